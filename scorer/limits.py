@@ -1,0 +1,23 @@
+"""What a submission may cost. Each limit is checked before the memory is spent."""
+
+from scorer.problems import Refusal
+
+MIB = 2**20
+FILE_BYTES = 128 * MIB
+TOTAL_BYTES = 512 * MIB  # an archive, packed or unpacked, and all that is read from a folder
+MEMBERS = 10_000
+LINE_BYTES = 4 * MIB  # JSON and XML are exempt: a whole file may be one line
+LINES = 4_000_000
+FIELDS = 16_000_000
+COLUMNS = 1_000
+NESTING = 100
+
+
+def enforce(found: int, limit: int, what: str, line: int | None = None) -> None:
+    if found > limit:
+        raise Refusal(
+            "too-large",
+            f"Over the limit of {limit:,} {what}. Hand in the predictions alone, "
+            "without models, logits or training data.",
+            line,
+        )

@@ -1,0 +1,126 @@
+"""Findings with stable codes, and the words that their messages share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+Severity = Literal["error", "warning", "note"]
+
+CODES: dict[Severity, tuple[str, ...]] = {
+    "error": (
+        "no-predictions", "duplicate-run", "empty-file", "not-utf8", "unreadable", "too-large", "unsafe-path",
+        "ambiguous-columns", "token-count", "token-mismatch", "missing-items", "missing-value",
+        "duplicate-id", "unknown-id", "unknown-label", "not-a-number", "undefined-metric", "verify-failed",
+        "broken-gold",
+    ),
+    "warning": (
+        "run-count", "identical-runs", "identical-teams", "ignored-file", "invalid-transition",
+        "out-of-range", "abstained", "below-baseline", "swapped-labels", "matches-gold", "uncertain-reading",
+        "rare-label", "not-built",
+    ),
+    "note": ("adapted", "assumed", "protocol"),
+}  # fmt: skip
+_SEVERITY = {code: severity for severity, codes in CODES.items() for code in codes}
+_REPEATS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error, warning or note. `count` says how many findings are folded into it."""
+
+    severity: Severity
+    code: str
+    message: str
+    task: str | None = None
+    file: str | None = None
+    line: int | None = None
+    count: int = 1
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+class Refusal(Exception):
+    """Reading this file cannot go on. It becomes a problem where the file's name is known."""
+
+    def __init__(self, code: str, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.code, self.message, self.line = code, message, line
+
+
+@dataclass(frozen=True)
+class Log:
+    """Collects problems. `about` gives a view of the same list that fills in a task and a file."""
+
+    problems: list[Problem] = field(default_factory=list)
+    task: str | None = None
+    file: str | None = None
+
+    def about(self, task: str | None = None, file: str | None = None) -> Log:
+        return Log(self.problems, task or self.task, file or self.file)
+
+    def add(
+        self, code: str, message: str, line: int | None = None, count: int = 1, severity: Severity | None = None
+    ) -> None:
+        if count > 1:
+            message += f" (and {count - 1:,} more)"
+        self.problems.append(
+            Problem(severity or _SEVERITY[code], code, message, self.task, self.file, line, int(count))
+        )
+
+    def refuse(self, refusal: Refusal) -> None:
+        self.add(refusal.code, refusal.message, refusal.line)
+
+
+def has_errors(problems: Iterable[Problem]) -> bool:
+    return any(problem.severity == "error" for problem in problems)
+
+
+def folded(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    """Errors first, and a bounded number of each code for each task, however many files repeat it."""
+    unique = list(dict.fromkeys(problems))
+    totals = Counter((p.severity, p.code, p.task) for p in unique)
+    seen: Counter[tuple[Severity, str, str | None]] = Counter()
+    kept = []
+    for problem in unique:
+        key = (problem.severity, problem.code, problem.task)
+        seen[key] += 1
+        rest = totals[key] - _REPEATS_SHOWN
+        if seen[key] == _REPEATS_SHOWN and rest > 0:
+            message = f"{problem.message} (and {rest:,} more like it)"
+            kept.append(replace(problem, message=message, count=problem.count + rest))
+        elif seen[key] <= _REPEATS_SHOWN:
+            kept.append(problem)
+    return tuple(sorted(kept, key=lambda problem: list(CODES).index(problem.severity)))
+
+
+def printable(text: str) -> str:
+    """The text with control and invisible characters spelt out, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted(text: str, width: int = 40) -> str:
+    """A user's text as a message shows it."""
+    return "'" + printable(text if len(text) <= width else text[: width - 1] + "…") + "'"
+
+
+def listed(texts: Iterable[str], most: int = 12) -> str:
+    items = list(texts)
+    return ", ".join(map(quoted, items[:most])) + (", …" if len(items) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """' Did you mean …?' where one of the choices is close, else nothing."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word[:200], list(choices), n=1)
+    return f" Did you mean {quoted(close[0])}?" if close else ""

@@ -1,0 +1,1 @@
+"""Resampling, intervals, tests and ranks. docs/uncertainty.md explains the method."""

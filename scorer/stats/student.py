@@ -1,0 +1,70 @@
+"""Student's t distribution, for arrays.
+
+SciPy has it, but importing SciPy takes as long as scoring a whole submission. The tests hold this
+module equal to SciPy's.
+"""
+
+from __future__ import annotations
+
+from math import lgamma, pi
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scorer.task import Floats
+
+# Stands in for infinite degrees of freedom: the 97.5% point is then within 3e-7 of the normal one.
+_MOST_FREEDOM = 1e7
+_log_gamma = np.vectorize(lgamma, otypes=[float])
+
+
+def _log_beta(half: Floats) -> Floats:
+    """log B(half, 1/2). For large arguments a series, because the two log gammas would cancel."""
+    result: Floats = np.log(pi / half) / 2 + 1 / (8 * half) - 1 / (192 * half**3) + 1 / (640 * half**5)
+    small = half < 50
+    result[small] = _log_gamma(half[small]) + lgamma(0.5) - _log_gamma(half[small] + 0.5)
+    return result
+
+
+def _fraction(a: Floats, b: Floats, x: Floats) -> Floats:
+    """The continued fraction of the incomplete beta function (DLMF 8.17.22), by Lentz's method."""
+    result, left = np.empty(len(x)), np.arange(len(x))
+    upper, lower = np.ones(len(x)), 1 / (1 - (a + b) * x / (a + 1))
+    value = lower.copy()
+    for m in range(1, 500):
+        even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        for term in (even, odd):
+            upper, lower = 1 + term / upper, 1 / (1 + term * lower)
+            value *= upper * lower
+        result[left] = value
+        go_on = np.abs(upper * lower - 1) > 1e-14
+        if not go_on.any():
+            break
+        left, a, b, x, upper, lower, value = (v[go_on] for v in (left, a, b, x, upper, lower, value))
+    return result
+
+
+def two_sided_p(t: ArrayLike, freedom: ArrayLike) -> Floats:
+    """P(|T| ≥ |t|) = I_x(ν/2, 1/2) with x = ν / (ν + t²)."""
+    half = np.minimum(np.atleast_1d(freedom), _MOST_FREEDOM) / 2
+    odds = np.minimum(np.abs(np.atleast_1d(t)), 1e100) ** 2 / (2 * half)
+    x, rest = 1 / (1 + odds), odds / (1 + odds)
+    front = np.exp(-half * np.log1p(odds) - _log_beta(half)) * np.sqrt(rest)
+    tail = x < (half + 1) / (half + 2.5)  # elsewhere the fraction of the complement converges faster
+    a, b = np.where(tail, half, 0.5), np.where(tail, 0.5, half)
+    part = front * _fraction(a, b, np.where(tail, x, rest)) / a
+    return np.where(tail, part, 1 - part)
+
+
+def critical_value(freedom: ArrayLike) -> Floats:
+    """The t whose two-sided p is 0.05, by Newton's method from below, where it cannot overshoot."""
+    df = np.minimum(np.atleast_1d(freedom), _MOST_FREEDOM).astype(float)
+    t: Floats = 1.959963984540054 + 2.3722 / df + 2.82 / df**2  # the start of Fisher's expansion
+    for _ in range(50):
+        density = np.exp(-(df + 1) / 2 * np.log1p(t * t / df) - _log_beta(df / 2)) / np.sqrt(df)
+        step = (two_sided_p(t, df) - 0.05) / (2 * density)
+        t = t + np.where(np.abs(step) > 1e-9, step, 0)
+        if not (np.abs(step) > 1e-9).any():
+            break
+    return t
