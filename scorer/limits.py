@@ -11,6 +11,8 @@ LINES = 4_000_000
 FIELDS = 16_000_000
 COLUMNS = 1_000
 NESTING = 100
+RUNS = 200  # of one task
+MAGNITUDE = 1e30  # of a number: the seed variance of a squared error must not overflow
 
 
 def enforce(found: int, limit: int, what: str, line: int | None = None) -> None:

@@ -39,6 +39,11 @@ class Problem:
     line: int | None = None
     count: int = 1
 
+    @property
+    def place(self) -> str:
+        """`file:line`, or as much of it as is known, or else the task."""
+        return f"{self.file}:{self.line}" if self.file and self.line else self.file or self.task or ""
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -68,8 +73,12 @@ class Log:
         if count > 1:
             message += f" (and {count - 1:,} more)"
         self.problems.append(
-            Problem(severity or _SEVERITY[code], code, message, self.task, self.file, line, int(count))
+            Problem(severity or _SEVERITY[code], code, message, self.task, self.file, line or None, int(count))
         )
+
+    def forgive(self, code: str, message: str, line: int | None = None, count: int = 1) -> None:
+        """An error that --lenient has turned into a warning."""
+        self.add(code, message, line, count, "warning")
 
     def refuse(self, refusal: Refusal) -> None:
         self.add(refusal.code, refusal.message, refusal.line)
@@ -77,6 +86,10 @@ class Log:
 
 def has_errors(problems: Iterable[Problem]) -> bool:
     return any(problem.severity == "error" for problem in problems)
+
+
+def has_forgiven(problems: Iterable[Problem]) -> bool:
+    return any(problem.severity != _SEVERITY[problem.code] for problem in problems)
 
 
 def folded(problems: Iterable[Problem]) -> tuple[Problem, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 # One value an item, in the gold's order: a number, or a position in `Task.labels`.
 # The position after the last label stands for no answer, which is always wrong.
 Values = NDArray[Any]
+Status = Literal["official", "provisional", "incomplete", "invalid"]  # from the best to the worst
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Task:
     range: tuple[float, float] | None = None
     numbered: bool = False
     column: str | None = None
+    inputs: tuple[str, ...] | None = None
     multiword: tuple[int, ...] = ()
     train: str | None = None
     dev: str | None = None
@@ -54,6 +56,7 @@ class Gold:
     slices: Mapping[str, Ints] = field(default_factory=dict)
     texts: Mapping[str, list[str]] = field(default_factory=dict)
     ranges_left_out: int = 0  # CoNLL-U multiword rows, which are not items
+    part_of: tuple[Gold, str] | None = None  # the whole test set, and this slice's name
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -84,8 +87,17 @@ class Gold:
     def row_of(self) -> dict[str, int]:
         return {key: row for row, key in enumerate(self.keys)}
 
+    @property
+    def slice_names(self) -> list[str]:
+        """Each row's slice, or the empty text."""
+        names = np.full(len(self), "", dtype=object)
+        for name, rows in self.slices.items():
+            names[rows] = name
+        return list(names)
+
     def part(self, name: str) -> Gold:
         """The rows of one slice, without their labels, for a file that holds that slice alone."""
         rows = self.slices[name]
         texts = {title: [cells[row] for row in rows] for title, cells in self.texts.items()}
-        return Gold(self.task, [self.keys[row] for row in rows], None, self.lines[rows], texts=texts)
+        keys = [self.keys[row] for row in rows]
+        return Gold(self.task, keys, None, self.lines[rows], texts=texts, part_of=(self, name))

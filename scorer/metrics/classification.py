@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from functools import cached_property
+from operator import attrgetter
 
 from scorer.metrics import counts
 from scorer.metrics.base import Metric, Weights
 from scorer.task import Floats, Gold, Values
+
+NO_ANSWER = "(no answer)"
 
 
 class Tally:
@@ -15,26 +18,9 @@ class Tally:
 
     @cached_property
     def labels(self) -> counts.Counts:
-        gold, classes = self.gold, len(self.gold.task.labels) + 1
+        gold, names = self.gold, (*self.gold.task.labels, NO_ANSWER)
         hit = gold.truth == self.predicted
-        return counts.Counts.of(
-            (gold.unit_of, gold.truth), (gold.unit_of, self.predicted), hit, gold.units, classes
-        )
-
-
-def macro_f1(tally: Tally, weights: Weights) -> Floats:
-    return counts.macro_f1(tally.labels.totals(weights))
-
-
-def weighted_f1(tally: Tally, weights: Weights) -> Floats:
-    """Each label's F1, weighted by its share of the gold."""
-    totals = tally.labels.totals(weights)
-    return counts.ratio((counts.class_f1(totals) * totals.gold).sum(axis=1), totals.gold.sum(axis=1))
-
-
-def accuracy(tally: Tally, weights: Weights) -> Floats:
-    totals = tally.labels.totals(weights)
-    return counts.ratio(totals.hits.sum(axis=1), totals.gold.sum(axis=1))
+        return counts.Counts.of((gold.unit_of, gold.truth), (gold.unit_of, self.predicted), hit, gold.units, names)
 
 
 def binary_f1(tally: Tally, weights: Weights) -> Floats:
@@ -44,8 +30,8 @@ def binary_f1(tally: Tally, weights: Weights) -> Floats:
 
 
 METRICS = {
-    "macro_f1": Metric("macro F1", macro_f1),
-    "weighted_f1": Metric("weighted F1", weighted_f1),
-    "accuracy": Metric("accuracy", accuracy),
+    "macro_f1": counts.metric("macro F1", attrgetter("labels"), counts.macro_f1),
+    "weighted_f1": counts.metric("weighted F1", attrgetter("labels"), counts.weighted_f1),
+    "accuracy": counts.metric("accuracy", attrgetter("labels"), counts.accuracy),
     "binary_f1": Metric("binary F1", binary_f1),
 }

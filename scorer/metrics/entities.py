@@ -76,3 +76,10 @@ def outcomes(gold: Spans, predicted: Spans) -> dict[str, int]:
         "missed": len(gold.first) - found,
         "spurious": len(predicted.first) - touched(predicted, gold),
     }
+
+
+def as_bio(tags: Sequence[str]) -> dict[str, str]:
+    """What each BIOES or BILOU tag is in BIO; empty if these tags are of no such scheme."""
+    prefixes = {"S-": "B-", "U-": "B-", "E-": "I-", "L-": "I-"}
+    changed = {tag: prefixes[tag[:2]] + tag[2:] for tag in tags if tag[:2] in prefixes}
+    return changed if is_bio([changed.get(tag, tag) for tag in tags]) else {}

@@ -7,59 +7,56 @@ They do not exist where the tags are not BIO.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache
+from operator import attrgetter
 
 import numpy as np
 
 from scorer.metrics import classification, counts, entities
-from scorer.metrics.base import Metric, Weights
-from scorer.task import Floats, Gold, Values
+from scorer.task import Gold, Values
 
 
 def spans_in(gold: Gold, tags: Values) -> entities.Spans:
     return entities.spans(tags, np.cumsum(gold.lengths) - gold.lengths, gold.task.labels)
 
 
+@lru_cache(maxsize=8)
+def _gold_spans(gold: Gold) -> entities.Spans:
+    return spans_in(gold, gold.truth)
+
+
 class Tally(classification.Tally):
     @cached_property
     def spans(self) -> tuple[entities.Spans, entities.Spans]:
-        return spans_in(self.gold, self.gold.truth), spans_in(self.gold, self.predicted)
+        return _gold_spans(self.gold), spans_in(self.gold, self.predicted)
 
     @cached_property
-    def entities(self) -> counts.Counts:
+    def types(self) -> counts.Counts | None:
         return self._count(*self.spans)
 
     @cached_property
-    def strict_entities(self) -> counts.Counts:
+    def strict_types(self) -> counts.Counts | None:
         return self._count(*(spans.strict() for spans in self.spans))
 
-    def _count(self, gold: entities.Spans, predicted: entities.Spans) -> counts.Counts:
-        unit_of, types = self.gold.unit_of, entities.scheme(self.gold.task.labels)[0]
+    def _count(self, gold: entities.Spans, predicted: entities.Spans) -> counts.Counts | None:
+        unit_of, labels = self.gold.unit_of, self.gold.task.labels
+        if not entities.is_bio(labels):
+            return None
         return counts.Counts.of(
             (unit_of[gold.first], gold.type),
             (unit_of[predicted.first], predicted.type),
             entities.matches(gold, predicted)[1],
             self.gold.units,
-            len(types),
+            entities.scheme(labels)[0],
         )
 
 
-def micro_f1(tally: Tally, weights: Weights) -> Floats:
-    return counts.micro_f1(tally.labels.totals(weights))
-
-
-def entity_f1(average: Callable[[counts.Totals], Floats], strict: bool, tally: Tally, weights: Weights) -> Floats:
-    if not entities.is_bio(tally.gold.task.labels):
-        return np.full(len(weights), np.nan)
-    return average((tally.strict_entities if strict else tally.entities).totals(weights))
-
-
+_TAGS, _TYPES, _STRICT = map(attrgetter, ("labels", "types", "strict_types"))
 METRICS = {
-    "macro_f1": Metric("token macro F1", classification.macro_f1),
-    "micro_f1": Metric("token micro F1", micro_f1),
-    "entity_macro_f1": Metric("entity macro F1", partial(entity_f1, counts.union_macro_f1, False)),
-    "entity_micro_f1": Metric("entity micro F1", partial(entity_f1, counts.union_micro_f1, False)),
-    "strict_entity_macro_f1": Metric("strict entity macro F1", partial(entity_f1, counts.union_macro_f1, True)),
-    "strict_entity_micro_f1": Metric("strict entity micro F1", partial(entity_f1, counts.union_micro_f1, True)),
+    "macro_f1": counts.metric("token macro F1", _TAGS, counts.macro_f1),
+    "micro_f1": counts.metric("token micro F1", _TAGS, counts.micro_f1),
+    "entity_macro_f1": counts.metric("entity macro F1", _TYPES, counts.union_macro_f1),
+    "entity_micro_f1": counts.metric("entity micro F1", _TYPES, counts.union_micro_f1),
+    "strict_entity_macro_f1": counts.metric("strict entity macro F1", _STRICT, counts.union_macro_f1),
+    "strict_entity_micro_f1": counts.metric("strict entity micro F1", _STRICT, counts.union_micro_f1),
 }

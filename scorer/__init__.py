@@ -1,0 +1,42 @@
+"""A predictions-only, offline scorer for NLP benchmarks and shared tasks.
+
+The names in `__all__` are the public interface; the modules are not. They load on first use, so that
+`score-submission --help` does not wait for NumPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from scorer.errors import ScorerError
+from scorer.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from scorer.api import compare, leaderboard, score, validate
+    from scorer.problems import Problem
+    from scorer.results.differences import Comparison
+    from scorer.results.scores import Result, Validation
+    from scorer.results.standings import Leaderboard
+
+__all__ = [
+    "Comparison",
+    "Leaderboard",
+    "Problem",
+    "Result",
+    "ScorerError",
+    "Validation",
+    "__version__",
+    "compare",
+    "leaderboard",
+    "score",
+    "validate",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'scorer' has no attribute {name!r}")
+    return getattr(import_module("scorer.problems" if name == "Problem" else "scorer.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from scorer.cli import main
+
+main(prog_name="score-submission")

@@ -1,0 +1,80 @@
+"""Finding where the data begins, under a header, a title, both or neither."""
+
+from collections.abc import Callable
+
+from scorer.align.values import unquoted
+from scorer.formats.grid import Grid
+from scorer.formats.names import role
+from scorer.problems import Log, Refusal, counted, quoted
+
+_SEARCHED = 20
+
+
+def _cells(grid: Grid, row: int) -> list[str]:
+    """Without the `# ` that numpy.savetxt puts before a header."""
+    cells = [unquoted(cell) for cell in grid.row(row)]
+    if len(cells) > 1 and cells[0] == "#" and grid.separator == " ":
+        return cells[1:]
+    return [cells[0].removeprefix("# "), *cells[1:]]
+
+
+def split(grid: Grid, size: int, is_data: Callable[[str], bool], log: Log) -> tuple[list[str] | None, Grid]:
+    """The column names, if any, and the rows below them.
+
+    `is_data` knows the cells that only a row of data would have, and `size` is the number of rows expected.
+    """
+    rows = [_cells(grid, row) for row in range(min(len(grid), _SEARCHED))]
+    width = grid.usual_width
+    header = _named(rows, width, is_data)
+    if header is None:
+        header = _numbered(rows, len(grid) - size, is_data, log)
+    skipped = header
+    if skipped is None:
+        # A row that is neither data nor a known header is a title only if the file has a row to spare.
+        no_data = next((row for row, cells in enumerate(rows) if any(map(is_data, cells))), 0)
+        skipped = min(no_data, max(len(grid) - size, 0))
+        if skipped and len(rows[skipped - 1]) == width:
+            header = skipped = skipped - 1
+    if skipped:
+        message = f"Passed over {counted(skipped, 'line')} above the data, from {quoted(' '.join(rows[0]))}."
+        log.add("adapted", message, int(grid.lines[0]))
+    body = grid.take(slice(skipped + (header is not None), None))
+    if not len(body):
+        raise Refusal("empty-file", "The file has a header but no rows. Check that the export finished.")
+    return None if header is None else _fitted(rows[header], body), body
+
+
+def _named(rows: list[list[str]], width: int, is_data: Callable[[str], bool]) -> int | None:
+    """The row with the most known column names, before any row of data."""
+    best, most = None, 0
+    for row, cells in enumerate(rows):
+        known = sum(bool(cell) and role(cell) != "unknown" and not is_data(cell) for cell in cells)
+        numbered_columns = cells[1:] == [str(n) for n in range(len(cells) - 1)] and role(cells[0]) == "id"
+        if any(map(is_data, cells)) and not numbered_columns:
+            if len(cells) >= width and (best is not None or all(is_data(cell) for cell in cells[-1:])):
+                break
+        elif known >= max(most, 1) and len(cells) >= width - 1:
+            best, most = row, known
+            if numbered_columns and len(cells) > 1:
+                break
+    return best
+
+
+def _numbered(rows: list[list[str]], spare: int, is_data: Callable[[str], bool], log: Log) -> int | None:
+    """pandas names columns 0, 1, … where they have no names, and its index nothing."""
+    indexed = rows[0][0] == "" and len(rows[0]) > 1
+    if rows[0][indexed:] != [str(n) for n in range(len(rows[0]) - indexed)] or not (indexed or spare == 1):
+        return None
+    if not indexed and all(map(is_data, rows[0])) and ["0"] in rows[1:]:
+        message = "Took the first line, 0, for pandas' header, since the file has one line too many."
+        log.add("uncertain-reading", f"{message} Write it with header=False to be sure.", 1)
+    return 0
+
+
+def _fitted(names: list[str], body: Grid) -> list[str]:
+    """R's write.table gives its row names no header."""
+    if body.usual_width == len(names) + 1:
+        first = body.cells[body.first].tolist()
+        if len(set(first)) == len(first) and all(unquoted(cell).isdecimal() for cell in first[:_SEARCHED]):
+            return ["", *names]
+    return names

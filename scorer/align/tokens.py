@@ -1,0 +1,161 @@
+"""Aligning a tagging file with the gold's tokens and sentences."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from unicodedata import normalize
+
+import numpy as np
+
+from scorer.align import token_columns
+from scorer.align.values import Aligned, Coder, unquoted
+from scorer.formats import conllu
+from scorer.formats.sheet import Sheet, starts_of
+from scorer.problems import Log, counted, quoted
+from scorer.task import Gold, Ints
+
+# Tokens that pandas reads as missing, and writes back as nothing or as nan.
+_LOST = frozenset(["na", "n/a", "nan", "null", "none"])
+
+
+def _same(found: str, expected: str) -> bool:
+    if found == expected:
+        return True
+    wanted = normalize("NFKC", expected).casefold().strip()
+    forms = {normalize("NFKC", form).casefold().strip() for form in (found, unquoted(found))}
+    return wanted in forms or (wanted in _LOST and bool(forms & {"", "nan"}))
+
+
+@dataclass(frozen=True, eq=False)
+class _File:
+    sheet: Sheet
+    tokens: list[str] | None
+    lengths: Ints | None  # of its sentences
+
+    def differences(self, expected: list[str]) -> list[int]:
+        """The rows whose token is not the expected one, as far as both go."""
+        if self.tokens is None or self.tokens == expected:
+            return []
+        pairs = enumerate(zip(self.tokens, expected, strict=False))
+        return [row for row, (found, wanted) in pairs if found != wanted and not _same(found, wanted)]
+
+
+def align(sheet: Sheet, gold: Gold, coder: Coder, size_hint: str, log: Log) -> Aligned | None:
+    if sheet.ranges and not gold.task.multiword:
+        log.add("adapted", "Passed over multiword rows such as 7-8, which are not tokens of this task.")
+        sheet = conllu.words_only(sheet)
+    sheet = token_columns.without_empty_breaks(sheet, gold)
+    tokens = token_columns.token_column(sheet, gold, coder)
+    tags = token_columns.tag_column(sheet, tokens, gold, coder, log)
+    values = coder.code(sheet.columns[tags], sheet.lines, log)
+    lengths = None if sheet.starts is None else np.diff(sheet.starts, append=len(sheet))
+    file = _File(sheet, None if tokens is None else sheet.columns[tokens], lengths)
+    if len(sheet) == len(gold) and (lengths is None or np.array_equal(lengths, gold.lengths)):
+        return Aligned(values, sheet.lines, file.tokens is None) if _check_tokens(file, gold, log) else None
+    message, line, count = _first_difference(file, gold)
+    places = _cut_off_places(file, gold) if coder.blank is not None else None
+    if places is None:
+        log.add("token-count", message + (_multiword_cause(file, gold) or size_hint or _cause(file, gold)), line, count)
+        return None
+    log.forgive("token-count", f"{message} The tags that are missing count as O.", line, count)
+    outside = gold.task.labels.index("O") if "O" in gold.task.labels else coder.blank
+    filled, lines = np.full(len(gold), outside), np.zeros(len(gold), np.intp)
+    filled[places], lines[places] = values, sheet.lines
+    return Aligned(filled, lines, file.tokens is None)
+
+
+def _check_tokens(file: _File, gold: Gold, log: Log) -> bool:
+    if file.lengths is None:
+        log.add("adapted", "The file marks no sentences, so the test set's were used.")
+    if file.tokens is None or file.tokens == gold.keys:
+        return True
+    rows = file.differences(gold.keys)
+    if not rows:
+        log.add("adapted", "Matched tokens without regard to letter case, Unicode form or CSV quotes.")
+        return True
+    found, expected = file.tokens[rows[0]], gold.keys[rows[0]]
+    cause = "Predict on the test set's own tokens, in their order."
+    if found.encode("cp1252", "ignore") == expected.encode():
+        cause = "The test file was read in another encoding: open it with encoding='utf-8'."
+    message = f"Found the token {quoted(found)}, expected {quoted(expected)}. {cause}"
+    log.add("token-mismatch", message, file.sheet.line(rows[0]), len(rows))
+    return False
+
+
+def _first_difference(file: _File, gold: Gold) -> tuple[str, int, int]:
+    """Where the file leaves the gold: what to say, on which line, and how many sentences it concerns."""
+    sheet, lengths, noun = file.sheet, file.lengths, "tag" if file.tokens is None else "token"
+    row = next(iter(file.differences(gold.keys)), None)
+    message, start, count = f"Found {counted(len(sheet), noun)}, expected {len(gold):,}.", len(gold), 1
+    if lengths is not None and sheet.starts is not None:
+        shared = min(len(lengths), gold.units)
+        wrong = np.flatnonzero(lengths[:shared] != gold.lengths[:shared])
+        message = ""
+        if len(lengths) != gold.units:
+            message = f"Found {counted(len(lengths), 'sentence')}, expected {gold.units:,}. "
+        if len(wrong):
+            at = int(wrong[0])
+            start, count = int(sheet.starts[at]), len(wrong) if len(lengths) == gold.units else 1
+            opening = " ".join(gold.keys[start : start + min(gold.lengths[at], 8)])
+            message += (
+                f"Sentence {at + 1:,} ({quoted(opening, 30)}) has {counted(int(lengths[at]), noun)}, "
+                f"expected {gold.lengths[at]:,}."
+            )
+            if row is not None and row >= start + min(lengths[at], gold.lengths[at]):
+                row = None  # the tokens differ only because this sentence ended early or late
+    if row is None or file.tokens is None:
+        return message.strip(), sheet.line(start), count
+    message = f"{message.strip()} This line has {quoted(file.tokens[row])} where {quoted(gold.keys[row])} belongs."
+    return message, sheet.line(row), count
+
+
+def _multiword_cause(file: _File, gold: Gold) -> str:
+    ranges, size = gold.task.multiword, len(file.sheet)
+    if ranges and size == len(gold) - len(ranges):
+        words = np.delete(np.array(gold.keys, dtype=object), np.array(ranges) - 1).tolist()
+        if not file.differences(words):
+            return (
+                f" The file lacks exactly the {len(ranges)} multiword range rows (such as 7-8), which this task "
+                "counts as tokens beside their words. Keep those rows, with the tag O."
+            )
+    if gold.ranges_left_out and size == len(gold) + gold.ranges_left_out:
+        return f" The gold's {gold.ranges_left_out} multiword range rows (such as 7-8) are not tokens: drop them."
+    return ""
+
+
+def _cause(file: _File, gold: Gold) -> str:
+    missing = set(gold.keys) - set(file.tokens or gold.keys)
+    if missing and all(token.startswith("#") for token in missing):
+        return " Tokens that begin with # are missing: they may have been read as comments."
+    if file.lengths is not None and len(file.lengths) == gold.units:
+        short, long = file.lengths < gold.lengths, file.lengths > gold.lengths
+        if not short.any():
+            return " Sentences are too long, as with a tag for each subword: keep the first of each word."
+        if long.any():
+            return " Some are short and some long: keep the test set's own tokens and sentence breaks."
+        if gold.lengths[short].min() >= np.median(gold.lengths):
+            return " Only long sentences are short, as when they are cut at max_seq_length: raise it."
+    elif len(file.sheet) == len(gold):
+        return " The total is right: keep the test set's own sentence breaks."
+    elif file.lengths is None:
+        if len(file.sheet) > len(gold):
+            return " There may be a tag for each subword: keep the first of each word."
+        return " Long sentences may have been cut at max_seq_length, or the file cut off."
+    return " Write one tag for each token of the test set."
+
+
+def _cut_off_places(file: _File, gold: Gold) -> Ints | None:
+    """Each row's gold token, if all that is wrong is that sentences, or the file, stop early."""
+    if file.lengths is None:
+        places = np.arange(len(file.sheet))
+        possible = file.tokens is not None and len(places) < len(gold)
+    else:
+        sentences = len(file.lengths)
+        possible = sentences == gold.units or (sentences < gold.units and file.tokens is not None)
+        if not possible or (file.lengths > gold.lengths[:sentences]).any():
+            return None
+        gaps = starts_of(gold.lengths)[:sentences] - starts_of(file.lengths)
+        places = np.arange(len(file.sheet)) + np.repeat(gaps, file.lengths)
+    if not possible or _multiword_cause(file, gold):
+        return None
+    return None if file.differences([gold.keys[place] for place in places.tolist()]) else places

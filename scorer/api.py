@@ -1,0 +1,94 @@
+"""The four public functions. They print nothing and never exit; docs/python.md has examples."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from scorer import jobs as _jobs
+from scorer.results.differences import Comparison
+from scorer.results.scores import Result, Validation
+from scorer.results.standings import Leaderboard
+from scorer.selection import Choice, Pathlike
+from scorer.settings import RESAMPLES, Settings
+
+
+def score(
+    preds: Any,
+    gold: Pathlike | None = None,
+    *,
+    suite: str | None = None,
+    task: str | None = None,
+    kind: str | None = None,
+    metric: str | None = None,
+    details: bool = False,
+    verify: bool = False,
+    strict: bool = False,
+    lenient: bool = False,
+    resamples: int = RESAMPLES,
+    random_seed: int = 0,
+) -> Result:
+    """Validate and score a folder, an archive, a file, or predictions in memory.
+
+    The submission's faults are in the result's `problems`. A wrong call or broken gold raises `ScorerError`.
+    """
+    settings = Settings(task, strict, lenient, verify, resamples, random_seed, details)
+    return _jobs.score(preds, Choice(gold, suite, kind, metric), settings)
+
+
+def validate(
+    preds: Any,
+    gold: Pathlike | None = None,
+    *,
+    suite: str | None = None,
+    task: str | None = None,
+    kind: str | None = None,
+    metric: str | None = None,
+    strict: bool = False,
+    lenient: bool = False,
+) -> Validation:
+    """Make every check that needs no labels. `gold` may be a blind pack."""
+    return _jobs.validate(preds, Choice(gold, suite, kind, metric), Settings(task, strict, lenient, resamples=0))
+
+
+def compare(
+    a: Any,
+    b: Any,
+    gold: Pathlike | None = None,
+    *,
+    suite: str | None = None,
+    task: str | None = None,
+    kind: str | None = None,
+    metric: str | None = None,
+    details: bool = False,
+    verify: bool = False,
+    strict: bool = False,
+    lenient: bool = False,
+    resamples: int = RESAMPLES,
+    random_seed: int = 0,
+) -> Comparison:
+    """The difference a − b for each task and group, with its interval and p-value."""
+    settings = Settings(task, strict, lenient, verify, resamples, random_seed, details)
+    return _jobs.compare(a, b, Choice(gold, suite, kind, metric), settings)
+
+
+def leaderboard(
+    teams: Pathlike,
+    gold: Pathlike | None = None,
+    *,
+    out: Pathlike | None = None,
+    suite: str | None = None,
+    task: str | None = None,
+    kind: str | None = None,
+    metric: str | None = None,
+    verify: bool = False,
+    strict: bool = False,
+    lenient: bool = False,
+    resamples: int = RESAMPLES,
+    random_seed: int = 0,
+    jobs: int | None = None,
+) -> Leaderboard:
+    """Grade and rank each folder or archive in `teams`. With `out`, write the tables and pages there."""
+    settings = Settings(task, strict, lenient, verify, resamples, random_seed)
+    folder = None if out is None else Path(out)
+    return _jobs.leaderboard(Path(teams), folder, Choice(gold, suite, kind, metric), settings, jobs)

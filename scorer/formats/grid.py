@@ -1,0 +1,165 @@
+"""Delimited text as rows of cells, before anything is known about headers or columns.
+
+All cells are split off by one call and stay in one array, so that no Python code runs for each token.
+"""
+
+from __future__ import annotations
+
+import csv
+from collections import Counter
+from dataclasses import dataclass, replace
+from io import StringIO
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scorer import limits
+from scorer.formats.sheet import Sheet, starts_of
+from scorer.problems import Refusal
+from scorer.task import Ints
+
+ONE_COLUMN = "\0"  # a separator that no text holds
+_NEWLINE = ord("\n")
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The rows that are not blank. Empty cells at a row's end do not count."""
+
+    separator: str
+    cells: NDArray[np.object_]  # ends with an empty one, which stands for any that is absent
+    first: Ints  # each row's first cell
+    widths: Ints
+    lines: Ints
+    blanks: Ints  # the number of blank lines above each row
+    initials: NDArray[Any]  # the code of each row's first character, if that is ASCII
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def row(self, row: int) -> list[str]:
+        return list(self.cells[self.first[row] : self.first[row] + self.widths[row]])
+
+    def take(self, rows: Any) -> Grid:
+        arrays = {name: getattr(self, name)[rows] for name in ("first", "widths", "lines", "blanks", "initials")}
+        return replace(self, **arrays)
+
+    @property
+    def usual_width(self) -> int:
+        """The commonest, and of two that are as common the wider."""
+        counts = np.bincount(self.widths)
+        return len(counts) - 1 - int(counts[::-1].argmax())
+
+    @property
+    def starts(self) -> Ints:
+        return np.flatnonzero(np.diff(self.blanks, prepend=-1))
+
+    def sheet(self, width: int, names: list[str] | None = None, shift: Ints | int = 0) -> Sheet:
+        """`shift` skips that many of a row's cells after its first."""
+        limits.enforce(width, limits.COLUMNS, "columns", int(self.lines[0]))
+        limits.enforce(width * len(self), limits.FIELDS, "fields in a file")
+        places = (column + shift if column else 0 for column in range(width))
+        columns = [self.cells[np.where(at < self.widths, self.first + at, -1)].tolist() for at in places]
+        return Sheet(columns, self.lines, names, self.starts)
+
+    def flat(self) -> Sheet:
+        """All cells as one column, with each row as a sentence."""
+        starts = starts_of(self.widths)
+        places = np.arange(self.widths.sum()) + np.repeat(self.first - starts, self.widths)
+        return Sheet([self.cells[places].tolist()], np.repeat(self.lines, self.widths), starts=starts)
+
+
+def head(text: str, lines: int = 200) -> list[str]:
+    """The first lines that are not blank."""
+    return [line for line in text[:200_000].split("\n") if line.strip(" \t")][:lines]
+
+
+def separator_of(lines: list[str]) -> str:
+    """The one that cuts the most lines into equally many cells; failing all, the space."""
+    best, best_share = " ", 0.5
+    for separator in "\t;,|":
+        quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+        rows = csv.reader((line[:20_000] + "\n" for line in lines), delimiter=separator, quoting=quoting)
+        try:
+            widths = Counter(map(len, rows))
+        except csv.Error:  # a quote that never closes
+            continue
+        cut = [count for width, count in widths.items() if width > 1]
+        # A tab is never there by chance, so its lines need not agree.
+        share = (2 * sum(cut) if separator == "\t" else max(cut, default=0)) / max(widths.total(), 1)
+        if share > best_share:
+            best, best_share = separator, share
+    return best
+
+
+def _tidy(text: str, separator: str) -> str:
+    limits.enforce(text.count("\n"), limits.LINES, "lines in a file")
+    limits.enforce(text.count(separator) + text.count("\n"), limits.FIELDS, "fields in a file")
+    text += "\n"
+    if len(text) > limits.LINE_BYTES:
+        lengths = np.diff(np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == _NEWLINE), prepend=-1) - 1
+        limits.enforce(int(lengths.max()), limits.LINE_BYTES, "bytes in a line", int(lengths.argmax()) + 1)
+    if " \n" in text or "\t\n" in text:
+        text = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
+    return text
+
+
+def split(text: str, separator: str) -> Grid:
+    """Cuts at every separator: quotes are text like any other. Several spaces count as one."""
+    text = _tidy(text, separator)
+    if separator == " ":
+        text = ("\n" + text).replace("\t", " ")
+        while "  " in text:
+            text = text.replace("  ", " ")
+        text = text.replace("\n ", "\n")[1:]
+    data = np.frombuffer(text.encode(), np.uint8)
+    cuts = np.flatnonzero((data == _NEWLINE) | (data == ord(separator)))
+    last = np.flatnonzero(data[cuts] == _NEWLINE)
+    widths = np.diff(last, prepend=-1)
+    initials = data[np.concatenate([[0], cuts[last[:-1]] + 1])]
+    cells = np.fromiter(text.replace("\n", separator).split(separator), object, len(cuts) + 1)
+    return _grid(separator, cells, widths, np.arange(1, len(last) + 1), initials, initials == _NEWLINE)
+
+
+def parse(text: str, separator: str) -> Grid:
+    """Reads quoted cells as CSV has them. A TSV file whose quotes do not pair up holds them as text."""
+    if separator in ("\t", " ", ONE_COLUMN) and '"' not in text:
+        return split(text, separator)
+    try:
+        grid = _quoted(_tidy(text, separator), separator)
+    except Refusal as refusal:
+        if separator == "\t" and refusal.code == "unreadable":
+            return split(text, separator)
+        raise
+    if separator == "\t":
+        tabs = [line.count("\t") for line in text.split("\n") if line.strip(" \t")]
+        if len(tabs) > len(grid) and len(set(tabs)) == 1:  # stray quotes have swallowed whole rows
+            return split(text, separator)
+    return grid
+
+
+def _quoted(text: str, separator: str) -> Grid:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    cells: list[str] = []
+    widths, initials, lines = [], [], [1]
+    try:
+        for row in reader:
+            if len(row) > 1:  # a lone "" is a missing value, but ";;" is a blank row
+                while row and not row[-1]:
+                    row.pop()
+            cells += row
+            widths.append(len(row))
+            initials.append(ord(row[0][0]) if row and row[0] else 0)
+            lines.append(reader.line_num + 1)
+    except csv.Error as error:
+        message = f"This row is not valid CSV ({error}). Look for a quote that is not closed or not doubled."
+        raise Refusal("unreadable", message, lines[-1]) from None
+    sizes, objects = np.array(widths), np.fromiter([*cells, ""], object, len(cells) + 1)
+    return _grid(separator, objects, sizes, np.array(lines[:-1]), np.array(initials), sizes == 0)
+
+
+def _grid(separator: str, cells: NDArray[np.object_], widths: Ints, lines: Ints, initials: NDArray[Any],
+          blank: NDArray[np.bool_]) -> Grid:  # fmt: skip
+    return Grid(separator, cells, starts_of(widths), widths, lines, np.cumsum(blank), initials).take(~blank)

@@ -1,0 +1,45 @@
+"""What a column's name says about its job."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+Role = Literal[
+    "gold", "confidence", "prediction", "label", "score", "id", "index", "token", "sentence", "other", "unknown"
+]
+
+# The first role that has one of a name's words wins: `gold_label` is gold, and `pred_id` a prediction.
+_WORDS: dict[Role, str] = {
+    "gold": "gold true truth actual reference references ref expected",
+    "confidence": "prob probs proba probability probabilities logit logits conf confidence",
+    "prediction": "pred preds predict predicted prediction predictions yhat ypred hat guess",
+    "label": "label labels class tag tags ner ne target answer output value y x",
+    "score": "score scores",
+    "id": "id ids uid guid uuid",
+    "index": "idx index row unnamed",
+    "token": "token tokens word words form",
+    "sentence": "sentence sent",
+    "other": "text slice seed run epoch step fold split model system task",
+}
+_ROLES = {role: frozenset(words.split()) for role, words in _WORDS.items()}
+_WORD = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def words(text: str) -> list[str]:
+    """Runs of letters and digits, in lower case."""
+    return _WORD.findall(text.casefold())
+
+
+def name_words(name: str) -> list[str]:
+    return words(_HUMP.sub(" ", name[:200]))
+
+
+@lru_cache(maxsize=1024)
+def role(name: str) -> Role:
+    found = name_words(name)
+    if not found:
+        return "index"  # as pandas and R write it
+    if len(found) > 4:
+        return "unknown"  # a title or a sentence
+    return next((role for role, known in _ROLES.items() if known.intersection(found)), "unknown")

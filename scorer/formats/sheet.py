@@ -1,0 +1,65 @@
+"""The shape that every reader returns: columns of text, with the line of each row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from scorer.formats.names import Role, name_words, role
+from scorer.problems import quoted
+from scorer.task import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A cell that is absent or null is the empty text."""
+
+    columns: list[list[str]]
+    lines: Ints
+    names: Sequence[str] | None = None
+    starts: Ints | None = None  # each sentence's first row, where the file marks sentences
+    ranges: list[int] = field(default_factory=list)  # CoNLL-U multiword rows
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def sentence_starts(self) -> Ints:
+        """Without empty sentences, and with one sentence where the file marks none."""
+        return np.zeros(1, np.intp) if self.starts is None else np.unique(self.starts[self.starts < len(self)])
+
+    def line(self, row: int) -> int:
+        return int(self.lines[min(row, len(self) - 1)])
+
+    def role(self, column: int) -> Role:
+        return role(self.names[column]) if self.names else "unknown"
+
+    def having(self, *roles: Role) -> list[int]:
+        return [column for column in range(len(self.columns)) if self.role(column) in roles]
+
+    def named(self, name: str | None) -> int | None:
+        """The column of this name, whatever its case and spacing."""
+        wanted = name_words(name or "")
+        return next((c for c, title in enumerate(self.names or ()) if name and name_words(title) == wanted), None)
+
+    def titles(self, columns: Sequence[int]) -> str:
+        shown = [quoted(self.names[c]) if self.names else str(c + 1) for c in columns[:8]]
+        return ", ".join(shown) + (", …" if len(columns) > 8 else "")
+
+    def without(self, rows: Sequence[int]) -> Sheet:
+        kept = np.delete(np.arange(len(self)), rows)
+        columns = [[cells[row] for row in kept.tolist()] for cells in self.columns]
+        starts = None if self.starts is None else np.unique(np.searchsorted(kept, self.starts))
+        return replace(self, columns=columns, lines=self.lines[kept], starts=starts, ranges=[])
+
+
+def starts_of(lengths: Sequence[int] | Ints) -> Ints:
+    starts: Ints = np.cumsum(lengths, dtype=np.intp) - np.asarray(lengths, dtype=np.intp)
+    return starts
+
+
+def sample(cells: list[str], size: int = 100) -> list[str]:
+    """Cells from all over a column, enough to tell what it holds."""
+    return cells[:: max(1, len(cells) // size)]

@@ -1,0 +1,1 @@
+"""The leaderboard: finding the teams, scoring them in parallel, and ranking them."""

@@ -1,0 +1,105 @@
+"""Finding the teams in a folder, and scoring each of them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from unicodedata import normalize
+
+from scorer.errors import ScorerError
+from scorer.problems import Log, Refusal
+from scorer.results.scores import Result
+from scorer.scoring import pipeline
+from scorer.settings import Settings
+from scorer.submission import archives, claims, files
+from scorer.submission.member import TEXT_SUFFIXES, is_hidden
+from scorer.suite.config import FILE
+from scorer.suite.folder import Suite
+
+Reporter = Callable[[Result, str], None]  # writes a team's page at this path; runs in the workers
+_VOTERS = 20  # teams, to pick the suite
+_WORTH_A_WORKER = 12  # teams; for fewer, starting it costs more than it saves
+_BATCH = 10  # teams; the gold is sent once for each batch
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    path: Path
+    report: str
+
+
+def find(folder: Path, lone_files: bool, out: Path | None, log: Log) -> list[Entrant]:
+    """With `lone_files`, when there is only one task, a single file is a team as well."""
+    try:
+        entries = sorted(path for path in folder.iterdir() if not is_hidden(path.name))
+    except OSError as error:
+        raise ScorerError(f"Cannot list {folder}: {error.strerror}. Give the folder that holds the teams.") from None
+    paths = []
+    if out is not None and out.resolve() == folder.resolve():
+        raise ScorerError("The leaderboard needs a folder of its own. Choose another --out.")
+    for path in entries:
+        if out is not None and path.resolve() == out.resolve():
+            continue
+        is_file = archives.without_suffix(path.name) or (lone_files and path.suffix.lower() in TEXT_SUFFIXES)
+        if not os.path.exists(path / FILE) if path.is_dir() else is_file:  # noqa: PTH110 (which never raises)
+            paths.append(path)
+        else:
+            message = "Not graded: it is no team's folder or archive."
+            log.about(file=files.text_of(path.name)).add("ignored-file", message)
+    if not paths:
+        raise ScorerError(f"{folder} holds no teams. Put each team's folder or archive in it.")
+    stems, slugs, entrants = Counter(map(files.name_of, paths)), set(), []
+    for path in paths:
+        name = files.name_of(path) if stems[files.name_of(path)] == 1 else files.text_of(path.name)
+        plain = normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+        slug = first = re.sub(r"[^a-z0-9]+", "-", plain).strip("-")[:60] or "team"
+        while slug in slugs:
+            slug = f"{first}-{int(slug[len(first) + 1 :] or 1) + 1}"
+        slugs.add(slug)
+        entrants.append(Entrant(name, path, f"teams/{slug}.html"))
+    return entrants
+
+
+def tasks_named(entrants: list[Entrant], suite: Suite) -> set[str]:
+    named: set[str] = set()
+    for entrant in entrants[:: -(-len(entrants) // _VOTERS)]:
+        if entrant.path.exists():
+            with files.opened(entrant.path) as submission:
+                named |= claims.tasks_named(replace(submission, context=entrant.name), suite)
+    return named
+
+
+def _score(entrant: Entrant, suite: Suite, settings: Settings) -> Result:
+    try:
+        with files.opened(entrant.path) as submission:
+            return pipeline.score(replace(submission, name=entrant.name), suite, settings)
+    except Exception as error:  # whatever one team's files do, the others are graded
+        refusal = Refusal("unreadable", f"Could not be graded: {type(error).__name__}.")
+        return pipeline.score(files.Submission(entrant.name, refusal=refusal), suite, settings)
+
+
+def _batch(entrants: list[Entrant], suite: Suite, settings: Settings, reporter: Reporter | None) -> list[Result]:
+    results = []
+    for entrant in entrants:
+        result = _score(entrant, suite, settings)
+        if reporter:
+            reporter(result, entrant.report)
+        results.append(replace(result, tasks={name: replace(t, details=None) for name, t in result.tasks.items()}))
+    return results
+
+
+def score_all(entrants: list[Entrant], suite: Suite, settings: Settings, jobs: int | None,
+              reporter: Reporter | None) -> Iterator[Result]:  # fmt: skip
+    """In the entrants' order, whatever the number of workers."""
+    from joblib import Parallel, cpu_count, delayed
+
+    workers = min(jobs or min(cpu_count(), max(1, len(entrants) // _WORTH_A_WORKER)), len(entrants))
+    size = 1 if workers == 1 else min(_BATCH, -(-len(entrants) // workers))
+    calls = (delayed(_batch)(entrants[at : at + size], suite, settings, reporter) for at in range(0, len(entrants), size))
+    for results in Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)(calls):
+        yield from results

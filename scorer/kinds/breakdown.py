@@ -1,0 +1,71 @@
+"""Where a task's score comes from. Figures are means over the runs; examples are from the first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scorer.metrics import counts
+
+# A count below this could tell a reader the gold label of a single item.
+SMALLEST_SHOWN = 5
+EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class LabelScore:
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """A row for each gold label and a column for each predicted one. None is a count too small to show."""
+
+    labels: list[str]
+    cells: list[list[float | None]]
+
+
+@dataclass(frozen=True)
+class Band:
+    """Items with a similar gold value, and what was predicted for them."""
+
+    items: int
+    gold: float
+    predicted: float
+    spread: float
+
+
+@dataclass(frozen=True)
+class Example:
+    item: str
+    text: str
+    gold: str
+    predicted: str
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    labels: dict[str, LabelScore] = field(default_factory=dict)
+    entities: dict[str, LabelScore] = field(default_factory=dict)
+    entity_errors: dict[str, float] = field(default_factory=dict)
+    slices: dict[str, float | None] = field(default_factory=dict)
+    confusion: Confusion | None = None
+    bands: list[Band] = field(default_factory=list)
+    points: list[tuple[float, float]] = field(default_factory=list)  # gold, predicted
+    examples: list[Example] = field(default_factory=list)
+
+
+def label_scores(runs: Sequence[counts.Counts], only_predicted_too: bool = False) -> dict[str, LabelScore]:
+    totals = counts.Totals(*(np.concatenate(part) for part in zip(*(run.whole for run in runs), strict=True)))
+    precision, recall = (counts.ratio(totals.hits, of).mean(axis=0) for of in (totals.predicted, totals.gold))
+    f1 = counts.class_f1(totals).mean(axis=0)
+    shown = totals.gold[0] + only_predicted_too * totals.predicted.sum(axis=0)
+    return {
+        runs[0].names[c]: LabelScore(float(precision[c]), float(recall[c]), float(f1[c]), int(totals.gold[0, c]))
+        for c in np.flatnonzero(shown)
+    }

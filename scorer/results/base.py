@@ -1,0 +1,68 @@
+"""What all results share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from math import isfinite
+from typing import TYPE_CHECKING, Any
+
+from scorer.problems import Problem
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SCHEMA = 1
+INTERNAL = {"internal": True}  # the metadata of a field that is no part of the JSON
+
+
+def plain(value: Any) -> Any:
+    """Records, tuples and numbers as JSON has them, with null for NaN."""
+    if isinstance(value, float):
+        return float(value) if isfinite(value) else None
+    if is_dataclass(value):
+        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if not f.metadata.get("internal")}
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """`ok` is false where the command line exits with status 1."""
+
+    suite: str
+    signature: str
+    ok: bool
+    problems: tuple[Problem, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        found = plain(self)
+        return {"schema": SCHEMA, **{k: v for k, v in found.items() if k != "problems"}, "problems": found["problems"]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Outcome):
+    def _records(self) -> Iterable[dict[str, Any]]:
+        """One for each row, with the keys of `_columns`."""
+        raise NotImplementedError
+
+    def _columns(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def to_frame(self) -> pd.DataFrame:
+        """The rows and columns of `--format csv`."""
+        import pandas as pd
+
+        header, *rows = rows_of(self)
+        return pd.DataFrame(rows, columns=header)
+
+
+def rows_of(table: Table) -> list[list[Any]]:
+    """The header, and then the rows."""
+    columns = table._columns()
+    return [list(columns), *([record.get(column) for column in columns] for record in table._records())]
+
+
+def ends(name: str, pair: tuple[float, float] | None) -> dict[str, float | None]:
+    return dict(zip((f"{name}_low", f"{name}_high"), pair or (None, None), strict=True))

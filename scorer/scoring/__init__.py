@@ -1,0 +1,1 @@
+"""The pipeline for one submission: from its runs to scores, intervals and warnings."""

@@ -1,0 +1,1 @@
+"""From a folder, an archive or objects in memory to each task's runs, aligned with its gold."""
