@@ -48,7 +48,9 @@ def validate(
     lenient: bool = False,
 ) -> Validation:
     """Make every check that needs no labels. `gold` may be a blind pack."""
-    return _jobs.validate(preds, Choice(gold, suite, kind, metric), Settings(task, strict, lenient, resamples=0))
+    return _jobs.validate(
+        preds, Choice(gold, suite, kind, metric), Settings(task, strict, lenient, resamples=0)
+    )
 
 
 def compare(

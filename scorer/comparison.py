@@ -15,7 +15,9 @@ from scorer.stats.inference import ALPHA
 from scorer.task import Task
 
 
-def _difference(a: TaskResult | GroupResult, b: TaskResult | GroupResult, tasks: Sequence[Task]) -> Difference:
+def _difference(
+    a: TaskResult | GroupResult, b: TaskResult | GroupResult, tasks: Sequence[Task]
+) -> Difference:
     found = Difference(status=worst([a.status, b.status]), a=a.score, b=b.score, verdict="not compared")
     if a.score is None or b.score is None:
         return found
@@ -23,7 +25,9 @@ def _difference(a: TaskResult | GroupResult, b: TaskResult | GroupResult, tasks:
     if a._estimate is None or b._estimate is None:
         return replace(found, delta=delta, verdict="not tested")
     estimate, (low, high) = replace(a._estimate.minus(b._estimate), value=delta), bounds_of(tasks)
-    found = replace(found, delta=delta, ci=estimate.interval((low - high, high - low)), p=(p := estimate.p_value()))
+    found = replace(
+        found, delta=delta, ci=estimate.interval((low - high, high - low)), p=(p := estimate.p_value())
+    )
     if p >= ALPHA:
         return replace(found, verdict="no clear difference" if delta else "the same score")
     a_wins = (delta < 0) == official_metric(tasks[0]).lower_is_better
@@ -33,25 +37,33 @@ def _difference(a: TaskResult | GroupResult, b: TaskResult | GroupResult, tasks:
 def _task_difference(a: TaskResult, b: TaskResult) -> Difference:
     parts = {label: share - b._shares[label] for label, share in a._shares.items() if label in b._shares}
     largest_first = sorted(parts.items(), key=lambda part: -abs(part[1]))
-    return replace(_difference(a, b, [a._task]), labels={k: part for k, part in largest_first if abs(part) > 1e-12})
+    return replace(
+        _difference(a, b, [a._task]), labels={k: part for k, part in largest_first if abs(part) > 1e-12}
+    )
 
 
 def compare(a: Result, b: Result) -> Comparison:
     tasks = {name: _task_difference(task, b.tasks[name]) for name, task in a.tasks.items() if name in b.tasks}
     groups = {
-        name: _difference(group, b.groups[name], [a.tasks[task]._task for task in group.tasks if task in a.tasks])
+        name: _difference(
+            group, b.groups[name], [a.tasks[task]._task for task in group.tasks if task in a.tasks]
+        )
         for name, group in a.groups.items()
         if name in b.groups
     }
     log = Log(
         [
-            problem if problem.code in ("protocol", "assumed") else replace(problem, message=f"{side}: {problem.message}")
+            problem
+            if problem.code in ("protocol", "assumed")
+            else replace(problem, message=f"{side}: {problem.message}")
             for side, result in (("A", a), ("B", b))
             for problem in result.problems
         ]
     )
     if not tasks and a.tasks and b.tasks:
-        log.add("no-predictions", "The two submissions have no task in common, so there is nothing to compare.")
+        log.add(
+            "no-predictions", "The two submissions have no task in common, so there is nothing to compare."
+        )
     return Comparison(
         a=a.submission,
         b=b.submission,

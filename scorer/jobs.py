@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def _opened(given: list[Any], choice: Choice, settings: Settings) -> Iterator[tuple[Suite, list[files.Submission]]]:
+def _opened(
+    given: list[Any], choice: Choice, settings: Settings
+) -> Iterator[tuple[Suite, list[files.Submission]]]:
     with ExitStack() as stack:
         on_disk = [isinstance(preds, str | os.PathLike) for preds in given]
         found = [
@@ -56,11 +58,19 @@ def validate(preds: Any, choice: Choice, settings: Settings) -> Validation:
 
 def compare(a: Any, b: Any, choice: Choice, settings: Settings) -> Comparison:
     with _opened([a, b], choice, settings) as (suite, submissions):
-        return comparison.compare(*(pipeline.score(submission, suite, settings) for submission in submissions))
+        return comparison.compare(
+            *(pipeline.score(submission, suite, settings) for submission in submissions)
+        )
 
 
-def leaderboard(folder: Path, out: Path | None, choice: Choice, settings: Settings, jobs: int | None,
-                progress: Callable[[int, int], None] | None = None) -> Leaderboard:  # fmt: skip
+def leaderboard(
+    folder: Path,
+    out: Path | None,
+    choice: Choice,
+    settings: Settings,
+    jobs: int | None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Leaderboard:
     from scorer.grading import board, teams
     from scorer.report import site
 
@@ -73,6 +83,8 @@ def leaderboard(folder: Path, out: Path | None, choice: Choice, settings: Settin
         return board.grade(entrants, suite, settings, log, jobs, None, progress)
     with site.staged(out) as staged:
         reporter = partial(site.write_team, staged)
-        result = board.grade(entrants, suite, replace(settings, breakdown=True), log, jobs, reporter, progress)
+        result = board.grade(
+            entrants, suite, replace(settings, breakdown=True), log, jobs, reporter, progress
+        )
         site.write_board(staged, result)
     return result

@@ -55,7 +55,9 @@ def new_folder(target: Path, *, ours: bool = False) -> Iterator[Path]:
 def _swap(staged: Path, target: Path, names: list[str], taken: list[str]) -> None:
     old = staged.with_name("old")
     old.mkdir()
-    moves = [(target / name, old / name) for name in taken] + [(staged / name, target / name) for name in names]
+    moves = [(target / name, old / name) for name in taken] + [
+        (staged / name, target / name) for name in names
+    ]
     try:
         for source, destination in moves:
             shutil.move(source, destination)

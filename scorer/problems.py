@@ -19,7 +19,7 @@ CODES: dict[Severity, tuple[str, ...]] = {
     "warning": (
         "run-count", "identical-runs", "identical-teams", "ignored-file", "invalid-transition",
         "out-of-range", "abstained", "below-baseline", "swapped-labels", "matches-gold", "uncertain-reading",
-        "rare-label", "not-built",
+        "rare-label", "label-leak", "not-built",
     ),
     "note": ("adapted", "assumed", "protocol"),
 }  # fmt: skip
@@ -68,12 +68,19 @@ class Log:
         return Log(self.problems, task or self.task, file or self.file)
 
     def add(
-        self, code: str, message: str, line: int | None = None, count: int = 1, severity: Severity | None = None
+        self,
+        code: str,
+        message: str,
+        line: int | None = None,
+        count: int = 1,
+        severity: Severity | None = None,
     ) -> None:
         if count > 1:
             message += f" (and {count - 1:,} more)"
         self.problems.append(
-            Problem(severity or _SEVERITY[code], code, message, self.task, self.file, line or None, int(count))
+            Problem(
+                severity or _SEVERITY[code], code, message, self.task, self.file, line or None, int(count)
+            )
         )
 
     def forgive(self, code: str, message: str, line: int | None = None, count: int = 1) -> None:

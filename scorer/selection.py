@@ -34,7 +34,9 @@ class Choice:
 
     def folders(self) -> list[Path]:
         path = self.path.parent if self.path.name == FILE else self.path
-        return [path] if (path / FILE).is_file() else sorted(file.parent for file in path.glob(f"[!.]*/{FILE}"))
+        return (
+            [path] if (path / FILE).is_file() else sorted(file.parent for file in path.glob(f"[!.]*/{FILE}"))
+        )
 
     def _on_disk(self) -> list[Suite]:
         if self.is_lone_file:
@@ -42,7 +44,9 @@ class Choice:
 
             return [draft.suite_of(self.path, self.kind, self.metric)]
         if self.kind or self.metric:
-            raise ScorerError("--kind and --metric go with one gold file, as --gold FILE. A suite sets its own.")
+            raise ScorerError(
+                "--kind and --metric go with one gold file, as --gold FILE. A suite sets its own."
+            )
         folders = self.folders()
         return list(map(Suite.open, [folder for folder in folders if folder.name == self.suite] or folders))
 
@@ -51,7 +55,11 @@ class Choice:
         found = self._on_disk()
         if not any(suite.lone_file or suite.root in (self.path, self.path.parent) for suite in found):
             taken = {name for suite in found for name in (suite.name, suite.root.name)}
-            found += [Suite(self.path / name, builtin.definition(name)) for name in builtin.NAMES if name not in taken]
+            found += [
+                Suite(self.path / name, builtin.definition(name))
+                for name in builtin.NAMES
+                if name not in taken
+            ]
         if self.suite is None:
             return found
         named = [s for s in found if s.root.name == self.suite] or [s for s in found if s.name == self.suite]
@@ -64,7 +72,8 @@ class Choice:
         found = f"{self.path} holds no {FILE}" if self.path.exists() else f"there is no gold at {self.path}"
         return ScorerError(
             f"Found no suite: {found}. Name your gold with --gold, build a suite with "
-            f"`score-submission gold fetch {'|'.join(builtin.NAMES)}`, or draft one with `score-submission gold init`."
+            f"`score-submission gold fetch {'|'.join(builtin.NAMES)}`, "
+            "or draft one with `score-submission gold init`."
         )
 
     def one(self) -> Suite:
@@ -84,7 +93,9 @@ class Choice:
             known = [name for suite in found for name in suite.tasks]
             found = [suite for suite in found if task_in(suite, task)]
             if not found:
-                raise ScorerError(f"There is no task {quoted(task)}.{suggestion(task, known) or ' ' + listed(known, 30)}")
+                raise ScorerError(
+                    f"There is no task {quoted(task)}.{suggestion(task, known) or ' ' + listed(known, 30)}"
+                )
         if len(found) == 1:
             return found[0]
         votes = {suite: (bool(task) or len(tasks_named(suite)), bool(suite.built)) for suite in found}
@@ -94,12 +105,16 @@ class Choice:
         if len(best) > 1 and votes[best[0]][0]:
             raise _several(best)
         if len(best) > 1:  # no task is named, which is the submission's fault: offer it all the names
-            return Suite(self.path, Config("", {name: t for suite in best for name, t in suite.tasks.items()}))
+            return Suite(
+                self.path, Config("", {name: t for suite in best for name, t in suite.tasks.items()})
+            )
         return best[0]
 
 
 def _several(suites: list[Suite]) -> ScorerError:
-    return ScorerError(f"Several suites fit: {listed(suite.root.name for suite in suites)}. Choose one with --suite.")
+    return ScorerError(
+        f"Several suites fit: {listed(suite.root.name for suite in suites)}. Choose one with --suite."
+    )
 
 
 def task_in(suite: Suite, name: str | None) -> str | None:

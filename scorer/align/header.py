@@ -1,6 +1,7 @@
 """Finding where the data begins, under a header, a title, both or neither."""
 
 from collections.abc import Callable
+from math import inf
 
 from scorer.align.values import unquoted
 from scorer.formats.grid import Grid
@@ -45,16 +46,16 @@ def split(grid: Grid, size: int, is_data: Callable[[str], bool], log: Log) -> tu
 
 
 def _named(rows: list[list[str]], width: int, is_data: Callable[[str], bool]) -> int | None:
-    """The row with the most known column names, before any row of data."""
-    best, most = None, 0
+    """The row with the most known column names and the fewest words, before any row of data."""
+    best, most = None, (1, -inf)
     for row, cells in enumerate(rows):
         known = sum(bool(cell) and role(cell) != "unknown" and not is_data(cell) for cell in cells)
         numbered_columns = cells[1:] == [str(n) for n in range(len(cells) - 1)] and role(cells[0]) == "id"
         if any(map(is_data, cells)) and not numbered_columns:
             if len(cells) >= width and (best is not None or all(is_data(cell) for cell in cells[-1:])):
                 break
-        elif known >= max(most, 1) and len(cells) >= width - 1:
-            best, most = row, known
+        elif (merit := (known, -len(" ".join(cells).split()))) > most and len(cells) >= width - 1:
+            best, most = row, merit
             if numbered_columns and len(cells) > 1:
                 break
     return best

@@ -72,7 +72,11 @@ def key_column(sheet: Sheet, gold: Gold) -> int | None:
     ids = sheet.having("id")
     if ids:
         plain = sheet.named("id")
-        return max(ids, key=lambda c: (_covered(_by_id(sheet.columns[c], gold)), c == plain)) if ids[1:] else ids[0]
+        return (
+            max(ids, key=lambda c: (_covered(_by_id(sheet.columns[c], gold)), c == plain))
+            if ids[1:]
+            else ids[0]
+        )
     unknown = sheet.having("unknown", "sentence", "other")
     holds_ids = [c for c in unknown if set(sheet.columns[c]) == gold.row_of.keys()]
     indexes = [c for c in sheet.having("index") if any(sheet.columns[c])]
@@ -144,7 +148,9 @@ def check(found: Join, sheet: Sheet, gold: Gold, size_hint: str, forgive: bool, 
     missing = np.flatnonzero(np.bincount(items[items >= 0], minlength=len(gold)) == 0)
     if len(unknown):
         cause = size_hint or _unknown_cause(cells, gold)
-        message = f"The test set has no id {quoted(cells[unknown[0]])}; its first is {quoted(gold.keys[0])}.{cause}"
+        message = (
+            f"The test set has no id {quoted(cells[unknown[0]])}; its first is {quoted(gold.keys[0])}.{cause}"
+        )
         log.add("unknown-id", message, sheet.line(unknown[0]), len(unknown))
     if len(repeated):
         earlier = sheet.line(int(np.argmax(items == items[repeated[0]])))
@@ -155,13 +161,18 @@ def check(found: Join, sheet: Sheet, gold: Gold, size_hint: str, forgive: bool, 
         log.add("duplicate-id", message, sheet.line(repeated[0]), len(repeated))
     sound = not len(unknown) and not len(repeated)
     if len(missing) > len(unknown):
-        message = f"Found {len(gold) - len(missing):,} of {len(gold):,} items, but not id {quoted(gold.keys[missing[0]])}."
+        message = f"Found {len(gold) - len(missing):,} of {len(gold):,} items, "
+        message += f"but not the id {quoted(gold.keys[missing[0]])}."
         line = sheet.line(int(missing[0]))
         if sound and forgive and found.certain:
             log.forgive("missing-items", f"{message} Counted as wrong.", line, len(missing))
             return True
         at_end = missing[0] == len(gold) - len(missing)
-        cause = " The last batch may have been dropped: set drop_last=False." if at_end else " Predict every item."
+        cause = (
+            " The last batch may have been dropped: set drop_last=False."
+            if at_end
+            else " Predict every item."
+        )
         log.add("missing-items", message + (size_hint or cause), line, len(missing))
     return sound and not len(missing)
 

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from scorer.align.values import NUMBER, Coder, unquoted, whole_number
+from scorer.align.values import NUMBER, Coder, unquoted, whole_number, within_line
 from scorer.problems import Log, listed, quoted, suggestion
 from scorer.task import Ints, Task, Values
 
@@ -31,7 +31,9 @@ class LabelCoder(Coder):
         self.blank = len(task.labels) if lenient else None
         self.exact = {label: code for code, label in enumerate(task.labels)}
         folds = Counter(map(_folded, task.labels))
-        self.folded = {_folded(label): code for label, code in self.exact.items() if folds[_folded(label)] == 1}
+        self.folded = {
+            _folded(label): code for label, code in self.exact.items() if folds[_folded(label)] == 1
+        }
         numbers = [whole_number(label) for label in task.labels]
         self.numbers = {n: code for code, n in enumerate(numbers) if n is not None and numbers.count(n) == 1}
         self.listed = [self._literal(label)[0] for label in label_list]
@@ -83,8 +85,8 @@ class LabelCoder(Coder):
         if all(literal[cell][0] >= 0 for cell in numbers):
             if not self.listed:
                 return as_written
-            message = "The numbers are valid labels too, but were read with labels.txt. Remove it if they are labels."
-            log.add("uncertain-reading", message)
+            message = "The numbers are valid labels too, but were read with labels.txt."
+            log.add("uncertain-reading", f"{message} Remove it if they are labels.")
         return as_written | {cell: numbered[cell] for cell in numbers}
 
     def code(self, cells: list[str], lines: Ints, log: Log) -> Values:
@@ -103,7 +105,8 @@ class LabelCoder(Coder):
         unknown = np.flatnonzero(values == _UNKNOWN)
         if len(unknown):
             found = cells[unknown[0]]
-            message = f"Found {quoted(found)}, expected one of {listed(self.task.labels)}."
+            message = f"Found {quoted(found)}{within_line(lines, unknown[0])}, "
+            message += f"expected one of {listed(self.task.labels)}."
             self._report("unknown-label", message + self._cause(found, list(codes)), unknown, lines, log)
         return np.where(values < 0, len(self.exact), values)
 
@@ -112,9 +115,15 @@ class LabelCoder(Coder):
         ends = {cell for cell in set(cells) if cell not in self.exact and _folded(cell)[:2] in _TO_BIO}
         if ends and self.task.labels:
             tags = np.array([*self.task.labels, "", ""], dtype=object)[values]
-            rows = [r + 1 for r, cell in enumerate(cells[:-1]) if cell in ends and tags[r + 1] == "I" + tags[r][1:]]
+            rows = [
+                r + 1
+                for r, cell in enumerate(cells[:-1])
+                if cell in ends and tags[r + 1] == "I" + tags[r][1:]
+            ]
             if rows:
-                message = f"{quoted(cells[rows[0]])} goes on after {quoted(cells[rows[0] - 1])} ended the entity."
+                message = (
+                    f"{quoted(cells[rows[0]])} goes on after {quoted(cells[rows[0] - 1])} ended the entity."
+                )
                 log.add("invalid-transition", f"{message} Scored as one.", int(lines[rows[0]]), len(rows))
 
     def _report(self, code: str, message: str, rows: Ints, lines: Ints, log: Log) -> None:
@@ -148,7 +157,7 @@ class LabelCoder(Coder):
             return ""
         if number is not None or _LABEL_N.fullmatch(folded):
             if self.listed:
-                return f" labels.txt, with its {len(self.listed)} lines, gives none of them for this number."
+                return f" labels.txt ({len(self.listed)} lines) gives none of them for this number."
             return " For class numbers, put labels.txt beside the runs, one label a line from class 0."
         if NUMBER.fullmatch(folded) or folded.startswith("["):
             return " This looks like a probability or logits: write the label that you decide on."

@@ -5,7 +5,7 @@ from math import nan
 import numpy as np
 
 from scorer import limits
-from scorer.align.values import NUMBER, Coder, unquoted
+from scorer.align.values import NUMBER, Coder, unquoted, within_line
 from scorer.problems import Log, quoted
 from scorer.task import Ints, Values
 
@@ -35,7 +35,9 @@ class NumberCoder(Coder):
             message = f"Item {empty[0] + 1:,} has no prediction. Every item needs a number."
             log.add("missing-value", message, int(lines[empty[0]]), len(empty))
         if wrong:
-            message = f"Found {quoted(cells[wrong[0]])}, expected a number. {_cause(_plain(cells[wrong[0]]))}"
+            found = cells[wrong[0]]
+            message = f"Found {quoted(found)}{within_line(lines, wrong[0])}, expected a number. "
+            message += _cause(_plain(found))
             log.add("not-a-number", message, int(lines[wrong[0]]), len(wrong))
         return values
 

@@ -22,7 +22,9 @@ def value_column(sheet: Sheet, key: int | None, gold: Gold, coder: Coder, log: L
     candidates = sheet.having("prediction") or ([] if own is None else [own])
     if not candidates:
         texts = {sheet.named(title) for title in gold.texts}
-        possible = sheet.having("label", "unknown", "score") if coder.numeric else sheet.having("label", "unknown")
+        possible = (
+            sheet.having("label", "unknown", "score") if coder.numeric else sheet.having("label", "unknown")
+        )
         candidates = [c for c in possible or sheet.having("score", "other") if c != key and c not in texts]
     fitting = [c for c in candidates if coder.share(sheet.columns[c]) > 0.2]
     if len(fitting) > 1 and gold.task.column and sheet.names:
@@ -30,7 +32,7 @@ def value_column(sheet: Sheet, key: int | None, gold: Gold, coder: Coder, log: L
     chosen = fitting or [c for c in candidates if sheet.role(c) != "unknown"] or candidates
     if not chosen or any(sheet.columns[c] != sheet.columns[chosen[0]] for c in chosen):
         raise Refusal("ambiguous-columns", _no_single_column(sheet, key, chosen, coder), sheet.line(0))
-    if len(sheet.columns) > 1 + (key is not None):
+    if len(sheet.columns) > 1 + (key is not None) and chosen[0] != own:
         log.add("adapted", f"Took the predictions from column {sheet.titles(chosen[:1])}.")
     return chosen[0]
 

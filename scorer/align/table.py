@@ -22,7 +22,9 @@ def _separator(text: str, gold: Gold, coder: Coder) -> str:
         return separator
     if separator == ",":  # 1,5 is an id and a value only if the part before the comma numbers the rows
         cut = [line for line in lines if "," in line]
-        if not coder.accepts(cut[0]) or looks_like_keys([line.partition(",")[0] for line in lines], gold, 0.75):
+        if not coder.accepts(cut[0]) or looks_like_keys(
+            [line.partition(",")[0] for line in lines], gold, 0.75
+        ):
             return separator
     return grids.ONE_COLUMN
 

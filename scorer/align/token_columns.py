@@ -43,7 +43,9 @@ def token_column(sheet: Sheet, gold: Gold, coder: Coder) -> int | None:
     named = [c for c in sheet.having("token") if sheet.names and "id" not in sheet.names[c].lower()]
     if named or len(sheet.columns) == 1:
         return named[0] if named else None
-    possible = [c for c in sheet.having("unknown", "other", "sentence") if coder.share(sheet.columns[c]) < 0.5]
+    possible = [
+        c for c in sheet.having("unknown", "other", "sentence") if coder.share(sheet.columns[c]) < 0.5
+    ]
     wordy = [c for c in possible if _is_wordy(sample(sheet.columns[c]))]
     shares = {c: np.mean([unquoted(cell) in gold.row_of for cell in sample(sheet.columns[c])]) for c in wordy}
     best = max(wordy, key=shares.__getitem__, default=None)
@@ -62,7 +64,9 @@ def tag_column(sheet: Sheet, tokens: int | None, gold: Gold, coder: Coder, log: 
     """By name; else the last column of tags, as conlleval has it, unless that one is the gold itself."""
     own = sheet.named(gold.task.column)
     named = sheet.having("prediction") or ([] if own is None else [own])
-    others = [c for c in sheet.having("label", "unknown", "other") if c != tokens and _is_filled(sheet.columns[c])]
+    others = [
+        c for c in sheet.having("label", "unknown", "other") if c != tokens and _is_filled(sheet.columns[c])
+    ]
     if len(named or others) == 1 and sheet.named("misc") is None:
         return (named or others)[0]
     tags = [c for c in named or others if coder.share(sheet.columns[c]) > 0.5]
@@ -89,7 +93,9 @@ def tag_column(sheet: Sheet, tokens: int | None, gold: Gold, coder: Coder, log: 
 def _is_filled(cells: list[str]) -> bool:
     """Not placeholders, and not a confidence."""
     some = sample(cells)
-    return bool(set(some) - {"", "_"}) and not all(NUMBER.fullmatch(c) and float(c.replace(",", ".")) % 1 for c in some)
+    return bool(set(some) - {"", "_"}) and not all(
+        NUMBER.fullmatch(c) and float(c.replace(",", ".")) % 1 for c in some
+    )
 
 
 def _is_gold(sheet: Sheet, column: int, gold: Gold, coder: Coder) -> bool:

@@ -55,7 +55,12 @@ def align(sheet: Sheet, gold: Gold, coder: Coder, size_hint: str, log: Log) -> A
     message, line, count = _first_difference(file, gold)
     places = _cut_off_places(file, gold) if coder.blank is not None else None
     if places is None:
-        log.add("token-count", message + (_multiword_cause(file, gold) or size_hint or _cause(file, gold)), line, count)
+        log.add(
+            "token-count",
+            message + (_multiword_cause(file, gold) or size_hint or _cause(file, gold)),
+            line,
+            count,
+        )
         return None
     log.forgive("token-count", f"{message} The tags that are missing count as O.", line, count)
     outside = gold.task.labels.index("O") if "O" in gold.task.labels else coder.blank
@@ -105,7 +110,9 @@ def _first_difference(file: _File, gold: Gold) -> tuple[str, int, int]:
                 row = None  # the tokens differ only because this sentence ended early or late
     if row is None or file.tokens is None:
         return message.strip(), sheet.line(start), count
-    message = f"{message.strip()} This line has {quoted(file.tokens[row])} where {quoted(gold.keys[row])} belongs."
+    message = (
+        f"{message.strip()} This line has {quoted(file.tokens[row])} where {quoted(gold.keys[row])} belongs."
+    )
     return message, sheet.line(row), count
 
 
@@ -115,11 +122,11 @@ def _multiword_cause(file: _File, gold: Gold) -> str:
         words = np.delete(np.array(gold.keys, dtype=object), np.array(ranges) - 1).tolist()
         if not file.differences(words):
             return (
-                f" The file lacks exactly the {len(ranges)} multiword range rows (such as 7-8), which this task "
-                "counts as tokens beside their words. Keep those rows, with the tag O."
+                f" The file lacks exactly the {len(ranges)} multiword range rows (such as 7-8), "
+                "which this task counts as tokens beside their words. Keep those rows, with the tag O."
             )
     if gold.ranges_left_out and size == len(gold) + gold.ranges_left_out:
-        return f" The gold's {gold.ranges_left_out} multiword range rows (such as 7-8) are not tokens: drop them."
+        return f" The gold's {gold.ranges_left_out} multiword rows (such as 7-8) are not tokens: drop them."
     return ""
 
 

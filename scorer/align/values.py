@@ -43,6 +43,12 @@ class Coder(ABC):
         return sum(map(self.accepts, some)) / len(some)
 
 
+def within_line(lines: Ints, row: int) -> str:
+    """Where a line holds many items, as in JSON, the words that say which of them is meant."""
+    same = lines == lines[row]
+    return f" (item {same[: row + 1].sum():,} of the line)" if same.sum() > 1 else ""
+
+
 def whole_number(cell: str) -> int | None:
     """12 for `12`, `012`, `12.0`, `12,0` and `1.2e+01`."""
     if not NUMBER.fullmatch(cell):

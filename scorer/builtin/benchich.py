@@ -20,7 +20,9 @@ def _setimes(job: Job) -> Settings:
     """The source has the typo `O:` once. The published scores match when it is read as `O`."""
     sheet = conll.columns(grid.split(job.document().text, "\t"), ["sentence_id", "token", "tag"])
     tokens, tags = sheet.columns
-    job.write("setimes-sr", writing.conll(tokens, [tag.removesuffix(":") for tag in tags], sheet.sentence_starts))
+    job.write(
+        "setimes-sr", writing.conll(tokens, [tag.removesuffix(":") for tag in tags], sheet.sentence_starts)
+    )
     return {}
 
 
@@ -28,7 +30,12 @@ def _parlasent(job: Job) -> Settings:
     """The gold is `annotator1`, with its six levels, and not `label`, which has three."""
     source = job.columns()
     labels = map(_SENTIMENT.index, source["annotator1"])
-    table = {"id": source["sentence_id"], "label": labels, "slice": source["country"], "sentence": source["sentence"]}
+    table = {
+        "id": source["sentence_id"],
+        "label": labels,
+        "slice": source["country"],
+        "sentence": source["sentence"],
+    }
     job.write("parlasent-bcs", writing.tsv(table))
     return {}
 

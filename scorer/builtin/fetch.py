@@ -48,7 +48,9 @@ def fetch(
     recipes: list[Recipe] = import_module(f"scorer.builtin.{name}").RECIPES
     wanted = [recipe.supplied for recipe in recipes if recipe.supplied]
     for key in supplied.keys() - set(wanted):
-        raise ScorerError(f"{name} takes no --source {quoted(key)}." + (f" It takes {listed(wanted)}." * bool(wanted)))
+        raise ScorerError(
+            f"{name} takes no --source {quoted(key)}." + (f" It takes {listed(wanted)}." * bool(wanted))
+        )
     target = gold if (gold / configs.FILE).exists() else gold / name
     config, earlier, pins = builtin.definition(name), _earlier(target, name), sources.pinned()
     tasks, remarks = dict(config.tasks), list[str]()

@@ -21,11 +21,15 @@ def _assin(name: str, variants: tuple[str, ...], job: Job) -> Settings:
     joined = {column: [cell for source in sources for cell in source[column]] for column in sources[0]}
     ids, slices = joined["id"], {}
     if variants:
-        slices["slice"] = [variant for variant, source in zip(variants, sources, strict=True) for _ in source["id"]]
+        slices["slice"] = [
+            variant for variant, source in zip(variants, sources, strict=True) for _ in source["id"]
+        ]
         ids = [f"{variant}-{number}" for variant, number in zip(slices["slice"], ids, strict=True)]
     for task in (f"{name}-rte", f"{name}-sts"):
         labels = joined[str(job.tasks[task].column)]
-        job.write(task, writing.tsv({"id": ids, "label": labels, **slices, "t": joined["t"], "h": joined["h"]}))
+        job.write(
+            task, writing.tsv({"id": ids, "label": labels, **slices, "t": joined["t"], "h": joined["h"]})
+        )
     return {}
 
 
@@ -58,7 +62,9 @@ def _hatebr2(job: Job) -> Settings:
 
 def _tcu(job: Job) -> Settings:
     """Two passes over the source, so that only its labels are held in memory."""
-    source = partial(user_tables.rows, job.sources[0], "acordaos", (job.options["tcu_label"], job.options["tcu_text"]))
+    source = partial(
+        user_tables.rows, job.sources[0], "acordaos", (job.options["tcu_label"], job.options["tcu_text"])
+    )
 
     def cleaned(label: str, text: str) -> str:
         return " ".join(label.split()) if text.strip() else ""
@@ -92,7 +98,7 @@ RECIPES = [
         ("tcu",),
         _tcu,
         supplied="tcu",
-        how_to_get="Download the SQLite file from kaggle.com/datasets/ferraz/acordaos-tcu, or export it as CSV.",
+        how_to_get="The SQLite file is at kaggle.com/datasets/ferraz/acordaos-tcu; a CSV export works too.",
     ),
     Recipe(("hatebr2-binary",), _hatebr2, ("HateBR.csv",)),
 ]

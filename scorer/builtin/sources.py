@@ -33,7 +33,9 @@ def _checked(source: Source, path: Path, origin: object) -> Path:
     with path.open("rb") as file:
         found = file_digest(file, "sha256").hexdigest()
     if found != source.sha256:
-        raise ScorerError(f"{origin} is not the pinned file: its SHA-256 is {found}, expected {source.sha256}.")
+        raise ScorerError(
+            f"{origin} is not the pinned file: its SHA-256 is {found}, expected {source.sha256}."
+        )
     return path
 
 
@@ -41,7 +43,9 @@ def take(source: Source, folder: Path) -> Path:
     try:
         return _checked(source, folder / source.name, folder / source.name)
     except OSError as error:
-        raise ScorerError(f"Cannot read {folder / source.name}: {error.strerror}. Get it from {source.url}") from None
+        raise ScorerError(
+            f"Cannot read {folder / source.name}: {error.strerror}. Get it from {source.url}"
+        ) from None
 
 
 def download(source: Source, folder: Path, progress: Progress) -> Path:
@@ -52,7 +56,11 @@ def download(source: Source, folder: Path, progress: Progress) -> Path:
                 done += file.write(chunk)
                 progress(source.name, done, source.size)
     except (OSError, HTTPException) as error:
-        raise ScorerError(f"Cannot download {source.url}: {getattr(error, 'reason', error)}. {remedy}") from None
+        raise ScorerError(
+            f"Cannot download {source.url}: {getattr(error, 'reason', error)}. {remedy}"
+        ) from None
     if done < source.size:
-        raise ScorerError(f"The download of {source.url} was cut off at {done:,} of {source.size:,} bytes. {remedy}")
+        raise ScorerError(
+            f"The download of {source.url} was cut off at {done:,} of {source.size:,} bytes. {remedy}"
+        )
     return _checked(source, folder / source.name, source.url)

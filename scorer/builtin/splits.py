@@ -18,7 +18,7 @@ _TEST, _DEV = 0, 1
 
 
 def write(job: Job, name: str, strata: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """`rows` are each a label and a text. Test rows are shuffled and numbered anew, as sources sort by label."""
+    """A row is a label and a text. Test rows are shuffled and numbered anew, as sources sort by label."""
     from sklearn.model_selection import StratifiedKFold
 
     if max(Counter(strata).values(), default=0) < _FOLDS:
@@ -32,7 +32,10 @@ def write(job: Job, name: str, strata: Sequence[str], rows: Iterable[Sequence[st
         (job.folder / str(task.train)).open("w", encoding="utf-8", newline="") as train,
         (job.folder / str(task.dev)).open("w", encoding="utf-8", newline="") as dev,
     ):
-        writers, numbers = {"train": writing.row_writer(train), "dev": writing.row_writer(dev)}, Counter[str]()
+        writers, numbers = (
+            {"train": writing.row_writer(train), "dev": writing.row_writer(dev)},
+            Counter[str](),
+        )
         for writer in writers.values():
             writer(("id", "label", "text"))
         for fold, row in zip(fold_of.tolist(), rows, strict=True):
@@ -41,5 +44,7 @@ def write(job: Job, name: str, strata: Sequence[str], rows: Iterable[Sequence[st
             else:
                 numbers[part := "dev" if fold == _DEV else "train"] += 1
                 writers[part]((f"{part}-{numbers[part]}", *row))
-    labels, texts = zip(*(test[at] for at in np.random.RandomState(_SEED).permutation(len(test))), strict=True)
+    labels, texts = zip(
+        *(test[at] for at in np.random.RandomState(_SEED).permutation(len(test))), strict=True
+    )
     job.write(name, writing.tsv({"id": range(1, len(test) + 1), "label": labels, "text": texts}))

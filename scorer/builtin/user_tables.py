@@ -17,7 +17,9 @@ def rows(path: Path, table: str, columns: Sequence[str]) -> Iterator[tuple[str, 
             is_sqlite = file.read(16) == b"SQLite format 3\0"
         yield from _sqlite(path, table, columns) if is_sqlite else _csv(path, columns)
     except UnicodeDecodeError:
-        raise ScorerError(f"{path} is neither UTF-8 CSV nor SQLite. Unpack it, or save it as UTF-8.") from None
+        raise ScorerError(
+            f"{path} is neither UTF-8 CSV nor SQLite. Unpack it, or save it as UTF-8."
+        ) from None
     except (OSError, ValueError, sqlite3.Error) as error:
         raise ScorerError(f"Cannot read {path}: {str(error).strip()}") from None
 
@@ -43,5 +45,7 @@ def _sqlite(path: Path, table: str, columns: Sequence[str]) -> Iterator[tuple[st
         if not found:
             raise ScorerError(f"{path} has no table {quoted(table)}.")
         _require(path, columns, found)
-        cells = ", ".join("""coalesce(CAST("{}" AS TEXT), '')""".format(c.replace('"', '""')) for c in columns)
+        cells = ", ".join(
+            """coalesce(CAST("{}" AS TEXT), '')""".format(c.replace('"', '""')) for c in columns
+        )
         yield from database.execute(f'SELECT {cells} FROM "{table}" ORDER BY rowid')

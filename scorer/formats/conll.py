@@ -31,7 +31,9 @@ def rows(text: str, is_tag: Callable[[str], bool], log: Log) -> Grid:
         if found:
             log.add("adapted", f"Passed over {counted(len(found), what)}.", int(grid.lines[found[0]]))
     if any(dropped.values()):
-        grid = grid.take(np.delete(np.arange(len(grid)), [row for found in dropped.values() for row in found]))
+        grid = grid.take(
+            np.delete(np.arange(len(grid)), [row for found in dropped.values() for row in found])
+        )
     if not len(grid):
         raise Refusal("empty-file", "The file has no tokens. Check that the export finished.")
     return grid

@@ -37,7 +37,9 @@ class Document:
     def sheet(self, sentences: bool) -> Sheet | None:
         """None for plain delimited text, whose header and columns only the gold can tell."""
         if self.parsed:
-            return json.sheet(self.parsed, self.entry.predictions if self.entry else self.parsed.value, sentences)
+            return json.sheet(
+                self.parsed, self.entry.predictions if self.entry else self.parsed.value, sentences
+            )
         if self.syntax == "xml":
             return self._xml
         return conllu.read(self.text) if sentences and conllu.recognises(self.text) else None

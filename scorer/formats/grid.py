@@ -42,7 +42,9 @@ class Grid:
         return list(self.cells[self.first[row] : self.first[row] + self.widths[row]])
 
     def take(self, rows: Any) -> Grid:
-        arrays = {name: getattr(self, name)[rows] for name in ("first", "widths", "lines", "blanks", "initials")}
+        arrays = {
+            name: getattr(self, name)[rows] for name in ("first", "widths", "lines", "blanks", "initials")
+        }
         return replace(self, **arrays)
 
     @property
@@ -79,8 +81,8 @@ def separator_of(lines: list[str]) -> str:
     """The one that cuts the most lines into equally many cells; failing all, the space."""
     best, best_share = " ", 0.5
     for separator in "\t;,|":
-        quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-        rows = csv.reader((line[:20_000] + "\n" for line in lines), delimiter=separator, quoting=quoting)
+        quote = None if separator == "\t" else '"'
+        rows = csv.reader((line[:20_000] + "\n" for line in lines), delimiter=separator, quotechar=quote)
         try:
             widths = Counter(map(len, rows))
         except csv.Error:  # a quote that never closes
@@ -160,6 +162,12 @@ def _quoted(text: str, separator: str) -> Grid:
     return _grid(separator, objects, sizes, np.array(lines[:-1]), np.array(initials), sizes == 0)
 
 
-def _grid(separator: str, cells: NDArray[np.object_], widths: Ints, lines: Ints, initials: NDArray[Any],
-          blank: NDArray[np.bool_]) -> Grid:  # fmt: skip
+def _grid(
+    separator: str,
+    cells: NDArray[np.object_],
+    widths: Ints,
+    lines: Ints,
+    initials: NDArray[Any],
+    blank: NDArray[np.bool_],
+) -> Grid:
     return Grid(separator, cells, starts_of(widths), widths, lines, np.cumsum(blank), initials).take(~blank)

@@ -83,7 +83,7 @@ def _from_rows(rows: list[list[Any]], names: list[str] | None, lines: Ints) -> S
 
 
 def _from_object(parsed: Parsed, value: dict[str, Any], sentences: bool) -> Sheet:
-    inner = {name: item for name, item in value.items() if isinstance(item, list | dict)}
+    inner: dict[str, Any] = {name: item for name, item in value.items() if isinstance(item, list | dict)}
     known = {name: item for name, item in inner.items() if role(name) in ("prediction", "label")}
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):  # pandas' "split"
         rows, index = value["data"], value.get("index")
@@ -95,11 +95,13 @@ def _from_object(parsed: Parsed, value: dict[str, Any], sentences: bool) -> Shee
         if set(map(type, items)) == {dict}:
             names = list(dict.fromkeys(name for item in items for name in item))
             _limit(len(names), len(items))
-            columns = [[item.get(name) for item in items] for name in names]
-            return _table([keys, *columns], ["idx", *names], lines, sentences)
+            cells = [[item.get(name) for item in items] for name in names]
+            return _table([keys, *cells], ["idx", *names], lines, sentences)
         return _table([keys, items], ["idx", "prediction"], lines, sentences)
     main = max((known or inner).items(), key=lambda item: (role(item[0]) == "prediction", len(item[1])))[1]
-    columns = {name: item for name, item in inner.items() if type(item) is type(main) and len(item) == len(main)}
+    columns = {
+        name: item for name, item in inner.items() if type(item) is type(main) and len(item) == len(main)
+    }
     for name in inner.keys() - columns.keys():
         if role(name) in ("id", "index"):
             message = f"{quoted(name)} has {len(inner[name]):,} items, but the predictions {len(main):,}."

@@ -80,7 +80,7 @@ def _outline(text: str) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
 def parse(text: str) -> Parsed:
     marks, depths = _outline(text)
     decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=str, parse_int=str, parse_constant=str)
-    values, lines = [], []
+    values, lines = list[Any](), []
     line, counted_to, end = 1, 0, 0
     while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", counted_to, start)
@@ -90,8 +90,12 @@ def parse(text: str) -> Parsed:
                 raise json.JSONDecodeError("More text after a whole value", text, start)
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            cause = "The file may be cut off." if not text[error.pos :].strip() else "Write it with json.dump."
-            message = f"This is not valid JSON: {error.msg.removesuffix(' at')} (column {error.colno}). {cause}"
+            cause = (
+                "The file may be cut off." if not text[error.pos :].strip() else "Write it with json.dump."
+            )
+            message = (
+                f"This is not valid JSON: {error.msg.removesuffix(' at')} (column {error.colno}). {cause}"
+            )
             raise Refusal("unreadable", message, error.lineno) from None
         except Refusal as refusal:
             raise Refusal(refusal.code, refusal.message, line) from None

@@ -5,7 +5,17 @@ from functools import lru_cache
 from typing import Literal
 
 Role = Literal[
-    "gold", "confidence", "prediction", "label", "score", "id", "index", "token", "sentence", "other", "unknown"
+    "gold",
+    "confidence",
+    "prediction",
+    "label",
+    "score",
+    "id",
+    "index",
+    "token",
+    "sentence",
+    "other",
+    "unknown",
 ]
 
 # The first role that has one of a name's words wins: `gold_label` is gold, and `pred_id` a prediction.
@@ -42,4 +52,6 @@ def role(name: str) -> Role:
         return "index"  # as pandas and R write it
     if len(found) > 4:
         return "unknown"  # a title or a sentence
+    if found[0] in ("label", "class") and found[-1].isdecimal():
+        return "unknown"  # LABEL_3 is a value
     return next((role for role, known in _ROLES.items() if known.intersection(found)), "unknown")

@@ -28,7 +28,9 @@ class Sheet:
     @property
     def sentence_starts(self) -> Ints:
         """Without empty sentences, and with one sentence where the file marks none."""
-        return np.zeros(1, np.intp) if self.starts is None else np.unique(self.starts[self.starts < len(self)])
+        return (
+            np.zeros(1, np.intp) if self.starts is None else np.unique(self.starts[self.starts < len(self)])
+        )
 
     def line(self, row: int) -> int:
         return int(self.lines[min(row, len(self) - 1)])
@@ -42,7 +44,9 @@ class Sheet:
     def named(self, name: str | None) -> int | None:
         """The column of this name, whatever its case and spacing."""
         wanted = name_words(name or "")
-        return next((c for c, title in enumerate(self.names or ()) if name and name_words(title) == wanted), None)
+        return next(
+            (c for c, title in enumerate(self.names or ()) if name and name_words(title) == wanted), None
+        )
 
     def titles(self, columns: Sequence[int]) -> str:
         shown = [quoted(self.names[c]) if self.names else str(c + 1) for c in columns[:8]]

@@ -15,8 +15,15 @@ from scorer.suite.folder import Suite
 Progress = Callable[[int, int], None]  # the teams done, and all of them
 
 
-def grade(entrants: list[teams.Entrant], suite: Suite, settings: Settings, log: Log, jobs: int | None,
-          reporter: teams.Reporter | None, progress: Progress | None) -> Leaderboard:  # fmt: skip
+def grade(
+    entrants: list[teams.Entrant],
+    suite: Suite,
+    settings: Settings,
+    log: Log,
+    jobs: int | None,
+    reporter: teams.Reporter | None,
+    progress: Progress | None,
+) -> Leaderboard:
     pipeline.require_labels(suite)
     suite = suite.ready(log)
     results: dict[str, Result] = {}

@@ -22,7 +22,9 @@ def _standing(team: str, entry: TaskResult | GroupResult) -> Standing:
     standing = Standing(team=team, status=entry.status, score=entry.score, ci=entry.ci)
     if isinstance(entry, GroupResult) or entry.score is None:
         return standing
-    return replace(standing, std=entry.std, scores=tuple(run.metrics[entry.metric] or 0.0 for run in entry.runs))
+    return replace(
+        standing, std=entry.std, scores=tuple(run.metrics[entry.metric] or 0.0 for run in entry.runs)
+    )
 
 
 def rank(entries: Mapping[str, TaskResult | GroupResult], task: Task, strict: bool) -> tuple[Standing, ...]:
@@ -32,7 +34,9 @@ def rank(entries: Mapping[str, TaskResult | GroupResult], task: Task, strict: bo
     rows.sort(key=lambda row: (row.score is None, sign * (row.score or 0), row.team))
     ranked = [row for row in rows if row.status == "official" or (row.status == "provisional" and not strict)]
     places = ranks.shared_ranks([row.score or 0.0 for row in ranked])
-    placed = [replace(row, rank=place, tied_with_best=place == 1) for row, place in zip(ranked, places, strict=True)]
+    placed = [
+        replace(row, rank=place, tied_with_best=place == 1) for row, place in zip(ranked, places, strict=True)
+    ]
     estimates = [estimate for row in ranked if (estimate := entries[row.team]._estimate)]
     if estimates and len(estimates) == len(ranked):
         with one_thread():

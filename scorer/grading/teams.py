@@ -38,7 +38,9 @@ def find(folder: Path, lone_files: bool, out: Path | None, log: Log) -> list[Ent
     try:
         entries = sorted(path for path in folder.iterdir() if not is_hidden(path.name))
     except OSError as error:
-        raise ScorerError(f"Cannot list {folder}: {error.strerror}. Give the folder that holds the teams.") from None
+        raise ScorerError(
+            f"Cannot list {folder}: {error.strerror}. Give the folder that holds the teams."
+        ) from None
     paths = []
     if out is not None and out.resolve() == folder.resolve():
         raise ScorerError("The leaderboard needs a folder of its own. Choose another --out.")
@@ -83,23 +85,29 @@ def _score(entrant: Entrant, suite: Suite, settings: Settings) -> Result:
         return pipeline.score(files.Submission(entrant.name, refusal=refusal), suite, settings)
 
 
-def _batch(entrants: list[Entrant], suite: Suite, settings: Settings, reporter: Reporter | None) -> list[Result]:
+def _batch(
+    entrants: list[Entrant], suite: Suite, settings: Settings, reporter: Reporter | None
+) -> list[Result]:
     results = []
     for entrant in entrants:
         result = _score(entrant, suite, settings)
         if reporter:
             reporter(result, entrant.report)
-        results.append(replace(result, tasks={name: replace(t, details=None) for name, t in result.tasks.items()}))
+        results.append(result._without_details())
     return results
 
 
-def score_all(entrants: list[Entrant], suite: Suite, settings: Settings, jobs: int | None,
-              reporter: Reporter | None) -> Iterator[Result]:  # fmt: skip
+def score_all(
+    entrants: list[Entrant], suite: Suite, settings: Settings, jobs: int | None, reporter: Reporter | None
+) -> Iterator[Result]:
     """In the entrants' order, whatever the number of workers."""
     from joblib import Parallel, cpu_count, delayed
 
     workers = min(jobs or min(cpu_count(), max(1, len(entrants) // _WORTH_A_WORKER)), len(entrants))
     size = 1 if workers == 1 else min(_BATCH, -(-len(entrants) // workers))
-    calls = (delayed(_batch)(entrants[at : at + size], suite, settings, reporter) for at in range(0, len(entrants), size))
+    calls = (
+        delayed(_batch)(entrants[at : at + size], suite, settings, reporter)
+        for at in range(0, len(entrants), size)
+    )
     for results in Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)(calls):
         yield from results

@@ -7,7 +7,11 @@ from scorer.kinds.tagging import Tagging
 from scorer.metrics.base import Metric
 from scorer.task import Task
 
-KINDS: dict[str, Kind] = {"tagging": Tagging(), "classification": Classification(), "regression": Regression()}
+KINDS: dict[str, Kind] = {
+    "tagging": Tagging(),
+    "classification": Classification(),
+    "regression": Regression(),
+}
 
 
 def official_metric(task: Task) -> Metric:

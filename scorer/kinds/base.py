@@ -23,6 +23,7 @@ class Kind(ABC):
     settings: frozenset[str]  # the keys of suite.toml that only this kind has
     suffix = ".tsv"
     item = "row"
+    layout = "a header, then a line for each item with its id, a tab and the prediction."
     baseline_name: str
 
     @abstractmethod

@@ -66,6 +66,8 @@ def label_scores(runs: Sequence[counts.Counts], only_predicted_too: bool = False
     f1 = counts.class_f1(totals).mean(axis=0)
     shown = totals.gold[0] + only_predicted_too * totals.predicted.sum(axis=0)
     return {
-        runs[0].names[c]: LabelScore(float(precision[c]), float(recall[c]), float(f1[c]), int(totals.gold[0, c]))
-        for c in np.flatnonzero(shown)
+        runs[0].names[c]: LabelScore(
+            float(precision[c]), float(recall[c]), float(f1[c]), int(totals.gold[0, c])
+        )
+        for c in np.flatnonzero(shown).tolist()
     }

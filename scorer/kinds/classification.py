@@ -22,7 +22,9 @@ class Classification(Labelled, Tabular):
         return classification.Tally(gold, predicted)
 
     def metrics_of(self, task: Task) -> Mapping[str, Metric]:
-        return {name: m for name, m in self.metrics.items() if name != "binary_f1" or task.positive is not None}
+        return {
+            name: m for name, m in self.metrics.items() if name != "binary_f1" or task.positive is not None
+        }
 
     def reference_scores(self, gold: Gold, predicted: Values) -> dict[str, float]:
         from scorer.metrics import reference

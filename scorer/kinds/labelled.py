@@ -25,8 +25,8 @@ def gold_codes(task: Task, cells: list[str], lines: Ints, log: Log) -> tuple[Tas
     distinct = dict.fromkeys(cells)
     if not task.labels:
         found = {cell.strip() for cell in distinct} - {""}
-        task = replace(task, labels=tuple(sorted(found, key=lambda label: (label.zfill(9), label)
-                                                 if label.isdecimal() else (":", label))))  # fmt: skip
+        in_order = sorted(found, key=lambda label: label.zfill(20) if label.isdecimal() else label)
+        task = replace(task, labels=tuple(in_order))
     positions = {label: code for code, label in enumerate(task.labels)}
     codes = {cell: positions.get(cell.strip(), -1) for cell in distinct}
     values = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
@@ -105,7 +105,9 @@ class Labelled(Kind):
 
 def _confusion(tallies: Sequence[Tally], reveal: bool) -> Confusion:
     names = tallies[0].labels.names
-    used = sum(tally.labels.whole.gold[0] + tally.labels.whole.predicted[0] for tally in tallies) + np.zeros(1)
+    used = sum(tally.labels.whole.gold[0] + tally.labels.whole.predicted[0] for tally in tallies) + np.zeros(
+        1
+    )
     shown = np.sort(np.argsort(-used, kind="stable")[: min(_CONFUSED_LABELS, np.count_nonzero(used))])
     size, place = len(shown) + 1, np.full(len(names), len(shown))
     place[shown] = np.arange(len(shown))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorer.align.numbers import NumberCoder
-from scorer.align.values import Aligned, Coder
+from scorer.align.values import Aligned, Coder, within_line
 from scorer.kinds.breakdown import EXAMPLES, SMALLEST_SHOWN, Band, Breakdown, Example
 from scorer.kinds.tabular import Tabular, text_of
 from scorer.metrics import regression
@@ -36,7 +36,8 @@ class Regression(Tabular):
         outside = np.flatnonzero((values < low) | (values > high))
         if len(outside):
             first = outside[run.lines[outside].argmin()]
-            message = f"Found {values[first]:g}, outside the range {low:g} to {high:g}. Scored as it is."
+            message = f"Found {values[first]:g}{within_line(run.lines, first)}, "
+            message += f"outside the range {low:g} to {high:g}. Scored as it is."
             log.add("out-of-range", message, int(run.lines[first]), len(outside))
 
     def tally(self, gold: Gold, predicted: Values) -> regression.Tally:
@@ -67,7 +68,12 @@ class Regression(Tabular):
             band_of = np.searchsorted(np.linspace(distinct[0], distinct[-1], _BANDS + 1)[1:-1], truth)
         members = [band_of == band for band in np.flatnonzero(np.bincount(band_of) >= SMALLEST_SHOWN)]
         bands = [
-            Band(int(rows.sum()), float(truth[rows].mean()), float(runs[:, rows].mean()), float(runs[:, rows].std()))
+            Band(
+                int(rows.sum()),
+                float(truth[rows].mean()),
+                float(runs[:, rows].mean()),
+                float(runs[:, rows].std()),
+            )
             for rows in members
         ]
         if not reveal:

@@ -47,7 +47,9 @@ def label_column(sheet: Sheet, name: str | None) -> int:
 
 def _id_column(sheet: Sheet) -> int | None:
     named = [column for column in (sheet.named("id"), sheet.named("idx")) if column is not None]
-    unique = [c for c in sheet.having("id") + sheet.having("index") if len(set(sheet.columns[c])) == len(sheet)]
+    unique = [
+        c for c in sheet.having("id") + sheet.having("index") if len(set(sheet.columns[c])) == len(sheet)
+    ]
     return next(iter(named + unique), None)
 
 
@@ -73,7 +75,11 @@ class Tabular(Kind):
             task, values = self.gold_values(task, sheet.columns[labels], sheet.lines, log)
         if ids is None:
             log.add("assumed", "The gold has no column 'id', so its ids are the row numbers from 0.")
-        keys = [str(row) for row in range(len(sheet))] if ids is None else list(map(str.strip, sheet.columns[ids]))
+        keys = (
+            [str(row) for row in range(len(sheet))]
+            if ids is None
+            else list(map(str.strip, sheet.columns[ids]))
+        )
         _check_ids(keys, sheet.lines, log)
         slices: dict[str, list[int]] = {}
         for row, name in enumerate(() if sliced is None else sheet.columns[sliced]):
@@ -96,7 +102,9 @@ class Tabular(Kind):
     def write(self, gold: Gold, predictions: list[str] | None) -> str:
         if predictions is not None:
             return writing.tsv({"id": gold.keys, "prediction": predictions})
-        return writing.tsv({"id": gold.keys, **({"slice": gold.slice_names} if gold.slices else {}), **gold.texts})
+        return writing.tsv(
+            {"id": gold.keys, **({"slice": gold.slice_names} if gold.slices else {}), **gold.texts}
+        )
 
 
 def text_of(gold: Gold, row: int) -> str:

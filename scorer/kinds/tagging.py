@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scorer.align import token_columns, tokens
-from scorer.align.values import Aligned, Coder
+from scorer.align.values import Aligned, Coder, within_line
 from scorer.formats import conll, conllu, writing
 from scorer.formats.document import Document
 from scorer.formats.names import role
@@ -40,7 +40,12 @@ def gold_sheet(document: Document, task: Task) -> Sheet:
 def _tag_column(sheet: Sheet, task: Task) -> int:
     if len(sheet.columns) < 2:
         raise Refusal("missing-value", "Expected a token, a tab and its tag on each line.", sheet.line(0))
-    named = [sheet.named(task.column), *sheet.having("gold"), *sheet.having("label")[::-1], sheet.named("upos")]
+    named = [
+        sheet.named(task.column),
+        *sheet.having("gold"),
+        *sheet.having("label")[::-1],
+        sheet.named("upos"),
+    ]
     return next((column for column in named if column is not None), len(sheet.columns) - 1)
 
 
@@ -56,6 +61,7 @@ class Tagging(Labelled):
     settings = frozenset(["labels", "multiword", "numbered"])
     suffix = ".conll"
     item = "token"
+    layout = "a line for each token with the token, a tab and its tag, and a blank line between sentences."
 
     def read_gold(self, document: Document, task: Task, blind: bool, log: Log) -> Gold:
         sheet, ranges = gold_sheet(document, task), 0
@@ -88,7 +94,8 @@ class Tagging(Labelled):
         orphans = spans.first[spans.orphan]
         if len(orphans):
             tag = gold.task.labels[run.values[orphans[0]]]
-            message = f"{quoted(tag)} opens an entity without {quoted('B' + tag[1:])}. Scored as written."
+            message = f"{quoted(tag)}{within_line(run.lines, orphans[0])} opens an entity "
+            message += f"without {quoted('B' + tag[1:])}. Scored as written."
             log.add("invalid-transition", message, int(run.lines[orphans[0]]), len(orphans))
 
     def tally(self, gold: Gold, predicted: Values) -> tagging.Tally:
@@ -104,8 +111,12 @@ class Tagging(Labelled):
 
     def example(self, gold: Gold, item: int) -> tuple[str, str]:
         sentence = int(gold.unit_of[item])
-        near = [at for at in range(max(item - 6, 0), min(item + 7, len(gold))) if gold.unit_of[at] == sentence]
-        return f"sentence {sentence + 1}", " ".join(f"⟦{gold.keys[at]}⟧" if at == item else gold.keys[at] for at in near)
+        near = [
+            at for at in range(max(item - 6, 0), min(item + 7, len(gold))) if gold.unit_of[at] == sentence
+        ]
+        return f"sentence {sentence + 1}", " ".join(
+            f"⟦{gold.keys[at]}⟧" if at == item else gold.keys[at] for at in near
+        )
 
     def breakdown(self, tallies: Sequence[classification.Tally], reveal: bool) -> Breakdown:
         found = super().breakdown(tallies, reveal)
@@ -122,4 +133,6 @@ class Tagging(Labelled):
         return [openers[int(number * len(openers))] for number in chance.tolist()]
 
     def write(self, gold: Gold, predictions: list[str] | None) -> str:
-        return writing.conll(gold.keys, predictions or [_NO_TAG] * len(gold), starts_of(gold.lengths).tolist())
+        return writing.conll(
+            gold.keys, predictions or [_NO_TAG] * len(gold), starts_of(gold.lengths).tolist()
+        )

@@ -20,7 +20,9 @@ class Tally:
     def labels(self) -> counts.Counts:
         gold, names = self.gold, (*self.gold.task.labels, NO_ANSWER)
         hit = gold.truth == self.predicted
-        return counts.Counts.of((gold.unit_of, gold.truth), (gold.unit_of, self.predicted), hit, gold.units, names)
+        return counts.Counts.of(
+            (gold.unit_of, gold.truth), (gold.unit_of, self.predicted), hit, gold.units, names
+        )
 
 
 def binary_f1(tally: Tally, weights: Weights) -> Floats:

@@ -42,8 +42,14 @@ class Counts:
         return len(self.names)
 
     @classmethod
-    def of(cls, gold: tuple[Ints, Ints], predicted: tuple[Ints, Ints], hit: NDArray[np.bool_],
-           units: int, names: Sequence[str]) -> Counts:  # fmt: skip
+    def of(
+        cls,
+        gold: tuple[Ints, Ints],
+        predicted: tuple[Ints, Ints],
+        hit: NDArray[np.bool_],
+        units: int,
+        names: Sequence[str],
+    ) -> Counts:
         """From the (unit, class) of each gold and each predicted thing, and which predictions are right."""
         classes = len(names)
         unit = np.concatenate([predicted[0][hit], predicted[0], gold[0]])
@@ -70,8 +76,10 @@ class Counts:
         return Totals(*np.bincount(self.column, minlength=3 * self.classes).reshape(3, 1, -1).astype(float))
 
 
-def metric(title: str, counts_of: Callable[[Any], Counts | None], average: Callable[[Totals], Floats]) -> Metric:
-    """A metric that averages counts. Each is linear in the hits, so a class's share is the score of its hits."""
+def metric(
+    title: str, counts_of: Callable[[Any], Counts | None], average: Callable[[Totals], Floats]
+) -> Metric:
+    """Each average of counts is linear in the hits, so a class's share is the score of its hits alone."""
 
     def compute(tally: Any, weights: Weights) -> Floats:
         counts = counts_of(tally)

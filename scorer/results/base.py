@@ -21,7 +21,9 @@ def plain(value: Any) -> Any:
     if isinstance(value, float):
         return float(value) if isfinite(value) else None
     if is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if not f.metadata.get("internal")}
+        return {
+            f.name: plain(getattr(value, f.name)) for f in fields(value) if not f.metadata.get("internal")
+        }
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
@@ -38,7 +40,11 @@ class Outcome:
 
     def to_dict(self) -> dict[str, Any]:
         found = plain(self)
-        return {"schema": SCHEMA, **{k: v for k, v in found.items() if k != "problems"}, "problems": found["problems"]}
+        return {
+            "schema": SCHEMA,
+            **{k: v for k, v in found.items() if k != "problems"},
+            "problems": found["problems"],
+        }
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scorer.kinds.breakdown import Breakdown
@@ -79,8 +79,22 @@ class Result(Table):
     groups: Mapping[str, GroupResult]
     not_submitted: tuple[str, ...]
 
+    def _without_details(self) -> Result:
+        return replace(self, tasks={name: replace(task, details=None) for name, task in self.tasks.items()})
+
     def _columns(self) -> tuple[str, ...]:
-        return "type", "name", "metric", "score", "std", "ci_low", "ci_high", "runs", "required_runs", "status"
+        return (
+            "type",
+            "name",
+            "metric",
+            "score",
+            "std",
+            "ci_low",
+            "ci_high",
+            "runs",
+            "required_runs",
+            "status",
+        )
 
     def _records(self) -> Iterable[dict[str, Any]]:
         for name, task in self.tasks.items():

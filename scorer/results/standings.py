@@ -43,12 +43,31 @@ class Leaderboard(Table):
     _groups: Mapping[str, tuple[str, ...]] = field(metadata=INTERNAL, repr=False)
 
     def _columns(self) -> tuple[str, ...]:
-        return "type", "name", "rank", "rank_low", "rank_high", "team", "score", "std", "ci_low", "ci_high", "status"
+        return (
+            "type",
+            "name",
+            "rank",
+            "rank_low",
+            "rank_high",
+            "team",
+            "score",
+            "std",
+            "ci_low",
+            "ci_high",
+            "status",
+        )
 
     def _records(self) -> Iterable[dict[str, Any]]:
         for kind, boards in (("task", self.tasks), ("group", self.groups)):
             for name, rows in boards.items():
                 for row in rows:
-                    yield vars(row) | ends("ci", row.ci) | ends("rank", row.rank_range) | {"type": kind, "name": name}
+                    yield (
+                        vars(row)
+                        | ends("ci", row.ci)
+                        | ends("rank", row.rank_range)
+                        | {"type": kind, "name": name}
+                    )
         listed = {row.team for rows in self.tasks.values() for row in rows}
-        yield from ({"type": "team", "team": team, "status": "invalid"} for team in self.teams if team not in listed)
+        yield from (
+            {"type": "team", "team": team, "status": "invalid"} for team in self.teams if team not in listed
+        )

@@ -23,7 +23,8 @@ from scorer.version import VERSION
 
 def signature(suite: Suite, settings: Settings) -> str:
     switches = "".join(f"|{name}" for name in ("lenient", "strict") if getattr(settings, name))
-    return f"v:{VERSION}|gold:{suite.fingerprint}|resamples:{settings.resamples}|seed:{settings.random_seed}{switches}"
+    resampling = f"resamples:{settings.resamples}|seed:{settings.random_seed}"
+    return f"v:{VERSION}|gold:{suite.fingerprint}|{resampling}{switches}"
 
 
 def worst(statuses: Iterable[Status]) -> Status:
@@ -36,8 +37,13 @@ def bounds_of(tasks: Iterable[Task]) -> Interval:
     return sum(lows) / len(lows), sum(highs) / len(highs)
 
 
-def _common(submission: Submission, suite: Suite, settings: Settings, log: Log,
-            tasks: Mapping[str, TaskCheck | TaskResult]) -> dict[str, Any]:  # fmt: skip
+def _common(
+    submission: Submission,
+    suite: Suite,
+    settings: Settings,
+    log: Log,
+    tasks: Mapping[str, TaskCheck | TaskResult],
+) -> dict[str, Any]:
     """The fields that a validation and a result share."""
     log.problems.extend(note for note in suite.notes if note.task in tasks)
     short = settings.strict and any(task.status == "provisional" for task in tasks.values())
@@ -96,5 +102,5 @@ def _group(members: tuple[str, ...], tasks: list[TaskResult]) -> GroupResult:
         return GroupResult(status=status, tasks=members)
     parts = [task._estimate for task in tasks if task._estimate]
     estimate = Estimate.mean_of(parts) if len(parts) == len(tasks) else None
-    ci = estimate and estimate.interval(bounds_of(task._task for task in tasks))
+    ci = estimate.interval(bounds_of(task._task for task in tasks)) if estimate else None
     return GroupResult(status=status, score=mean(scores), ci=ci, tasks=members, _estimate=estimate)

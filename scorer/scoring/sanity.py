@@ -40,13 +40,18 @@ def check(tally: Any, score: float, by_position: bool, hosted: bool, log: Log) -
         return
     message = f"This run is no better than {kind.baseline_name if no_better else 'chance'}."
     if not swap and by_chance and by_position and tally.predicted.min() < tally.predicted.max():
-        message += " Its items were matched by position, and may be in another order: write their ids or tokens."
+        message += (
+            " Its items were matched by position, and may be in another order: write their ids or tokens."
+        )
     log.add("below-baseline", message + swap)
 
 
 def _swap_hint(tally: Any, agreement: float) -> str:
     kind = KINDS[tally.gold.task.kind]
     swapped = kind.swapped(tally)
-    if swapped is None or kind.agreement(kind.tally(tally.gold, swapped[0])) < max(agreement, 0) + _FAR_HIGHER:
+    if (
+        swapped is None
+        or kind.agreement(kind.tally(tally.gold, swapped[0])) < max(agreement, 0) + _FAR_HIGHER
+    ):
         return ""
     return f" It would score far higher with {swapped[1]}."

@@ -58,7 +58,7 @@ def score(read: ReadTask, settings: Settings) -> TaskResult:
         unscored,
         score=mean(official),
         std=std(official),
-        ci=estimate and estimate.interval(metric.bounds),
+        ci=estimate.interval(metric.bounds) if estimate else None,
         runs=tuple(
             replace(run, metrics={name: _mean([value]) for name, value in scores.items()})
             for run, scores in zip(unscored.runs, by_run, strict=True)

@@ -51,7 +51,9 @@ def resampled(metric: Metric, tallies: Sequence[Any], units: int, resamples: int
     """The mean of the runs' scores in each resample."""
     with np.errstate(all="ignore"):
         blocks = weights(units, resamples, seed)
-        return np.concatenate([np.mean([metric.compute(t, block) for t in tallies], axis=0) for block in blocks])
+        return np.concatenate(
+            [np.mean([metric.compute(t, block) for t in tallies], axis=0) for block in blocks]
+        )
 
 
 @cache

@@ -29,7 +29,7 @@ def _log_beta(half: Floats) -> Floats:
 def _fraction(a: Floats, b: Floats, x: Floats) -> Floats:
     """The continued fraction of the incomplete beta function (DLMF 8.17.22), by Lentz's method."""
     result, left = np.empty(len(x)), np.arange(len(x))
-    upper, lower = np.ones(len(x)), 1 / (1 - (a + b) * x / (a + 1))
+    upper, lower = np.ones_like(x), 1 / (1 - (a + b) * x / (a + 1))
     value = lower.copy()
     for m in range(1, 500):
         even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
@@ -41,7 +41,8 @@ def _fraction(a: Floats, b: Floats, x: Floats) -> Floats:
         go_on = np.abs(upper * lower - 1) > 1e-14
         if not go_on.any():
             break
-        left, a, b, x, upper, lower, value = (v[go_on] for v in (left, a, b, x, upper, lower, value))
+        left = left[go_on]
+        a, b, x, upper, lower, value = (v[go_on] for v in (a, b, x, upper, lower, value))
     return result
 
 
@@ -54,7 +55,8 @@ def two_sided_p(t: ArrayLike, freedom: ArrayLike) -> Floats:
     tail = x < (half + 1) / (half + 2.5)  # elsewhere the fraction of the complement converges faster
     a, b = np.where(tail, half, 0.5), np.where(tail, 0.5, half)
     part = front * _fraction(a, b, np.where(tail, x, rest)) / a
-    return np.where(tail, part, 1 - part)
+    p: Floats = np.where(tail, part, 1 - part)
+    return p
 
 
 def critical_value(freedom: ArrayLike) -> Floats:

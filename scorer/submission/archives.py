@@ -38,7 +38,9 @@ def _undamaged() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        message = f"Cannot read the archive ({str(error)[:80]}). It may be cut off or encrypted: pack it again."
+        message = (
+            f"Cannot read the archive ({str(error)[:80]}). It may be cut off or encrypted: pack it again."
+        )
         raise Refusal("unreadable", message) from None
 
 
@@ -107,7 +109,7 @@ class _Bounded:
 def _tar(path: Path) -> list[Member]:
     """A gzip stream has no index, so the files are read in the one pass that lists them."""
     found: dict[int, Member] = {}
-    total, by_name = 0, {}
+    total, by_name = 0, dict[str, Member]()
     with path.open("rb") if path.name.lower().endswith(".tar") else gzip.open(path) as file:
         stream = _Bounded(file)
         with tarfile.TarFile(fileobj=cast(IO[bytes], stream)) as archive:

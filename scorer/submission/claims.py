@@ -19,7 +19,10 @@ _BOOKKEEPING = re.compile(
     r"|(loss|training_progress_scores|metrics)\.[ct]sv|readme|license|makefile|metadata|events\.out\..*"
 )
 # Predictions in a form that is not read, as opposed to models, code and logs.
-_BINARY_TABLES = frozenset(".xlsx .xls .ods .npy .npz .pkl .pickle .parquet .feather .arrow .rds .gz".split())
+_BINARY_TABLES = frozenset([
+    ".xlsx", ".xls", ".ods", ".npy", ".npz", ".pkl", ".pickle", ".parquet", ".feather", ".arrow", ".rds",
+    ".gz",
+])  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,13 @@ def _may_hold_predictions(member: Member) -> bool:
 
 
 def _candidates(submission: Submission) -> list[tuple[Member, Entry | None]]:
-    members = [m for m in submission.members if m.name != LABEL_LIST and (m.refusal or _may_hold_predictions(m))]
+    members = [
+        m for m in submission.members if m.name != LABEL_LIST and (m.refusal or _may_hold_predictions(m))
+    ]
     if submission.lone_file:
         members = submission.members[:1]
-    return [(member, entry) for member in members for entry in [*submission.entries(member)] or [None]]
+    unnamed: list[Entry | None] = [None]
+    return [(member, entry) for member in members for entry in submission.entries(member) or unnamed]
 
 
 def _match(names: Names, member: Member, entry: Entry | None) -> Match | None:
@@ -59,7 +65,7 @@ def _match(names: Names, member: Member, entry: Entry | None) -> Match | None:
 def tasks_named(submission: Submission, suite: Suite) -> set[str]:
     names = Names(suite.tasks.values())
     matches = [_match(names, member, entry) for member, entry in _candidates(submission)]
-    found = [match for match in matches if match] or [names.match(submission.context)]
+    found = matches if any(matches) else [names.match(submission.context)]
     return {task for match in found if match for task in match.tasks}
 
 
@@ -85,13 +91,19 @@ def find(submission: Submission, suite: Suite, only: str | None, log: Log) -> li
         if match:
             used.add(member)
             tasks = [task for task in match.tasks if only in (None, task)]
-            claims += [Claim(member, entry, task, match.rest, len(match.tasks) > 1 and not only) for task in tasks]
+            claims += [
+                Claim(member, entry, task, match.rest, len(match.tasks) > 1 and not only) for task in tasks
+            ]
             if tasks and match.rivals:
-                message = f"The path also names {listed(match.rivals)}, but was read as {listed(match.tasks)}."
+                message = (
+                    f"The path also names {listed(match.rivals)}, but was read as {listed(match.tasks)}."
+                )
                 log.about(tasks[0], member.path).add("uncertain-reading", f"{message} Name one task in it.")
         elif entry:
             used.add(member)
-            message = f"The suite has no task for the test set {quoted(entry.test)}.{names.nearest(entry.test)}"
+            message = (
+                f"The suite has no task for the test set {quoted(entry.test)}.{names.nearest(entry.test)}"
+            )
             log.about(file=member.path).add("ignored-file", message)
     _report_unused(submission, suite, names, used, log)
     return claims

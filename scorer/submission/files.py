@@ -89,13 +89,14 @@ def name_of(path: Path) -> str:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Submission]:
+def opened(path: Path, pass_over: str = "") -> Iterator[Submission]:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise ScorerError(f"There is no file or folder {path}.")
     submission = Submission(name_of(path), context="/".join(path.absolute().parts[-2:]))
     with ExitStack() as stack:
         try:
             members = _walk(path) if path.is_dir() else [_on_disk(path, path.name)]
+            members = [member for member in members if member.path != pass_over]
             lone = members[0] if len(members) == 1 else None
             if lone and lone.disk and not lone.refusal and archives.without_suffix(lone.path):
                 members = archives.members(lone.disk, stack)

@@ -9,10 +9,11 @@ from pathlib import Path, PurePosixPath
 from scorer.problems import Refusal
 
 LABEL_LIST = "labels.txt"
-TEXT_SUFFIXES = frozenset(
-    ".conll .conllu .conllup .conll03 .tsv .csv .tab .txt .json .jsonl .ndjson .xml "
-    ".iob .iob2 .bio .ner .tags .labels .out .pred .preds .predictions .dat".split()
-)
+TEXT_SUFFIXES = frozenset([
+    ".conll", ".conllu", ".conllup", ".conll03", ".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl",
+    ".ndjson", ".xml", ".iob", ".iob2", ".bio", ".ner", ".tags", ".labels", ".out", ".pred", ".preds",
+    ".predictions", ".dat",
+])  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,4 +45,6 @@ def is_hidden(name: str) -> bool:
 
 
 def unsafe(path: str, why: str) -> Member:
-    return Member(path, 0, bytes, Refusal("unsafe-path", f"{why} Hand in the file itself, inside the submission."))
+    return Member(
+        path, 0, bytes, Refusal("unsafe-path", f"{why} Hand in the file itself, inside the submission.")
+    )

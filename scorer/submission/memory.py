@@ -23,7 +23,9 @@ def _plain(value: Any) -> Any:
         frame = value.to_frame("prediction") if value.ndim == 1 else value
         cells = frame.astype(object).where(frame.notna(), None)
         index = {str(frame.index.name or ""): frame.index.tolist()}
-        return _plain(index | {str(name): cells.iloc[:, at].tolist() for at, name in enumerate(frame.columns)})
+        return _plain(
+            index | {str(name): cells.iloc[:, at].tolist() for at, name in enumerate(frame.columns)}
+        )
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
@@ -47,7 +49,12 @@ def _size(value: Any) -> int:
 
 def _runs(value: Any, gold: Gold) -> dict[str, Any]:
     """Several runs are a list, or a dict by seed, whose items are each about as large as the test set."""
-    if _is_table(value) or not isinstance(value, list | dict) or not value or len(value) in (gold.units, len(gold)):
+    if (
+        _is_table(value)
+        or not isinstance(value, list | dict)
+        or not value
+        or len(value) in (gold.units, len(gold))
+    ):
         one_run = not isinstance(value, list | dict) or _is_table(value) or _size(value) < 2 * len(gold)
         if one_run:
             return {"1": value}
@@ -70,7 +77,9 @@ def submission(preds: Any, suite: Suite, only: str | None) -> Submission:
     if not by_task and (only or len(suite.tasks) == 1):
         preds = {only or next(iter(suite.tasks)): preds}
     if not isinstance(preds, Mapping):
-        raise ScorerError(f"Say which task the predictions are for, with task= or a dict: {listed(suite.tasks)}.")
+        raise ScorerError(
+            f"Say which task the predictions are for, with task= or a dict: {listed(suite.tasks)}."
+        )
     files = {}
     for key, value in preds.items():
         match = names.match(str(key))

@@ -44,7 +44,7 @@ class Names:
 
     def match(self, path: str) -> Match | None:
         """A folder or file named for nothing but a task wins; then the longest name, then the deepest."""
-        found, whole = [], set()
+        found, whole = list[str](), set()
         for part in path.split("/")[-50:]:
             whole.add((len(found), len(found) + len(words(part))))
             found += words(part)
@@ -54,14 +54,20 @@ class Names:
             for at in range(len(found) - size + 1)
             if tuple(found[at : at + size]) in self.phrases
         ]
-        spans = [(a, b) for a, b in spans if not any(c <= a and b <= d and (c, d) != (a, b) for c, d in spans)]
+        spans = [
+            (a, b) for a, b in spans if not any(c <= a and b <= d and (c, d) != (a, b) for c, d in spans)
+        ]
         named = {span: self.phrases[tuple(found[span[0] : span[1]])] for span in spans}
         # `assin/assin-rte` names one task: an alias of several gives way to the name of one of them.
         spans = [s for s in spans if not any(set(named[other]) < set(named[s]) for other in spans)]
         if not spans:
             return None
-        start, end = max(spans, key=lambda s: (s in whole, 0 if s in whole else len("".join(found[s[0] : s[1]])), s))
-        rivals = dict.fromkeys(task for span in spans for task in named[span] if task not in named[start, end])
+        start, end = max(
+            spans, key=lambda s: (s in whole, 0 if s in whole else len("".join(found[s[0] : s[1]])), s)
+        )
+        rivals = dict.fromkeys(
+            task for span in spans for task in named[span] if task not in named[start, end]
+        )
         return Match(tuple(named[start, end]), (*found[:start], *found[end:]), tuple(rivals))
 
     def nearest(self, path: str) -> str:

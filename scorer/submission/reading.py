@@ -50,7 +50,9 @@ class ReadTask:
         return "provisional" if short or has_forgiven(self.log.problems) else "official"
 
 
-def read(submission: Submission, suite: Suite, only: str | None, lenient: bool, log: Log) -> Iterator[ReadTask]:
+def read(
+    submission: Submission, suite: Suite, only: str | None, lenient: bool, log: Log
+) -> Iterator[ReadTask]:
     """The submitted tasks, in the suite's order. `log` gets the problems that belong to none of them."""
     if submission.refusal:
         log.about(file=submission.name).refuse(submission.refusal)
@@ -83,7 +85,7 @@ class _Reader:
     lenient: bool
 
     def is_meant(self, claim: Claim, by_task: dict[str, list[Claim]]) -> bool:
-        """A file that is named for several tasks feeds those whose column it has. With none, all refuse it."""
+        """A file named for several tasks feeds those whose column it has. With none, all refuse it."""
         if not claim.shared or not self.gold.task.column:
             return True
         try:
@@ -97,27 +99,36 @@ class _Reader:
     def task(self, claims: list[Claim]) -> ReadTask:
         task, log = self.gold.task, Log(task=self.gold.task.name)
         try:
-            runs = [self._run(run, log) for run in grouping.group(claims, self.gold, self.submission.context, log)]
+            runs = [
+                self._run(run, log) for run in grouping.group(claims, self.gold, self.submission.context, log)
+            ]
         except Refusal as refusal:
             log.about(file=claims[0].member.path).refuse(refusal)
             return ReadTask(self.gold, [], log)
         if len(runs) < task.runs:
-            log.add("run-count", f"Found {counted(len(runs), 'run')} of the {task.runs} that an official score needs.")
+            log.add(
+                "run-count",
+                f"Found {counted(len(runs), 'run')} of the {task.runs} that an official score needs.",
+            )
         first_of: dict[str, ReadRun] = {}
         for run in runs:
             if run.aligned and (first := first_of.setdefault(run.digest, run)) is not run:
-                message = f"The predictions equal those of {first.files[0]}. Check that each run had its own seed."
+                message = (
+                    f"The predictions equal those of {first.files[0]}. Check that each run had its own seed."
+                )
                 log.about(file=run.files[0]).add("identical-runs", message)
         return ReadTask(self.gold, runs, log)
 
     def _run(self, run: grouping.Run, log: Log) -> ReadRun:
         found: list[Problem] = []
-        own, parts = Log(found, log.task), {}
+        own, parts = Log(found, log.task), dict[str | None, Aligned | None]()
         for claim, part in run.files:
             try:
                 part, aligned = self._file(claim, part, own.about(file=claim.member.path))
                 if part in parts or (parts and None in (part, *parts)):
-                    message = f"Seed {run.seed} is in {run.files[0][0].member.path} already. Keep one file a seed."
+                    message = (
+                        f"Seed {run.seed} is in {run.files[0][0].member.path} already. Keep one file a seed."
+                    )
                     raise Refusal("duplicate-run", message)
                 parts[part] = aligned
             except Refusal as refusal:
@@ -134,7 +145,11 @@ class _Reader:
         rows = np.concatenate([self.gold.slices[name] for name in pieces])
         if len(rows) < len(self.gold):
             absent = listed(name for name in self.gold.slices if name not in pieces) or "the other rows"
-            log.add("missing-items", f"This run has {listed(pieces)} but not {absent}. Hand in a file for each.", 1)
+            log.add(
+                "missing-items",
+                f"This run has {listed(pieces)} but not {absent}. Hand in a file for each.",
+                1,
+            )
             return None
         order = np.argsort(rows)
         values: Values = np.concatenate([piece.values for piece in pieces.values()])[order]
@@ -159,7 +174,9 @@ class _Reader:
 
     def _sheet(self, claim: Claim, gold: Gold, coder: Coder, log: Log) -> Sheet:
         if not claim.is_text:
-            raise Refusal("unreadable", f"{claim.member.suffix} files are not read. Save it as TSV or CoNLL text.")
+            raise Refusal(
+                "unreadable", f"{claim.member.suffix} files are not read. Save it as TSV or CoNLL text."
+            )
         document = self.submission.document(claim.member)
         if document.entries:
             document = document.part((claim.entry and claim.entry.number) or 0)

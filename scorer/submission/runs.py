@@ -93,5 +93,8 @@ def _without_seeds(claims: list[Claim], part: dict[Claim, str | None], seed: str
         runs.setdefault(key, Run(str(len(runs) + 1), [])).files.append((claim, part[claim]))
     limits.enforce(len(runs), limits.RUNS, "runs of one task")
     paths = listed((run.files[0][0].member.path for run in runs.values()), 4)
-    log.add("uncertain-reading", f"No file names a seed, so each was taken for one run: {paths}. Name them seed1, …")
+    log.add(
+        "uncertain-reading",
+        f"No file names a seed, so each was taken for one run: {paths}. Name them seed1, …",
+    )
     return list(runs.values())

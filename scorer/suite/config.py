@@ -49,13 +49,18 @@ def _is_label(value: Any) -> bool:
 
 
 def _list_of(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: type(value) is list and all(map(test, value)) and len(set(map(str, value))) == len(value)
+    return lambda value: (
+        type(value) is list and all(map(test, value)) and len(set(map(str, value))) == len(value)
+    )
 
 
 _TEXT: Rule = (lambda v: type(v) is str, "text in quotes")
 _SWITCH: Rule = (lambda v: type(v) is bool, "true or false")
 _TEXTS: Rule = (_list_of(_TEXT[0]), "a list of different texts")
-_TABLES: Rule = (lambda v: type(v) is dict and all(type(t) is dict for t in v.values()), "a table for each name")
+_TABLES: Rule = (
+    lambda v: type(v) is dict and all(type(t) is dict for t in v.values()),
+    "a table for each name",
+)
 _TOP: dict[str, Rule] = {
     "format": (lambda v: type(v) is int and v == FORMAT, str(FORMAT)),
     "name": _TEXT, "description": _TEXT, "blind": _SWITCH, "tasks": _TABLES, "groups": _TABLES,
@@ -79,7 +84,9 @@ def _key_faults(table: dict[str, Any], rules: dict[str, Rule], required: tuple[s
     faults = [f"Unknown key {quoted(key)}.{suggestion(key, rules)}" for key in table if key not in rules]
     faults += [f"The key {quoted(key)} is missing." for key in required if key not in table]
     wrong = [key for key in table if key in rules and not rules[key][0](table[key])]
-    return faults + [f"{quoted(key)} must be {rules[key][1]}, not {quoted(str(table[key]))}." for key in wrong]
+    return faults + [
+        f"{quoted(key)} must be {rules[key][1]}, not {quoted(str(table[key]))}." for key in wrong
+    ]
 
 
 def _task(name: str, table: dict[str, Any]) -> Task:
@@ -107,7 +114,9 @@ def task_faults(task: Task) -> list[str]:
 def _group_faults(members: list[str], tasks: dict[str, Task], declared: list[str]) -> list[str]:
     faults = [f"There is no task {quoted(t)}.{suggestion(t, declared)}" for t in members if t not in declared]
     if len({official_metric(tasks[t]).lower_is_better for t in members if t in tasks}) > 1:
-        faults.append("Higher is better for some of its tasks and lower for others, so their mean says nothing.")
+        faults.append(
+            "Higher is better for some of its tasks and lower for others, so their mean says nothing."
+        )
     return faults
 
 
@@ -120,7 +129,7 @@ def parse(text: str, file: str) -> Config:
         message = f"The suite has format {top['format']}, which is newer than this release reads ({FORMAT})."
         raise Faults(file, [f"{message} Upgrade score-submission."])
     faults = _key_faults(top, _TOP, ("format", "name", "tasks"))
-    declared, groups = ({} if not _TABLES[0](top.get(key)) else top[key] for key in ("tasks", "groups"))
+    declared, groups = (top[key] if _TABLES[0](top.get(key)) else {} for key in ("tasks", "groups"))
     tasks: dict[str, Task] = {}
     particular = frozenset[str]().union(*(kind.settings for kind in KINDS.values()))
     for name, table in declared.items():

@@ -25,6 +25,15 @@ _SPLIT = re.compile(r"(^|[-_. ])(test|gold|dev)(?=$|[-_. ])", re.IGNORECASE)
 _MOST_CLASSES = 30  # whole numbers with more distinct values are a scale
 
 
+def _safe(name: str) -> str:
+    return re.sub(r"[^\w.+-]+", "-", name)[:40].strip("-_.+")
+
+
+def short_name(stem: str) -> str:
+    """Without the word that says which split the file is."""
+    return _safe(_SPLIT.sub("", stem))
+
+
 def _is_tagging(path: Path, document: Document) -> bool:
     if path.suffix.lower() in (".conll", ".conllu", ".conllup", ".iob", ".iob2", ".bio", ".ner"):
         return True
@@ -48,7 +57,7 @@ def _is_tagging(path: Path, document: Document) -> bool:
 def _tasks(path: Path, kind: str | None) -> list[Task]:
     """The name, kind and column of each."""
     document = Document.of(path.name, read_bytes(path))
-    name = re.sub(r"[^\w.+-]+", "-", path.stem).strip("-_.+")[:90] or "task"
+    name = _safe(path.stem) or "task"
     if kind == "tagging" or (kind is None and _is_tagging(path, document)):
         return [Task(name, "tagging", path.name, "")]
     sheet = tabular.gold_sheet(document)
@@ -71,16 +80,22 @@ def suite_of(path: Path, kind: str | None = None, metric: str | None = None) -> 
         raise ScorerError(f"There is no kind {quoted(kind)}. Choose from {listed(KINDS)}.")
     if metric is not None and not owners:
         choices = dict.fromkeys(m for name in KINDS if kind in (None, name) for m in KINDS[name].metrics)
-        raise ScorerError(f"There is no {kind or 'such'} metric {quoted(metric)}. Choose from {listed(choices, 20)}.")
+        raise ScorerError(
+            f"There is no {kind or 'such'} metric {quoted(metric)}. Choose from {listed(choices, 20)}."
+        )
     try:
         tasks = _tasks(path, owners[0] if len(owners) == 1 else kind)
     except Refusal as refusal:
         raise ScorerError(f"{path}{f':{refusal.line}' if refusal.line else ''}: {refusal.message}") from None
     tasks = [task for task in tasks if metric is None or task.kind in owners]
     if not tasks:
-        raise ScorerError(f"{path} looks like another kind of task than {quoted(str(metric))} is for. Give --kind.")
+        raise ScorerError(
+            f"{path} looks like another kind of task than {quoted(str(metric))} is for. Give --kind."
+        )
     tasks = [_completed(path, task, metric) for task in tasks]
-    return Suite(path.parent, Config(path.stem, {task.name: task for task in tasks}), True, tuple(map(_note, tasks)))
+    return Suite(
+        path.parent, Config(path.stem, {task.name: task for task in tasks}), True, tuple(map(_note, tasks))
+    )
 
 
 def _completed(path: Path, task: Task, metric: str | None) -> Task:
@@ -91,11 +106,13 @@ def _completed(path: Path, task: Task, metric: str | None) -> Task:
     except Refusal as refusal:
         raise ScorerError(f"{path}{f':{refusal.line}' if refusal.line else ''}: {refusal.message}") from None
     usual = "macro_f1" if "entity" in kind.default_metric and not is_bio(task.labels) else kind.default_metric
-    short = _SPLIT.sub("", (*task.aliases, task.name)[0]).strip("-_. ")
+    short = short_name((*task.aliases, task.name)[0])
     task = replace(
         task,
         metric=metric or usual,
-        aliases=tuple(dict.fromkeys(alias for alias in (*task.aliases, short) if alias and alias != task.name)),
+        aliases=tuple(
+            dict.fromkeys(alias for alias in (*task.aliases, short) if alias and alias != task.name)
+        ),
         positive="1" if "positive" in kind.settings and task.labels == ("0", "1") else None,
     )
     for fault in task_faults(task):

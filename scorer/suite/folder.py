@@ -97,7 +97,9 @@ class Suite:
                 log.about(name).add("not-built", f"Left out. {self.how_to_build(name)}")
             else:
                 self.gold(name)
-        return replace(self, config=replace(self.config, tasks={name: self.tasks[name] for name in self.built}))
+        return replace(
+            self, config=replace(self.config, tasks={name: self.tasks[name] for name in self.built})
+        )
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
@@ -105,7 +107,17 @@ class Suite:
         found = {}
         for name in self.built:
             t = self.tasks[name]
-            settings = [t.kind, t.metric, t.runs, t.labels, t.abstain, t.positive, t.numbered, t.column, t.multiword]
+            settings = [
+                t.kind,
+                t.metric,
+                t.runs,
+                t.labels,
+                t.abstain,
+                t.positive,
+                t.numbered,
+                t.column,
+                t.multiword,
+            ]
             try:
                 data = read_bytes(self.path(name)).replace(b"\r\n", b"\n")
             except Refusal as refusal:
@@ -115,7 +127,9 @@ class Suite:
 
     @cached_property
     def fingerprint(self) -> str:
-        return sha256(json.dumps([self.fingerprints, self.config.groups], sort_keys=True).encode()).hexdigest()[:12]
+        return sha256(
+            json.dumps([self.fingerprints, self.config.groups], sort_keys=True).encode()
+        ).hexdigest()[:12]
 
 
 def _check_usable(gold: Gold, log: Log) -> None:
@@ -123,11 +137,15 @@ def _check_usable(gold: Gold, log: Log) -> None:
     for fault in configs.task_faults(task):
         log.add("broken-gold", fault)
     if max(task.multiword, default=0) > len(gold):
-        log.add("broken-gold", f"'multiword' names token {max(task.multiword):,}, but there are {len(gold):,}.")
+        log.add(
+            "broken-gold", f"'multiword' names token {max(task.multiword):,}, but there are {len(gold):,}."
+        )
     if gold.values is None and "labels" in kind.settings and not task.labels:
         log.add("broken-gold", "A blind pack must list each task's labels.")
     if gold.values is not None and not has_errors(log.problems):
         perfect = kind.score(kind.tally(gold, gold.values), task.metric)
         if perfect != perfect:
-            message = f"{official_metric(task).title} does not exist for this gold: it is constant, or not BIO."
+            message = (
+                f"{official_metric(task).title} does not exist for this gold: it is constant, or not BIO."
+            )
             log.add("broken-gold", f"{message} Choose another metric.")

@@ -1,0 +1,86 @@
+"""Printing: results to standard output, and problems and progress to standard error."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+from scorer.problems import Problem, printable
+
+if TYPE_CHECKING:
+    from scorer.report.blocks import Block
+    from scorer.results.base import Table
+
+_WIDTH = 80
+
+
+def _look(stream: TextIO) -> tuple[int, bool]:
+    """The width, and whether to use colour."""
+    if not stream.isatty():
+        return _WIDTH, False
+    return max(shutil.get_terminal_size().columns, _WIDTH), not os.environ.get("NO_COLOR") and os.environ.get(
+        "TERM"
+    ) != "dumb"
+
+
+def _for_people(text: str, stream: TextIO) -> None:
+    """A character that the terminal's encoding lacks is spelt out."""
+    click.echo(text.encode(stream.encoding or "utf-8", "backslashreplace"), stream, nl=False)
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    _for_people(printable(text) + "\n", stream or sys.stdout)
+
+
+def problems(found: Iterable[Problem]) -> None:
+    from scorer.report import messages
+
+    _for_people(messages.as_text(found, *_look(sys.stderr)), sys.stderr)
+
+
+def result(table: Table, blocks: list[Block], form: str) -> None:
+    from scorer.report import markup
+
+    if form != "json":
+        problems(table.problems)
+    if form == "table":
+        from scorer.report import terminal
+
+        _for_people(terminal.tables(blocks, table.signature, *_look(sys.stdout)), sys.stdout)
+    elif form in ("json", "csv"):
+        click.echo((markup.as_json if form == "json" else markup.as_csv)(table).encode(), nl=False)
+    else:
+        click.echo(
+            (markup.markdown if form == "markdown" else markup.latex)(blocks, table.signature).encode(),
+            nl=False,
+        )
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Yields a function that takes a step's title and how far it is. A log gets a line for each step."""
+    if not sys.stderr.isatty():
+        begun = set()
+
+        def line(title: str, _done: int, _total: int) -> None:
+            if title not in begun:
+                begun.add(title)
+                say(title, sys.stderr)
+
+        yield line
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(
+        console=Console(stderr=True, color_system="standard" if _look(sys.stderr)[1] else None),
+        transient=True,
+    ) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda title, done, total: bar.update(task, description=title, completed=done, total=total)

@@ -1,0 +1,81 @@
+"""The options that commands share, and the records that they become."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from scorer.settings import RESAMPLES, Settings
+
+if TYPE_CHECKING:
+    from scorer.selection import Choice
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path)
+
+
+def _flag(name: str, text: str) -> Callable[[Command], Command]:
+    return click.option(name, is_flag=True, help=text)
+
+
+gold = click.option(
+    "--gold",
+    type=PATH,
+    help="A suite folder, a folder of suites or one gold file. [default: $SCORER_GOLD, or ./gold]",
+)
+suite = click.option("--suite", metavar="NAME", help="The suite, where --gold holds several.")
+output_format = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "markdown", "csv", "latex"]),
+    default="table",
+    help="What to print. [default: table]",
+)
+details = _flag("--details", "Add each run, label and slice, and examples of errors, which show gold labels.")
+html = click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained report.")
+
+_READING = [
+    gold,
+    suite,
+    click.option("--task", metavar="NAME", help="Only this task; also the task of files that name none."),
+    click.option("--kind", metavar="KIND", help="For one gold file: tagging, classification or regression."),
+    click.option("--metric", metavar="NAME", help="For one gold file: the official metric."),
+    output_format,
+    _flag("--strict", "Do not accept a provisional score."),
+    _flag("--lenient", "Count missing and unknown labels as wrong; the task is then provisional."),
+]
+_COMPUTING = [
+    _flag("--verify", "Compute each score again with scikit-learn, seqeval and SciPy."),
+    click.option(
+        "--resamples", default=RESAMPLES, metavar="N", help=f"0 for no intervals. [default: {RESAMPLES}]"
+    ),
+    click.option("--random-seed", default=0, metavar="N", help="Of the resamples. [default: 0]"),
+]
+
+
+def reading(command: Command) -> Command:
+    for option in reversed(_READING):
+        command = option(command)
+    return command
+
+
+def computing(command: Command) -> Command:
+    for option in reversed(_COMPUTING):
+        command = option(command)
+    return command
+
+
+def choice_of(given: dict[str, Any]) -> Choice:
+    from scorer.selection import Choice
+
+    return Choice(**{field.name: given.get(field.name) for field in fields(Choice)})
+
+
+def settings_of(given: dict[str, Any]) -> Settings:
+    chosen = {field.name: given[field.name] for field in fields(Settings) if field.name in given}
+    chosen.setdefault("resamples", 0)  # for validate, which draws none
+    return Settings(breakdown=given.get("html") is not None, **chosen)

@@ -1,0 +1,198 @@
+"""The commands that build, check and hand out a suite."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scorer.cli import display, options
+from scorer.cli.options import PATH, choice_of
+from scorer.problems import Log, counted
+
+if TYPE_CHECKING:
+    from scorer.suite.folder import Suite
+
+_DATE = click.DateTime(["%Y-%m-%d", "%Y-%m-%d %H:%M"])
+_out_folder = click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write.")
+
+
+def _list(suite: Suite, remarks: list[str], form: str) -> None:
+    """The tasks of a new suite. What is wrong with them is for `gold check` to say."""
+    from dataclasses import replace
+
+    from scorer.organizer import check
+    from scorer.report.inventory_blocks import of_inventory
+
+    inventory = replace(check.inventory([suite], Log()), problems=())
+    display.result(inventory, of_inventory(inventory), form)
+    for remark in remarks:
+        display.say(remark, sys.stdout if form == "table" else sys.stderr)
+
+
+@click.group(short_help="Build, draft, check or blind a suite's gold.")
+def gold() -> None:
+    """Build, draft, check or blind a suite's gold."""
+
+
+def _supplied(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Path]:
+    if not all(pair.partition("=")[2] for pair in pairs):
+        raise click.BadParameter("Write it as NAME=FILE, such as hatebr=HateBR.csv.")
+    return {name: Path(file).expanduser() for name, _, file in (pair.partition("=") for pair in pairs)}
+
+
+@gold.command(short_help="Build the gold of benchich or pelle.")
+@click.argument("name", metavar="SUITE")
+@click.option(
+    "--gold", type=PATH, help="The folder to build the suite in. [default: $SCORER_GOLD, or ./gold]"
+)
+@click.option(
+    "--from", "local", type=PATH, metavar="DIR", help="Take the source files from here: no download."
+)
+@click.option(
+    "--source", multiple=True, metavar="NAME=FILE", callback=_supplied, help="Your hatebr or tcu file."
+)
+@click.option(
+    "--tcu-label", default="tipo_processo", show_default=True, metavar="COLUMN", help="TCU's label."
+)
+@click.option("--tcu-text", default="sumario", show_default=True, metavar="COLUMN", help="TCU's text.")
+@options.output_format
+def fetch(name: str, local: Path | None, source: dict[str, Path], **given: Any) -> None:
+    """Build the gold of a built-in SUITE, benchich or pelle, from its authors' files.
+
+    \b
+    Examples:
+      score-submission gold fetch benchich
+      score-submission gold fetch pelle --source hatebr=HateBR.csv
+    """
+    from scorer.builtin import fetch as fetching
+
+    with display.progress() as update:
+        fetched = fetching.fetch(
+            name,
+            choice_of(given).path,
+            local,
+            source,
+            given,
+            lambda file, *sizes: update(f"Fetching {file}", *sizes),
+        )
+    _list(fetched.suite, [f"Built in {fetched.suite.root}.", *fetched.remarks], given["form"])
+
+
+@gold.command(short_help="Draft suite.toml from gold files.")
+@click.argument("folder", metavar="DIR", type=PATH)
+@options.output_format
+def init(folder: Path, form: str) -> None:
+    """Draft DIR/suite.toml, with a task for each gold file in DIR.
+
+    \b
+    Example:
+      score-submission gold init my-task/
+    """
+    from scorer.organizer import init as drafting
+
+    suite, remarks = drafting.init(folder)
+    check = f"score-submission gold check --gold {shlex.quote(str(folder))}"
+    _list(suite, [*remarks, f"Wrote {folder / 'suite.toml'}. Read it, and then run: {check}"], form)
+
+
+@gold.command(short_help="List the tasks, and what is wrong with them.")
+@options.gold
+@options.suite
+@options.output_format
+def check(**given: Any) -> None:
+    """List each task with its size and fingerprint, and find what would spoil a competition.
+
+    The exit status is 2 if the gold is broken.
+
+    \b
+    Example:
+      score-submission gold check --gold my-task/
+    """
+    from scorer.organizer import check as checking
+    from scorer.report.inventory_blocks import of_inventory
+
+    inventory = checking.check(choice_of(given))
+    display.result(inventory, of_inventory(inventory), given["form"])
+    sys.exit(0 if inventory.ok else 2)
+
+
+@gold.command(short_help="Write the participants' pack, without labels.")
+@_out_folder
+@options.gold
+@options.suite
+def blind(out: Path, **given: Any) -> None:
+    """Write the suite with its test inputs and no label, for participants to predict on and validate with.
+
+    \b
+    Example:
+      score-submission gold blind --gold my-task/ --out pack/
+    """
+    from scorer.organizer import packs
+
+    suite = choice_of(given).one().ready(log := Log())
+    packs.write(packs.blind(suite, log), out)
+    display.problems(log.problems)
+    display.say(f"Wrote the blind pack of {counted(len(suite.tasks), 'task')} to {out}.")
+
+
+@click.command(short_help="Write a valid submission of placeholders.")
+@_out_folder
+@options.gold
+@options.suite
+def template(out: Path, **given: Any) -> None:
+    """Write a complete submission of random placeholders, to overwrite with predictions.
+
+    \b
+    Example:
+      score-submission template --gold pack/ --out preds/
+    """
+    from scorer.organizer import packs
+
+    files = packs.template(choice_of(given).one().ready(log := Log()))
+    packs.write(files, out)
+    display.problems(log.problems)
+    display.say(f"Wrote {counted(len(files), 'file')} of placeholders to {out}.")
+
+
+@click.command(short_help="Write a Codabench competition.")
+@click.option("--out", type=PATH, required=True, metavar="FILE.zip", help="The bundle to write.")
+@options.gold
+@options.suite
+@click.option("--title", help="[default: the suite's name]")
+@click.option(
+    "--docker-image",
+    "--image",
+    default="codalab/codalab-legacy:py312",
+    show_default=True,
+    metavar="NAME",
+    help="Any image with Python 3.11 or newer and NumPy.",
+)
+@click.option(
+    "--start", type=_DATE, default="2024-01-01", metavar="DATE", help="YYYY-MM-DD. [default: open now]"
+)
+@click.option("--end", type=_DATE, metavar="DATE", help="YYYY-MM-DD, or 'YYYY-MM-DD HH:MM'. [default: never]")
+@click.option("--terms", type=PATH, metavar="FILE", help="Your terms of participation, in Markdown.")
+@click.option("--strict", is_flag=True, help="Fail a submission that has too few runs.")
+def bundle(out: Path, start: datetime, end: datetime | None, **given: Any) -> None:
+    """Write a whole Codabench competition, to upload as it is. It holds the gold: keep it private.
+
+    \b
+    Example:
+      score-submission bundle --gold my-task/ --out competition.zip
+    """
+    from scorer.platforms import codabench
+
+    competition = codabench.Competition(
+        given["title"], given["docker_image"], start, end, given["terms"], given["strict"]
+    )
+    codabench.bundle(choice_of(given).one(), competition, out, log := Log())
+    display.problems(log.problems)
+    display.say(f"Wrote {out}. It holds the gold: give it only to the platform.")
+
+
+COMMANDS = (gold, template, bundle)

@@ -1,0 +1,171 @@
+"""The commands that read predictions."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from scorer.cli import display, options
+from scorer.cli.options import PATH, choice_of, settings_of
+from scorer.errors import ScorerError
+from scorer.output import new_file, write_text
+from scorer.problems import counted, has_errors
+
+if TYPE_CHECKING:
+    from scorer.report.blocks import Block
+    from scorer.results.base import Table
+
+_LEADERS_SHOWN = 10
+
+
+def _finish(result: Table, blocks: list[Block], given: dict[str, Any]) -> NoReturn:
+    display.result(result, blocks, given["form"])
+    if not result.ok and not has_errors(result.problems) and given["form"] != "json":
+        display.say("error: --strict does not accept a provisional score.", sys.stderr)
+    sys.exit(0 if result.ok else 1)
+
+
+def _write_page(path: Path, page: Callable[[], str]) -> None:
+    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+        raise ScorerError(f"{path} exists and is no HTML file. Give --html another name.")
+    with new_file(path) as staged:
+        write_text(staged, page())
+
+
+def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
+    from scorer import jobs
+    from scorer.report import score_blocks
+
+    result = jobs.score(preds, choice_of(given), settings_of(given))
+    if given["html"]:
+        from scorer.report import html
+
+        _write_page(given["html"], lambda: html.submission_page(result))
+    shown = result if given["details"] else result._without_details()
+    _finish(shown, score_blocks.of_result(shown), given)
+
+
+@click.command(short_help="Validate and score predictions (the default command).")
+@click.argument("preds", type=PATH)
+@options.reading
+@options.details
+@options.html
+@options.computing
+def score(preds: Path, **given: Any) -> None:
+    """Validate and score PREDS: a folder, a .zip or .tar.gz, or one file.
+
+    \b
+    Examples:
+      score-submission preds/
+      score-submission preds.zip --details --html report.html
+      score-submission predictions.txt --task hr500k
+      score-submission out.conll --gold test.conll
+    """
+    _score(preds, given)
+
+
+@click.command(short_help="Check predictions without scoring them.")
+@click.argument("preds", type=PATH)
+@options.reading
+def validate(preds: Path, **given: Any) -> None:
+    """Make every check of PREDS that needs no labels. The gold may be a blind pack.
+
+    \b
+    Example:
+      score-submission validate preds/ --gold pack/
+    """
+    from scorer import jobs
+    from scorer.report import score_blocks
+
+    result = jobs.validate(preds, choice_of(given), settings_of(given))
+    _finish(result, score_blocks.of_validation(result), given)
+
+
+@click.command(short_help="Say which differences between two systems are real.")
+@click.argument("a", type=PATH)
+@click.argument("b", type=PATH)
+@options.reading
+@click.option("--details", is_flag=True, help="Add the labels that account for each difference.")
+@options.html
+@options.computing
+def compare(a: Path, b: Path, **given: Any) -> None:
+    """The difference A - B for each task and group, with its interval and p-value.
+
+    \b
+    Example:
+      score-submission compare large/ base/ --details
+    """
+    from scorer import jobs
+    from scorer.report import comparison_blocks
+
+    result = jobs.compare(a, b, choice_of(given), settings_of(given))
+    if given["html"]:
+        from scorer.report import html
+
+        _write_page(given["html"], lambda: html.comparison_page(result, given["details"]))
+    _finish(result, comparison_blocks.of_comparison(result, given["details"]), given)
+
+
+@click.command(short_help="Grade and rank all teams.")
+@click.argument("teams", metavar="DIR", type=PATH)
+@click.option("--out", type=PATH, required=True, metavar="OUT", help="The folder for the tables and pages.")
+@options.reading
+@click.option(
+    "--details", "every_row", is_flag=True, help=f"Print all teams, not the first {_LEADERS_SHOWN}."
+)
+@options.computing
+@click.option(
+    "--jobs", "workers", type=int, metavar="N", help="Worker processes. [default: by cores and teams]"
+)
+def leaderboard(teams: Path, out: Path, every_row: bool, workers: int | None, **given: Any) -> None:
+    """Grade each folder or archive in DIR as one team.
+
+    Writes index.html, a page for each team, and leaderboard.json, .csv, .md and .tex. A team with errors is
+    listed with its reason; the exit status is 1 only if no team has a score.
+
+    \b
+    Example:
+      score-submission leaderboard teams/ --out site/ --strict
+    """
+    from scorer import jobs
+    from scorer.report import board_blocks
+
+    with display.progress() as update:
+
+        def graded(done: int, total: int) -> None:
+            update(f"Grading {counted(total, 'team')}", done, total)
+
+        board = jobs.leaderboard(teams, out, choice_of(given), settings_of(given), workers, graded)
+    most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
+    blocks = (
+        board_blocks.for_a_paper(board) if given["form"] == "latex" else board_blocks.of_board(board, most)
+    )
+    display.result(board, blocks, given["form"])
+    display.say(f"Wrote {out / 'index.html'}.", sys.stderr)
+    sys.exit(0 if board.ok else 1)
+
+
+@click.command(short_help="Score the example that is built in.")
+@options.output_format
+@options.details
+@options.html
+@options.computing
+def demo(**given: Any) -> None:
+    """Score simulated predictions against a small, model-labelled suite.
+
+    \b
+    Example:
+      score-submission demo --html report.html
+    """
+    package = Path(__file__).parent.parent
+    gold, teams = package / "demo_gold", package / "demo_teams"
+    if not gold.is_dir():  # in a checkout they are beside the package
+        gold, teams = package.parent / "gold" / "demo", package.parent / "examples" / "teams"
+    _score(teams / "large", given | {"gold": gold})
+
+
+COMMANDS = (score, validate, compare, leaderboard, demo)

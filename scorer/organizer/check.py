@@ -1,0 +1,84 @@
+"""`gold check`: what a suite holds, and what in it would spoil a competition."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from scorer.align.values import Aligned
+from scorer.errors import ScorerError
+from scorer.kinds import KINDS
+from scorer.organizer import packs
+from scorer.problems import Log, counted, folded, has_errors, quoted
+from scorer.results.inventory import Inventory, TaskEntry
+from scorer.selection import Choice
+from scorer.suite.config import Faults
+from scorer.suite.folder import Suite
+from scorer.task import Gold
+from scorer.version import VERSION
+
+
+def _suites(choice: Choice, log: Log) -> list[Suite]:
+    """A broken suite.toml is a finding here, and does not stop the other suites."""
+    folders: list[Path] = [] if choice.is_lone_file or choice.suite else choice.folders()
+    suites = []
+    try:
+        suites = [] if folders else [choice.one()]
+    except Faults as error:
+        folders = [Path(error.file).parent]
+    for folder in folders:
+        try:
+            suites.append(Suite.open(folder))
+        except Faults as error:
+            for fault in error.faults:
+                log.about(file=error.file).add("broken-gold", fault)
+    return suites
+
+
+def check(choice: Choice) -> Inventory:
+    log = Log()
+    return inventory(_suites(choice, log), log)
+
+
+def inventory(suites: list[Suite], log: Log) -> Inventory:
+    entries = tuple(_entry(suite, name, log.about(name)) for suite in suites for name in suite.tasks)
+    return Inventory(
+        suite=", ".join(suite.name for suite in suites),
+        signature="|".join([f"v:{VERSION}", *(f"gold:{suite.fingerprint}" for suite in suites)]),
+        ok=not has_errors(log.problems),
+        problems=folded(log.problems),
+        tasks=entries,
+    )
+
+
+def _entry(suite: Suite, name: str, log: Log) -> TaskEntry:
+    task, gold, state = suite.tasks[name], None, "not built" if suite.tasks[name].build else "broken"
+    if name not in suite.built:
+        log.add("not-built" if task.build else "broken-gold", suite.how_to_build(name))
+    else:
+        gold, problems = suite.inspect(name)
+        own = Log(list(problems), name, str(suite.path(name)))
+        if gold is not None and gold.values is not None:
+            _spoilers(suite, gold, own)
+        log.problems.extend(own.problems)
+        state = "broken" if has_errors(own.problems) else "blind" if suite.config.blind else "ready"
+    items, units = (None, None) if gold is None else (len(gold), gold.units)
+    return TaskEntry(
+        suite.name, name, task.kind, task.metric, task.runs, items, units, suite.fingerprints.get(name), state
+    )
+
+
+def _spoilers(suite: Suite, gold: Gold, log: Log) -> None:
+    kind = KINDS[gold.task.kind]
+    kind.lint(gold, Aligned(gold.truth, gold.lines), log)
+    if rare := kind.rare_labels(gold):
+        labels = ", ".join(
+            f"{quoted(label)} ({counted(count, kind.item)})" for label, count in list(rare.items())[:12]
+        )
+        message = f"One wrong item moves {gold.task.metric} by a point or more for {labels}."
+        log.add("rare-label", f"{message} Look for a misspelling, add items, or choose another metric.")
+    try:
+        packs.without_labels(suite, gold, log)
+        for path in filter(None, (gold.task.train, gold.task.dev)):
+            packs.part_file(suite, path)
+    except ScorerError as error:
+        log.add("broken-gold", str(error))

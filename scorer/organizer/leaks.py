@@ -1,0 +1,66 @@
+"""What, in a gold table, could give its labels away."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from scorer.align.numbers import NumberCoder
+from scorer.errors import ScorerError
+from scorer.formats.names import name_words, role
+from scorer.kinds import KINDS
+from scorer.problems import listed
+from scorer.suite.folder import Suite
+from scorer.task import Gold
+
+_ANNOTATION = re.compile(r"an+ot|rater|judge?ment|vote|label|gold|explanation|rationale", re.IGNORECASE)
+_COINCIDENCES = 10  # so many repeats with the same label are not chance
+
+
+def decides_label(cells: list[str], gold: Gold) -> bool:
+    """Few distinct values, each with one label."""
+    if gold.values is None:
+        return False
+    distinct = len(set(cells))
+    repeats = len(cells) - distinct >= max(_COINCIDENCES, len(cells) / 2)
+    return repeats and distinct > 1 and len(set(zip(cells, gold.values.tolist(), strict=True))) == distinct
+
+
+def inputs(suite: Suite, gold: Gold) -> tuple[dict[str, list[str]], list[str]]:
+    """The columns that participants get, and the names of the others. A task's `inputs` settles it."""
+    task = gold.task
+    siblings = [
+        other for other in suite.tasks.values() if other.gold == task.gold and other.name != task.name
+    ]
+    labels_of_others = [name_words(other.column or "label") for other in siblings]
+    safe = {name: cells for name, cells in gold.texts.items() if name_words(name) not in labels_of_others}
+    if task.inputs is None:
+        coders = KINDS[task.kind].coder(task, (), False), NumberCoder()
+        kept = {
+            name: cells
+            for name, cells in safe.items()
+            if role(name) not in ("gold", "label", "prediction", "score", "confidence")
+            and not _ANNOTATION.search(name)
+            and all(coder.share([cell for cell in cells if cell] or [""]) <= 0.5 for coder in coders)
+            and not decides_label(cells, gold)
+        }
+    elif unknown := [name for name in task.inputs if name not in safe]:
+        raise ScorerError(
+            f"The inputs of {task.name} name {listed(unknown)}, but its text columns are {listed(safe)}."
+        )
+    else:
+        kept = {name: safe[name] for name in task.inputs}
+    return kept, [name for name in gold.texts if name not in kept]
+
+
+def is_sorted_by_label(gold: Gold) -> bool:
+    """In the order of its rows, or of its ids."""
+    truth = gold.truth
+    by_id = truth[sorted(range(len(gold)), key=lambda row: gold.keys[row].zfill(12))]
+    distinct = len(np.unique(truth))
+    if gold.starts is not None or distinct == 1 or len(gold) < 2 * _COINCIDENCES:
+        return False
+    steps = [np.diff(values) for values in (truth, by_id)]
+    in_blocks = distinct <= len(gold) / 4 and any(np.count_nonzero(step) == distinct - 1 for step in steps)
+    return in_blocks or any((step >= 0).all() or (step <= 0).all() for step in steps)

@@ -1,0 +1,116 @@
+"""The files of a blind pack, a template and a hosted copy of the gold, by their paths."""
+
+from __future__ import annotations
+
+import shutil
+from dataclasses import replace
+from pathlib import Path, PurePath
+from zlib import crc32
+
+import numpy as np
+
+from scorer.errors import ScorerError
+from scorer.kinds import KINDS
+from scorer.organizer import leaks
+from scorer.output import new_folder
+from scorer.problems import Log, listed
+from scorer.suite import config as configs
+from scorer.suite.folder import Suite
+from scorer.task import Gold, Task
+
+Files = dict[str, str | bytes | Path]  # the content, or a file to copy
+_DRAWS = 50  # for a run unlike the others, before a test set is taken to be too small to have one
+
+
+def config_of(suite: Suite, tasks: dict[str, Task]) -> configs.Config:
+    groups = {name: members for name, members in suite.config.groups.items() if set(members) <= tasks.keys()}
+    return replace(suite.config, tasks=tasks, groups=groups)
+
+
+def blind(suite: Suite, log: Log) -> Files:
+    """Each file is written anew from ids, tokens and texts, so no other column or comment comes along."""
+    files: Files = {}
+    tasks = {}
+    for name in suite.tasks:
+        gold = without_labels(suite, suite.gold(name), log.about(name))
+        task, kind = gold.task, KINDS[gold.task.kind]
+        files[f"{name}{kind.suffix}"] = kind.write(gold, None)
+        parts = {part: getattr(task, part) for part in ("train", "dev") if getattr(task, part)}
+        for part, path in parts.items():
+            parts[part] = f"{part}/{name}{PurePath(path).suffix}"
+            files[parts[part]] = part_file(suite, path)
+        tasks[name] = replace(task, gold=f"{name}{kind.suffix}", build="", inputs=None, **parts)
+    files[configs.FILE] = configs.dumps(replace(config_of(suite, tasks), blind=True))
+    return files
+
+
+def part_file(suite: Suite, path: str) -> Path:
+    """A task's train or dev part."""
+    file = suite.root / path
+    if not file.is_file():
+        raise ScorerError(f"{file} is named as a train or dev part, but does not exist.")
+    if any(file.samefile(suite.path(task)) for task in suite.built):
+        raise ScorerError(f"{file} is named as a train or dev part, but is a task's gold.")
+    return file
+
+
+def without_labels(suite: Suite, gold: Gold, log: Log) -> Gold:
+    if gold.values is None:
+        return gold
+    texts, dropped = leaks.inputs(suite, gold)
+    slices = {} if leaks.decides_label(gold.slice_names, gold) else gold.slices
+    if dropped and gold.task.inputs is None:
+        remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
+        log.add("adapted", f"Left out {listed(dropped)}, which could give labels away. {remedy}")
+    if gold.slices and not slices:
+        log.add("label-leak", "Left out the slices, since each has only one label.")
+    if leaks.is_sorted_by_label(gold):
+        log.add(
+            "label-leak", "The rows or their ids are sorted by label. Shuffle the rows, and then number them."
+        )
+    return replace(gold, values=None, texts=texts, slices=slices)
+
+
+def template(suite: Suite) -> Files:
+    files: Files = {}
+    for name in suite.tasks:
+        gold = suite.gold(name)
+        kind = KINDS[gold.task.kind]
+        for seed, run in enumerate(placeholder_runs(gold), 1):
+            files[f"{name}/seed{seed}{kind.suffix}"] = kind.write(gold, run)
+    return files
+
+
+def placeholder_runs(gold: Gold) -> list[list[str]]:
+    """Drawn from the task's name, size and settings alone. No run is constant, and no two are the same."""
+    task, runs = gold.task, list[list[str]]()
+    stream = np.random.PCG64(crc32(task.name.encode()))
+    for _ in range(task.runs):
+        for _ in range(_DRAWS):
+            run = KINDS[task.kind].placeholders(
+                task, (stream.random_raw(len(gold)) >> np.uint64(11)) / 2.0**53
+            )
+            if run not in runs and len(set(run)) > 1:
+                break
+        runs.append(run)
+    return runs
+
+
+def reference(suite: Suite) -> Files:
+    """The gold byte for byte, so that it keeps its fingerprint, in one flat folder."""
+    tasks = {
+        name: replace(task, gold=f"{name}{PurePath(task.gold).suffix}", train=None, dev=None, build="")
+        for name, task in suite.tasks.items()
+    }
+    files: Files = {task.gold: suite.path(name) for name, task in tasks.items()}
+    return files | {configs.FILE: configs.dumps(config_of(suite, tasks))}
+
+
+def write(files: Files, out: Path) -> None:
+    with new_folder(out) as staged:
+        for path, content in files.items():
+            (staged / path).parent.mkdir(exist_ok=True)
+            if isinstance(content, Path):
+                shutil.copyfile(content, staged / path)
+            else:
+                (staged / path).write_bytes(content.encode() if isinstance(content, str) else content)

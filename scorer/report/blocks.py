@@ -1,0 +1,64 @@
+"""Tables of text, which the terminal, Markdown, LaTeX and HTML each draw in their own way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Emphasis = Literal["best", "tied"]
+ABSENT = "–"
+
+
+@dataclass(frozen=True)
+class Block:
+    """`align` has an l or an r for each column. A block may have only a title, or only notes."""
+
+    title: str = ""
+    header: list[str] = field(default_factory=list)
+    align: str = ""
+    rows: list[list[str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    emphasis: dict[tuple[int, int], Emphasis] = field(default_factory=dict)  # by row and column
+    rule_before: int | None = None  # a row
+
+
+def number(value: float | None, sign: str = "") -> str:
+    if value is None:
+        return ABSENT
+    if abs(value) >= 1e5:
+        return f"{value:{sign}.2e}"
+    text = f"{value:{sign}.3f}"
+    return "0.000" if value == 0 or (text == "-0.000" and not sign) else text
+
+
+def count(value: float) -> str:
+    """A mean of counts over the runs."""
+    return f"{value:,.1f}".removesuffix(".0")
+
+
+def mean_and_std(mean: float | None, std: float | None) -> str:
+    return number(mean) if std is None else f"{number(mean)} ± {number(std)}"
+
+
+def interval(ends: tuple[float, float] | None, sign: str = "") -> str:
+    if ends is None:
+        return ABSENT
+    low, high = (number(end, sign) for end in ends)
+    return f"{low} to {high}" if sign or ends[0] < 0 else f"{low}–{high}"
+
+
+def p_value(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else number(p)
+
+
+def without_empty_columns(block: Block) -> Block:
+    kept = [c for c in range(len(block.header)) if any(row[c] not in ("", ABSENT) for row in block.rows)]
+    return Block(
+        block.title,
+        [block.header[c] for c in kept],
+        "".join(block.align[c] for c in kept),
+        [[row[c] for c in kept] for row in block.rows],
+        block.notes,
+        {(row, kept.index(column)): mark for (row, column), mark in block.emphasis.items() if column in kept},
+        block.rule_before,
+    )

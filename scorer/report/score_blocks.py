@@ -1,0 +1,127 @@
+"""One submission's result, or its validation, as tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from scorer.kinds import KINDS
+from scorer.kinds.breakdown import LabelScore
+from scorer.report.blocks import Block, count, interval, mean_and_std, number, without_empty_columns
+from scorer.results.scores import Result, TaskResult, Validation
+
+
+def heading(name: str, suite: str) -> str:
+    return f"{name} on {suite}" if suite else name
+
+
+def _not_submitted(result: Result | Validation) -> list[str]:
+    return (
+        [f"Not submitted: {', '.join(result.not_submitted)}."]
+        if result.not_submitted and result.tasks
+        else []
+    )
+
+
+def coverage_note(tasks: list[TaskResult]) -> list[str]:
+    """What the intervals cover."""
+    runs = [len(task.runs) for task in tasks if task.ci]
+    if not runs:
+        return []
+    if max(runs) == 1:
+        return ["With one run, an interval covers the test set only, not the choice of seed."]
+    single = " With one run, they cover the test set only." if min(runs) == 1 else ""
+    return [f"Intervals cover the choice of test items and of seeds.{single}"]
+
+
+def summary(result: Result) -> Block:
+    rows, notes = [], []
+    for name, task in result.tasks.items():
+        beside = KINDS[task._task.kind].companion(task._task)
+        entity = number(task.metrics[beside]) if beside and task.metrics else ""
+        if entity:
+            notes = ["NER metrics are over tokens, O included. Entity F1 is seqeval's macro F1."]
+        score, runs = mean_and_std(task.score, task.std), f"{len(task.runs)}/{task.required_runs}"
+        rows.append([name, task.metric, score, interval(task.ci), entity, runs, task.status])
+    rows += [
+        [name, "group", number(g.score), interval(g.ci), "", "", g.status]
+        for name, g in result.groups.items()
+    ]
+    notes += coverage_note(list(result.tasks.values())) + _not_submitted(result)
+    header = ["task", "metric", "score", "95% CI", "entity F1", "runs", "status"]
+    title = heading(result.submission, result.suite)
+    block = Block(
+        title, header, "llllrrl", rows, notes or ["Nothing was scored."][len(rows) :], {}, len(result.tasks)
+    )
+    return without_empty_columns(block)
+
+
+def runs(task: TaskResult) -> Block:
+    metrics = KINDS[task._task.kind].metrics
+    rows = [[run.seed, *map(number, run.metrics.values())] for run in task.runs]
+    if len(rows) > 1:
+        rows.append(["mean", *map(number, task.metrics.values())])
+    header = ["seed", *(metrics[name].title for name in task.metrics)]
+    return without_empty_columns(
+        Block("runs", header, "l" + "r" * len(task.metrics), rows, rule_before=len(task.runs))
+    )
+
+
+def _labels(title: str, noun: str, scores: Mapping[str, LabelScore]) -> Block:
+    rows = [
+        [name, *map(number, (s.precision, s.recall, s.f1)), f"{s.support:,}"] for name, s in scores.items()
+    ]
+    return Block(title, [noun, "precision", "recall", "F1", "in gold"], "lrrrr", rows)
+
+
+def breakdown(task: TaskResult) -> dict[str, Block]:
+    """Those of its tables that have rows."""
+    found = task.details
+    if found is None:
+        return {}
+    scores = sorted(
+        [*task.references.items(), ("this submission", task.score or 0)], key=lambda pair: -pair[1]
+    )
+    blocks = {
+        "labels": _labels("labels", "label", found.labels),
+        "entities": _labels("entity types", "type", found.entities),
+        "errors": Block(
+            "entities", ["outcome", "count"], "lr", [[k, count(n)] for k, n in found.entity_errors.items()]
+        ),
+        "slices": Block(
+            "slices", ["slice", task.metric], "lr", [[k, number(s)] for k, s in found.slices.items()]
+        ),
+        "references": Block(
+            "published scores",
+            ["system", task.metric],
+            "lr",
+            [[k, number(s)] for k, s in scores if task.references],
+        ),
+        "examples": without_empty_columns(
+            Block(
+                f"errors of seed {task.runs[0].seed}, with their gold",
+                ["item", "text", "gold", "predicted"],
+                "llll",
+                [[e.item, e.text, e.gold, e.predicted] for e in found.examples],
+            )
+        ),
+    }
+    return {key: block for key, block in blocks.items() if block.rows}
+
+
+def of_result(result: Result) -> list[Block]:
+    blocks = [summary(result)]
+    for name, task in result.tasks.items():
+        if task.details:
+            parts = [runs(task), *breakdown(task).values()]
+            blocks += [replace(part, title=f"{name}: {part.title}") for part in parts]
+    return blocks
+
+
+def of_validation(result: Validation) -> list[Block]:
+    rows = [
+        [name, f"{len(task.runs)}/{task.required_runs}", task.status] for name, task in result.tasks.items()
+    ]
+    verdict = "The files are valid." if result.ok else "The submission does not pass."
+    title = heading(result.submission, result.suite)
+    return [Block(title, ["task", "runs", "status"], "lrl", rows, [*_not_submitted(result), verdict])]

@@ -1,0 +1,65 @@
+"""Tables for a terminal."""
+
+from __future__ import annotations
+
+from io import StringIO
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from scorer.problems import printable
+from scorer.report.blocks import Block
+
+_STYLES = {"official": "green", "provisional": "yellow", "incomplete": "yellow", "invalid": "red"}
+_NARROWEST_TEXT = 8
+
+
+def _table(block: Block, width: int) -> Table:
+    """Where room is short, the headers wrap, then the gaps shrink, then the widest columns wrap."""
+    rows = [[printable(cell) for cell in row] for row in block.rows]
+    cells = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths, gap = [max(n, cell_len(title)) for n, title in zip(cells, block.header, strict=True)], 2
+
+    def excess() -> int:
+        return sum(widths) + gap * (len(widths) - 1) - width
+
+    if excess() > 0:
+        widths = [max(n, *map(cell_len, title.split())) for n, title in zip(cells, block.header, strict=True)]
+    if 0 < excess() < len(widths):
+        gap = 1
+    while excess() > 0 and max(widths) > _NARROWEST_TEXT:
+        widths[widths.index(max(widths))] -= 1
+    table = Table(box=None, padding=(0, gap, 0, 0), pad_edge=False)
+    for title, side, size in zip(block.header, block.align, widths, strict=True):
+        table.add_column(
+            Text(printable(title)), justify="left" if side == "l" else "right", width=size, overflow="fold"
+        )
+    for at, row in enumerate(rows):
+        if at and at == block.rule_before:
+            table.add_row()
+        styles = (
+            _STYLES.get(cell, "") if title == "status" else ""
+            for title, cell in zip(block.header, row, strict=True)
+        )
+        table.add_row(*map(Text, row, styles))
+    return table
+
+
+def tables(blocks: list[Block], footer: str, width: int, colour: bool) -> str:
+    out = StringIO()
+    console = Console(
+        file=out, width=width, force_terminal=colour, color_system="standard" if colour else None
+    )
+    for at, block in enumerate(blocks):
+        parts: list[Text | Table] = [Text(printable(block.title), "bold")] if block.title else []
+        parts += [_table(block, width)] if block.rows else []
+        notes = [Text(printable(note), "dim") for note in block.notes]
+        for part in (
+            [Text()] * bool(at and (parts or notes)) + parts + [Text()] * bool(block.rows and notes) + notes
+        ):
+            console.print(part, overflow="fold")
+    if footer:
+        console.print(Text(footer, "dim"), overflow="fold")
+    return "".join(line.rstrip(" ") + "\n" for line in out.getvalue().splitlines())
