@@ -26,7 +26,7 @@ def split(grid: Grid, size: int, is_data: Callable[[str], bool], log: Log) -> tu
     """
     rows = [_cells(grid, row) for row in range(min(len(grid), _SEARCHED))]
     width = grid.usual_width
-    header = _named(rows, width, is_data)
+    header = _named(rows, width, len(grid) - size, is_data)
     if header is None:
         header = _numbered(rows, len(grid) - size, is_data, log)
     skipped = header
@@ -45,14 +45,15 @@ def split(grid: Grid, size: int, is_data: Callable[[str], bool], log: Log) -> tu
     return None if header is None else _fitted(rows[header], body), body
 
 
-def _named(rows: list[list[str]], width: int, is_data: Callable[[str], bool]) -> int | None:
+def _named(rows: list[list[str]], width: int, spare: int, is_data: Callable[[str], bool]) -> int | None:
     """The row with the most known column names and the fewest words, before any row of data."""
     best, most = None, (1, -inf)
     for row, cells in enumerate(rows):
         known = sum(bool(cell) and role(cell) != "unknown" and not is_data(cell) for cell in cells)
         numbered_columns = cells[1:] == [str(n) for n in range(len(cells) - 1)] and role(cells[0]) == "id"
         if any(map(is_data, cells)) and not numbered_columns:
-            if len(cells) >= width and (best is not None or all(is_data(cell) for cell in cells[-1:])):
+            # A title may hold a number, but then the file has rows to spare for it and the header.
+            if len(cells) >= width and (best is not None or is_data(cells[-1]) or spare < row + 2):
                 break
         elif (merit := (known, -len(" ".join(cells).split()))) > most and len(cells) >= width - 1:
             best, most = row, merit

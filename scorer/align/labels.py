@@ -151,9 +151,9 @@ class LabelCoder(Coder):
         if number == -100:
             return " -100 marks padding and subwords: leave those positions out."
         if number is not None and len(self.numbers) == len(self.exact) and not self.listed:
-            for shift, origin in ((1, "one"), (-1, "zero")):
+            for shift, origin in ((1, "one: subtract 1"), (-1, "zero: add 1")):
                 if all(n is not None and n - shift in self.numbers for n in numbers):
-                    return f" The labels seem to be counted from {origin}: {'subtract' if shift > 0 else 'add'} 1."
+                    return f" The labels seem to be counted from {origin}."
             return ""
         if number is not None or _LABEL_N.fullmatch(folded):
             if self.listed:

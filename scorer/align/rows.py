@@ -54,12 +54,20 @@ def _loose(text: str) -> str:
     return "".join(words(normalize("NFKC", text)))
 
 
+def _tells_items_apart(texts: list[str]) -> bool:
+    """Not a column of categories or numbers, which may be another task's labels and must not be quoted."""
+    some = sample(texts)
+    return len(set(some)) > len(some) / 2 and not all(NUMBER.fullmatch(text) for text in some if text)
+
+
 def _same_texts(sheet: Sheet, items: Ints, gold: Gold, skip: set[int | None], log: Log) -> bool:
     """Texts that come along show whether the rows are the items that we take them for."""
     whole = gold.part_of[0] if gold.part_of else gold
-    for column in sorted(set(range(len(sheet.columns))) - skip):
+    others = sorted(set(range(len(sheet.columns))) - skip)
+    telling = {title: texts for title, texts in gold.texts.items() if others and _tells_items_apart(texts)}
+    for column in others:
         cells = sheet.columns[column]
-        for title, texts in gold.texts.items():
+        for title, texts in telling.items():
             same_name = sheet.named(title) == column
             if not same_name and len(set(sample(cells)) & set(texts)) <= len(sample(cells)) / 2:
                 continue

@@ -90,6 +90,8 @@ def _from_object(parsed: Parsed, value: dict[str, Any], sentences: bool) -> Shee
         if set(map(type, rows)) == {list} and isinstance(index, list) and len(index) == len(rows):
             rows = [[key, *row] for key, row in zip(index, rows, strict=True)]
             return _from_rows(rows, ["", *_cells(value["columns"])], parsed.item_lines(value["data"]))
+    if inner.keys() == {"schema", "data"}:  # pandas' "table"
+        return sheet(parsed, inner["data"], sentences)
     if not known and len(inner) != 1:  # each key is an id
         keys, items, lines = list(value), list(value.values()), parsed.item_lines(value)
         if set(map(type, items)) == {dict}:

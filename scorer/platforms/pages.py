@@ -75,7 +75,7 @@ def submission(suite: Suite) -> str:
     parts = [
         "# Submission format",
         "Upload one zip file with a folder for each task and a file for each run, in UTF-8. "
-        "The starting kit is such a submission, of random placeholders: overwrite them with your predictions.",
+        "The starting kit is such a submission, of placeholders: overwrite them with your predictions.",
     ]
     for name in suite.tasks:
         gold = suite.gold(name)

@@ -129,7 +129,8 @@ def parse(text: str, file: str) -> Config:
         message = f"The suite has format {top['format']}, which is newer than this release reads ({FORMAT})."
         raise Faults(file, [f"{message} Upgrade score-submission."])
     faults = _key_faults(top, _TOP, ("format", "name", "tasks"))
-    declared, groups = (top[key] if _TABLES[0](top.get(key)) else {} for key in ("tasks", "groups"))
+    tables = {key: top[key] for key in ("tasks", "groups") if _TABLES[0](top.get(key))}
+    declared, groups = tables.get("tasks", {}), tables.get("groups", {})
     tasks: dict[str, Task] = {}
     particular = frozenset[str]().union(*(kind.settings for kind in KINDS.values()))
     for name, table in declared.items():

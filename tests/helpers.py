@@ -1,0 +1,84 @@
+"""What the tests share. The suite in tests/cases/gold is model-labelled."""
+
+import json
+from pathlib import Path
+
+from click.testing import CliRunner
+
+import scorer
+from scorer.cli.app import app
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+MINI = CASES / "gold"
+DEMO, TEAMS = ROOT / "gold" / "demo", ROOT / "examples" / "teams"
+
+# The scores of these clean cases, from cases.tsv.
+NER, NLI, SENTI, CHOICE = 0.686805555556, 0.708791208791, 0.855718085106, 0.8
+
+
+def cli(*arguments, **options):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False, **options)
+
+
+def as_json(*arguments):
+    return json.loads(cli(*arguments, "--format", "json").stdout)
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def tree(folder):
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in sorted(folder.rglob("*")) if p.is_file()
+    }
+
+
+def text(case):
+    """The one file of a case."""
+    (file,) = (CASES / "preds" / case).glob("*/*")
+    return file.read_text(encoding="utf-8-sig")
+
+
+def pairs(case):
+    return [line.split("\t") for line in text(case).splitlines()[1:]]
+
+
+def sentences(conll):
+    return [[line.split("\t") for line in block.split("\n")] for block in conll.strip("\n").split("\n\n")]
+
+
+def table(rows, header="id\tprediction", separator="\t"):
+    return "".join([header + "\n"] * bool(header) + [separator.join(map(str, row)) + "\n" for row in rows])
+
+
+def scored(folder, files, gold=MINI, **options):
+    return scorer.score(write(folder / "preds", files), gold, resamples=0, **options)
+
+
+def codes(result, severity="error"):
+    return [problem.code for problem in result.problems if problem.severity == severity]
+
+
+def problem(result, code):
+    (found,) = (problem for problem in result.problems if problem.code == code)
+    return found
+
+
+def suite(folder, files, name="own", extra="", **tasks):
+    """Each keyword is a task's keys."""
+    lines = ["format = 1", f"name = {json.dumps(name)}"]
+    for task, keys in tasks.items():
+        lines += [f"[tasks.{task}]", *(f"{key} = {json.dumps(value)}" for key, value in keys.items())]
+    return write(folder / name, files | {"suite.toml": "\n".join([*lines, extra])})
+
+
+def labelled(folder, truth, ids=None, metric="accuracy", **keys):
+    """A suite whose one task, `t`, has this gold."""
+    kind = "regression" if metric in ("r2", "pearson", "spearman", "mse", "mae") else "classification"
+    gold = table(zip(ids or range(len(truth)), truth, strict=True), "id\tlabel")
+    return suite(folder, {"t.tsv": gold}, t={"kind": kind, "gold": "t.tsv", "metric": metric, **keys})

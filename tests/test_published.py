@@ -1,0 +1,117 @@
+"""The real benchmarks, with the submissions and scores that their authors published."""
+
+import csv
+import json
+from functools import cache
+
+import pytest
+from helpers import as_json, cli, codes, problem, scored, sentences, tree
+
+import scorer
+
+
+def test_all_expected_values(data, real_gold):
+    @cache
+    def result(suite, system):
+        return scorer.score(data / "submissions" / suite / system, real_gold, resamples=0)
+
+    with (data / "expected.tsv").open(encoding="utf-8") as file:
+        expected = list(csv.DictReader(file, delimiter="\t"))
+    assert len(expected) == 159
+    for row in expected:
+        found = result(row["suite"], row["system"])
+        assert found.ok
+        (run,) = found.tasks[row["task"]].runs
+        assert run.metrics[row["metric"]] == pytest.approx(float(row["value"]), abs=1e-9), row
+
+
+def test_bertic_is_printed_as_published(data, real_gold):
+    done = cli(data / "submissions/benchich/bertic", "--gold", real_gold, "--verify")
+    rows = [line.split() for line in done.stdout.splitlines()[2:7]]
+    assert [row[2] for row in rows] == ["0.925", "0.787", "0.930", "0.793", "0.611"]
+    assert max(map(len, done.output.splitlines())) <= 80
+    assert done.exit_code == 0
+
+
+def test_sizes_and_the_split_are_pinned(real_gold):
+    tasks = {task["name"]: task for task in as_json("gold", "check", "--gold", real_gold)["tasks"]}
+    sizes = {name: (task["units"], task["items"]) for name, task in tasks.items() if task["state"] == "ready"}
+    assert len(tasks) == 19
+    assert sizes == {
+        "hr500k": (2486, 51190),
+        "reldi-hr": (775, 8952),
+        "setimes-sr": (520, 11421),
+        "reldi-sr": (668, 9122),
+        "parlasent-bcs": (2600, 2600),
+        **{f"copa-{language}": (500, 500) for language in ("hr", "sr", "sr-lat", "sl", "mk")},
+        **dict.fromkeys(("assin-rte", "assin-sts"), (4000, 4000)),
+        **dict.fromkeys(("assin2-rte", "assin2-sts"), (2448, 2448)),
+        "hatebr2-binary": (700, 700),
+    }
+    assert tasks["hatebr2-binary"]["fingerprint"] == "93cec28e13d4"
+
+
+def test_fetching_again_gives_the_same_bytes(data, real_gold, tmp_path):
+    for _ in range(2):
+        assert cli("gold", "fetch", "pelle", "--from", data / "sources", "--gold", tmp_path).exit_code == 0
+        assert tree(tmp_path / "pelle") == tree(real_gold / "pelle")
+
+
+def test_a_file_without_multiword_rows_is_told_so(data, real_gold, tmp_path):
+    source = (data / "sources/reldi-normtagner-hr-test.conllu").read_text(encoding="utf-8")
+    words = "".join(
+        line for line in source.splitlines(True) if "-" not in line.partition("\t")[0] or "#" in line
+    )
+    assert scored(tmp_path / "a", {"reldi-hr.conllu": source}, real_gold).tasks["reldi-hr"].score == 1
+    for lenient in (False, True):
+        result = scored(tmp_path / "b", {"reldi-hr.conllu": words}, real_gold, lenient=lenient)
+        assert "exactly the 20 multiword range rows" in problem(result, "token-count").message
+        assert not result.ok
+
+
+def test_a_shift_by_one_token_is_one_error(real_gold, tmp_path):
+    rows = [
+        row
+        for sentence in sentences((real_gold / "benchich/hr500k.conll").read_text("utf-8"))
+        for row in sentence
+    ]
+    del rows[99]
+    result = scored(tmp_path, {"hr500k.conll": "".join(f"{token}\tO\n" for token, _ in rows)}, real_gold)
+    assert codes(result) == ["token-count"]
+    assert problem(result, "token-count").line == 100
+
+
+def test_swapped_assin_variants_are_refused(data, real_gold, tmp_path):
+    team = data / "submissions/pelle/english"
+    files = {
+        "assin-ptbr.xml": (team / "assin-ptpt.xml").read_bytes(),
+        "assin-ptpt.xml": (team / "assin-ptbr.xml").read_bytes(),
+    }
+    assert set(codes(scored(tmp_path, files, real_gold))) == {"token-mismatch"}
+    assert set(codes(scored(tmp_path / "half", {"assin-ptbr.xml": files["assin-ptpt.xml"]}, real_gold))) == {
+        "missing-items"
+    }
+
+
+def test_one_gold_file_stands_in_for_the_assin_script(data, real_gold):
+    file = data / "submissions/pelle/english/assin2.xml"
+    alone = scorer.score(file, data / "sources/assin2-test.xml", resamples=0).tasks
+    in_suite = scorer.score(file, real_gold, resamples=0).tasks
+    assert [task.score for task in alone.values()] == pytest.approx(
+        [task.score for task in in_suite.values()]
+    )
+    assert list(alone) == ["assin2-test-rte", "assin2-test-sts"]
+
+
+@pytest.mark.parametrize(
+    ("suite", "task", "best"),
+    [("benchich", "hr500k", "bertic"), ("benchich", "copa-hr", "gpt-4"), ("pelle", "assin2-sts", None)],
+)
+def test_leaderboards_of_the_published_systems(data, real_gold, tmp_path, suite, task, best):
+    done = cli("leaderboard", data / "submissions" / suite, "--gold", real_gold, "--out", tmp_path / "out")
+    board = json.loads((tmp_path / "out/leaderboard.json").read_bytes())
+    scores = [row["score"] for row in board["tasks"][task]]
+    assert done.exit_code == 0
+    assert all(team["ok"] for team in board["teams"].values())
+    assert scores == sorted(scores, reverse=True)
+    assert best in (None, board["tasks"][task][0]["team"])
