@@ -20,7 +20,7 @@ def test_students_t_equals_scipy(freedom):
 
 
 def test_seeds_alone_give_welchs_test():
-    a, b = [0.80, 0.83, 0.85], [0.70, 0.78, 0.74, 0.79, 0.66]
+    a, b = [0.80, 0.83, 0.85], [0.70, 0.78, 0.66]
     difference = Estimate.of_runs(a, np.zeros(10)).minus(Estimate.of_runs(b, np.zeros(10)))
     welch = stats.ttest_ind(a, b, equal_var=False)
     assert difference.p_value() == pytest.approx(welch.pvalue)
@@ -28,11 +28,17 @@ def test_seeds_alone_give_welchs_test():
 
 
 def test_items_and_seeds_add_up():
-    # V = 0.0004 and s²/S = 0.0009 / 3, so the degrees of freedom are 0.0007² / (0.0003² / 2).
+    # V = 0.0004 and s²/S = 0.0009 / 3, which counts (3 + 1) / (3 - 1) times in the degrees of freedom.
     estimate = Estimate.of_runs([0.47, 0.5, 0.53], np.array([0.48, 0.5, 0.52]))
-    margin = stats.t.isf(0.025, 0.0007**2 / (0.0003**2 / 2)) * sqrt(0.0007)
+    margin = stats.t.isf(0.025, 0.001**2 / (0.0006**2 / 2)) * sqrt(0.0007)
     assert estimate.interval() == pytest.approx((0.5 - margin, 0.5 + margin))
     assert estimate.interval((0, 0.51))[1] == 0.51
+
+
+def test_a_group_weighs_each_tasks_seeds_by_a_quarter():
+    task = Estimate.of_runs([0.47, 0.5, 0.53], np.zeros(10))
+    margin = stats.t.isf(0.025, 4) * sqrt(2 * 0.0003 / 4)
+    assert Estimate.mean_of([task, task]).interval() == pytest.approx((0.5 - margin, 0.5 + margin))
 
 
 def test_all_pairs_at_once_equal_each_pair():

@@ -25,14 +25,24 @@ def std(values: Sequence[float]) -> float | None:
     return sqrt(fsum((v - centre) ** 2 for v in values) / (len(values) - 1)) if len(values) > 1 else None
 
 
+def _seed_terms(scores: Sequence[float]) -> Floats:
+    """s²/S, and what it adds to the top and the bottom of the Welch–Satterthwaite formula.
+
+    There it counts (S + 1)/(S − 1) times. When a few seeds agree by luck, the plain formula takes the seeds
+    for unimportant and gives too many degrees of freedom, just when the interval is too narrow already.
+    """
+    term, freedom = (std(scores) or 0.0) ** 2 / len(scores), max(len(scores) - 1, 1)
+    weight = term * (freedom + 2) / freedom
+    return np.array([term, weight, weight * weight / freedom])
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """A score, and what its uncertainty is made of."""
 
     value: float
     noise: Floats  # its deviation in each resample, scaled so that the squares sum to the variance
-    seed_variance: float  # the sum of the terms s²/S
-    seed_doubt: float  # the sum of the terms (s²/S)² / (S − 1), for Welch–Satterthwaite
+    seeds: Floats  # the three seed terms, each summed over the systems and tasks
 
     @classmethod
     def of_runs(cls, scores: Sequence[float], resampled: Floats) -> Estimate | None:
@@ -41,58 +51,53 @@ class Estimate:
         if known.sum() < 2:
             return None
         noise = np.where(known, resampled - resampled[known].mean(), 0) / sqrt(known.sum() - 1)
-        term = (std(scores) or 0.0) ** 2 / len(scores)
-        return cls(mean(scores), noise, term, term * term / max(len(scores) - 1, 1))
+        return cls(mean(scores), noise, _seed_terms(scores))
 
     @classmethod
     def mean_of(cls, parts: Sequence[Estimate]) -> Estimate:
         return cls(
             mean([part.value for part in parts]),
             np.mean([part.noise for part in parts], axis=0),
-            fsum(part.seed_variance for part in parts) / len(parts) ** 2,
-            fsum(part.seed_doubt for part in parts) / len(parts) ** 4,
+            np.sum([part.seeds for part in parts], axis=0) / float(len(parts)) ** np.array([2, 2, 4]),
         )
 
     def minus(self, other: Estimate) -> Estimate:
-        return Estimate(
-            self.value - other.value,
-            self.noise - other.noise,
-            self.seed_variance + other.seed_variance,
-            self.seed_doubt + other.seed_doubt,
-        )
+        return Estimate(self.value - other.value, self.noise - other.noise, self.seeds + other.seeds)
 
-    @property
-    def variance(self) -> float:
-        return float(np.square(self.noise).sum()) + self.seed_variance
+    def _spread(self) -> tuple[Floats, Floats]:
+        return _error_and_freedom(np.square(self.noise).sum(keepdims=True), self.seeds[None])
 
     def interval(self, bounds: Interval = (-inf, inf)) -> Interval:
         """The 95% interval, cut to the bounds."""
-        freedom = _freedom(np.array([self.variance]), np.array([self.seed_doubt]))
-        margin = float(student.critical_value(freedom)[0]) * sqrt(self.variance)
+        error, freedom = self._spread()
+        margin = float((student.critical_value(freedom) * error)[0])
         return max(self.value - margin, bounds[0]), min(self.value + margin, bounds[1])
 
     def p_value(self) -> float:
         """The two-sided p for a true value of 0."""
-        return float(_p_values(*np.array([[self.value], [self.variance], [self.seed_doubt]]))[0])
+        return float(_p_values(np.array([self.value]), *self._spread())[0])
 
 
-def _freedom(variance: Floats, seed_doubt: Floats) -> Floats:
+def _error_and_freedom(item_variance: Floats, seeds: Floats) -> tuple[Floats, Floats]:
+    """The standard error and its degrees of freedom, of which the items' variance has infinitely many."""
+    seed_variance, top, bottom = seeds.T
     with np.errstate(all="ignore"):
-        freedom: Floats = np.nan_to_num(variance / seed_doubt * variance, nan=inf, posinf=inf).clip(min=1)
-    return freedom
+        freedom = np.nan_to_num((item_variance + top) / bottom * (item_variance + top), nan=inf, posinf=inf)
+    return np.sqrt(item_variance + seed_variance), freedom.clip(min=1)
 
 
-def _p_values(difference: Floats, variance: Floats, seed_doubt: Floats) -> Floats:
+def _p_values(difference: Floats, error: Floats, freedom: Floats) -> Floats:
     with np.errstate(all="ignore"):
-        t = np.where(difference == 0, 0, difference / np.sqrt(variance))
-    return student.two_sided_p(t, _freedom(variance, seed_doubt))
+        t = np.where(difference == 0, 0, difference / error)
+    return student.two_sided_p(t, freedom)
 
 
 def pairwise_p(estimates: Sequence[Estimate]) -> Floats:
     """`a.minus(b).p_value()` for all pairs in `np.triu_indices` order, from one matrix product."""
     a, b = np.triu_indices(len(estimates), 1)
-    noise = np.array([estimate.noise for estimate in estimates])
-    value, seeds, doubt = np.array([(e.value, e.seed_variance, e.seed_doubt) for e in estimates]).T
+    value, noise, seeds = (
+        np.array([vars(e)[part] for e in estimates]) for part in ("value", "noise", "seeds")
+    )
     covariance = noise @ noise.T
     items = (covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]).clip(min=0)
-    return _p_values(value[a] - value[b], items + seeds[a] + seeds[b], doubt[a] + doubt[b])
+    return _p_values(value[a] - value[b], *_error_and_freedom(items, seeds[a] + seeds[b]))
