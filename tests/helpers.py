@@ -15,6 +15,7 @@ DEMO, TEAMS = ROOT / "gold" / "demo", ROOT / "examples" / "teams"
 
 # The scores of these clean cases, from cases.tsv.
 NER, NLI, SENTI, CHOICE = 0.686805555556, 0.708791208791, 0.855718085106, 0.8
+HOSTILE_NAMES = ["<img src=x>", "=1+1", "a_b & c|d", "[red]*x*", r"\input{x} 5%"]
 
 
 def cli(*arguments, **options):

@@ -173,7 +173,7 @@ def check(found: Join, sheet: Sheet, gold: Gold, size_hint: str, forgive: bool, 
             if at_end
             else " Predict every item."
         )
-        log.add("missing-items", message + (size_hint or cause), line, len(missing))
+        log.add("missing-items", message + cause + size_hint, line, len(missing))
     return sound and not len(missing)
 
 

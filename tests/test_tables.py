@@ -1,0 +1,199 @@
+"""The traps of classification and regression files. test_forms.py has the forms that are simply read."""
+
+import json
+
+import pytest
+from helpers import CHOICE, NLI, SENTI, codes, labelled, pairs, problem, scored, suite, table
+
+NLI_ROWS, SENTI_ROWS = pairs("table-clean"), pairs("table-nan")
+SENTI_ROWS[2][1] = "4.25"
+CHOICES = [0, 1, 1, 0, 1, 1, 0, 1, 0, 0]
+NLI_LABELS = ["None", "Entailment", "Paraphrase"]
+
+
+def test_a_row_index_is_not_an_id(tmp_path):
+    """The ids are 0 to 3 in another order, so both readings align, and only one is right."""
+    gold = labelled(tmp_path, "aabb", ids=[2, 3, 0, 1])
+    rows = list(enumerate("aabb"))
+    assert scored(tmp_path / "1", {"t.tsv": table(rows, "index\tprediction")}, gold).tasks["t"].score == 1
+    assert scored(tmp_path / "2", {"t.tsv": table(rows, "id\tprediction")}, gold).tasks["t"].score == 0
+    assert codes(scored(tmp_path / "3", {"t.tsv": table(rows, "")}, gold)) == ["ambiguous-columns"]
+
+
+def test_row_numbers_called_ids_are_refused_with_the_cause(tmp_path):
+    result = scored(tmp_path, {"senti.tsv": table(enumerate(value for _, value in SENTI_ROWS))})
+    assert "row numbers from 0" in problem(result, "unknown-id").message
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "code", "line", "words"),
+    [
+        ("nli.tsv", table(NLI_ROWS[:-2]), "missing-items", 11, "drop_last"),
+        ("nli.tsv", table([*NLI_ROWS, ("p999", "None")]), "unknown-id", 14, "'p999'"),
+        ("nli.tsv", table(NLI_ROWS).replace("p101\tNone", "p101\t"), "missing-value", 2, "keep_default_na"),
+        (
+            "nli.tsv",
+            table(NLI_ROWS).replace("Paraphrase", "Parafrase"),
+            "unknown-label",
+            5,
+            "mean 'Paraphrase'",
+        ),
+        ("nli.tsv", table((key, 1) for key, _ in NLI_ROWS), "unknown-label", 2, "labels.txt"),
+        ("nli.tsv", table(NLI_ROWS, "id\tgold"), "ambiguous-columns", 2, "no predictions"),
+        ("nli.tsv", "id\tprediction\n", "empty-file", None, "no rows"),
+        ("nli.txt", table(zip(CHOICES), ""), "missing-items", 10, "size of choice"),
+        ("choice.txt", table(zip([*CHOICES, 1, 1]), ""), "missing-items", 11, "Found 12 rows, expected 10"),
+        ("choice.txt", table(((n + 1,) for n in CHOICES), ""), "unknown-label", 2, "counted from one"),
+        ("choice.txt", "0.7\n" * 10, "unknown-label", 1, "probability"),
+        ("choice.tsv", table(enumerate(["tensor(1)"] * 10)), "unknown-label", 2, ".item()"),
+        (
+            "choice.csv",
+            "id,pred_a,pred_b\n" + "".join(f"{n},0,1\n" for n in range(10)),
+            "ambiguous-columns",
+            2,
+            "each",
+        ),
+        ("senti.tsv", table(SENTI_ROWS).replace("2.75", "inf"), "not-a-number", 3, "diverged"),
+        ("senti.tsv", table(SENTI_ROWS).replace("2.75", "1e300"), "not-a-number", 3, "beyond"),
+        ("senti.tsv", table(SENTI_ROWS).replace("2.75", "2_75"), "not-a-number", 3, "'2_75'"),
+        ("senti.tsv", table(SENTI_ROWS).replace("2.75", "2,750"), "not-a-number", 3, "mixes"),
+        ("senti.csv", table(SENTI_ROWS, "id,pred", ",").replace("2.75", "2,75"), "unreadable", 3, "3 fields"),
+        ("senti.csv", 'id,pred\n1,"0.5\n2,1\n', "unreadable", 2, "quote"),
+        ("senti.json", "[1,\n2,\n3", "unreadable", 3, "cut off"),
+        ("senti.json", "[1,\n2,\nnull,\n4,5,1,2,3]", "missing-value", 3, "Item 3"),
+        ("senti.json", '{"1": 2, "1": 3}', "duplicate-id", 1, "twice"),
+        ("senti.xml", '<a>\n<pair id="1"></a>', "unreadable", 2, "not valid XML"),
+        ("senti.xlsx", b"PK\3\4", "unreadable", None, "Save it as TSV"),
+    ],
+)
+def test_refusals_give_the_place_and_the_cause(tmp_path, name, content, code, line, words):
+    result = scored(tmp_path, {name: content})
+    found = problem(result, code)
+    assert (found.severity, found.file, found.line) == ("error", name, line)
+    assert words in found.message
+    assert [task.score for task in result.tasks.values()] == [None]
+
+
+def test_all_problems_come_in_one_pass_with_repeats_folded(tmp_path):
+    rows = [(key, "Maybe") for key, _ in NLI_ROWS[:9]] + [NLI_ROWS[0], ("x1", "None")]
+    result = scored(tmp_path, {"nli.tsv": table(rows), "senti.tsv": ""})
+    assert set(codes(result)) == {
+        "unknown-label",
+        "duplicate-id",
+        "unknown-id",
+        "missing-items",
+        "empty-file",
+    }
+    assert problem(result, "unknown-label").count == 9
+    assert "(and 8 more)" in problem(result, "unknown-label").message
+
+
+def test_labels_txt_says_what_numbers_mean(tmp_path):
+    order = NLI_LABELS[::-1]
+    for at, spelling in enumerate(["{}", "LABEL_{}", "{}.0"]):
+        rows = [(key, spelling.format(order.index(label))) for key, label in NLI_ROWS]
+        result = scored(
+            tmp_path / str(at), {"nli/seed1.tsv": table(rows), "nli/labels.txt": "\n".join(order)}
+        )
+        assert result.tasks["nli"].score == pytest.approx(NLI)
+        assert "labels.txt" in problem(result, "adapted").message
+
+
+def test_another_tasks_labels_txt_is_not_applied(tmp_path):
+    files = {"choice.tsv": table(enumerate(CHOICES)), "labels.txt": "\n".join(NLI_LABELS)}
+    assert scored(tmp_path, files).tasks["choice"].score == CHOICE
+
+
+def test_class_numbers_need_no_list_where_the_task_fixes_their_order(tmp_path):
+    gold = labelled(tmp_path, "baab", labels=["b", "a"], numbered=True)
+    assert scored(tmp_path, {"t.json": "[0, 1, 1, 1]"}, gold).tasks["t"].score == 0.75
+
+
+def test_labels_that_look_missing_are_text(tmp_path):
+    labels = ["NA", "None", "null", "nan", "#1", "two words"]
+    gold = labelled(tmp_path, labels)
+    assert scored(tmp_path, {"t.txt": "\n".join(labels)}, gold).tasks["t"].score == 1
+
+
+def test_ids_that_differ_in_leading_zeros_stay_apart(tmp_path):
+    gold = labelled(tmp_path, "abc", ids=["1", "01", "001"])
+    rows = [("001", "c"), ("1", "a"), ("01", "b")]
+    assert scored(tmp_path, {"t.tsv": table(rows)}, gold).tasks["t"].score == 1
+
+
+def test_a_blank_line_is_an_abstention_and_shifts_nothing(tmp_path):
+    lines = [*map(str, CHOICES)]
+    lines[1] = ""
+    result = scored(tmp_path, {"choice.txt": "\n".join(lines)})
+    assert result.tasks["choice"].score == pytest.approx(CHOICE - 0.1)
+    assert problem(result, "abstained").line == 2
+
+
+def test_texts_show_that_rows_without_ids_are_out_of_order(tmp_path):
+    rows = [(n, "ab"[n % 2], f"text {n}") for n in range(6)]
+    keys = {"kind": "classification", "gold": "t.tsv", "metric": "accuracy"}
+    gold = suite(tmp_path, {"t.tsv": table(rows, "id\tlabel\ttext")}, t=keys)
+    result = scored(tmp_path, {"t.tsv": table((row[1:] for row in rows[::-1]), "prediction\ttext")}, gold)
+    assert problem(result, "token-mismatch").line == 2
+
+
+def test_lenient_counts_missing_and_unknown_labels_as_wrong(tmp_path):
+    rows = [(0, "maybe"), *list(enumerate(CHOICES))[2:]]  # both were right
+    files = {f"choice/seed{n}.tsv": table(rows) for n in (1, 2, 3)}
+    result = scored(tmp_path, files, lenient=True)
+    assert result.tasks["choice"].score == pytest.approx(CHOICE - 0.2)
+    assert result.tasks["choice"].status == "provisional"
+    assert {"unknown-label", "missing-items"} <= set(codes(result, "warning"))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"choice.txt": table(zip(CHOICES[1:]), "")},
+        {"senti.tsv": table(SENTI_ROWS[1:])},
+        {"senti.tsv": table(SENTI_ROWS).replace("2.75", "nan")},
+        {"nli.tsv": table(NLI_ROWS + NLI_ROWS[:1])},
+    ],
+)
+def test_lenient_never_guesses_an_alignment_or_a_number(tmp_path, files):
+    assert not scored(tmp_path, files, lenient=True).ok
+
+
+def test_one_benchich_file_holds_several_tasks(tmp_path):
+    entries = [
+        {"train": "x", "test": "senti.jsonl (v2)", "predictions": [float(value) for _, value in SENTI_ROWS]},
+        {"train": "x", "test": "choice", "predictions": CHOICES},
+        {"train": "x", "test": "other", "predictions": [1]},
+    ]
+    result = scored(tmp_path, {"all.json": json.dumps({"system": "x", "predictions": entries})})
+    assert {name: task.score for name, task in result.tasks.items()} == pytest.approx(
+        {"senti": SENTI, "choice": CHOICE}
+    )
+    assert "'other'" in problem(result, "ignored-file").message
+
+
+def test_two_files_make_one_run_and_each_feeds_two_tasks(tmp_path):
+    def gold_file(labels):
+        keys = [(f"{part}-{n}", part) for part in ("br", "pt") for n in (1, 2)]
+        return table(((*key, label) for key, label in zip(keys, labels, strict=True)), "id\tslice\tlabel")
+
+    def xml(*items):
+        return (
+            "<c>"
+            + "".join(f'<pair id="{n}" entailment="{e}" similarity="{s}"/>' for n, e, s in items)
+            + "</c>"
+        )
+
+    shared = {"aliases": ["both"]}
+    gold = suite(
+        tmp_path,
+        {"rte.tsv": gold_file("abba"), "sts.tsv": gold_file([1, 2, 3, 4])},
+        rte=shared
+        | {"kind": "classification", "gold": "rte.tsv", "metric": "accuracy", "column": "entailment"},
+        sts=shared | {"kind": "regression", "gold": "sts.tsv", "metric": "mae", "column": "similarity"},
+    )
+    files = {"both-br.xml": xml((2, "b", 2), (1, "a", 1)), "both-pt.xml": xml((1, "b", 3), (2, "b", 6))}
+    result = scored(tmp_path, files, gold, details=True)
+    assert {name: task.score for name, task in result.tasks.items()} == {"rte": 0.75, "sts": 0.5}
+    assert result.tasks["rte"].details.slices == {"br": 1, "pt": 0.5}
+    assert result.tasks["sts"].runs[0].files == tuple(files)
