@@ -24,9 +24,8 @@ def _look(stream: TextIO) -> tuple[int, bool]:
     """The width, and whether to use colour."""
     if not stream.isatty():
         return _WIDTH, False
-    return max(shutil.get_terminal_size().columns, _WIDTH), not os.environ.get("NO_COLOR") and os.environ.get(
-        "TERM"
-    ) != "dumb"
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return max(shutil.get_terminal_size().columns, _WIDTH), colour
 
 
 def _for_people(text: str, stream: TextIO) -> None:

@@ -105,9 +105,7 @@ class Labelled(Kind):
 
 def _confusion(tallies: Sequence[Tally], reveal: bool) -> Confusion:
     names = tallies[0].labels.names
-    used = sum(tally.labels.whole.gold[0] + tally.labels.whole.predicted[0] for tally in tallies) + np.zeros(
-        1
-    )
+    used = np.sum([t.labels.whole.gold[0] + t.labels.whole.predicted[0] for t in tallies], axis=0)
     shown = np.sort(np.argsort(-used, kind="stable")[: min(_CONFUSED_LABELS, np.count_nonzero(used))])
     size, place = len(shown) + 1, np.full(len(names), len(shown))
     place[shown] = np.arange(len(shown))

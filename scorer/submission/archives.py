@@ -107,8 +107,8 @@ class _Bounded:
 
 
 def _tar(path: Path) -> list[Member]:
-    """A gzip stream has no index, so the files are read in the one pass that lists them."""
-    found: dict[int, Member] = {}
+    """A gzip stream has no index, so one pass lists the files within the limits, and a second reads them."""
+    found: list[Member] = []
     total, by_name = 0, dict[str, Member]()
     with path.open("rb") if path.name.lower().endswith(".tar") else gzip.open(path) as file:
         stream = _Bounded(file)
@@ -117,16 +117,17 @@ def _tar(path: Path) -> list[Member]:
                 total += info.size
                 limits.enforce(count, limits.MEMBERS, "files in an archive")
                 limits.enforce(total, limits.TOTAL_BYTES, "bytes in an unpacked archive")
+            while stream.read(_HEADER_BYTES):  # gzip checks its sum at the end
+                pass
+            stream.allowed = limits.FILE_BYTES
+            for info in archive:
                 if info.islnk() and info.linkname in by_name:  # tar stores a second name of one file so
-                    found[count] = replace(by_name[info.linkname], path=info.name)
+                    found.append(replace(by_name[info.linkname], path=info.name))
                 elif info.isfile():
-                    stream.allowed = max(info.size, _HEADER_BYTES)
                     content = archive.extractfile(info) if info.size <= limits.FILE_BYTES else None
                     data = content.read() if content else b""
-                    stream.allowed = _HEADER_BYTES
-                    found[count] = by_name[info.name] = Member(info.name, info.size, partial(bytes, data))
+                    by_name[info.name] = Member(info.name, info.size, partial(bytes, data))
+                    found.append(by_name[info.name])
                 elif not info.isdir():
-                    found[count] = _link(info.name)
-        while stream.read(_HEADER_BYTES):  # gzip checks its sum at the end
-            pass
-    return list(found.values())
+                    found.append(_link(info.name))
+    return found
