@@ -12,11 +12,11 @@ from scorer.stats import ranks, resample, student
 from scorer.stats.inference import Estimate, pairwise_p
 
 
-@pytest.mark.parametrize("freedom", [1, 1.5, 2, 4.7, 30, 99, 101, 5000, 1e6, np.inf])
+@pytest.mark.parametrize("freedom", [1, 1.5, 2, 4.7, 30, 59, 60, 99, 101, 5000, 1e6, np.inf])
 def test_students_t_equals_scipy(freedom):
     t, df = np.array([0, 1e-3, 0.5, 1.7, 1.96, 3, 8, 50]), np.full(8, freedom)
     assert student.two_sided_p(t, df) == pytest.approx(2 * stats.t.sf(t, df), abs=1e-7)
-    assert student.critical_value(df)[0] == pytest.approx(stats.t.isf(0.025, freedom), abs=1e-6)
+    assert student.critical_value(freedom) == pytest.approx(stats.t.isf(0.025, freedom), abs=1e-6)
 
 
 def test_seeds_alone_give_welchs_test():

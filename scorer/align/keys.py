@@ -143,9 +143,11 @@ def check(found: Join, sheet: Sheet, gold: Gold, size_hint: str, forgive: bool, 
             log.add("missing-items", message, sheet.line(len(gold)))
         return len(sheet) == len(gold)
     cells, items = sheet.columns[found.column], found.items
-    unknown = np.flatnonzero(items < 0)
+    rows_of_item = np.bincount(items[items >= 0], minlength=len(gold))
+    if len(items) == len(gold) and rows_of_item.all():
+        return True
+    unknown, missing = np.flatnonzero(items < 0), np.flatnonzero(rows_of_item == 0)
     repeated = np.setdiff1d(np.flatnonzero(items >= 0), np.unique(items, return_index=True)[1])
-    missing = np.flatnonzero(np.bincount(items[items >= 0], minlength=len(gold)) == 0)
     if len(unknown):
         cause = size_hint or _unknown_cause(cells, gold)
         message = (
@@ -174,7 +176,7 @@ def check(found: Join, sheet: Sheet, gold: Gold, size_hint: str, forgive: bool, 
             else " Predict every item."
         )
         log.add("missing-items", message + cause + size_hint, line, len(missing))
-    return sound and not len(missing)
+    return False
 
 
 def _unknown_cause(cells: list[str], gold: Gold) -> str:

@@ -6,9 +6,11 @@ All cells are split off by one call and stay in one array, so that no Python cod
 from __future__ import annotations
 
 import csv
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from io import StringIO
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from scorer.task import Ints
 
 ONE_COLUMN = "\0"  # a separator that no text holds
 _NEWLINE = ord("\n")
+_LINE = re.compile(r"[^\n]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +77,16 @@ class Grid:
 
 def head(text: str, lines: int = 200) -> list[str]:
     """The first lines that are not blank."""
-    return [line for line in text[:200_000].split("\n") if line.strip(" \t")][:lines]
+    found = (line[0] for line in _LINE.finditer(text, 0, 200_000))
+    return list(islice((line for line in found if line.strip(" \t")), lines))
 
 
 def separator_of(lines: list[str]) -> str:
     """The one that cuts the most lines into equally many cells; failing all, the space."""
-    best, best_share = " ", 0.5
-    for separator in "\t;,|":
+    best, best_share, text = " ", 0.5, "".join(lines)
+    for separator in filter(text.__contains__, "\t;,|"):
+        if best_share > 1:  # which only tabs reach
+            break
         quote = None if separator == "\t" else '"'
         rows = csv.reader((line[:20_000] + "\n" for line in lines), delimiter=separator, quotechar=quote)
         try:
@@ -96,10 +102,10 @@ def separator_of(lines: list[str]) -> str:
 
 
 def _tidy(text: str, separator: str) -> str:
-    limits.enforce(text.count("\n"), limits.LINES, "lines in a file")
-    limits.enforce(text.count(separator) + text.count("\n"), limits.FIELDS, "fields in a file")
     text += "\n"
-    if len(text) > limits.LINE_BYTES:
+    if len(text) > min(limits.LINES, limits.LINE_BYTES // 4):  # a shorter text cannot reach a limit
+        limits.enforce(newlines := text.count("\n") - 1, limits.LINES, "lines in a file")
+        limits.enforce(text.count(separator) + newlines, limits.FIELDS, "fields in a file")
         lengths = np.diff(np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == _NEWLINE), prepend=-1) - 1
         limits.enforce(int(lengths.max()), limits.LINE_BYTES, "bytes in a line", int(lengths.argmax()) + 1)
     if " \n" in text or "\t\n" in text:

@@ -28,9 +28,9 @@ class Sheet:
     @property
     def sentence_starts(self) -> Ints:
         """Without empty sentences, and with one sentence where the file marks none."""
-        return (
-            np.zeros(1, np.intp) if self.starts is None else np.unique(self.starts[self.starts < len(self)])
-        )
+        if self.starts is None:
+            return np.zeros(1, np.intp)
+        return self.starts[np.diff(self.starts, append=len(self)) > 0]
 
     def line(self, row: int) -> int:
         return int(self.lines[min(row, len(self) - 1)])

@@ -20,4 +20,5 @@ class Metric:
     bounds: tuple[float, float] = (0.0, 1.0)
     lower_is_better: bool = False
     needs_spread: bool = False  # it does not exist for constant predictions
+    whole_numbers: bool = False  # it sums only counts, for which single precision is exact and faster
     shares: Callable[[Any], dict[str, float]] | None = None  # each label's part of the score; they sum to it

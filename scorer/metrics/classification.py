@@ -35,5 +35,5 @@ METRICS = {
     "macro_f1": counts.metric("macro F1", attrgetter("labels"), counts.macro_f1),
     "weighted_f1": counts.metric("weighted F1", attrgetter("labels"), counts.weighted_f1),
     "accuracy": counts.metric("accuracy", attrgetter("labels"), counts.accuracy),
-    "binary_f1": Metric("binary F1", binary_f1),
+    "binary_f1": Metric("binary F1", binary_f1, whole_numbers=True),
 }

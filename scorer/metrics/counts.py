@@ -93,7 +93,7 @@ def metric(
         parts = (average(whole._replace(hits=whole.hits * (each == c)))[0] for c in each)
         return dict(zip(counts.names, map(float, parts), strict=True))
 
-    return Metric(title, compute, shares=shares)
+    return Metric(title, compute, whole_numbers=True, shares=shares)
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:

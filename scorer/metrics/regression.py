@@ -78,7 +78,7 @@ def spearman(tally: Tally, weights: Weights) -> Floats:
         x, y = (centred_ranks(place, row) for place in tally.ties)
         return float((row * x) @ y / np.sqrt(((row * x) @ x) * ((row * y) @ y)))
 
-    result: Floats = np.clip([one(row.astype(np.float64)) for row in weights], -1, 1)
+    result: Floats = np.clip([one(np.asarray(row, np.float64)) for row in weights], -1, 1)
     return result
 
 

@@ -70,7 +70,7 @@ class Estimate:
     def interval(self, bounds: Interval = (-inf, inf)) -> Interval:
         """The 95% interval, cut to the bounds."""
         error, freedom = self._spread()
-        margin = float((student.critical_value(freedom) * error)[0])
+        margin = student.critical_value(float(freedom[0])) * float(error[0])
         return max(self.value - margin, bounds[0]), min(self.value + margin, bounds[1])
 
     def p_value(self) -> float:

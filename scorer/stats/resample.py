@@ -20,11 +20,11 @@ _BLOCK_CELLS = 4_000_000  # what is held at once, and what is kept for the next 
 _DRAW_CELLS = 32_000  # what is drawn at once, to stay in the processor's cache
 
 
-def _blocks(units: int, resamples: int, seed: int) -> Iterator[Weights]:
+def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[Weights]:
     stream = np.random.PCG64([seed, units])
     block_rows, draw_rows = max(1, _BLOCK_CELLS // units), max(1, _DRAW_CELLS // units)
     for start in range(0, resamples, block_rows):
-        block = np.empty((min(block_rows, resamples - start), units), dtype=np.float32)
+        block = np.empty((min(block_rows, resamples - start), units), precision)
         for first in range(0, len(block), draw_rows):
             rows = block[first : first + draw_rows]
             # The top 32 bits, scaled to the number of units.
@@ -38,19 +38,19 @@ def _blocks(units: int, resamples: int, seed: int) -> Iterator[Weights]:
 
 
 @lru_cache(maxsize=16)
-def _kept(units: int, resamples: int, seed: int) -> tuple[Weights, ...]:
-    return tuple(_blocks(units, resamples, seed))
+def _kept(units: int, resamples: int, seed: int, precision: str) -> tuple[Weights, ...]:
+    return tuple(_blocks(units, resamples, seed, precision))
 
 
-def weights(units: int, resamples: int, seed: int) -> Iterable[Weights]:
+def weights(units: int, resamples: int, seed: int, precision: str = "float32") -> Iterable[Weights]:
     """The resamples, a block of rows at a time."""
-    return (_kept if units * resamples <= _BLOCK_CELLS else _blocks)(units, resamples, seed)
+    return (_kept if units * resamples <= _BLOCK_CELLS else _blocks)(units, resamples, seed, precision)
 
 
 def resampled(metric: Metric, tallies: Sequence[Any], units: int, resamples: int, seed: int) -> Floats:
     """The mean of the runs' scores in each resample."""
     with np.errstate(all="ignore"):
-        blocks = weights(units, resamples, seed)
+        blocks = weights(units, resamples, seed, "float32" if metric.whole_numbers else "float64")
         return np.concatenate(
             [np.mean([metric.compute(t, block) for t in tallies], axis=0) for block in blocks]
         )

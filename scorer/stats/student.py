@@ -6,7 +6,7 @@ module equal to SciPy's.
 
 from __future__ import annotations
 
-from math import lgamma, pi
+from math import exp, inf, lgamma, log1p, pi, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,15 @@ from scorer.task import Floats
 
 # Stands in for infinite degrees of freedom: the 97.5% point is then within 3e-7 of the normal one.
 _MOST_FREEDOM = 1e7
+_Z = 1.959963984540054  # the normal distribution's 97.5% point
+_FISHER = (  # Student's, in powers of 1/ν (Abramowitz and Stegun 26.7.5)
+    _Z,
+    (_Z**3 + _Z) / 4,
+    (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
+    (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
+    (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
+)
+_SERIES_SUFFICES = 60  # degrees of freedom, from which the series is right to 1e-9
 _log_gamma = np.vectorize(lgamma, otypes=[float])
 
 
@@ -59,14 +68,13 @@ def two_sided_p(t: ArrayLike, freedom: ArrayLike) -> Floats:
     return p
 
 
-def critical_value(freedom: ArrayLike) -> Floats:
-    """The t whose two-sided p is 0.05, by Newton's method from below, where it cannot overshoot."""
-    df = np.minimum(np.atleast_1d(freedom), _MOST_FREEDOM).astype(float)
-    t: Floats = 1.959963984540054 + 2.3722 / df + 2.82 / df**2  # the start of Fisher's expansion
-    for _ in range(50):
-        density = np.exp(-(df + 1) / 2 * np.log1p(t * t / df) - _log_beta(df / 2)) / np.sqrt(df)
-        step = (two_sided_p(t, df) - 0.05) / (2 * density)
-        t = t + np.where(np.abs(step) > 1e-9, step, 0)
-        if not (np.abs(step) > 1e-9).any():
-            break
+def critical_value(freedom: float) -> float:
+    """The t whose two-sided p is 0.05. Fisher's series is below it, from where Newton cannot overshoot."""
+    df = min(freedom, _MOST_FREEDOM)
+    t = sum(term / df**power for power, term in enumerate(_FISHER))
+    step = inf if df < _SERIES_SUFFICES else 0
+    while step > 1e-6:  # the error left is about the square of the last step
+        density = exp(-(df + 1) / 2 * log1p(t * t / df) - _log_beta(np.array([df / 2]))[0]) / sqrt(df)
+        step = (float(two_sided_p(t, df)[0]) - 0.05) / (2 * density)
+        t += step
     return t

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
@@ -30,7 +31,7 @@ class ReadRun:
     files: tuple[str, ...]
     aligned: Aligned | None  # None if it has errors
 
-    @property
+    @cached_property
     def digest(self) -> str:
         values = self.aligned.values + 0 if self.aligned else np.zeros(0)  # adding 0 turns -0.0 into 0.0
         return blake2b(values.tobytes(), digest_size=12).hexdigest()
