@@ -12,7 +12,7 @@ from scorer.stats import ranks, resample, student
 from scorer.stats.inference import Estimate, pairwise_p
 
 
-@pytest.mark.parametrize("freedom", [1, 1.5, 2, 4.7, 30, 59, 60, 99, 101, 5000, 1e6, np.inf])
+@pytest.mark.parametrize("freedom", [1, 1.5, 2, 4.7, 30, 39, 40, 99, 101, 5000, 1e6, np.inf])
 def test_students_t_equals_scipy(freedom):
     t, df = np.array([0, 1e-3, 0.5, 1.7, 1.96, 3, 8, 50]), np.full(8, freedom)
     assert student.two_sided_p(t, df) == pytest.approx(2 * stats.t.sf(t, df), abs=1e-7)

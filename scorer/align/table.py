@@ -9,7 +9,7 @@ from scorer.align.keys import looks_like_keys
 from scorer.align.values import Coder, unquoted
 from scorer.formats import grid as grids
 from scorer.formats.grid import Grid
-from scorer.formats.sheet import Sheet
+from scorer.formats.sheet import Sheet, sample
 from scorer.problems import Log, Refusal
 from scorer.task import Gold
 
@@ -18,7 +18,7 @@ def _separator(text: str, gold: Gold, coder: Coder) -> str:
     """A label may hold a space and a number a comma, so first see whether whole lines are values."""
     lines = grids.head(text)
     separator = grids.separator_of(lines)
-    if coder.share(lines or [""]) < 0.5:
+    if coder.share(sample(lines, 25) or [""]) < 0.5:
         return separator
     if separator == ",":  # 1,5 is an id and a value only if the part before the comma numbers the rows
         cut = [line for line in lines if "," in line]

@@ -37,9 +37,7 @@ def _has_a_sentence_a_line(grid: Grid, gold: Gold, coder: Coder) -> bool:
 
 
 def token_column(sheet: Sheet, gold: Gold, coder: Coder) -> int | None:
-    for column, cells in enumerate(sheet.columns):
-        if cells == gold.keys:
-            return column
+    """Where no column is exactly the gold's tokens."""
     named = [c for c in sheet.having("token") if sheet.names and "id" not in sheet.names[c].lower()]
     if named or len(sheet.columns) == 1:
         return named[0] if named else None

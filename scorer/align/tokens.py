@@ -45,13 +45,17 @@ def align(sheet: Sheet, gold: Gold, coder: Coder, size_hint: str, log: Log) -> A
         log.add("adapted", "Passed over multiword rows such as 7-8, which are not tokens of this task.")
         sheet = conllu.words_only(sheet)
     sheet = token_columns.without_empty_breaks(sheet, gold)
-    tokens = token_columns.token_column(sheet, gold, coder)
+    exact = next((c for c, cells in enumerate(sheet.columns) if cells == gold.keys), None)
+    tokens = token_columns.token_column(sheet, gold, coder) if exact is None else exact
     tags = token_columns.tag_column(sheet, tokens, gold, coder, log)
     values = coder.code(sheet.columns[tags], sheet.lines, log)
     lengths = None if sheet.starts is None else np.diff(sheet.starts, append=len(sheet))
     file = _File(sheet, None if tokens is None else sheet.columns[tokens], lengths)
     if len(sheet) == len(gold) and (lengths is None or np.array_equal(lengths, gold.lengths)):
-        return Aligned(values, sheet.lines, file.tokens is None) if _check_tokens(file, gold, log) else None
+        if lengths is None:
+            log.add("adapted", "The file marks no sentences, so the test set's were used.")
+        fits = exact is not None or _check_tokens(file, gold, log)
+        return Aligned(values, sheet.lines, file.tokens is None) if fits else None
     message, line, count = _first_difference(file, gold)
     places = _cut_off_places(file, gold) if coder.blank is not None else None
     if places is None:
@@ -70,9 +74,7 @@ def align(sheet: Sheet, gold: Gold, coder: Coder, size_hint: str, log: Log) -> A
 
 
 def _check_tokens(file: _File, gold: Gold, log: Log) -> bool:
-    if file.lengths is None:
-        log.add("adapted", "The file marks no sentences, so the test set's were used.")
-    if file.tokens is None or file.tokens == gold.keys:
+    if file.tokens is None:
         return True
     rows = file.differences(gold.keys)
     if not rows:

@@ -18,7 +18,7 @@ _SENTENCE_IDS = (["sentence", "id"], ["sent", "id"], ["sentence"], ["sent"])
 
 def rows(text: str, is_tag: Callable[[str], bool], log: Log) -> Grid:
     """The rows without comments and document markers. A row with a tag is a token, `#Zagreb` too."""
-    separator = grids.separator_of([line for line in grids.head(text, 1000) if line[0] != "#"][:200])
+    separator = grids.separator_of([line for line in grids.head(text, 500) if line[0] != "#"][:200])
     grid = grids.split(text, separator) if separator in "\t " else grids.parse(text, separator)
     dropped: dict[str, list[int]] = {"comment line": [], "-DOCSTART- line": []}
     for row in np.flatnonzero((grid.initials == ord("#")) | (grid.initials == ord("-"))).tolist():

@@ -6,11 +6,9 @@ All cells are split off by one call and stay in one array, so that no Python cod
 from __future__ import annotations
 
 import csv
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from io import StringIO
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,7 +21,6 @@ from scorer.task import Ints
 
 ONE_COLUMN = "\0"  # a separator that no text holds
 _NEWLINE = ord("\n")
-_LINE = re.compile(r"[^\n]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +74,8 @@ class Grid:
 
 def head(text: str, lines: int = 200) -> list[str]:
     """The first lines that are not blank."""
-    found = (line[0] for line in _LINE.finditer(text, 0, 200_000))
-    return list(islice((line for line in found if line.strip(" \t")), lines))
+    found = text[:200_000].lstrip("\n").split("\n", 2 * lines)[: 2 * lines]
+    return [line for line in found if line.strip(" \t")][:lines]
 
 
 def separator_of(lines: list[str]) -> str:
@@ -101,6 +98,11 @@ def separator_of(lines: list[str]) -> str:
     return best
 
 
+def _codes(text: str) -> NDArray[np.uint16]:
+    """In which ASCII characters are themselves."""
+    return np.frombuffer(text.encode("utf-16-le"), "<u2")
+
+
 def _tidy(text: str, separator: str) -> str:
     text += "\n"
     if len(text) > min(limits.LINES, limits.LINE_BYTES // 4):  # a shorter text cannot reach a limit
@@ -108,7 +110,9 @@ def _tidy(text: str, separator: str) -> str:
         limits.enforce(text.count(separator) + newlines, limits.FIELDS, "fields in a file")
         lengths = np.diff(np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == _NEWLINE), prepend=-1) - 1
         limits.enforce(int(lengths.max()), limits.LINE_BYTES, "bytes in a line", int(lengths.argmax()) + 1)
-    if " \n" in text or "\t\n" in text:
+    codes = _codes(text)
+    before = codes[:-1]
+    if ((codes[1:] == _NEWLINE) & ((before == ord(" ")) | (before == ord("\t")))).any():
         text = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
     return text
 
@@ -121,7 +125,7 @@ def split(text: str, separator: str) -> Grid:
         while "  " in text:
             text = text.replace("  ", " ")
         text = text.replace("\n ", "\n")[1:]
-    data = np.frombuffer(text.encode(), np.uint8)
+    data = _codes(text)
     cuts = np.flatnonzero((data == _NEWLINE) | (data == ord(separator)))
     last = np.flatnonzero(data[cuts] == _NEWLINE)
     widths = np.diff(last, prepend=-1)

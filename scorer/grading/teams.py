@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import pickle
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
@@ -23,7 +25,6 @@ from scorer.suite.folder import Suite
 Reporter = Callable[[Result, str], None]  # writes a team's page at this path; runs in the workers
 _VOTERS = 20  # teams, to pick the suite
 _WORTH_A_WORKER = 12  # teams; for fewer, starting it costs more than it saves
-_BATCH = 10  # teams; the gold is sent once for each batch
 
 
 @dataclass(frozen=True)
@@ -85,16 +86,18 @@ def _score(entrant: Entrant, suite: Suite, settings: Settings) -> Result:
         return pipeline.score(files.Submission(entrant.name, refusal=refusal), suite, settings)
 
 
-def _batch(
-    entrants: list[Entrant], suite: Suite, settings: Settings, reporter: Reporter | None
-) -> list[Result]:
-    results = []
-    for entrant in entrants:
-        result = _score(entrant, suite, settings)
-        if reporter:
-            reporter(result, entrant.report)
-        results.append(result._without_details())
-    return results
+@lru_cache(maxsize=1)
+def _unpacked(suite: bytes) -> Suite:
+    """A worker keeps the gold, and all that it has worked out from it, from one team to the next."""
+    found: Suite = pickle.loads(suite)
+    return found
+
+
+def _grade(entrant: Entrant, suite: bytes, settings: Settings, reporter: Reporter | None) -> Result:
+    result = _score(entrant, _unpacked(suite), settings)
+    if reporter:
+        reporter(result, entrant.report)
+    return result._without_details()
 
 
 def score_all(
@@ -104,10 +107,7 @@ def score_all(
     from joblib import Parallel, cpu_count, delayed
 
     workers = min(jobs or min(cpu_count(), max(1, len(entrants) // _WORTH_A_WORKER)), len(entrants))
-    size = 1 if workers == 1 else min(_BATCH, -(-len(entrants) // workers))
-    calls = (
-        delayed(_batch)(entrants[at : at + size], suite, settings, reporter)
-        for at in range(0, len(entrants), size)
-    )
-    for results in Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)(calls):
-        yield from results
+    packed = pickle.dumps(suite)
+    calls = (delayed(_grade)(entrant, packed, settings, reporter) for entrant in entrants)
+    results: Iterator[Result] = Parallel(workers, return_as="generator", max_nbytes=None)(calls)
+    return results

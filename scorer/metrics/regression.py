@@ -35,10 +35,10 @@ class Tally:
     @cached_property
     def _terms(self) -> Floats:
         x, y, error = _standard(self.x)[0], _standard(self.y)[0], self.y - self.x
-        return np.stack([np.ones(len(x)), x, y, x * x, y * y, x * y, error * error, np.abs(error)], axis=1)
+        return np.stack([np.ones(len(x)), x, y, x * x, y * y, x * y, error * error, np.abs(error)])
 
     def means(self, weights: Weights) -> dict[str, Floats]:
-        count, *sums = (weights @ self._terms).T
+        count, *sums = self._terms @ weights.T
         names = ("x", "y", "xx", "yy", "xy", "squared", "absolute")
         return {name: total / count for name, total in zip(names, sums, strict=True)}
 

@@ -49,7 +49,7 @@ def part_file(suite: Suite, path: str) -> Path:
     file = suite.root / path
     if not file.is_file():
         raise ScorerError(f"{file} is named as a train or dev part, but does not exist.")
-    if any(file.samefile(suite.path(task)) for task in suite.built):
+    if suite.is_gold(file):
         raise ScorerError(f"{file} is named as a train or dev part, but is a task's gold.")
     return file
 

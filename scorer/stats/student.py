@@ -23,7 +23,7 @@ _FISHER = (  # Student's, in powers of 1/ν (Abramowitz and Stegun 26.7.5)
     (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
     (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
 )
-_SERIES_SUFFICES = 60  # degrees of freedom, from which the series is right to 1e-9
+_SERIES_SUFFICES = 40  # degrees of freedom, from which the series is right to 1e-8
 _log_gamma = np.vectorize(lgamma, otypes=[float])
 
 
@@ -73,7 +73,7 @@ def critical_value(freedom: float) -> float:
     df = min(freedom, _MOST_FREEDOM)
     t = sum(term / df**power for power, term in enumerate(_FISHER))
     step = inf if df < _SERIES_SUFFICES else 0
-    while step > 1e-6:  # the error left is about the square of the last step
+    while step > 1e-4:  # the error left is about the square of the last step
         density = exp(-(df + 1) / 2 * log1p(t * t / df) - _log_beta(np.array([df / 2]))[0]) / sqrt(df)
         step = (float(two_sided_p(t, df)[0]) - 0.05) / (2 * density)
         t += step

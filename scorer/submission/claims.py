@@ -70,7 +70,7 @@ def tasks_named(submission: Submission, suite: Suite) -> set[str]:
 
 
 def _is_gold(member: Member, suite: Suite) -> bool:
-    return member.disk is not None and any(member.disk.samefile(suite.path(task)) for task in suite.built)
+    return member.disk is not None and suite.is_gold(member.disk)
 
 
 def find(submission: Submission, suite: Suite, only: str | None, log: Log) -> list[Claim]:

@@ -134,15 +134,15 @@ def _on_disk(path: Path, name: str) -> Member:
 
 def _walk(root: Path) -> list[Member]:
     """Suite folders are passed over, so that a folder may hold its gold beside its predictions."""
-    members, folders, inside, seen = [], [root], root.resolve(), 0
+    members, folders, inside, seen = [], [(root, "")], root.resolve(), 0
     while folders:
-        folder = folders.pop()
+        folder, prefix = folders.pop()
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
                     seen += 1
                     limits.enforce(seen, limits.MEMBERS, "files and folders in a submission")
-                    path, name = folder / entry.name, (folder / entry.name).relative_to(root).as_posix()
+                    path, name = folder / entry.name, prefix + entry.name
                     if is_hidden(entry.name):
                         continue
                     if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(inside):
@@ -150,7 +150,7 @@ def _walk(root: Path) -> list[Member]:
                     elif not os.path.isdir(path):  # noqa: PTH112
                         members.append(_on_disk(path, name))
                     elif not entry.is_symlink() and not (path / "suite.toml").exists():
-                        folders.append(path)
+                        folders.append((path, f"{name}/"))
         except OSError as error:
             raise Refusal("unreadable", f"Cannot list {folder.name!r}: {error.strerror}.") from None
     return members

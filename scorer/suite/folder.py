@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -57,6 +58,15 @@ class Suite:
     @cached_property
     def built(self) -> list[str]:
         return [task for task in self.tasks if self.path(task).is_file()]
+
+    @cached_property
+    def _stats(self) -> list[os.stat_result]:
+        return [self.path(task).stat() for task in self.built]
+
+    def is_gold(self, file: Path) -> bool:
+        """Under whatever name."""
+        found = file.stat()
+        return any(os.path.samestat(found, gold) for gold in self._stats)
 
     def how_to_build(self, task: str) -> str:
         command = self.tasks[task].build
