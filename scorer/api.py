@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from scorer import jobs as _jobs
+from scorer.errors import require
 from scorer.results.differences import Comparison
 from scorer.results.scores import Result, Validation
 from scorer.results.standings import Leaderboard
@@ -92,5 +95,8 @@ def leaderboard(
 ) -> Leaderboard:
     """Grade and rank each folder or archive in `teams`. With `out`, write the tables and pages there."""
     settings = Settings(task, strict, lenient, verify, resamples, random_seed)
+    require("teams", teams, str | PathLike, "a path")
+    require("out", out, str | PathLike | None, "a path")
+    require("jobs", jobs, Integral | None, "a whole number")
     folder = None if out is None else Path(out)
     return _jobs.leaderboard(Path(teams), folder, Choice(gold, suite, kind, metric), settings, jobs)

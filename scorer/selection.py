@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorer import builtin
-from scorer.errors import ScorerError
+from scorer.errors import ScorerError, require
 from scorer.problems import listed, quoted, suggestion
 from scorer.submission.naming import Names
 from scorer.suite.config import FILE, Config
@@ -23,6 +23,11 @@ class Choice:
     suite: str | None = None
     kind: str | None = None
     metric: str | None = None
+
+    def __post_init__(self) -> None:
+        require("gold", self.gold, str | os.PathLike | None, "a path")
+        for name in ("suite", "kind", "metric"):
+            require(name, getattr(self, name), str | None, "one name")
 
     @property
     def path(self) -> Path:

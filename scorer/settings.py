@@ -1,8 +1,9 @@
 """The choices that a caller makes, in one record that passes down the pipeline."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
-from scorer.errors import ScorerError
+from scorer.errors import ScorerError, require
 
 RESAMPLES = 1000
 _MOST_RESAMPLES = 1_000_000
@@ -21,6 +22,9 @@ class Settings:
     hosted: bool = False  # participants read the output and must not be helped to probe the gold
 
     def __post_init__(self) -> None:
+        require("task", self.task, str | None, "one name")
+        for name in ("resamples", "random_seed"):
+            require(name, getattr(self, name), Integral, "a whole number")
         if self.resamples != 0 and not 2 <= self.resamples <= _MOST_RESAMPLES:
             raise ScorerError(f"The number of resamples must be 0, or from 2 to {_MOST_RESAMPLES:,}.")
         if self.random_seed < 0:

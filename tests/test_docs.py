@@ -45,10 +45,10 @@ def shell(command):
     )
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/participants.md", "docs/organizers.md"])
-def test_a_guide_works_word_for_word(clone, name):
-    assert blocks(name, "console")
-    for language, code in blocks(name, "sh", "console"):
+def test_the_guides_work_word_for_word_in_one_clone(clone):
+    guides = ["README.md", "docs/participants.md", "docs/organizers.md"]
+    assert all(blocks(name, "console") for name in guides)
+    for language, code in [block for name in guides for block in blocks(name, "sh", "console")]:
         if language == "sh":
             done = shell(code)
             assert done.returncode == 0, done.stdout

@@ -111,3 +111,17 @@ def test_gold_that_is_not_built_names_its_command(tmp_path):
     done = cli(write(tmp_path / "p", {"hr500k/seed1.conll": "a\tO\n"}), "--gold", tmp_path / "gold")
     assert done.exit_code == 2
     assert "score-submission gold fetch benchich" in done.stderr
+
+
+def test_a_submission_wins_over_the_test_set_and_the_sample_beside_it(tmp_path):
+    files = {
+        "senti/test.tsv": RUNS[1],
+        "senti/sample_submission.tsv": RUNS[2],
+        "senti/submission.tsv": RUNS[0],
+    }
+    assert scored(tmp_path, files).tasks["senti"].score == pytest.approx(SENTI)
+
+
+def test_a_dev_file_among_the_seeds_gets_a_warning(tmp_path):
+    result = scored(tmp_path, {"senti/seed1_test.tsv": RUNS[0], "senti/seed2_dev.tsv": RUNS[1]})
+    assert problem(result, "uncertain-reading").file == "senti/seed2_dev.tsv"

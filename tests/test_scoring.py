@@ -169,6 +169,7 @@ def test_a_users_text_cannot_steer_the_terminal(tmp_path):
         (["valdate", THREE_SEEDS], "'validate'"),
         ([THREE_SEEDS, "--gold", "no/such/gold"], "gold fetch"),
         ([THREE_SEEDS, "--gold", MINI, "--task", "sentti"], "'senti'"),
+        ([THREE_SEEDS, "--gold", MINI, "--task", "senti", "--task", "ner"], "one task"),
         ([THREE_SEEDS, "--gold", MINI, "--suite", "x"], "'mini'"),
         ([THREE_SEEDS, "--gold", MINI, "--resamples", -1], "resamples"),
         ([THREE_SEEDS, "--gold", MINI, "--metric", "mae"], "one gold file"),
@@ -268,3 +269,9 @@ def test_results_are_the_command_lines():
     assert list(scorer.validate(TEAMS / "large", DEMO).to_frame().status) == ["official"] * 4
     with pytest.raises(scorer.ScorerError, match="which task"):
         scorer.score(LABELS, MINI)
+
+
+@pytest.mark.parametrize("wrong", [{"task": ["a"]}, {"resamples": None}, {"random_seed": 0.5}, {"gold": [1]}])
+def test_an_argument_of_the_wrong_type_is_named(wrong):
+    with pytest.raises(scorer.ScorerError, match=f"`{next(iter(wrong))}` must be"):
+        scorer.score(THREE_SEEDS, **{"gold": MINI} | wrong)

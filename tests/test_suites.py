@@ -5,6 +5,7 @@ import random
 import shutil
 import tomllib
 
+import pandas as pd
 import pytest
 from helpers import CASES, DEMO, MINI, as_json, cli, labelled, suite, table, tree, write
 
@@ -138,3 +139,22 @@ def test_no_column_or_comment_carries_a_label_into_the_pack(tmp_path):
     assert (tmp_path / "pack/t.tsv").read_text() == table(((row[0], row[2]) for row in rows), "id\ttext")
     assert (tmp_path / "pack/n.conll").read_text() == "Ana\t_\n\n"
     assert "'first_pass', 'source', 'agreement'" in done.stderr
+
+
+@pytest.mark.parametrize(("metric", "kind"), [("mae", "regression"), ("accuracy", "classification")])
+def test_a_pack_keeps_lists_of_texts_and_no_other_form_of_the_label(tmp_path, metric, kind):
+    rows = [
+        {"id": n, "label": label, "choices": [f"ação {n}", "b"], "topic": "xyz"[n % 3]}
+        | {
+            "raw": f"{label - 1};{label + 1}",
+            "band": "high" if label > 2 else "low",
+            "meta": {"y": label, "n": n},
+        }
+        for n, label in enumerate([1, 4, 2, 3] * 10)
+    ]
+    files = {"t.jsonl": "\n".join(map(json.dumps, rows))}
+    gold = suite(tmp_path, files, t={"kind": kind, "gold": "t.jsonl", "metric": metric})
+    cli("gold", "blind", "--gold", gold, "--out", tmp_path / "pack")
+    pack = pd.read_csv(tmp_path / "pack/t.tsv", sep="\t")
+    assert list(pack) == ["id", "choices", "topic"]
+    assert list(map(json.loads, pack["choices"])) == [row["choices"] for row in rows]

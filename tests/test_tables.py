@@ -197,3 +197,51 @@ def test_two_files_make_one_run_and_each_feeds_two_tasks(tmp_path):
     assert {name: task.score for name, task in result.tasks.items()} == {"rte": 0.75, "sts": 0.5}
     assert result.tasks["rte"].details.slices == {"br": 1, "pt": 0.5}
     assert result.tasks["sts"].runs[0].files == tuple(files)
+
+
+TWO_COLUMNS = [(0, 1.5, 1.1), (1, 2.5, 2.1), (2, 3.5, 3.1)]  # off by 0.5 and by 0.1 from 1, 2, 3
+
+
+@pytest.mark.parametrize(
+    ("header", "error"),
+    [
+        ("id,model,human", None),
+        ("id,label,system", None),
+        ("id,label,seed_1", None),
+        ("id,score,pred_std", None),
+        ("id,label,prediction_time", None),
+        ("id,prediction,pred_std", 0.5),
+        ("id,true_length,predicted_length", 0.1),
+    ],
+)
+def test_a_column_wins_only_if_no_other_could_be_the_predictions(tmp_path, header, error):
+    gold = labelled(tmp_path, [1, 2, 3], metric="mae")
+    result = scored(tmp_path, {"t.csv": table(TWO_COLUMNS, header, ",")}, gold)
+    assert codes(result) == ([] if error else ["ambiguous-columns"])
+    assert result.tasks["t"].score == (error and pytest.approx(error))
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [("0\n2.5\n3.5\n", "pandas' header"), ("id,label,length\n0,,1\n1,,2\n2,,4\n", "'label' holds none")],
+)
+def test_a_doubtful_reading_is_not_silent(tmp_path, content, words):
+    result = scored(tmp_path, {"t.csv": content}, labelled(tmp_path, [1, 2, 3], metric="mae"))
+    assert words in problem(result, "uncertain-reading").message
+
+
+def test_fasttexts_labels_are_read(tmp_path):
+    result = scored(tmp_path, {"t.txt": "__label__a\n" * 3 + "__label__b\n"}, labelled(tmp_path, "aabb"))
+    assert result.tasks["t"].score == 0.75
+
+
+def test_gold_labels_that_differ_in_case_get_a_warning(tmp_path):
+    result = scored(tmp_path, {"t.txt": "pos\npos\nneg\n"}, labelled(tmp_path, ["pos", "Pos", "neg"]))
+    assert "'pos', 'Pos'" in problem(result, "uncertain-reading").message
+
+
+def test_guessing_the_name_of_a_gold_column_does_not_show_it(tmp_path):
+    files = {"t.tsv": table([(n, "ab"[n % 2], f"SECRET {n}") for n in range(4)], "id\tlabel\trationale")}
+    gold = suite(tmp_path, files, t={"kind": "classification", "gold": "t.tsv", "metric": "accuracy"})
+    guess = table([(n, "a", "?") for n in range(4)], "id\tprediction\trationale")
+    assert "SECRET" not in problem(scored(tmp_path, {"t.tsv": guess}, gold), "uncertain-reading").message

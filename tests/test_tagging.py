@@ -1,7 +1,9 @@
 """The traps of tagging files."""
 
 import pytest
-from helpers import MINI, NER, codes, problem, scored, sentences, suite, text
+from helpers import MINI, NER, cli, codes, problem, scored, sentences, suite, text, write
+
+import scorer
 
 CLEAN = text("conll-clean")
 PREDICTED, GOLD = sentences(CLEAN), sentences((MINI / "ner.conll").read_text(encoding="utf-8"))
@@ -103,3 +105,46 @@ def test_a_task_may_count_multiword_rows_as_tokens(tmp_path):
     assert scored(tmp_path / "a", {"t.conllu": MULTIWORD}, gold).tasks["t"].metrics["micro_f1"] == 6 / 7
     result = scored(tmp_path / "b", {"t.txt": "O O I-loc"}, gold)
     assert "multiword range rows" in problem(result, "token-count").message
+
+
+@pytest.mark.parametrize("pair", [lambda token, tag: [token, tag], lambda token, tag: {token: tag}])
+def test_pairs_of_token_and_tag_are_read(pair):
+    run = [[pair(*row) for row in sentence] for sentence in PREDICTED]
+    assert scorer.score({"ner": run}, MINI).tasks["ner"].score == pytest.approx(NER)
+
+
+def test_lenient_counts_an_unknown_entity_as_seqeval_does(tmp_path):
+    gold = write(tmp_path, {"g.conll": "a\tB-PER\nb\tO\nc\tO\n\nd\tB-LOC\n"}) / "g.conll"
+    files = {"out.txt": "B-PER B-MISC I-MISC\nO\n"}
+    assert "--lenient" in problem(scored(tmp_path, files, gold), "unknown-label").message
+    result = scored(tmp_path, files, gold, lenient=True, verify=True)
+    assert codes(result) == []
+    for mode in ("", "strict_"):  # one of two found is right; PER has F1 1, and LOC and MISC 0
+        assert result.tasks["g"].metrics[f"{mode}entity_micro_f1"] == 0.5
+        assert result.tasks["g"].metrics[f"{mode}entity_macro_f1"] == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize(
+    "order",
+    ["7\t{token}\t{gold}\t-\t-", "7\t{token}\t{gold}\tO", "{gold}\t{token}", "{token} NN B-NP {gold}"],
+)
+def test_the_golds_columns_are_told_by_what_they_hold(tmp_path, order):
+    gold = write(tmp_path, {"own/ner.txt": columns(order)}) / "own"
+    result = scored(tmp_path, {"out.txt": CLEAN}, gold / "ner.txt", metric="macro_f1")
+    assert result.tasks["ner"].score == pytest.approx(NER)
+    cli("gold", "init", gold)
+    cli("gold", "blind", "--gold", gold, "--out", tmp_path / "pack")
+    assert (tmp_path / "pack/ner.conll").read_text(encoding="utf-8") == columns("{token}\t_") + "\n"
+
+
+@pytest.mark.parametrize(
+    ("gold", "words"),
+    [
+        (columns("{token} {gold} {tag}"), "could each hold the gold's tags"),
+        (columns("{token}\t_"), "Every token has the tag '_'"),
+        ("".join(f"{'NV'[n % 2]}\tword{n}\n" for n in range(200)), "more distinct tags"),
+    ],
+)
+def test_gold_whose_tags_cannot_be_told_is_refused(tmp_path, gold, words):
+    with pytest.raises(scorer.ScorerError, match=words):
+        scored(tmp_path, {"out.txt": CLEAN}, write(tmp_path, {"g.conll": gold}) / "g.conll")

@@ -29,6 +29,11 @@ def split(grid: Grid, size: int, is_data: Callable[[str], bool], log: Log) -> tu
     header = _named(rows, width, len(grid) - size, is_data)
     if header is None:
         header = _numbered(rows, len(grid) - size, is_data, log)
+    if header is None and rows[0] == ["0"] and len(grid) == size > 2 and _only_decimals_below(grid):
+        message = (
+            "Took the first line, 0, for a prediction. If it is pandas' header, a prediction is missing."
+        )
+        log.add("uncertain-reading", f"{message} Write ids to be sure.", int(grid.lines[0]))
     skipped = header
     if skipped is None:
         # A row that is neither data nor a known header is a title only if the file has a row to spare.
@@ -71,6 +76,10 @@ def _numbered(rows: list[list[str]], spare: int, is_data: Callable[[str], bool],
         message = "Took the first line, 0, for pandas' header, since the file has one line too many."
         log.add("uncertain-reading", f"{message} Write it with header=False to be sure.", 1)
     return 0
+
+
+def _only_decimals_below(grid: Grid) -> bool:
+    return all("." in cell for cell in grid.cells[grid.first[1:]])
 
 
 def _fitted(names: list[str], body: Grid) -> list[str]:

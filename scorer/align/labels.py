@@ -46,6 +46,8 @@ class LabelCoder(Coder):
         folded = _folded(cell)
         if folded in self.folded:
             return self.folded[folded], "Read labels without regard to letter case or Unicode form."
+        if (bare := folded.removeprefix("__label__")) in self.folded:
+            return self.folded[bare], "Read labels without fastText's __label__."
         if (bio := _TO_BIO.get(folded[:2], "\0") + folded[2:]) in self.folded:
             return self.folded[bio], "Read BIOES or BILOU tags as BIO."
         if (number := whole_number(cell)) in self.numbers:
@@ -165,4 +167,6 @@ class LabelCoder(Coder):
             return " Entity types need B- on their first token and I- on the others."
         if folded.startswith(("tensor(", "np.")):
             return " Call .item() before writing a value."
+        if folded[:2] in ("b-", "i-") and "O" in self.exact:
+            return f"{suggestion(found, self.task.labels)} --lenient counts such an entity as spurious."
         return suggestion(found, self.task.labels) or " Check that these are this task's labels."

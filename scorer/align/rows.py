@@ -12,28 +12,51 @@ from scorer.problems import Log, Refusal, quoted
 from scorer.task import Gold, Ints
 
 _RENAME = "Name the one that holds the predictions 'prediction'."
+# As in pred_std: what is written about a prediction, unless it is what the task predicts.
+_ABOUT = frozenset([
+    "std", "stdev", "sd", "var", "variance", "err", "error", "residual", "diff", "loss", "entropy",
+    "uncertainty", "correct", "ok", "match", "time", "ms", "seconds", "latency", "len", "length",
+])  # fmt: skip
+
+
+def _candidates(sheet: Sheet, key: int | None, gold: Gold, coder: Coder) -> list[int]:
+    named, own = sheet.having("prediction"), sheet.named(gold.task.column)
+    if plain := [c for c in named if sheet.names and _ABOUT.isdisjoint(name_words(sheet.names[c]))]:
+        return plain
+    if own is not None:
+        return [*named, own]
+    possible = (
+        sheet.having("label", "unknown", "score") if coder.numeric else sheet.having("label", "unknown")
+    )
+    # A column such as `model` or `seed_1` may describe the run, or hold its predictions.
+    rivals = [
+        c
+        for c in sheet.having("other")
+        if len(set(sheet.columns[c])) > 1 and coder.share(sheet.columns[c]) > 0.9
+    ]
+    taken = {key, *(sheet.named(title) for title in gold.texts)}
+    found = [c for c in possible + rivals if c not in taken]
+    return named + found or [c for c in sheet.having("score", "other") if c not in taken and not possible]
 
 
 def value_column(sheet: Sheet, key: int | None, gold: Gold, coder: Coder, log: Log) -> int:
     """A column named as a prediction wins, one named as gold never, and otherwise only one may fit."""
     if len(sheet.columns) == 1 and sheet.role(0) not in ("id", "gold"):
         return 0
-    own = sheet.named(gold.task.column)
-    candidates = sheet.having("prediction") or ([] if own is None else [own])
-    if not candidates:
-        texts = {sheet.named(title) for title in gold.texts}
-        possible = (
-            sheet.having("label", "unknown", "score") if coder.numeric else sheet.having("label", "unknown")
-        )
-        candidates = [c for c in possible or sheet.having("score", "other") if c != key and c not in texts]
+    candidates = _candidates(sheet, key, gold, coder)
     fitting = [c for c in candidates if coder.share(sheet.columns[c]) > 0.2]
     if len(fitting) > 1 and gold.task.column and sheet.names:
         fitting = [c for c in fitting if gold.task.column.casefold() in name_words(sheet.names[c])] or fitting
     chosen = fitting or [c for c in candidates if sheet.role(c) != "unknown"] or candidates
     if not chosen or any(sheet.columns[c] != sheet.columns[chosen[0]] for c in chosen):
         raise Refusal("ambiguous-columns", _no_single_column(sheet, key, chosen, coder), sheet.line(0))
-    if len(sheet.columns) > 1 + (key is not None) and chosen[0] != own:
-        log.add("adapted", f"Took the predictions from column {sheet.titles(chosen[:1])}.")
+    took = f"Took the predictions from column {sheet.titles(chosen[:1])}"
+    passed_over = [c for c in candidates if sheet.role(c) in ("label", "prediction")]
+    if passed_over and sheet.role(chosen[0]) in ("unknown", "other") and passed_over[0] not in chosen:
+        message = f"{took}, since {sheet.titles(passed_over[:1])} holds none. {_RENAME}"
+        log.add("uncertain-reading", message, sheet.line(0))
+    elif len(sheet.columns) > 1 + (key is not None) and chosen[0] != sheet.named(gold.task.column):
+        log.add("adapted", f"{took}.")
     return chosen[0]
 
 
@@ -81,10 +104,12 @@ def _same_texts(sheet: Sheet, items: Ints, gold: Gold, skip: set[int | None], lo
             if not moved and not (same_name and len(differ) > len(cells) / 2):
                 continue
             row = (moved or differ)[0]
-            message = f"Found the text {quoted(cells[row])}, expected {quoted(texts[items[row]])}."
-            if not moved:
-                log.add("uncertain-reading", f"{message} Check that this is the test set.", sheet.line(row))
+            message = f"Found the text {quoted(cells[row])}"
+            if not moved:  # the gold's text is not quoted: it may be a column that participants never got
+                message += ", which is no item's. Check that this is the test set."
+                log.add("uncertain-reading", message, sheet.line(row))
             elif same_name or not _fits_another(cells, items, gold):
+                message += f", expected {quoted(texts[items[row]])}."
                 message += " That is another item's text: keep the test set's order and ids."
                 log.add("token-mismatch", message, sheet.line(row), len(moved))
                 return False

@@ -22,6 +22,12 @@ def _flag(name: str, text: str) -> Callable[[Command], Command]:
     return click.option(name, is_flag=True, help=text)
 
 
+def _once(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise click.BadParameter("Give one task, or leave the option out for all of them.")
+    return values[0] if values else None
+
+
 gold = click.option(
     "--gold",
     type=PATH,
@@ -41,7 +47,13 @@ html = click.option("--html", type=PATH, metavar="FILE", help="Also write a self
 _READING = [
     gold,
     suite,
-    click.option("--task", metavar="NAME", help="Only this task; also the task of files that name none."),
+    click.option(
+        "--task",
+        metavar="NAME",
+        multiple=True,
+        callback=_once,
+        help="Only this task; also the task of files that name none.",
+    ),
     click.option("--kind", metavar="KIND", help="For one gold file: tagging, classification or regression."),
     click.option("--metric", metavar="NAME", help="For one gold file: the official metric."),
     output_format,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,7 +45,7 @@ def _cell(value: Any) -> str:
     if isinstance(value, list) and len(value) == 1:  # as a regression head returns it
         return _cell(value[0])
     if isinstance(value, list | dict):
-        return "[…]" if isinstance(value, list) else "{…}"
+        return json.dumps(value, ensure_ascii=False)
     return "" if value is None else str(value)
 
 
@@ -127,10 +128,23 @@ def _table(columns: list[list[Any]], names: list[str] | None, lines: Ints, sente
     lengths = [len(tags) if isinstance(tags, list) else 0 for tags in columns[main]]
     _limit(len(nested) * bool(sum(lengths)), sum(lengths))
     flat = [
-        _cells([cell for cells, n in zip(columns[c], lengths, strict=True) for cell in _fitted(cells, n)])
+        [cell for cells, n in zip(columns[c], lengths, strict=True) for cell in _fitted(cells, n)]
         for c in nested
     ]
-    return Sheet(flat, np.repeat(lines, lengths), names and [names[c] for c in nested], starts_of(lengths))
+    titles = names and [names[c] for c in nested]
+    if len(flat) == 1 and (pairs := _pairs(flat[0])):
+        flat, titles = pairs, None
+    return Sheet(list(map(_cells, flat)), np.repeat(lines, lengths), titles, starts_of(lengths))
+
+
+def _pairs(items: list[Any]) -> list[list[Any]] | None:
+    """The tokens and the tags, where each item is NLTK's [token, tag] or simpletransformers' {token: tag}."""
+    shapes = {(type(item), len(item)) if isinstance(item, list | dict) else None for item in items}
+    if shapes == {(dict, 1)}:
+        items = [next(iter(item.items())) for item in items]
+    elif shapes != {(list, 2)}:
+        return None
+    return [list(side) for side in zip(*items, strict=True)]
 
 
 def _fitted(cells: Any, length: int) -> list[Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
@@ -30,6 +31,12 @@ def gold_codes(task: Task, cells: list[str], lines: Ints, log: Log) -> tuple[Tas
     positions = {label: code for code, label in enumerate(task.labels)}
     codes = {cell: positions.get(cell.strip(), -1) for cell in distinct}
     values = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
+    spellings: dict[str, str] = {}
+    for cell in [cell for cell, code in codes.items() if code >= 0]:
+        first = spellings.setdefault(normalize("NFC", cell.strip()).casefold(), cell.strip())
+        if first != cell.strip():
+            message = f"The gold's {listed([first, cell.strip()])} are scored as two labels."
+            log.add("uncertain-reading", f"{message} If they are one, spell it one way.")
     for cell in [cell for cell, code in codes.items() if code < 0][:20]:
         line, count = int(lines[cells.index(cell)]), cells.count(cell)
         if cell.strip():

@@ -42,7 +42,8 @@ def label_column(sheet: Sheet, name: str | None) -> int:
     if len(possible) == 1 and name is None:
         return possible[0]
     message = f"Found no column {quoted(name or 'label')} among {sheet.titles(range(len(sheet.columns)))}."
-    raise Refusal("ambiguous-columns", message + suggestion(name or "label", sheet.names or ()), 1)
+    remedy = " Give the gold's column that name, or set `column` in suite.toml."
+    raise Refusal("ambiguous-columns", message + suggestion(name or "label", sheet.names or ()) + remedy, 1)
 
 
 def _id_column(sheet: Sheet) -> int | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,43 +9,13 @@ from scorer.align import token_columns, tokens
 from scorer.align.values import Aligned, Coder, within_line
 from scorer.formats import conll, conllu, writing
 from scorer.formats.document import Document
-from scorer.formats.names import role
 from scorer.formats.sheet import Sheet, starts_of
+from scorer.kinds import tagging_gold
 from scorer.kinds.breakdown import Breakdown, label_scores
 from scorer.kinds.labelled import Labelled, gold_codes
 from scorer.metrics import classification, entities, tagging
-from scorer.problems import Log, Refusal, quoted
+from scorer.problems import Log, quoted
 from scorer.task import Floats, Gold, Task, Values
-
-ENTITY_TAG = re.compile(r"O|[BIESLU]-.+")
-_NO_TAG = "_"
-
-
-def gold_sheet(document: Document, task: Task) -> Sheet:
-    sheet = document.sheet(sentences=True)
-    if sheet is not None:
-        return sheet
-
-    def is_tag(cell: str) -> bool:
-        return cell == _NO_TAG or cell in task.labels or bool(ENTITY_TAG.fullmatch(cell))
-
-    grid = conll.rows(document.text, is_tag, Log())
-    roles = [role(name) for name in grid.row(0)]
-    if len(grid) > 1 and "token" in roles and {"label", "gold"} & set(roles) and not is_tag(grid.row(0)[-1]):
-        return conll.columns(grid.take(slice(1, None)), grid.row(0))
-    return conll.columns(grid)
-
-
-def _tag_column(sheet: Sheet, task: Task) -> int:
-    if len(sheet.columns) < 2:
-        raise Refusal("missing-value", "Expected a token, a tab and its tag on each line.", sheet.line(0))
-    named = [
-        sheet.named(task.column),
-        *sheet.having("gold"),
-        *sheet.having("label")[::-1],
-        sheet.named("upos"),
-    ]
-    return next((column for column in named if column is not None), len(sheet.columns) - 1)
 
 
 def _both_prefixes(tags: Sequence[str]) -> tuple[str, ...]:
@@ -64,13 +33,12 @@ class Tagging(Labelled):
     layout = "a line for each token with the token, a tab and its tag, and a blank line between sentences."
 
     def read_gold(self, document: Document, task: Task, blind: bool, log: Log) -> Gold:
-        sheet, ranges = gold_sheet(document, task), 0
+        sheet, ranges = tagging_gold.sheet_of(document, task), 0
         if sheet.ranges and not task.multiword:
             sheet, ranges = conllu.words_only(sheet), len(sheet.ranges)
             log.add("assumed", f"The gold's {ranges:,} multiword range rows (such as 7-8) are not tokens.")
-        keys, values = sheet.columns[next(iter(sheet.having("token")), 0)], None
+        (keys, tags), values = tagging_gold.columns(sheet, task, blind, log), None
         if not blind:
-            tags = sheet.columns[_tag_column(sheet, task)]
             distinct = [tag for tag in dict.fromkeys(tags) if tag]
             if bio := entities.as_bio(distinct):
                 log.add("assumed", "The gold's BIOES or BILOU tags are scored as BIO.")
@@ -134,5 +102,5 @@ class Tagging(Labelled):
 
     def write(self, gold: Gold, predictions: list[str] | None) -> str:
         return writing.conll(
-            gold.keys, predictions or [_NO_TAG] * len(gold), starts_of(gold.lengths).tolist()
+            gold.keys, predictions or [tagging_gold.NO_TAG] * len(gold), starts_of(gold.lengths).tolist()
         )

@@ -1,7 +1,8 @@
 """Entities in a sequence of BIO tags.
 
 By default, as in conlleval, an `I-` that continues nothing opens an entity. In strict IOB2 it is no
-entity at all. No entity crosses a sentence break.
+entity at all. No entity crosses a sentence break. A stretch of tokens with no valid answer, which only
+`--lenient` lets through, is an entity of a type of its own, so that it costs what a spurious one does.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scorer.metrics.classification import NO_ANSWER
 from scorer.task import Ints, Values
 
 
@@ -34,7 +36,7 @@ def is_bio(labels: Sequence[str]) -> bool:
 @cache
 def scheme(labels: tuple[str, ...]) -> tuple[list[str], Ints, NDArray[np.bool_]]:
     """The entity types; and by label, no answer included, its type (-1 for none) and whether it is `B-`."""
-    tags = [*labels, "O"] if is_bio(labels) else ["O"] * (len(labels) + 1)
+    tags = [*labels, f"I-{NO_ANSWER}"] if is_bio(labels) else ["O"] * (len(labels) + 1)
     types = list(dict.fromkeys(tag[2:] for tag in tags if tag != "O"))
     type_of = np.array([-1 if tag == "O" else types.index(tag[2:]) for tag in tags])
     return types, type_of, np.array([tag[0] == "B" for tag in tags])
@@ -48,7 +50,8 @@ def spans(tags: Values, starts: Ints, labels: tuple[str, ...]) -> Spans:
     sentence_opens[starts] = True
     opens = begin | sentence_opens[inside]
     opens |= (np.diff(inside, prepend=-2) > 1) | (np.diff(types, prepend=-1) != 0)
-    return Spans(inside[opens], inside[np.roll(opens, -1)], types[opens], ~begin[opens])
+    first = inside[opens]
+    return Spans(first, inside[np.roll(opens, -1)], types[opens], ~begin[opens] & (tags[first] < len(labels)))
 
 
 def matches(gold: Spans, predicted: Spans) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

@@ -10,6 +10,7 @@ from seqeval import metrics as seqeval
 from seqeval.scheme import IOB2
 from sklearn import metrics as sklearn
 
+from scorer.metrics.classification import NO_ANSWER
 from scorer.metrics.entities import is_bio
 from scorer.task import Gold, Values
 
@@ -31,8 +32,14 @@ def classification(gold: Gold, predicted: Values) -> dict[str, float]:
 
 
 def tagging(gold: Gold, predicted: Values) -> dict[str, float]:
-    names, edges = np.array([*gold.task.labels, "O"]), [0, *np.cumsum(gold.lengths)]
-    sides = [[names[tags[a:b]].tolist() for a, b in pairwise(edges)] for tags in (gold.truth, predicted)]
+    names, edges = [*gold.task.labels, f"I-{NO_ANSWER}", f"B-{NO_ANSWER}"], [0, *np.cumsum(gold.lengths)]
+
+    def sentence(codes: list[int]) -> list[str]:
+        """B- opens each stretch with no answer."""
+        pairs = pairwise([-1, *codes])
+        return [names[code + (before != code == len(gold.task.labels))] for before, code in pairs]
+
+    sides = [[sentence(tags[a:b].tolist()) for a, b in pairwise(edges)] for tags in (gold.truth, predicted)]
     scores = {}
     for average in ("macro", "micro"):
         scores[f"{average}_f1"] = _f1(gold, predicted, average)

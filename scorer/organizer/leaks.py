@@ -9,12 +9,14 @@ import numpy as np
 from scorer.align.numbers import NumberCoder
 from scorer.errors import ScorerError
 from scorer.formats.names import name_words, role
+from scorer.formats.sheet import sample
 from scorer.kinds import KINDS
 from scorer.problems import listed
 from scorer.suite.folder import Suite
 from scorer.task import Gold
 
 _ANNOTATION = re.compile(r"an+ot|rater|judge?ment|vote|label|gold|explanation|rationale", re.IGNORECASE)
+_BETWEEN_VALUES = re.compile(r"""[\s;,|/\[\]()"']+""")
 _COINCIDENCES = 10  # so many repeats with the same label are not chance
 
 
@@ -27,6 +29,32 @@ def decides_label(cells: list[str], gold: Gold) -> bool:
     return repeats and distinct > 1 and len(set(zip(cells, gold.values.tolist(), strict=True))) == distinct
 
 
+def _narrows_label(cells: list[str], gold: Gold) -> bool:
+    """A coarser form of the label, such as its band or its superclass."""
+    names, groups = np.unique(np.array(cells, dtype=object), return_inverse=True)
+    if not 1 < len(names) <= min(len(cells) - _COINCIDENCES, len(cells) / 2):
+        return False
+    if gold.task.labels:
+        labels = len(np.unique(gold.truth))
+        return labels <= len(cells) / 2 and len(np.unique(gold.truth * len(names) + groups)) == labels
+    return int(np.count_nonzero(np.diff(groups[np.lexsort((groups, gold.truth))]))) == len(names) - 1
+
+
+def _holds_values(cells: list[str], gold: Gold) -> bool:
+    """Labels or numbers, one or several in a cell, or JSON objects, which may hold anything."""
+    coders = KINDS[gold.task.kind].coder(gold.task, (), False), NumberCoder()
+
+    def is_value(text: str) -> bool:
+        return any(coder.accepts(text) for coder in coders)
+
+    def tells(cell: str) -> bool:
+        parts = filter(None, _BETWEEN_VALUES.split(cell))
+        return cell.startswith(('{"', '[{"')) or is_value(cell) or all(map(is_value, parts))
+
+    some = sample([cell for cell in cells if cell])
+    return sum(map(tells, some)) > len(some) / 2
+
+
 def inputs(suite: Suite, gold: Gold) -> tuple[dict[str, list[str]], list[str]]:
     """The columns that participants get, and the names of the others. A task's `inputs` settles it."""
     task = gold.task
@@ -36,14 +64,12 @@ def inputs(suite: Suite, gold: Gold) -> tuple[dict[str, list[str]], list[str]]:
     labels_of_others = [name_words(other.column or "label") for other in siblings]
     safe = {name: cells for name, cells in gold.texts.items() if name_words(name) not in labels_of_others}
     if task.inputs is None:
-        coders = KINDS[task.kind].coder(task, (), False), NumberCoder()
         kept = {
             name: cells
             for name, cells in safe.items()
             if role(name) not in ("gold", "label", "prediction", "score", "confidence")
             and not _ANNOTATION.search(name)
-            and all(coder.share([cell for cell in cells if cell] or [""]) <= 0.5 for coder in coders)
-            and not decides_label(cells, gold)
+            and not (_holds_values(cells, gold) or decides_label(cells, gold) or _narrows_label(cells, gold))
         }
     elif unknown := [name for name in task.inputs if name not in safe]:
         raise ScorerError(

@@ -62,7 +62,10 @@ def _latex_text(text: str) -> str:
 
 
 def latex(blocks: list[Block], footer: str) -> str:
-    lines = [r"% Needs \usepackage{booktabs}.", f"% {footer}"]
+    lines = [
+        r"% Needs \usepackage{booktabs}, and \usepackage[T1]{fontenc} for letters such as Đ.",
+        f"% {footer}",
+    ]
     for block in [block for block in blocks if block.rows]:
         lines += [
             "",

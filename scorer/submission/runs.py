@@ -22,12 +22,15 @@ class Run:
     files: list[tuple[Claim, str | None]]
 
 
+def _own_words(claim: Claim) -> set[str]:
+    return set(naming.words(claim.member.name)) & set(claim.rest)
+
+
 def _preference(claim: Claim) -> tuple[bool, ...]:
     """In a trainer's folder the predictions have "pred" in their name, and in flair's "test"."""
-    name = claim.member.name
-    own = set(naming.words(name)) & set(claim.rest)
-    named = claim.entry is not None
-    return claim.is_text, not own & _OTHER_SPLITS, named or "pred" in name, named or "test" in own
+    own, named = _own_words(claim), claim.entry is not None
+    signs = "pred" in claim.member.name, "submission" in own and "sample" not in own, "test" in own
+    return claim.is_text, not own & _OTHER_SPLITS, *(named or sign for sign in signs)
 
 
 def _best(claims: list[Claim], log: Log) -> list[Claim]:
@@ -44,6 +47,18 @@ def _folder(claim: Claim) -> str:
 
 
 def group(claims: list[Claim], gold: Gold, context: str, log: Log) -> list[Run]:
+    runs = _by_seed(claims, gold, context, log)
+    splits = {claim: _own_words(claim) & _OTHER_SPLITS for run in runs for claim, _ in run.files}
+    for claim, named in splits.items():
+        if named and not all(splits.values()):
+            message = (
+                f"Counted as a run, though its name says {listed(sorted(named))}. Remove it if it is not one."
+            )
+            log.about(file=claim.member.path).add("uncertain-reading", message)
+    return runs
+
+
+def _by_seed(claims: list[Claim], gold: Gold, context: str, log: Log) -> list[Run]:
     limits.enforce(len(claims), limits.RUNS * 10, "files for one task")
     part = {claim: naming.slice_in(claim.rest, gold.slices) for claim in claims}
     seeds = {c: (c.entry and c.entry.seed[:20]) or naming.seed_in(c.member.stem) for c in claims}

@@ -12,8 +12,7 @@ from scorer.align.values import whole_number
 from scorer.errors import ScorerError
 from scorer.formats import conllu
 from scorer.formats.document import Document
-from scorer.formats.sheet import sample
-from scorer.kinds import KINDS, official_metric, tabular, tagging
+from scorer.kinds import KINDS, official_metric, tabular, tagging_gold
 from scorer.metrics.entities import is_bio
 from scorer.problems import Log, Problem, Refusal, listed, quoted
 from scorer.suite.config import Config, task_faults
@@ -42,12 +41,15 @@ def _is_tagging(path: Path, document: Document) -> bool:
     if conllu.recognises(document.text):
         return True
     try:
-        sheet = tagging.gold_sheet(document, Task("", "", "", ""))
+        sheet = tagging_gold.sheet_of(document, Task("", "", "", ""))
     except Refusal:
         return False
-    tags = sample(sheet.columns[(sheet.having("gold", "label") or [-1])[-1]], 1000)
-    entity_tags = [tag for tag in tags if tagging.ENTITY_TAG.fullmatch(tag)]
-    if len(entity_tags) > 0.9 * len(tags) and set(entity_tags) != {"O"}:
+    possible = sheet.having("gold", "label")[-1:] or (
+        range(len(sheet.columns)) if sheet.starts is not None and len(sheet.starts) > 1 else [-1]
+    )
+    if any(
+        tagging_gold.holds_entity_tags(cells := sheet.columns[c]) and set(cells) != {"O"} for c in possible
+    ):
         return True
     # Other tags, such as parts of speech, show in the blank lines and the repeats in the first column.
     repeats = len(set(sheet.columns[0])) < len(sheet) and '"\n' not in document.text
