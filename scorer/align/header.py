@@ -79,13 +79,13 @@ def _numbered(rows: list[list[str]], spare: int, is_data: Callable[[str], bool],
 
 
 def _only_decimals_below(grid: Grid) -> bool:
-    return all("." in cell for cell in grid.cells[grid.first[1:]])
+    return all("." in cell for cell in grid.cells_at(grid.first[1:]))
 
 
 def _fitted(names: list[str], body: Grid) -> list[str]:
     """R's write.table gives its row names no header."""
     if body.usual_width == len(names) + 1:
-        first = body.cells[body.first].tolist()
+        first = body.cells_at(body.first)
         if len(set(first)) == len(first) and all(unquoted(cell).isdecimal() for cell in first[:_SEARCHED]):
             return ["", *names]
     return names

@@ -33,7 +33,7 @@ def _has_a_sentence_a_line(grid: Grid, gold: Gold, coder: Coder) -> bool:
     if grid.widths.max() == 1 or len(grid) > (gold.units + len(gold)) / 2:
         return False
     uneven = (grid.widths == grid.usual_width).mean() < 0.6
-    return bool(uneven) or coder.share(grid.cells[grid.first].tolist()) > 0.8
+    return bool(uneven) or coder.share(grid.cells_at(grid.first)) > 0.8
 
 
 def token_column(sheet: Sheet, gold: Gold, coder: Coder) -> int | None:

@@ -1,6 +1,6 @@
 """Delimited text as rows of cells, before anything is known about headers or columns.
 
-All cells are split off by one call and stay in one array, so that no Python code runs for each token.
+All cells are split off by one call and stay in one list, so that no Python code runs for each token.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ class Grid:
     """The rows that are not blank. Empty cells at a row's end do not count."""
 
     separator: str
-    cells: NDArray[np.object_]  # ends with an empty one, which stands for any that is absent
+    cells: list[str]  # ends with an empty one, which stands for any that is absent
     first: Ints  # each row's first cell
     widths: Ints
     lines: Ints
@@ -39,7 +39,14 @@ class Grid:
         return len(self.first)
 
     def row(self, row: int) -> list[str]:
-        return list(self.cells[self.first[row] : self.first[row] + self.widths[row]])
+        return self.cells[self.first[row] : self.first[row] + self.widths[row]]
+
+    def cells_at(self, places: Ints) -> list[str]:
+        """Evenly spaced cells, as a column's mostly are, come as one slice."""
+        steps = places[1:] - places[:-1]
+        if len(steps) and places[0] >= 0 and steps.min() == steps.max() > 0:
+            return self.cells[places[0] : places[-1] + 1 : steps[0]]
+        return list(map(self.cells.__getitem__, places.tolist()))
 
     def take(self, rows: Any) -> Grid:
         arrays = {
@@ -62,14 +69,14 @@ class Grid:
         limits.enforce(width, limits.COLUMNS, "columns", int(self.lines[0]))
         limits.enforce(width * len(self), limits.FIELDS, "fields in a file")
         places = (column + shift if column else 0 for column in range(width))
-        columns = [self.cells[np.where(at < self.widths, self.first + at, -1)].tolist() for at in places]
+        columns = [self.cells_at(np.where(at < self.widths, self.first + at, -1)) for at in places]
         return Sheet(columns, self.lines, names, self.starts)
 
     def flat(self) -> Sheet:
         """All cells as one column, with each row as a sentence."""
         starts = starts_of(self.widths)
         places = np.arange(self.widths.sum()) + np.repeat(self.first - starts, self.widths)
-        return Sheet([self.cells[places].tolist()], np.repeat(self.lines, self.widths), starts=starts)
+        return Sheet([self.cells_at(places)], np.repeat(self.lines, self.widths), starts=starts)
 
 
 def head(text: str, lines: int = 200) -> list[str]:
@@ -128,10 +135,13 @@ def split(text: str, separator: str) -> Grid:
     data = _codes(text)
     cuts = np.flatnonzero((data == _NEWLINE) | (data == ord(separator)))
     last = np.flatnonzero(data[cuts] == _NEWLINE)
-    widths = np.diff(last, prepend=-1)
-    initials = data[np.concatenate([[0], cuts[last[:-1]] + 1])]
-    cells = np.fromiter(text.replace("\n", separator).split(separator), object, len(cuts) + 1)
-    return _grid(separator, cells, widths, np.arange(1, len(last) + 1), initials, initials == _NEWLINE)
+    ends = cuts[last]
+    initials = data[np.concatenate([[0], ends[:-1] + 1])]
+    blank, joined = initials == _NEWLINE, data.copy()
+    joined[ends] = ord(separator)
+    cells = str(np.delete(joined, ends[blank]).data, "utf-16-le").split(separator)
+    widths = np.where(blank, 0, np.diff(last, prepend=-1))
+    return _grid(separator, cells, widths, np.arange(1, len(last) + 1), initials)
 
 
 def parse(text: str, separator: str) -> Grid:
@@ -168,16 +178,13 @@ def _quoted(text: str, separator: str) -> Grid:
     except csv.Error as error:
         message = f"This row is not valid CSV ({error}). Look for a quote that is not closed or not doubled."
         raise Refusal("unreadable", message, lines[-1]) from None
-    sizes, objects = np.array(widths), np.fromiter([*cells, ""], object, len(cells) + 1)
-    return _grid(separator, objects, sizes, np.array(lines[:-1]), np.array(initials), sizes == 0)
+    return _grid(separator, [*cells, ""], np.array(widths), np.array(lines[:-1]), np.array(initials))
 
 
-def _grid(
-    separator: str,
-    cells: NDArray[np.object_],
-    widths: Ints,
-    lines: Ints,
-    initials: NDArray[Any],
-    blank: NDArray[np.bool_],
-) -> Grid:
-    return Grid(separator, cells, starts_of(widths), widths, lines, np.cumsum(blank), initials).take(~blank)
+def _grid(separator: str, cells: list[str], widths: Ints, lines: Ints, initials: NDArray[Any]) -> Grid:
+    """From all rows, of which the blank ones have no cells."""
+    rows = np.flatnonzero(widths)
+    widths = widths[rows]
+    return Grid(
+        separator, cells, starts_of(widths), widths, lines[rows], rows - np.arange(len(rows)), initials[rows]
+    )

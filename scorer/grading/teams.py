@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import re
@@ -93,6 +94,12 @@ def _unpacked(suite: bytes) -> Suite:
     return found
 
 
+def _start_worker() -> None:
+    """joblib collects garbage every second. The modules are no garbage, and scoring makes few cycles."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+
+
 def _grade(entrant: Entrant, suite: bytes, settings: Settings, reporter: Reporter | None) -> Result:
     result = _score(entrant, _unpacked(suite), settings)
     if reporter:
@@ -109,5 +116,7 @@ def score_all(
     workers = min(jobs or min(cpu_count(), max(1, len(entrants) // _WORTH_A_WORKER)), len(entrants))
     packed = pickle.dumps(suite)
     calls = (delayed(_grade)(entrant, packed, settings, reporter) for entrant in entrants)
-    results: Iterator[Result] = Parallel(workers, return_as="generator", max_nbytes=None)(calls)
+    results: Iterator[Result] = Parallel(
+        workers, return_as="generator", max_nbytes=None, initializer=_start_worker
+    )(calls)
     return results

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import sha256
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class ReadRun:
     @cached_property
     def digest(self) -> str:
         values = self.aligned.values + 0 if self.aligned else np.zeros(0)  # adding 0 turns -0.0 into 0.0
-        return blake2b(values.tobytes(), digest_size=12).hexdigest()
+        return sha256(values.data).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
