@@ -275,3 +275,11 @@ def test_results_are_the_command_lines():
 def test_an_argument_of_the_wrong_type_is_named(wrong):
     with pytest.raises(scorer.ScorerError, match=f"`{next(iter(wrong))}` must be"):
         scorer.score(THREE_SEEDS, **{"gold": MINI} | wrong)
+
+
+def test_a_routine_warning_is_printed_once_for_a_tasks_runs(tmp_path):
+    runs = {f"t/seed{n}.txt": f"1\n2\n{10 + n}\n" for n in (1, 2, 3)}
+    gold = labelled(tmp_path, [1, 2, 3], metric="pearson", range=[0, 5])
+    printed = " ".join(cli(write(tmp_path / "preds", runs), "--gold", gold).stderr.split())
+    assert printed.count("[out-of-range]") == 1
+    assert "Likewise in t/seed2.txt:3, t/seed3.txt:3." in printed
