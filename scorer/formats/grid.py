@@ -137,9 +137,10 @@ def split(text: str, separator: str) -> Grid:
     last = np.flatnonzero(data[cuts] == _NEWLINE)
     ends = cuts[last]
     initials = data[np.concatenate([[0], ends[:-1] + 1])]
-    blank, joined = initials == _NEWLINE, data.copy()
-    joined[ends] = ord(separator)
-    cells = str(np.delete(joined, ends[blank]).data, "utf-16-le").split(separator)
+    blank = initials == _NEWLINE
+    data = np.delete(data, ends[blank])
+    data[(ends - np.cumsum(blank))[~blank]] = ord(separator)  # the line ends, in their new places
+    cells = str(data.data, "utf-16-le").split(separator)
     widths = np.where(blank, 0, np.diff(last, prepend=-1))
     return _grid(separator, cells, widths, np.arange(1, len(last) + 1), initials)
 
