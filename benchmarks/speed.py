@@ -46,6 +46,7 @@ def in_turns(*commands: Sequence[object], rounds: int = ROUNDS) -> list[Measured
 
 def generate(folder: Path, *options: object) -> tuple[Path, list[Path]]:
     run(sys.executable, HERE / "generate.py", folder, *options)
+    os.sync()  # or the disk would be written while we measure
     return folder / "gold", sorted((folder / "teams").iterdir())
 
 
@@ -80,15 +81,14 @@ def submission(folder: Path) -> None:
     print(f"--help: {ours.seconds:.2f} s, and imports {' and '.join(heavy) or 'neither NumPy nor pandas'}")
 
 
-def _board(folder: Path, teams: int, rounds: int) -> Measured:
+def _board(folder: Path, teams: int) -> Sequence[object]:
     gold, _ = generate(folder, "--teams", teams)
-    command = (SCORER, "leaderboard", folder / "teams", "--gold", gold, "--out", folder / "site")
-    return in_turns(command, rounds=rounds)[0]
+    return SCORER, "leaderboard", folder / "teams", "--gold", gold, "--out", folder / "site"
 
 
 def leaderboard(folder: Path) -> None:
-    ours = _board(folder, 100, rounds=3)
-    script = run(*BASELINE, folder / "gold", *(folder / "teams").iterdir())
+    board = _board(folder, 100)
+    ours, script = in_turns(board, (*BASELINE, folder / "gold", *(folder / "teams").iterdir()), rounds=3)
     against("Leaderboard of 100 teams", ours, "the script", script, 10)
     expected = json.loads(script.output)
     for task, rows in json.loads((folder / "site/leaderboard.json").read_bytes())["tasks"].items():
@@ -99,9 +99,8 @@ def leaderboard(folder: Path) -> None:
 
 
 def teams(folder: Path) -> None:
-    growth(
-        "From 100 to 1,000 teams", _board(folder / "a", 100, rounds=1), _board(folder / "b", 1000, rounds=1)
-    )
+    boards = (_board(folder / str(count), count) for count in (100, 1000))
+    growth("From 100 to 1,000 teams", *in_turns(*boards, rounds=1))
     for count in (100, 1000):
         seconds = float(run(sys.executable, "-c", _PAIRS, count).output)
         print(f"The {count * (count - 1) // 2:,} pairs of {count:,} teams: {seconds:.3f} s a task or group")
