@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
+
+import numpy as np
 
 from scorer.metrics import counts
 from scorer.metrics.base import Metric, Weights
 from scorer.task import Floats, Gold, Values
 
 NO_ANSWER = "(no answer)"
+
+
+@lru_cache(maxsize=16)
+def _gold_labels(gold: Gold) -> counts.Events:
+    return counts.Events(gold.unit_of, gold.truth, len(gold.task.labels) + 1)
 
 
 class Tally:
@@ -19,9 +26,9 @@ class Tally:
     @cached_property
     def labels(self) -> counts.Counts:
         gold, names = self.gold, (*self.gold.task.labels, NO_ANSWER)
-        hit = gold.truth == self.predicted
+        wrong = np.flatnonzero(gold.truth != self.predicted)
         return counts.Counts.of(
-            (gold.unit_of, gold.truth), (gold.unit_of, self.predicted), hit, gold.units, names
+            _gold_labels(gold), wrong, (gold.unit_of[wrong], self.predicted[wrong]), names
         )
 
 

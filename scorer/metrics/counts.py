@@ -1,4 +1,4 @@
-"""Hits, predictions and gold items by unit and class, and the F1 scores made from them.
+"""Gold items and errors by unit and class, and the F1 scores made from them.
 
 F1 = 2 hits / (predicted + gold), and 0 where both are 0.
 """
@@ -28,52 +28,67 @@ class Totals(NamedTuple):
     gold: Floats
 
 
+class Events:
+    """Things to count, each in one unit and of one class."""
+
+    def __init__(self, unit: Ints, column: Ints, classes: int) -> None:
+        self.unit, self.column, self.classes = unit, column, classes
+        self._last: tuple[Weights, Floats] | None = None  # the gold's sums serve one run after another
+
+    @cached_property
+    def whole(self) -> Floats:
+        return np.bincount(self.column, minlength=self.classes)[None].astype(float)
+
+    @cached_property
+    def _matrix(self) -> tuple[Ints, NDArray[np.float32]]:
+        """The units that have events, and a row of counts for each."""
+        used = np.bincount(self.unit) > 0
+        units, rows = np.flatnonzero(used), (np.cumsum(used) - 1)[self.unit]
+        cells = np.bincount(rows * self.classes + self.column, minlength=len(units) * self.classes)
+        return units, cells.reshape(len(units), self.classes).astype(np.float32)
+
+    def sums(self, weights: Weights) -> Floats:
+        """One row a weighting, one column a class."""
+        if len(weights) == 1 or max(weights.shape[1] * self.classes, len(self.unit)) > _DENSE_CELLS:
+            return np.array(
+                [np.bincount(self.column, row[self.unit], self.classes) for row in weights], float
+            )
+        last = self._last
+        if last is None or last[0] is not weights:
+            units, matrix = self._matrix
+            chosen = weights if len(units) == weights.shape[1] else weights.take(units, axis=1)
+            last = self._last = weights, (chosen @ matrix).astype(np.float64)
+        return last[1]
+
+
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """A list of events, each in one unit and one of 3 × `classes` columns."""
+    """A run is the gold, which all runs share, and its errors, which are few."""
 
-    unit: Ints
-    column: Ints
-    units: int
+    gold: Events
+    errors: Events  # the classes twice: of the gold things that it missed, and of its wrong predictions
     names: Sequence[str]  # of the classes
-
-    @property
-    def classes(self) -> int:
-        return len(self.names)
 
     @classmethod
     def of(
-        cls,
-        gold: tuple[Ints, Ints],
-        predicted: tuple[Ints, Ints],
-        hit: NDArray[np.bool_],
-        units: int,
-        names: Sequence[str],
+        cls, gold: Events, missed: NDArray[np.bool_] | Ints, wrong: tuple[Ints, Ints], names: Sequence[str]
     ) -> Counts:
-        """From the (unit, class) of each gold and each predicted thing, and which predictions are right."""
-        classes = len(names)
-        unit = np.concatenate([predicted[0][hit], predicted[0], gold[0]])
-        column = np.concatenate([predicted[1][hit], predicted[1] + classes, gold[1] + 2 * classes])
-        return cls(unit, column, units, names)
+        """From which gold things were missed, and the (unit, class) of each wrong prediction."""
+        unit = np.concatenate([gold.unit[missed], wrong[0]])
+        column = np.concatenate([gold.column[missed], wrong[1] + gold.classes])
+        return cls(gold, Events(unit, column, 2 * gold.classes), names)
 
-    @cached_property
-    def _matrix(self) -> NDArray[np.float32]:
-        width = 3 * self.classes
-        cells = np.bincount(self.unit * width + self.column, minlength=self.units * width)
-        return cells.reshape(self.units, width).astype(np.float32)
+    def _totals(self, gold: Floats, errors: Floats) -> Totals:
+        hits = gold - errors[:, : len(self.names)]
+        return Totals(hits, hits + errors[:, len(self.names) :], gold)
 
     def totals(self, weights: Weights) -> Totals:
-        width = 3 * self.classes
-        if max(self.units * width, len(self.unit)) <= _DENSE_CELLS:
-            sums = (weights @ self._matrix).astype(np.float64)
-        else:
-            sums = np.array([np.bincount(self.column, row[self.unit], width) for row in weights])
-        return Totals(*(sums[:, part * self.classes : (part + 1) * self.classes] for part in range(3)))
+        return self._totals(self.gold.sums(weights), self.errors.sums(weights))
 
     @cached_property
     def whole(self) -> Totals:
         """Of the test set as it is."""
-        return Totals(*np.bincount(self.column, minlength=3 * self.classes).reshape(3, 1, -1).astype(float))
+        return self._totals(self.gold.whole, self.errors.whole)
 
 
 def metric(
@@ -89,7 +104,7 @@ def metric(
         counts = counts_of(tally)
         if counts is None:
             return {}
-        whole, each = counts.whole, np.arange(counts.classes)
+        whole, each = counts.whole, np.arange(len(counts.names))
         parts = (average(whole._replace(hits=whole.hits * (each == c)))[0] for c in each)
         return dict(zip(counts.names, map(float, parts), strict=True))
 

@@ -20,35 +20,35 @@ def spans_in(gold: Gold, tags: Values) -> entities.Spans:
     return entities.spans(tags, np.cumsum(gold.lengths) - gold.lengths, gold.task.labels)
 
 
-@lru_cache(maxsize=8)
-def _gold_spans(gold: Gold) -> entities.Spans:
-    return spans_in(gold, gold.truth)
+@lru_cache(maxsize=16)
+def _gold_entities(gold: Gold, strict: bool) -> tuple[entities.Spans, counts.Events]:
+    spans, types = spans_in(gold, gold.truth), entities.scheme(gold.task.labels)[0]
+    spans = spans.strict() if strict else spans
+    return spans, counts.Events(gold.unit_of[spans.first], spans.type, len(types))
 
 
 class Tally(classification.Tally):
     @cached_property
     def spans(self) -> tuple[entities.Spans, entities.Spans]:
-        return _gold_spans(self.gold), spans_in(self.gold, self.predicted)
+        return _gold_entities(self.gold, False)[0], spans_in(self.gold, self.predicted)
 
     @cached_property
     def types(self) -> counts.Counts | None:
-        return self._count(*self.spans)
+        return self._count(*_gold_entities(self.gold, False), self.spans[1])
 
     @cached_property
     def strict_types(self) -> counts.Counts | None:
-        return self._count(*(spans.strict() for spans in self.spans))
+        return self._count(*_gold_entities(self.gold, True), self.spans[1].strict())
 
-    def _count(self, gold: entities.Spans, predicted: entities.Spans) -> counts.Counts | None:
-        unit_of, labels = self.gold.unit_of, self.gold.task.labels
+    def _count(
+        self, gold: entities.Spans, events: counts.Events, found: entities.Spans
+    ) -> counts.Counts | None:
+        labels = self.gold.task.labels
         if not entities.is_bio(labels):
             return None
-        return counts.Counts.of(
-            (unit_of[gold.first], gold.type),
-            (unit_of[predicted.first], predicted.type),
-            entities.matches(gold, predicted)[1],
-            self.gold.units,
-            entities.scheme(labels)[0],
-        )
+        missed, wrong = ~entities.matches(found, gold)[1], ~entities.matches(gold, found)[1]
+        spurious = self.gold.unit_of[found.first[wrong]], found.type[wrong]
+        return counts.Counts.of(events, missed, spurious, entities.scheme(labels)[0])
 
 
 _TAGS, _TYPES, _STRICT = map(attrgetter, ("labels", "types", "strict_types"))
