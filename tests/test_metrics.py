@@ -32,9 +32,14 @@ def ours(kind, truth, predicted, weights, labels=(), starts=None):
     task = Task("t", kind, "", "", labels=labels, positive="b" if kind == "classification" else None)
     gold = Gold(task, [f"{n:03}" for n in range(len(truth))], np.array(truth), np.arange(len(truth)), starts)
     tally = KINDS[kind].tally(gold, np.array(predicted))
+    rows = np.array([np.ones(len(weights)), weights], np.float32)
+    metrics = KINDS[kind].metrics
     with np.errstate(all="ignore"):
-        row = np.array([weights], np.float32)
-        return {name: metric.compute(tally, row)[0] for name, metric in KINDS[kind].metrics.items()}, tally
+        alone = {name: metric.compute(tally, rows[1:])[0] for name, metric in metrics.items()}
+        among_others = {name: metric.compute(tally, rows)[1] for name, metric in metrics.items()}
+    # Many weightings are summed by a matrix, and one is not.
+    assert alone == pytest.approx(among_others, rel=1e-9, nan_ok=True)
+    return among_others, tally
 
 
 def f1(truth, predicted, average, labels=None):
