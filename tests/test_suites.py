@@ -158,3 +158,14 @@ def test_a_pack_keeps_lists_of_texts_and_no_other_form_of_the_label(tmp_path, me
     pack = pd.read_csv(tmp_path / "pack/t.tsv", sep="\t")
     assert list(pack) == ["id", "choices", "topic"]
     assert list(map(json.loads, pack["choices"])) == [row["choices"] for row in rows]
+
+
+@pytest.mark.parametrize(("metric", "kind"), [("mae", "regression"), ("accuracy", "classification")])
+@pytest.mark.parametrize(("slices", "kept"), [("wxyz", False), ("xyxy", False), ("xyz", True)])
+def test_a_pack_keeps_no_slices_that_narrow_down_the_label(tmp_path, metric, kind, slices, kept):
+    rows = [(n, label, slices[n % len(slices)]) for n, label in enumerate([1, 4, 2, 3] * 10)]
+    files = {"t.tsv": table(rows, "id\tlabel\tslice")}
+    gold = suite(tmp_path, files, t={"kind": kind, "gold": "t.tsv", "metric": metric})
+    done = cli("gold", "blind", "--gold", gold, "--out", tmp_path / "pack")
+    assert ("slice" in pd.read_csv(tmp_path / "pack/t.tsv", sep="\t")) == kept
+    assert ("[label-leak]" in done.stderr) != kept

@@ -20,13 +20,16 @@ _BETWEEN_VALUES = re.compile(r"""[\s;,|/\[\]()"']+""")
 _COINCIDENCES = 10  # so many repeats with the same label are not chance
 
 
-def decides_label(cells: list[str], gold: Gold) -> bool:
+def tells_label(cells: list[str], gold: Gold) -> bool:
+    """Whether knowing an item's cell settles its label, or rules some labels out."""
+    return _decides_label(cells, gold) or _narrows_label(cells, gold)
+
+
+def _decides_label(cells: list[str], gold: Gold) -> bool:
     """Few distinct values, each with one label."""
-    if gold.values is None:
-        return False
     distinct = len(set(cells))
     repeats = len(cells) - distinct >= max(_COINCIDENCES, len(cells) / 2)
-    return repeats and distinct > 1 and len(set(zip(cells, gold.values.tolist(), strict=True))) == distinct
+    return repeats and distinct > 1 and len(set(zip(cells, gold.truth.tolist(), strict=True))) == distinct
 
 
 def _narrows_label(cells: list[str], gold: Gold) -> bool:
@@ -69,7 +72,7 @@ def inputs(suite: Suite, gold: Gold) -> tuple[dict[str, list[str]], list[str]]:
             for name, cells in safe.items()
             if role(name) not in ("gold", "label", "prediction", "score", "confidence")
             and not _ANNOTATION.search(name)
-            and not (_holds_values(cells, gold) or decides_label(cells, gold) or _narrows_label(cells, gold))
+            and not (_holds_values(cells, gold) or tells_label(cells, gold))
         }
     elif unknown := [name for name in task.inputs if name not in safe]:
         raise ScorerError(

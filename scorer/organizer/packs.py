@@ -58,12 +58,12 @@ def without_labels(suite: Suite, gold: Gold, log: Log) -> Gold:
     if gold.values is None:
         return gold
     texts, dropped = leaks.inputs(suite, gold)
-    slices = {} if leaks.decides_label(gold.slice_names, gold) else gold.slices
+    slices = {} if leaks.tells_label(gold.slice_names, gold) else gold.slices
     if dropped and gold.task.inputs is None:
         remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
         log.add("adapted", f"Left out {listed(dropped)}, which could give labels away. {remedy}")
     if gold.slices and not slices:
-        log.add("label-leak", "Left out the slices, since each has only one label.")
+        log.add("label-leak", "Left out the slices, since an item's slice settles or narrows down its label.")
     if leaks.is_sorted_by_label(gold):
         log.add(
             "label-leak", "The rows or their ids are sorted by label. Shuffle the rows, and then number them."
