@@ -20,8 +20,13 @@ _TO_BIO = {"s-": "b-", "u-": "b-", "e-": "i-", "l-": "i-"}
 Reading = tuple[int, str]  # the label's position, and the note that this reading leaves
 
 
+def caseless(label: str) -> str:
+    """What all spellings of one label have in common."""
+    return normalize("NFC", label.strip()).casefold()
+
+
 def _folded(cell: str) -> str:
-    return normalize("NFC", unquoted(cell).strip()).casefold()
+    return caseless(unquoted(cell))
 
 
 class LabelCoder(Coder):

@@ -5,11 +5,10 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from unicodedata import normalize
 
 import numpy as np
 
-from scorer.align.labels import LabelCoder
+from scorer.align.labels import LabelCoder, caseless
 from scorer.align.values import Coder
 from scorer.kinds.base import Kind
 from scorer.kinds.breakdown import EXAMPLES, SMALLEST_SHOWN, Breakdown, Confusion, Example, label_scores
@@ -33,7 +32,7 @@ def gold_codes(task: Task, cells: list[str], lines: Ints, log: Log) -> tuple[Tas
     values = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
     spellings: dict[str, str] = {}
     for cell in [cell for cell, code in codes.items() if code >= 0]:
-        first = spellings.setdefault(normalize("NFC", cell.strip()).casefold(), cell.strip())
+        first = spellings.setdefault(caseless(cell), cell.strip())
         if first != cell.strip():
             message = f"The gold's {listed([first, cell.strip()])} are scored as two labels."
             log.add("uncertain-reading", f"{message} If they are one, spell it one way.")
