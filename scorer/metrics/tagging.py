@@ -34,18 +34,18 @@ class Tally(classification.Tally):
 
     @cached_property
     def types(self) -> counts.Counts | None:
-        return self._count(*_gold_entities(self.gold, False), self.spans[1])
+        return self._count(strict=False)
 
     @cached_property
     def strict_types(self) -> counts.Counts | None:
-        return self._count(*_gold_entities(self.gold, True), self.spans[1].strict())
+        return self._count(strict=True)
 
-    def _count(
-        self, gold: entities.Spans, events: counts.Events, found: entities.Spans
-    ) -> counts.Counts | None:
+    def _count(self, strict: bool) -> counts.Counts | None:
         labels = self.gold.task.labels
         if not entities.is_bio(labels):
             return None
+        gold, events = _gold_entities(self.gold, strict)
+        found = self.spans[1].strict() if strict else self.spans[1]
         missed, wrong = ~entities.matches(found, gold)[1], ~entities.matches(gold, found)[1]
         spurious = self.gold.unit_of[found.first[wrong]], found.type[wrong]
         return counts.Counts.of(events, missed, spurious, entities.scheme(labels)[0])
