@@ -12,10 +12,11 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.random import Generator
 
-from scorer.kinds import KINDS, official_metric
-from scorer.stats.inference import ALPHA, Estimate
-from scorer.stats.resample import one_thread, resampled
-from scorer.task import Floats, Gold, Task, Values
+from scorer.arrays import Floats, Values
+from scorer.kinds import KINDS
+from scorer.kinds.task import Gold, Task
+from scorer.scoring.stats.inference import ALPHA, Estimate
+from scorer.scoring.stats.resample import one_thread, resampled
 
 ITEMS, RESAMPLES, POPULATION = 500, 1000, 2_000_000
 SEEDS = (3, 5, 10)
@@ -37,8 +38,9 @@ class World:
             truth = np.repeat(np.arange(len(labels)), [round(share * items) for share in self.shares])
         else:
             truth = rng.choice(len(labels), items, p=self.shares) if labels else rng.uniform(0, 5, items)
-        task = Task("t", "classification" if labels else "regression", "", self.metric, labels=labels)
-        return Gold(task, [""] * items, truth, np.arange(items))
+        kind = KINDS["classification"](labels=labels) if labels else KINDS["regression"]()
+        task = Task(name="t", kind=kind, metric=kind.catalogue()[self.metric])
+        return Gold(task=task, keys=[""] * items, values=truth, lines=np.arange(items))
 
     def run(self, gold: Gold, lasting: Floats, skill: float, rng: Generator) -> Values:
         """`lasting` is the part of each item's difficulty that all of a system's runs share."""
@@ -62,20 +64,20 @@ WORLDS = {
 def true_score(world: World, spread: float, rng: Generator) -> float:
     """The mean over all seeds, by quadrature, of the score on a very large test set."""
     gold = world.gold(POPULATION, rng)
-    kind, (nodes, weights) = KINDS[gold.task.kind], np.polynomial.hermite_e.hermegauss(7)
+    kind, (nodes, weights) = gold.task.kind, np.polynomial.hermite_e.hermegauss(7)
     runs = (
         world.run(gold, rng.normal(0, np.hypot(ITEM, SYSTEM), len(gold)), SKILL + spread * node, rng)
         for node in nodes
     )
-    return float(np.average([kind.score(kind.tally(gold, run), world.metric) for run in runs], None, weights))
+    return float(np.average([kind.tally(gold, run).score(gold.task.metric) for run in runs], None, weights))
 
 
 def system(world: World, gold: Gold, items: Floats, skills: Floats, rng: Generator) -> Estimate:
     """By the scorer's own steps."""
-    kind, lasting = KINDS[gold.task.kind], items + rng.normal(0, SYSTEM, ITEMS)
+    kind, lasting = gold.task.kind, items + rng.normal(0, SYSTEM, ITEMS)
     tallies = [kind.tally(gold, world.run(gold, lasting, skill, rng)) for skill in skills]
-    draws = resampled(official_metric(gold.task), tallies, ITEMS, RESAMPLES, 0)
-    estimate = Estimate.of_runs([kind.score(tally, world.metric) for tally in tallies], draws)
+    draws = resampled(gold.task.metric, tallies, gold, RESAMPLES, 0)
+    estimate = Estimate.of_runs([tally.score(gold.task.metric) for tally in tallies], draws)
     assert estimate is not None
     return estimate
 

@@ -20,7 +20,7 @@ ROUNDS = 7
 _PAIRS = """
 import sys, time
 import numpy as np
-from scorer.stats import inference, ranks, resample
+from scorer.scoring.stats import inference, ranks, resample
 rng, teams = np.random.default_rng(0), int(sys.argv[1])
 scores = np.sort(rng.uniform(0.7, 0.9, teams))[::-1]
 found = [inference.Estimate.of_runs(list(rng.normal(s, 0.005, 3)), rng.normal(s, 0.01, 1000)) for s in scores]

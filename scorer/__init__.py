@@ -13,9 +13,9 @@ from scorer.version import VERSION as __version__
 if TYPE_CHECKING:
     from scorer.api import compare, leaderboard, score, validate
     from scorer.problems import Problem
-    from scorer.results.differences import Comparison
-    from scorer.results.scores import Result, Validation
-    from scorer.results.standings import Leaderboard
+    from scorer.scoring.results.differences import Comparison
+    from scorer.scoring.results.scores import Result, Validation
+    from scorer.scoring.results.standings import Leaderboard
 
 __all__ = [
     "Comparison",

@@ -7,13 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from scorer import jobs as _jobs
+from scorer import operations
 from scorer.errors import require
-from scorer.results.differences import Comparison
-from scorer.results.scores import Result, Validation
-from scorer.results.standings import Leaderboard
-from scorer.selection import Choice, Pathlike
-from scorer.settings import RESAMPLES, Settings
+from scorer.options import RESAMPLES, Options
+from scorer.scoring.results.differences import Comparison
+from scorer.scoring.results.scores import Result, Validation
+from scorer.scoring.results.standings import Leaderboard
+from scorer.suites.source import GoldSource, Pathlike
 
 
 def score(
@@ -35,8 +35,8 @@ def score(
 
     The submission's faults are in the result's `problems`. A wrong call or broken gold raises `ScorerError`.
     """
-    settings = Settings(task, strict, lenient, verify, resamples, random_seed, details)
-    return _jobs.score(preds, Choice(gold, suite, kind, metric), settings)
+    options = Options(task, strict, lenient, verify, resamples, random_seed, details)
+    return operations.score(preds, GoldSource(gold, suite, kind, metric), options)
 
 
 def validate(
@@ -51,8 +51,8 @@ def validate(
     lenient: bool = False,
 ) -> Validation:
     """Make every check that needs no labels. `gold` may be a blind pack."""
-    return _jobs.validate(
-        preds, Choice(gold, suite, kind, metric), Settings(task, strict, lenient, resamples=0)
+    return operations.validate(
+        preds, GoldSource(gold, suite, kind, metric), Options(task, strict, lenient, resamples=0)
     )
 
 
@@ -73,8 +73,8 @@ def compare(
     random_seed: int = 0,
 ) -> Comparison:
     """The difference a − b for each task and group, with its interval and p-value."""
-    settings = Settings(task, strict, lenient, verify, resamples, random_seed, details)
-    return _jobs.compare(a, b, Choice(gold, suite, kind, metric), settings)
+    options = Options(task, strict, lenient, verify, resamples, random_seed, details)
+    return operations.compare(a, b, GoldSource(gold, suite, kind, metric), options)
 
 
 def leaderboard(
@@ -94,9 +94,9 @@ def leaderboard(
     jobs: int | None = None,
 ) -> Leaderboard:
     """Grade and rank each folder or archive in `teams`. With `out`, write the tables and pages there."""
-    settings = Settings(task, strict, lenient, verify, resamples, random_seed)
+    options = Options(task, strict, lenient, verify, resamples, random_seed)
     require("teams", teams, str | PathLike, "a path")
     require("out", out, str | PathLike | None, "a path")
     require("jobs", jobs, Integral | None, "a whole number")
     folder = None if out is None else Path(out)
-    return _jobs.leaderboard(Path(teams), folder, Choice(gold, suite, kind, metric), settings, jobs)
+    return operations.leaderboard(Path(teams), folder, GoldSource(gold, suite, kind, metric), options, jobs)

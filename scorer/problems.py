@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 Severity = Literal["error", "warning", "note"]
+Status = Literal["official", "provisional", "incomplete", "invalid"]  # from the best to the worst
 
 CODES: dict[Severity, tuple[str, ...]] = {
     "error": (
@@ -63,9 +64,10 @@ class Log:
     problems: list[Problem] = field(default_factory=list)
     task: str | None = None
     file: str | None = None
+    lead: str = ""  # opens each message, where no file tells one run from another
 
-    def about(self, task: str | None = None, file: str | None = None) -> Log:
-        return Log(self.problems, task or self.task, file or self.file)
+    def about(self, task: str | None = None, file: str | None = None, lead: str = "") -> Log:
+        return Log(self.problems, task or self.task, file or self.file, lead or self.lead)
 
     def add(
         self,
@@ -75,6 +77,7 @@ class Log:
         count: int = 1,
         severity: Severity | None = None,
     ) -> None:
+        message = self.lead + message
         if count > 1:
             message += f" (and {count - 1:,} more)"
         self.problems.append(

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -13,8 +12,7 @@ from helpers import DEMO, ROOT, TEAMS, cli, write
 
 from scorer.kinds import KINDS
 from scorer.problems import CODES
-from scorer.suite import config
-from scorer.task import Task
+from scorer.suites import config
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -70,9 +68,9 @@ def test_the_example_suite_is_valid():
 def test_every_code_key_metric_and_option_is_documented():
     codes = re.findall(r"^\| `([\w-]+)` \|", page("docs/problems.md"), re.MULTILINE)
     assert codes == [code for group in CODES.values() for code in group]
-    assert [f.name for f in fields(Task)[1:] if f"`{f.name}`" not in page("docs/suites.md")] == []
+    assert [key for key in config.TASK_KEYS if f"`{key}`" not in page("docs/suites.md")] == []
     assert [
-        m for kind in KINDS.values() for m in kind.metrics if f"`{m}`" not in page("docs/scores.md")
+        m for kind in KINDS.values() for m in kind().catalogue() if f"`{m}`" not in page("docs/scores.md")
     ] == []
     manual = "".join(map(page, PAGES))
     for command in ("score", "leaderboard", "bundle", "gold fetch"):

@@ -15,7 +15,7 @@ import pytest
 from helpers import as_json, cli, problem, tree, write
 
 import scorer
-from scorer.builtin import benchich, sources, user_tables
+from scorer.suites.builtin import benchich, sources, user_tables
 
 PINNED = sources.pinned()
 # HateBR 1.0's classes. The first nine have 10 rows or more.

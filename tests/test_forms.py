@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
+from scorer.options import Options
 from scorer.problems import CODES
+from scorer.runs.files import Submission
+from scorer.runs.member import Member
 from scorer.scoring import pipeline
-from scorer.settings import Settings
-from scorer.submission.files import in_memory
-from scorer.suite.folder import Suite
+from scorer.suites.folder import Suite
 
 SUITE = Suite.open(MINI)
 VALUES = {
@@ -24,9 +25,8 @@ VALUES = {
 
 
 def score(task, name, data, lenient=False):
-    return pipeline.score(
-        in_memory("x", {f"{task}/seed1/{name}": data}), SUITE, Settings(resamples=0, lenient=lenient)
-    )
+    file = Member(f"{task}/seed1/{name}", len(data), lambda: data)
+    return pipeline.score(Submission("x", [file]), SUITE, Options(resamples=0, lenient=lenient))
 
 
 def macro_f1(truth, predicted):
@@ -39,7 +39,7 @@ def submissions(draw):
     task = draw(st.sampled_from(["ner", "tweets", *VALUES]))
     if task not in VALUES:
         gold = sentences((MINI / f"{task}.conll").read_text(encoding="utf-8"))
-        tags = st.sampled_from([tag for tag in SUITE.tasks[task].labels if tag != "B-deriv-per"])
+        tags = st.sampled_from([tag for tag in SUITE.tasks[task].kind.labels if tag != "B-deriv-per"])
         rows = [[(*row, draw(tags)) for row in sentence] for sentence in gold]
         truth, predicted = zip(*(row[1:] for sentence in rows for row in sentence), strict=True)
         return task, forms.tagging(task, rows), macro_f1(truth, predicted)

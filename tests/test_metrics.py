@@ -12,10 +12,11 @@ from seqeval import metrics as seqeval
 from seqeval.scheme import IOB2
 from sklearn import metrics as sklearn
 
-from scorer.formats.sheet import starts_of
+from scorer.columns.sheet import starts_of
 from scorer.kinds import KINDS
+from scorer.kinds.tagging import schemes
+from scorer.kinds.task import Gold, Task
 from scorer.metrics import counts, entities
-from scorer.task import Gold, Task
 
 TAGS = ("O", "B-per", "I-per", "B-loc", "I-loc", "B-deriv-per", "I-deriv-per")
 LABELS = ("a", "b", "c", "d")
@@ -28,15 +29,18 @@ def units(items):
     )
 
 
-def ours(kind, truth, predicted, weights, labels=(), starts=None):
-    task = Task("t", kind, "", "", labels=labels, positive="b" if kind == "classification" else None)
-    gold = Gold(task, [f"{n:03}" for n in range(len(truth))], np.array(truth), np.arange(len(truth)), starts)
-    tally = KINDS[kind].tally(gold, np.array(predicted))
+def ours(name, truth, predicted, weights, labels=(), starts=None):
+    keys = {"classification": {"labels": labels, "positive": "b"}, "tagging": {"labels": labels}}
+    kind = KINDS[name](**keys.get(name, {}))
+    task, lines = Task(name="t", kind=kind, metric=kind.default_metric()), np.arange(len(truth))
+    gold = Gold(
+        task=task, keys=[f"{n:03}" for n in lines], values=np.array(truth), lines=lines, starts=starts
+    )
+    tally = kind.tally(gold, np.array(predicted))
     rows = np.array([np.ones(len(weights)), weights], np.float32)
-    metrics = KINDS[kind].metrics
     with np.errstate(all="ignore"):
-        alone = {name: metric.compute(tally, rows[1:])[0] for name, metric in metrics.items()}
-        among_others = {name: metric.compute(tally, rows)[1] for name, metric in metrics.items()}
+        alone = {metric.name: metric.compute(tally, rows[1:])[0] for metric in kind.usual_metrics()}
+        among_others = {metric.name: metric.compute(tally, rows)[1] for metric in kind.usual_metrics()}
     # Many weightings are summed by a matrix, and one is not.
     assert alone == pytest.approx(among_others, rel=1e-9, nan_ok=True)
     return among_others, tally
@@ -93,7 +97,7 @@ def test_tagging_with_broken_sequences(drawn):
 @given(SENTENCES)
 def test_the_labels_shares_sum_to_the_score(drawn):
     scores, tally = tagged([(sentence, 1) for sentence, _ in drawn])
-    shares = {name: sum(metric.shares(tally).values()) for name, metric in KINDS["tagging"].metrics.items()}
+    shares = {name: sum(metric.shares(tally).values()) for name, metric in tally.gold.task.metrics.items()}
     assert shares == pytest.approx(scores, abs=1e-12)
 
 
@@ -132,7 +136,7 @@ def test_entity_errors_by_kind():
     gold = "B-per I-per O B-loc O B-loc I-loc O B-per O O"
     predicted = "B-per I-per O B-per O B-loc O O O O B-loc"
     spans = (
-        entities.spans(np.array([TAGS.index(t) for t in tags.split()]), np.array([0]), TAGS)
+        schemes.spans(np.array([TAGS.index(t) for t in tags.split()]), np.array([0]), TAGS)[0]
         for tags in (gold, predicted)
     )
     assert entities.outcomes(*spans) == {

@@ -35,7 +35,7 @@ from helpers import (
 )
 
 import scorer
-from scorer.metrics import regression
+from scorer.kinds.regression import metrics as regression
 
 TWEETS = 0.872222222222  # from cases.tsv
 THREE_SEEDS = CASES / "preds/runs-clean"
@@ -85,7 +85,7 @@ def test_a_metric_that_does_not_exist_is_null():
 
 
 def test_verify_catches_a_wrong_formula(monkeypatch):
-    wrong = replace(regression.METRICS["mae"], compute=lambda tally, w: regression.mae(tally, w) + 1e-8)
+    wrong = replace(regression.METRICS["mae"], formula=lambda tally, w: regression.mae(tally, w) + 1e-8)
     monkeypatch.setitem(regression.METRICS, "mae", wrong)
     assert scorer.score(THREE_SEEDS, MINI).ok
     assert set(codes(scorer.score(THREE_SEEDS, MINI, verify=True))) == {"verify-failed"}
@@ -283,3 +283,11 @@ def test_a_routine_warning_is_printed_once_for_a_tasks_runs(tmp_path):
     printed = " ".join(cli(write(tmp_path / "preds", runs), "--gold", gold).stderr.split())
     assert printed.count("[out-of-range]") == 1
     assert "Likewise in t/seed2.txt:3, t/seed3.txt:3." in printed
+
+
+def test_errors_in_memory_name_the_run_and_the_item_and_no_file():
+    result = scorer.score({"nli": {7: LABELS, 13: [*LABELS[:2], "Maybe", *LABELS[3:]]}}, MINI)
+    found = problem(result, "unknown-label")
+    assert found.message.startswith("Run 13: Found 'Maybe' (item 3)")
+    assert {(p.file, p.line) for p in result.problems} == {(None, None)}
+    assert [run.files for run in result.tasks["nli"].runs] == [(), ()]

@@ -8,8 +8,8 @@ from helpers import DEMO, TEAMS, as_json, cli, labelled, suite, table, write
 from scipy import stats
 
 import scorer
-from scorer.stats import ranks, resample, student
-from scorer.stats.inference import Estimate, pairwise_p
+from scorer.scoring.stats import ranks, resample, student
+from scorer.scoring.stats.inference import Estimate, pairwise_p
 
 
 @pytest.mark.parametrize("freedom", [1, 1.5, 2, 4.7, 30, 39, 40, 99, 101, 5000, 1e6, np.inf])

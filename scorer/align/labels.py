@@ -9,9 +9,10 @@ from unicodedata import normalize
 
 import numpy as np
 
-from scorer.align.values import NUMBER, Coder, unquoted, whole_number, within_line
+from scorer.align.values import NUMBER, Coder, whole_number, within_line
+from scorer.arrays import Ints, Values
+from scorer.columns.sheet import unquoted
 from scorer.problems import Log, listed, quoted, suggestion
-from scorer.task import Ints, Task, Values
 
 _UNKNOWN, _MISSING = -1, -2
 _NO_VALUE = frozenset(["", "_", "null", "none", "na", "nan", "n/a", "<na>"])
@@ -30,16 +31,27 @@ def _folded(cell: str) -> str:
 
 
 class LabelCoder(Coder):
-    def __init__(self, task: Task, label_list: Sequence[str] = (), lenient: bool = False) -> None:
+    """A value is a position in `labels`. The one after the last stands for no answer, which is wrong."""
+
+    def __init__(
+        self,
+        labels: Sequence[str],
+        label_list: Sequence[str] = (),
+        *,
+        lenient: bool = False,
+        numbered: bool = False,
+        abstain: bool = False,
+    ) -> None:
         """`label_list` is what labels.txt holds."""
-        self.task, self.lenient = task, lenient
-        self.blank = len(task.labels) if lenient else None
-        self.exact = {label: code for code, label in enumerate(task.labels)}
-        folds = Counter(map(_folded, task.labels))
+        self.labels, self.lenient, self.numbered, self.abstain = labels, lenient, numbered, abstain
+        self.blank = len(labels) if lenient else None
+        self.exact = {label: code for code, label in enumerate(labels)}
+        self.cut_off = self.exact.get("O", self.blank)
+        folds = Counter(map(_folded, labels))
         self.folded = {
             _folded(label): code for label, code in self.exact.items() if folds[_folded(label)] == 1
         }
-        numbers = [whole_number(label) for label in task.labels]
+        numbers = [whole_number(label) for label in labels]
         self.numbers = {n: code for code, n in enumerate(numbers) if n is not None and numbers.count(n) == 1}
         self.listed = [self._literal(label)[0] for label in label_list]
         if 2 * sum(code >= 0 for code in self.listed) <= len(self.listed):  # it is another task's list
@@ -69,7 +81,7 @@ class LabelCoder(Coder):
         if self.listed:
             code = self.listed[number] if number < len(self.listed) else _UNKNOWN
             return max(code, _UNKNOWN), "Read class numbers with labels.txt."
-        if self.task.numbered and number < len(self.exact):
+        if self.numbered and number < len(self.exact):
             order = ", ".join(f"{code} as {quoted(label)}" for label, code in self.exact.items())
             return number, f"Read class numbers in the task's order: {order}."
         if named and number in self.numbers and self.numbers.keys() == set(range(len(self.exact))):
@@ -113,15 +125,15 @@ class LabelCoder(Coder):
         if len(unknown):
             found = cells[unknown[0]]
             message = f"Found {quoted(found)}{within_line(lines, unknown[0])}, "
-            message += f"expected one of {listed(self.task.labels)}."
+            message += f"expected one of {listed(self.labels)}."
             self._report("unknown-label", message + self._cause(found, list(codes)), unknown, lines, log)
         return np.where(values < 0, len(self.exact), values)
 
     def _check_ends(self, cells: list[str], values: Ints, lines: Ints, log: Log) -> None:
         """BIO has no way to say that an entity has ended, so one that goes on after its end is joined."""
         ends = {cell for cell in set(cells) if cell not in self.exact and _folded(cell)[:2] in _TO_BIO}
-        if ends and self.task.labels:
-            tags = np.array([*self.task.labels, "", ""], dtype=object)[values]
+        if ends and self.labels:
+            tags = np.array([*self.labels, "", ""], dtype=object)[values]
             rows = [
                 r + 1
                 for r, cell in enumerate(cells[:-1])
@@ -143,10 +155,10 @@ class LabelCoder(Coder):
         if not len(rows):
             return
         message = f"Item {rows[0] + 1:,} has no prediction."
-        if self.task.abstain:
+        if self.abstain:
             log.add("abstained", f"{message} It counts as wrong.", int(lines[rows[0]]), len(rows))
             return
-        lost = [label for label in self.task.labels if label.casefold() in _NO_VALUE]
+        lost = [label for label in self.labels if label.casefold() in _NO_VALUE]
         remedy = " Every item needs a label."
         if lost:
             remedy = f" pandas reads the label {quoted(lost[0])} as missing unless keep_default_na=False."
@@ -173,5 +185,5 @@ class LabelCoder(Coder):
         if folded.startswith(("tensor(", "np.")):
             return " Call .item() before writing a value."
         if folded[:2] in ("b-", "i-") and "O" in self.exact:
-            return f"{suggestion(found, self.task.labels)} --lenient counts such an entity as spurious."
-        return suggestion(found, self.task.labels) or " Check that these are this task's labels."
+            return f"{suggestion(found, self.labels)} --lenient counts such an entity as spurious."
+        return suggestion(found, self.labels) or " Check that these are this task's labels."

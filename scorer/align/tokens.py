@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unicodedata import normalize
 
 import numpy as np
 
-from scorer.align import token_columns
-from scorer.align.values import Aligned, Coder, unquoted
-from scorer.formats import conllu
-from scorer.formats.sheet import Sheet, starts_of
+from scorer.align.expected import Expected
+from scorer.align.items import Items
+from scorer.align.values import Aligned
+from scorer.arrays import Ints
+from scorer.columns.reader import Columns
+from scorer.columns.sheet import Sheet, starts_of, unquoted
 from scorer.problems import Log, counted, quoted
-from scorer.task import Gold, Ints
 
 # Tokens that pandas reads as missing, and writes back as nothing or as nan.
 _LOST = frozenset(["na", "n/a", "nan", "null", "none"])
@@ -40,41 +41,33 @@ class _File:
         return [row for row, (found, wanted) in pairs if found != wanted and not _same(found, wanted)]
 
 
-def align(sheet: Sheet, gold: Gold, coder: Coder, size_hint: str, log: Log) -> Aligned | None:
-    if sheet.ranges and not gold.task.multiword:
+def align(columns: Columns, expected: Expected, size_hint: str, log: Log) -> Aligned | None:
+    sheet, gold, coder = columns.sheet, expected.items, expected.coder
+    if sheet.ranges_left_out:
         log.add("adapted", "Passed over multiword rows such as 7-8, which are not tokens of this task.")
-        sheet = conllu.words_only(sheet)
-    sheet = token_columns.without_empty_breaks(sheet, gold)
-    exact = next((c for c, cells in enumerate(sheet.columns) if cells == gold.keys), None)
-    tokens = token_columns.token_column(sheet, gold, coder) if exact is None else exact
-    tags = token_columns.tag_column(sheet, tokens, gold, coder, log)
-    values = coder.code(sheet.columns[tags], sheet.lines, log)
+    if sheet.starts is not None and len(sheet.starts) == 1 and gold.units > 1:  # so it marks no sentences
+        sheet = replace(sheet, starts=None)
+    values = coder.code(columns.labels, sheet.lines, log)
     lengths = None if sheet.starts is None else np.diff(sheet.starts, append=len(sheet))
-    file = _File(sheet, None if tokens is None else sheet.columns[tokens], lengths)
+    file = _File(sheet, columns.cells(columns.text), lengths)
     if len(sheet) == len(gold) and (lengths is None or np.array_equal(lengths, gold.lengths)):
         if lengths is None:
             log.add("adapted", "The file marks no sentences, so the test set's were used.")
-        fits = exact is not None or _check_tokens(file, gold, log)
-        return Aligned(values, sheet.lines, file.tokens is None) if fits else None
+        return Aligned(values, sheet.lines, file.tokens is None) if _check_tokens(file, gold, log) else None
     message, line, count = _first_difference(file, gold)
     places = _cut_off_places(file, gold) if coder.blank is not None else None
     if places is None:
-        log.add(
-            "token-count",
-            message + (_multiword_cause(file, gold) or size_hint or _cause(file, gold)),
-            line,
-            count,
-        )
+        cause = _multiword_cause(file, gold) or size_hint or _cause(file, gold)
+        log.add("token-count", message + cause, line, count)
         return None
     log.forgive("token-count", f"{message} The tags that are missing count as O.", line, count)
-    outside = gold.task.labels.index("O") if "O" in gold.task.labels else coder.blank
-    filled, lines = np.full(len(gold), outside), np.zeros(len(gold), np.intp)
+    filled, lines = np.full(len(gold), coder.cut_off), np.zeros(len(gold), np.intp)
     filled[places], lines[places] = values, sheet.lines
     return Aligned(filled, lines, file.tokens is None)
 
 
-def _check_tokens(file: _File, gold: Gold, log: Log) -> bool:
-    if file.tokens is None:
+def _check_tokens(file: _File, gold: Items, log: Log) -> bool:
+    if file.tokens is None or file.tokens == gold.keys:
         return True
     rows = file.differences(gold.keys)
     if not rows:
@@ -89,7 +82,7 @@ def _check_tokens(file: _File, gold: Gold, log: Log) -> bool:
     return False
 
 
-def _first_difference(file: _File, gold: Gold) -> tuple[str, int, int]:
+def _first_difference(file: _File, gold: Items) -> tuple[str, int, int]:
     """Where the file leaves the gold: what to say, on which line, and how many sentences it concerns."""
     sheet, lengths, noun = file.sheet, file.lengths, "tag" if file.tokens is None else "token"
     row = next(iter(file.differences(gold.keys)), None)
@@ -118,8 +111,8 @@ def _first_difference(file: _File, gold: Gold) -> tuple[str, int, int]:
     return message, sheet.line(row), count
 
 
-def _multiword_cause(file: _File, gold: Gold) -> str:
-    ranges, size = gold.task.multiword, len(file.sheet)
+def _multiword_cause(file: _File, gold: Items) -> str:
+    ranges, size = gold.multiword, len(file.sheet)
     if ranges and size == len(gold) - len(ranges):
         words = np.delete(np.array(gold.keys, dtype=object), np.array(ranges) - 1).tolist()
         if not file.differences(words):
@@ -132,7 +125,7 @@ def _multiword_cause(file: _File, gold: Gold) -> str:
     return ""
 
 
-def _cause(file: _File, gold: Gold) -> str:
+def _cause(file: _File, gold: Items) -> str:
     missing = set(gold.keys) - set(file.tokens or gold.keys)
     if missing and all(token.startswith("#") for token in missing):
         return " Tokens that begin with # are missing: they may have been read as comments."
@@ -153,7 +146,7 @@ def _cause(file: _File, gold: Gold) -> str:
     return " Write one tag for each token of the test set."
 
 
-def _cut_off_places(file: _File, gold: Gold) -> Ints | None:
+def _cut_off_places(file: _File, gold: Items) -> Ints | None:
     """Each row's gold token, if all that is wrong is that sentences, or the file, stop early."""
     if file.lengths is None:
         places = np.arange(len(file.sheet))

@@ -7,9 +7,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from decimal import Decimal
 
-from scorer.formats.sheet import sample
+from scorer.arrays import Ints, Values
+from scorer.columns.sheet import sample, unquoted
 from scorer.problems import Log
-from scorer.task import Ints, Values
 
 NUMBER = re.compile(r"[+-]?(\d{1,400}([.,]\d{0,400})?|\.\d{1,400})([eE][+-]?\d{1,3})?")
 
@@ -28,6 +28,7 @@ class Coder(ABC):
 
     numeric = False
     blank: int | None = None  # what stands for a missing item, where --lenient may fill one in
+    cut_off: int | None = None  # and for the missing end of a sentence
 
     @abstractmethod
     def accepts(self, cell: str) -> bool:
@@ -44,7 +45,9 @@ class Coder(ABC):
 
 
 def within_line(lines: Ints, row: int) -> str:
-    """Where a line holds many items, as in JSON, the words that say which of them is meant."""
+    """Where a line holds many items, as in JSON, or there are no lines, the words that name the item."""
+    if not lines[row]:
+        return f" (item {row + 1:,})"
     same = lines == lines[row]
     return f" (item {same[: row + 1].sum():,} of the line)" if same.sum() > 1 else ""
 
@@ -57,9 +60,10 @@ def whole_number(cell: str) -> int | None:
     return int(number) if number == number.to_integral_value() else None
 
 
-def unquoted(cell: str) -> str:
-    """Without the spaces around it, and without the quotes that a CSV writer has put there."""
-    cell = cell.strip(" \t\n")
-    if len(cell) > 1 and cell[0] == cell[-1] == '"':
-        return cell[1:-1].replace('""', '"').replace('\\"', '"')
-    return cell
+def bare_number(cell: str) -> str:
+    """`[2.5]` is how a regression head's output prints, and − is a typeset minus."""
+    return unquoted(cell).strip().removeprefix("[").removesuffix("]").strip().replace("−", "-")
+
+
+def is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(bare_number(cell)))

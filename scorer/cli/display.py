@@ -15,7 +15,7 @@ from scorer.problems import Problem, printable
 
 if TYPE_CHECKING:
     from scorer.report.blocks import Block
-    from scorer.results.base import Table
+    from scorer.scoring.results.base import Table
 
 _WIDTH = 80
 

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from scorer.platforms import hosted
+from scorer.organizer.codabench import hosted
 
 
 def main() -> None:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scorer.cli import display, options
-from scorer.cli.options import PATH, choice_of
+from scorer.cli import display, flags
+from scorer.cli.flags import PATH, source_of
 from scorer.problems import Log, counted
 
 if TYPE_CHECKING:
-    from scorer.suite.folder import Suite
+    from scorer.suites.folder import Suite
 
 _DATE = click.DateTime(["%Y-%m-%d", "%Y-%m-%d %H:%M"])
 _out_folder = click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write.")
@@ -60,7 +60,7 @@ def _supplied(_context: click.Context, _option: click.Parameter, pairs: tuple[st
     "--tcu-label", default="tipo_processo", show_default=True, metavar="COLUMN", help="TCU's label."
 )
 @click.option("--tcu-text", default="sumario", show_default=True, metavar="COLUMN", help="TCU's text.")
-@options.output_format
+@flags.output_format
 def fetch(name: str, local: Path | None, source: dict[str, Path], **given: Any) -> None:
     """Build the gold of a built-in SUITE, benchich or pelle, from its authors' files.
 
@@ -69,12 +69,12 @@ def fetch(name: str, local: Path | None, source: dict[str, Path], **given: Any) 
       score-submission gold fetch benchich
       score-submission gold fetch pelle --source hatebr=HateBR.csv
     """
-    from scorer.builtin import fetch as fetching
+    from scorer.suites.builtin import fetch as fetching
 
     with display.progress() as update:
         fetched = fetching.fetch(
             name,
-            choice_of(given).path,
+            source_of(given).path,
             local,
             source,
             given,
@@ -85,7 +85,7 @@ def fetch(name: str, local: Path | None, source: dict[str, Path], **given: Any) 
 
 @gold.command(short_help="Draft suite.toml from gold files.")
 @click.argument("folder", metavar="DIR", type=PATH)
-@options.output_format
+@flags.output_format
 def init(folder: Path, form: str) -> None:
     """Draft DIR/suite.toml, with a task for each gold file in DIR.
 
@@ -101,9 +101,9 @@ def init(folder: Path, form: str) -> None:
 
 
 @gold.command(short_help="List the tasks, and what is wrong with them.")
-@options.gold
-@options.suite
-@options.output_format
+@flags.gold
+@flags.suite
+@flags.output_format
 def check(**given: Any) -> None:
     """List each task with its size and fingerprint, and find what would spoil a competition.
 
@@ -116,15 +116,15 @@ def check(**given: Any) -> None:
     from scorer.organizer import check as checking
     from scorer.report.inventory_blocks import of_inventory
 
-    inventory = checking.check(choice_of(given))
+    inventory = checking.check(source_of(given))
     display.result(inventory, of_inventory(inventory), given["form"])
     sys.exit(0 if inventory.ok else 2)
 
 
 @gold.command(short_help="Write the participants' pack, without labels.")
 @_out_folder
-@options.gold
-@options.suite
+@flags.gold
+@flags.suite
 def blind(out: Path, **given: Any) -> None:
     """Write the suite with its test inputs and no label, for participants to predict on and validate with.
 
@@ -134,7 +134,7 @@ def blind(out: Path, **given: Any) -> None:
     """
     from scorer.organizer import packs
 
-    suite = choice_of(given).one().ready(log := Log())
+    suite = source_of(given).one().ready(log := Log())
     packs.write(packs.blind(suite, log), out)
     display.problems(log.problems)
     display.say(f"Wrote the blind pack of {counted(len(suite.tasks), 'task')} to {out}.")
@@ -142,8 +142,8 @@ def blind(out: Path, **given: Any) -> None:
 
 @click.command(short_help="Write a valid submission of placeholders.")
 @_out_folder
-@options.gold
-@options.suite
+@flags.gold
+@flags.suite
 def template(out: Path, **given: Any) -> None:
     """Write a complete submission of random placeholders, to overwrite with predictions.
 
@@ -153,7 +153,7 @@ def template(out: Path, **given: Any) -> None:
     """
     from scorer.organizer import packs
 
-    files = packs.template(choice_of(given).one().ready(log := Log()))
+    files = packs.template(source_of(given).one().ready(log := Log()))
     packs.write(files, out)
     display.problems(log.problems)
     display.say(f"Wrote {counted(len(files), 'file')} of placeholders to {out}.")
@@ -161,8 +161,8 @@ def template(out: Path, **given: Any) -> None:
 
 @click.command(short_help="Write a Codabench competition.")
 @click.option("--out", type=PATH, required=True, metavar="FILE.zip", help="The bundle to write.")
-@options.gold
-@options.suite
+@flags.gold
+@flags.suite
 @click.option("--title", help="[default: the suite's name]")
 @click.option(
     "--docker-image",
@@ -185,12 +185,12 @@ def bundle(out: Path, start: datetime, end: datetime | None, **given: Any) -> No
     Example:
       score-submission bundle --gold my-task/ --out competition.zip
     """
-    from scorer.platforms import codabench
+    from scorer.organizer.codabench import bundle as codabench
 
     competition = codabench.Competition(
         given["title"], given["docker_image"], start, end, given["terms"], given["strict"]
     )
-    codabench.bundle(choice_of(given).one(), competition, out, log := Log())
+    codabench.bundle(source_of(given).one(), competition, out, log := Log())
     display.problems(log.problems)
     display.say(f"Wrote {out}. It holds the gold: give it only to the platform.")
 

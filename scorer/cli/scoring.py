@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from scorer.cli import display, options
-from scorer.cli.options import PATH, choice_of, settings_of
+from scorer.cli import display, flags
+from scorer.cli.flags import PATH, options_of, source_of
 from scorer.errors import ScorerError
 from scorer.output import new_file, write_text
 from scorer.problems import counted, has_errors
 
 if TYPE_CHECKING:
     from scorer.report.blocks import Block
-    from scorer.results.base import Table
+    from scorer.scoring.results.base import Table
 
 _LEADERS_SHOWN = 10
 
@@ -37,24 +37,24 @@ def _write_page(path: Path, page: Callable[[], str]) -> None:
 
 
 def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
-    from scorer import jobs
+    from scorer import operations
     from scorer.report import score_blocks
 
-    result = jobs.score(preds, choice_of(given), settings_of(given))
+    result = operations.score(preds, source_of(given), options_of(given))
     if given["html"]:
         from scorer.report import html
 
         _write_page(given["html"], lambda: html.submission_page(result))
-    shown = result if given["details"] else result._without_details()
+    shown = result if given["details"] else result.without_details()
     _finish(shown, score_blocks.of_result(shown), given)
 
 
 @click.command(short_help="Validate and score predictions (the default command).")
 @click.argument("preds", type=PATH)
-@options.reading
-@options.details
-@options.html
-@options.computing
+@flags.reading
+@flags.details
+@flags.html
+@flags.computing
 def score(preds: Path, **given: Any) -> None:
     """Validate and score PREDS: a folder, a .zip or .tar.gz, or one file.
 
@@ -70,7 +70,7 @@ def score(preds: Path, **given: Any) -> None:
 
 @click.command(short_help="Check predictions without scoring them.")
 @click.argument("preds", type=PATH)
-@options.reading
+@flags.reading
 def validate(preds: Path, **given: Any) -> None:
     """Make every check of PREDS that needs no labels. The gold may be a blind pack.
 
@@ -78,20 +78,20 @@ def validate(preds: Path, **given: Any) -> None:
     Example:
       score-submission validate preds/ --gold pack/
     """
-    from scorer import jobs
+    from scorer import operations
     from scorer.report import score_blocks
 
-    result = jobs.validate(preds, choice_of(given), settings_of(given))
+    result = operations.validate(preds, source_of(given), options_of(given))
     _finish(result, score_blocks.of_validation(result), given)
 
 
 @click.command(short_help="Say which differences between two systems are real.")
 @click.argument("a", type=PATH)
 @click.argument("b", type=PATH)
-@options.reading
+@flags.reading
 @click.option("--details", is_flag=True, help="Add the labels that account for each difference.")
-@options.html
-@options.computing
+@flags.html
+@flags.computing
 def compare(a: Path, b: Path, **given: Any) -> None:
     """The difference A - B for each task and group, with its interval and p-value.
 
@@ -99,10 +99,10 @@ def compare(a: Path, b: Path, **given: Any) -> None:
     Example:
       score-submission compare large/ base/ --details
     """
-    from scorer import jobs
+    from scorer import operations
     from scorer.report import comparison_blocks
 
-    result = jobs.compare(a, b, choice_of(given), settings_of(given))
+    result = operations.compare(a, b, source_of(given), options_of(given))
     if given["html"]:
         from scorer.report import html
 
@@ -113,11 +113,11 @@ def compare(a: Path, b: Path, **given: Any) -> None:
 @click.command(short_help="Grade and rank all teams.")
 @click.argument("teams", metavar="DIR", type=PATH)
 @click.option("--out", type=PATH, required=True, metavar="OUT", help="The folder for the tables and pages.")
-@options.reading
+@flags.reading
 @click.option(
     "--details", "every_row", is_flag=True, help=f"Print all teams, not the first {_LEADERS_SHOWN}."
 )
-@options.computing
+@flags.computing
 @click.option(
     "--jobs", "workers", type=int, metavar="N", help="Worker processes. [default: by cores and teams]"
 )
@@ -131,7 +131,7 @@ def leaderboard(teams: Path, out: Path, every_row: bool, workers: int | None, **
     Example:
       score-submission leaderboard teams/ --out site/ --strict
     """
-    from scorer import jobs
+    from scorer import operations
     from scorer.report import board_blocks
 
     with display.progress() as update:
@@ -139,7 +139,7 @@ def leaderboard(teams: Path, out: Path, every_row: bool, workers: int | None, **
         def graded(done: int, total: int) -> None:
             update(f"Grading {counted(total, 'team')}", done, total)
 
-        board = jobs.leaderboard(teams, out, choice_of(given), settings_of(given), workers, graded)
+        board = operations.leaderboard(teams, out, source_of(given), options_of(given), workers, graded)
     most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
     blocks = (
         board_blocks.for_a_paper(board) if given["form"] == "latex" else board_blocks.of_board(board, most)
@@ -150,10 +150,10 @@ def leaderboard(teams: Path, out: Path, every_row: bool, workers: int | None, **
 
 
 @click.command(short_help="Score the example that is built in.")
-@options.output_format
-@options.details
-@options.html
-@options.computing
+@flags.output_format
+@flags.details
+@flags.html
+@flags.computing
 def demo(**given: Any) -> None:
     """Score simulated predictions against a small, model-labelled suite.
 

@@ -1,18 +1,12 @@
-"""All that differs between tagging, classification and regression, one class for each."""
+"""All that differs between the kinds of task. Each is one file or folder, from its values to its metrics."""
 
-from scorer.kinds.base import Kind
+from typing import cast
+
+from scorer.kinds.base import Kind, Tally
 from scorer.kinds.classification import Classification
-from scorer.kinds.regression import Regression
-from scorer.kinds.tagging import Tagging
-from scorer.metrics.base import Metric
-from scorer.task import Task
+from scorer.kinds.regression.kind import Regression
+from scorer.kinds.tagging.kind import Tagging
 
-KINDS: dict[str, Kind] = {
-    "tagging": Tagging(),
-    "classification": Classification(),
-    "regression": Regression(),
-}
-
-
-def official_metric(task: Task) -> Metric:
-    return KINDS[task.kind].metrics[task.metric]
+# The one place where a kind's own type of tally is forgotten. That is safe because a task gets its metrics
+# from its own kind's catalogue, and from nowhere else.
+KINDS = {kind.name: cast(type[Kind[Tally]], kind) for kind in (Tagging, Classification, Regression)}

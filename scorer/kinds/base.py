@@ -1,91 +1,158 @@
-"""What the pipeline asks of a kind of task."""
+"""What the pipeline asks of a kind of task, and of its tally."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
+from scorer.align.expected import Expected
 from scorer.align.values import Aligned, Coder
-from scorer.formats.document import Document
-from scorer.formats.sheet import Sheet
+from scorer.arrays import Floats, Ints, Values
+from scorer.columns.document import Document
+from scorer.columns.layout import Layout
+from scorer.columns.reader import Columns
 from scorer.kinds.breakdown import Breakdown
-from scorer.metrics.base import Metric
+from scorer.kinds.task import Gold, Task
+from scorer.metrics.base import Known, Metric
 from scorer.problems import Log
-from scorer.task import Floats, Gold, Task, Values
 
 
-class Kind(ABC):
-    metrics: Mapping[str, Metric]
-    default_metric: str
-    settings: frozenset[str]  # the keys of suite.toml that only this kind has
-    suffix = ".tsv"
-    item = "row"
-    layout = "a header, then a line for each item with its id, a tab and the prediction."
-    baseline_name: str
+class Tally(ABC):
+    """One run against the gold, reduced to what its kind's metrics weigh."""
 
-    @abstractmethod
-    def read_gold(self, document: Document, task: Task, blind: bool, log: Log) -> Gold:
-        """Where the task lists no labels, the gold's task has those of the file."""
+    def __init__(self, gold: Gold, predicted: Values) -> None:
+        self.gold, self.predicted = gold, predicted
 
-    @abstractmethod
-    def coder(self, task: Task, label_list: Sequence[str], lenient: bool) -> Coder: ...
+    def score(self, metric: Metric[Self], units: Ints | slice = slice(None)) -> float:
+        """On all units or on some; NaN where the metric does not exist."""
+        weights = np.zeros((1, self.gold.units), np.float32)
+        weights[0, units] = 1
+        with np.errstate(all="ignore"):
+            return float(metric.compute(self, weights)[0])
 
-    @abstractmethod
-    def sheet(self, document: Document, gold: Gold, coder: Coder, log: Log) -> Sheet: ...
+    def is_perfect(self) -> bool:
+        return np.array_equal(self.predicted, self.gold.truth)
 
-    @abstractmethod
-    def align(self, sheet: Sheet, gold: Gold, coder: Coder, size_hint: str, log: Log) -> Aligned | None: ...
-
-    def lint(self, gold: Gold, run: Aligned, log: Log) -> None:  # noqa: B027
-        """The checks of an aligned run, or of the gold itself, that need no labels."""
+    def is_constant(self) -> bool:
+        return bool((self.predicted == self.predicted[:1]).all())
 
     @abstractmethod
-    def tally(self, gold: Gold, predicted: Values) -> Any: ...
+    def agreement(self) -> float:
+        """With the gold, where 0 is what chance gives and 1 is perfect."""
 
-    def metrics_of(self, task: Task) -> Mapping[str, Metric]:
-        return self.metrics
-
-    def companion(self, task: Task) -> str | None:
-        """A metric to show beside the official one."""
+    def swapped(self) -> tuple[Tally, str] | None:
+        """The run with its labels put right, and how, if they seem to be swapped."""
         return None
 
+
+T = TypeVar("T", bound=Tally)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind(ABC, Generic[T]):
+    """A kind of task whose tallies are T. Its fields are the keys of suite.toml that only it has."""
+
+    name: ClassVar[str]
+    suffix: ClassVar[str]  # of the files that it writes
+    item: ClassVar[str]
+    file_help: ClassVar[str]
+    baseline_name: ClassVar[str]
+
+    # Its metrics
+
     @abstractmethod
-    def reference_scores(self, gold: Gold, predicted: Values) -> dict[str, float]: ...
+    def catalogue(self) -> Mapping[str, Metric[T]]:
+        """All that a task of this kind may name."""
+
+    @abstractmethod
+    def usual_metrics(self) -> Sequence[Metric[T]]:
+        """Those that every run gets."""
+
+    @abstractmethod
+    def default_metric(self) -> Metric[T]:
+        """For a gold file with no suite."""
+
+    def companion(self, official: Metric[T]) -> tuple[str, str, str] | None:
+        """A usual metric to show beside the official one: its name, its heading and a note on it."""
+        return None
+
+    def known(self) -> Known:
+        return Known()
+
+    def faults(self) -> list[str]:
+        """Of its keys, taken together."""
+        return []
+
+    # From files to values
+
+    @abstractmethod
+    def read_gold(self, document: Document, task: Task, blind: bool, log: Log) -> Gold: ...
+
+    @abstractmethod
+    def coder(self, label_list: Sequence[str], lenient: bool) -> Coder:
+        """`label_list` is what labels.txt holds."""
+
+    @abstractmethod
+    def shape(self, document: Document, told: Layout, expected: Expected) -> Columns:
+        """A first look at a run: its rows and its columns, none of which has a job yet."""
+
+    @abstractmethod
+    def read_run(self, document: Document, told: Layout, expected: Expected, log: Log) -> Columns: ...
+
+    @abstractmethod
+    def align(self, columns: Columns, expected: Expected, size_hint: str, log: Log) -> Aligned | None: ...
+
+    def lint(self, gold: Gold, run: Aligned, log: Log) -> None:
+        """The checks of an aligned run, or of the gold itself, that need no labels."""
+
+    def digest(self, values: Values) -> str:
+        """The same for runs that predict the same."""
+        return sha256((values + 0).data).hexdigest()  # adding 0 turns -0.0 into 0.0
+
+    # From values to scores
+
+    @abstractmethod
+    def tally(self, gold: Gold, predicted: Values) -> T: ...
 
     @abstractmethod
     def baseline(self, gold: Gold) -> Values:
         """The best constant prediction."""
 
     @abstractmethod
-    def agreement(self, tally: Any) -> float:
-        """With the gold, where 0 is what chance gives and 1 is perfect."""
+    def breakdown(self, tallies: Sequence[T], reveal: bool) -> Breakdown:
+        """With `reveal`, also what gives away the gold of single items."""
 
-    @abstractmethod
-    def swapped(self, tally: Any) -> tuple[Values, str] | None:
-        """The predictions with their labels put right, and how, if they seem to be swapped."""
+    # For organizers
+
+    def drafted(self, gold: Gold, for_suite: bool) -> Self:
+        """With the keys that its gold suggests."""
+        return self
 
     def rare_labels(self, gold: Gold) -> dict[str, int]:
         """The labels of which one wrong item moves the official score by a point, with their counts."""
         return {}
 
-    @abstractmethod
-    def breakdown(self, tallies: Sequence[Any], reveal: bool) -> Breakdown:
-        """With `reveal`, also what gives away the gold of single items."""
+    def shown_columns(self) -> tuple[str, ...] | None:
+        """Those that go into a blind pack, if the task says which."""
+        return None
+
+    def for_a_pack(self) -> Self:
+        """Without the keys that only the gold needs."""
+        return self
 
     @abstractmethod
-    def placeholders(self, task: Task, chance: Floats) -> list[str]:
+    def values_help(self) -> str:
+        """What a prediction may be."""
+
+    @abstractmethod
+    def placeholders(self, chance: Floats) -> list[str]:
         """A valid prediction for each of these numbers between 0 and 1."""
 
     @abstractmethod
     def write(self, gold: Gold, predictions: list[str] | None) -> str:
         """A file of these predictions, or without any the test inputs."""
-
-    def score(self, tally: Any, metric: str, units: Any = slice(None)) -> float:
-        """On all units or on some; NaN where the metric does not exist."""
-        weights = np.zeros((1, tally.gold.units), np.float32)
-        weights[0, units] = 1
-        with np.errstate(all="ignore"):
-            return float(self.metrics[metric].compute(tally, weights)[0])

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scorer.metrics import counts
+from scorer.metrics.averages import Measure, fraction
+from scorer.metrics.counts import Counts, Totals, ratio
 
 # A count below this could tell a reader the gold label of a single item.
 SMALLEST_SHOWN = 5
@@ -60,11 +61,11 @@ class Breakdown:
     examples: list[Example] = field(default_factory=list)
 
 
-def label_scores(runs: Sequence[counts.Counts], only_predicted_too: bool = False) -> dict[str, LabelScore]:
-    totals = counts.Totals(*(np.concatenate(part) for part in zip(*(run.whole for run in runs), strict=True)))
-    precision, recall = (counts.ratio(totals.hits, of).mean(axis=0) for of in (totals.predicted, totals.gold))
-    f1 = counts.class_f1(totals).mean(axis=0)
-    shown = totals.gold[0] + only_predicted_too * totals.predicted.sum(axis=0)
+def label_scores(runs: Sequence[Counts], only_predicted_too: bool = False) -> dict[str, LabelScore]:
+    totals = Totals(*(np.concatenate(part) for part in zip(*(run.whole for run in runs), strict=True)))
+    measures: tuple[Measure, ...] = ("precision", "recall", "f1")
+    precision, recall, f1 = (ratio(*fraction(totals, measure)).mean(axis=0) for measure in measures)
+    shown = totals.gold[0] + totals.predicted.sum(axis=0) if only_predicted_too else totals.gold[0]
     return {
         runs[0].names[c]: LabelScore(
             float(precision[c]), float(recall[c]), float(f1[c]), int(totals.gold[0, c])

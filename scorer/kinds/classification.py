@@ -1,38 +1,77 @@
 """A label for each row."""
 
-from collections.abc import Mapping
+from __future__ import annotations
 
-from scorer.kinds.labelled import Labelled, gold_codes
-from scorer.kinds.tabular import Tabular, text_of
-from scorer.metrics import classification
-from scorer.metrics.base import Metric
-from scorer.problems import Log
-from scorer.task import Floats, Gold, Ints, Task, Values
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from scorer.align.labels import LabelCoder
+from scorer.align.values import Coder
+from scorer.arrays import Floats, Values
+from scorer.columns.reader import Columns
+from scorer.declared import LABEL, SWITCH, key
+from scorer.kinds.class_tally import ClassTally
+from scorer.kinds.labelled import OneLabel, gold_codes
+from scorer.kinds.rows import Rows, text_of
+from scorer.kinds.task import Gold, Task
+from scorer.metrics.base import Known, Metric, by_name
+from scorer.metrics.classes import OverClasses
+from scorer.problems import Log, listed, quoted
+
+_METRICS = by_name(
+    OverClasses(family="macro_f1", words="macro F1", average="macro", measure="f1"),
+    OverClasses(family="weighted_f1", words="weighted F1", average="weighted", measure="f1"),
+    OverClasses(family="accuracy", words="accuracy", average="micro", measure="recall"),
+    OverClasses(family="binary_f1", words="binary F1", average="binary", measure="f1"),
+)
 
 
-class Classification(Labelled, Tabular):
-    metrics = classification.METRICS
-    default_metric = "macro_f1"
-    settings = frozenset(["labels", "abstain", "positive", "numbered", "inputs"])
+@dataclass(frozen=True, kw_only=True)
+class Classification(OneLabel[ClassTally], Rows[ClassTally]):
+    name = "classification"
 
-    def gold_values(self, task: Task, cells: list[str], lines: Ints, log: Log) -> tuple[Task, Values]:
-        return gold_codes(task, cells, lines, log)
+    abstain: bool = key(SWITCH, False)
+    positive: str | None = key(LABEL, None)
 
-    def tally(self, gold: Gold, predicted: Values) -> classification.Tally:
-        return classification.Tally(gold, predicted)
+    def catalogue(self) -> Mapping[str, Metric[ClassTally]]:
+        return _METRICS
 
-    def metrics_of(self, task: Task) -> Mapping[str, Metric]:
-        return {
-            name: m for name, m in self.metrics.items() if name != "binary_f1" or task.positive is not None
-        }
+    def usual_metrics(self) -> Sequence[Metric[ClassTally]]:
+        names = ["macro_f1", "weighted_f1", "accuracy", *([] if self.positive is None else ["binary_f1"])]
+        return [_METRICS[name] for name in names]
 
-    def reference_scores(self, gold: Gold, predicted: Values) -> dict[str, float]:
-        from scorer.metrics import reference
+    def default_metric(self) -> Metric[ClassTally]:
+        return _METRICS["macro_f1"]
 
-        return reference.classification(gold, predicted)
+    def known(self) -> Known:
+        return Known(self.labels, positive=self.positive)
+
+    def faults(self) -> list[str]:
+        if self.positive is None or not self.labels or self.positive in self.labels:
+            return []
+        return [f"The positive label {quoted(self.positive)} is not among {listed(self.labels)}."]
+
+    def gold_values(self, task: Task, columns: Columns, log: Log) -> tuple[Task, Values]:
+        labels, values = gold_codes(self.labels, columns.labels, columns.sheet.lines, log)
+        return task.having(labels=labels), values
+
+    def coder(self, label_list: Sequence[str], lenient: bool) -> Coder:
+        return LabelCoder(
+            self.labels, label_list, lenient=lenient, numbered=self.numbered, abstain=self.abstain
+        )
+
+    def tally(self, gold: Gold, predicted: Values) -> ClassTally:
+        return ClassTally(gold, predicted, self.labels, self.positive)
 
     def example(self, gold: Gold, item: int) -> tuple[str, str]:
         return gold.keys[item], text_of(gold, item)
 
-    def placeholders(self, task: Task, chance: Floats) -> list[str]:
-        return [task.labels[int(number * len(task.labels))] for number in chance.tolist()]
+    def drafted(self, gold: Gold, for_suite: bool) -> Self:
+        return replace(self, positive="1") if self.labels == ("0", "1") and not self.positive else self
+
+    def values_help(self) -> str:
+        return super().values_help() + (" An empty prediction counts as wrong." if self.abstain else "")
+
+    def placeholders(self, chance: Floats) -> list[str]:
+        return [self.labels[int(number * len(self.labels))] for number in chance.tolist()]

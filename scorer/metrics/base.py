@@ -1,24 +1,89 @@
-"""What the metrics of all kinds share."""
+"""What every metric declares."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from numpy.typing import NDArray
+from scorer import declared
+from scorer.arrays import Floats, Weights
 
-from scorer.task import Floats
-
-Weights = NDArray[Any]  # one row a weighting, one column a unit
+T = TypeVar("T", contravariant=True)
+SHARE = (0.0, 1.0)
+CORRELATION = (-1.0, 1.0)
 
 
 @dataclass(frozen=True)
-class Metric:
-    title: str
-    compute: Callable[[Any, Weights], Floats]  # from the kind's tally, one value a weighting
-    bounds: tuple[float, float] = (0.0, 1.0)
-    lower_is_better: bool = False
-    needs_spread: bool = False  # it does not exist for constant predictions
+class Known:
+    """What a task knows of its classes. Where it lists none, they are empty until its gold is read."""
+
+    labels: Sequence[str] = ()
+    types: Sequence[str] = ()  # of entities
+    positive: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(ABC, Generic[T]):
+    """A metric on tallies of the type T. Its options are the fields that it declares with `key`."""
+
+    family: str  # its name without options
+    words: str  # its title without options
+    bounds: tuple[float, float]
+    lower_is_better: bool
     whole_numbers: bool = False  # it sums only counts, for which single precision is exact and faster
-    shares: Callable[[Any], dict[str, float]] | None = None  # each label's part of the score; they sum to it
+    of_entities: bool = False  # its classes are entity types, and not labels
+
+    @abstractmethod
+    def compute(self, tally: T, weights: Weights) -> Floats:
+        """One value a weighting."""
+
+    @abstractmethod
+    def reference(self, tally: T) -> float | None:
+        """The score by a library or a plain second implementation, for `--verify`. None if there is none."""
+
+    def shares(self, tally: T) -> dict[str, float]:
+        """Each class's part of the score, where they sum to it."""
+        return {}
+
+    def faults(self, known: Known) -> list[str]:
+        """Why it cannot be used for this task."""
+        return []
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return declared.table_of(self)
+
+    @property
+    def name(self) -> str:
+        """One spelling for each choice of options, as in `micro_f1(without=["Other"])`."""
+        options = [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.options.items()]
+        return f"{self.family}({', '.join(options)})" if options else self.family
+
+    @property
+    def title(self) -> str:
+        options = [
+            f"{name} {', '.join(value) if isinstance(value, list) else value}"
+            for name, value in self.options.items()
+        ]
+        return f"{self.words} ({'; '.join(options)})" if options else self.words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Formula(Metric[T]):
+    """A metric with no options, from two functions."""
+
+    formula: Callable[[T, Weights], Floats]
+    second: Callable[[T], float]
+
+    def compute(self, tally: T, weights: Weights) -> Floats:
+        return self.formula(tally, weights)
+
+    def reference(self, tally: T) -> float:
+        return float(self.second(tally))
+
+
+def by_name(*metrics: Metric[T]) -> dict[str, Metric[T]]:
+    return {metric.family: metric for metric in metrics}

@@ -1,23 +1,20 @@
-"""Gold items and errors by unit and class, and the F1 scores made from them.
-
-F1 = 2 hits / (predicted + gold), and 0 where both are 0.
-"""
+"""Gold items and errors by unit and class."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.metrics.base import Metric, Weights
-from scorer.task import Floats, Ints
+from scorer.arrays import Flags, Floats, Ints, Weights
 
 # Up to here a units-by-classes matrix is small, and float32 sums its whole numbers exactly.
 _DENSE_CELLS = 8_000_000
+NO_ANSWER = "(no answer)"  # the last class, which is never gold
 
 
 class Totals(NamedTuple):
@@ -70,9 +67,7 @@ class Counts:
     names: Sequence[str]  # of the classes
 
     @classmethod
-    def of(
-        cls, gold: Events, missed: NDArray[np.bool_] | Ints, wrong: tuple[Ints, Ints], names: Sequence[str]
-    ) -> Counts:
+    def of(cls, gold: Events, missed: Flags | Ints, wrong: tuple[Ints, Ints], names: Sequence[str]) -> Counts:
         """From which gold things were missed, and the (unit, class) of each wrong prediction."""
         unit = np.concatenate([gold.unit[missed], wrong[0]])
         column = np.concatenate([gold.column[missed], wrong[1] + gold.classes])
@@ -91,61 +86,7 @@ class Counts:
         return self._totals(self.gold.whole, self.errors.whole)
 
 
-def metric(
-    title: str, counts_of: Callable[[Any], Counts | None], average: Callable[[Totals], Floats]
-) -> Metric:
-    """Each average of counts is linear in the hits, so a class's share is the score of its hits alone."""
-
-    def compute(tally: Any, weights: Weights) -> Floats:
-        counts = counts_of(tally)
-        return np.full(len(weights), np.nan) if counts is None else average(counts.totals(weights))
-
-    def shares(tally: Any) -> dict[str, float]:
-        counts = counts_of(tally)
-        if counts is None:
-            return {}
-        whole, each = counts.whole, np.arange(len(counts.names))
-        parts = (average(whole._replace(hits=whole.hits * (each == c)))[0] for c in each)
-        return dict(zip(counts.names, map(float, parts), strict=True))
-
-    return Metric(title, compute, whole_numbers=True, shares=shares)
-
-
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """top / bottom, and 0 where bottom is 0."""
     result: Floats = np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)
     return result
-
-
-def class_f1(totals: Totals) -> Floats:
-    return ratio(2 * totals.hits, totals.predicted + totals.gold)
-
-
-def macro_f1(totals: Totals) -> Floats:
-    """The mean F1 of the classes that occur in gold."""
-    return ratio(class_f1(totals).sum(axis=1), (totals.gold > 0).sum(axis=1))
-
-
-def union_macro_f1(totals: Totals) -> Floats:
-    """The mean F1 of the classes that occur in gold or among the predictions."""
-    return ratio(class_f1(totals).sum(axis=1), (totals.gold + totals.predicted > 0).sum(axis=1))
-
-
-def weighted_f1(totals: Totals) -> Floats:
-    """Each class's F1, weighted by its share of the gold."""
-    return ratio((class_f1(totals) * totals.gold).sum(axis=1), totals.gold.sum(axis=1))
-
-
-def accuracy(totals: Totals) -> Floats:
-    return ratio(totals.hits.sum(axis=1), totals.gold.sum(axis=1))
-
-
-def micro_f1(totals: Totals) -> Floats:
-    """F1 of the counts summed over the classes that occur in gold."""
-    predicted = (totals.predicted * (totals.gold > 0)).sum(axis=1)
-    return ratio(2 * totals.hits.sum(axis=1), predicted + totals.gold.sum(axis=1))
-
-
-def union_micro_f1(totals: Totals) -> Floats:
-    """F1 of the counts summed over all classes."""
-    return ratio(2 * totals.hits.sum(axis=1), (totals.predicted + totals.gold).sum(axis=1))

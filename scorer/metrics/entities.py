@@ -1,60 +1,43 @@
-"""Entities in a sequence of BIO tags.
-
-By default, as in conlleval, an `I-` that continues nothing opens an entity. In strict IOB2 it is no
-entity at all. No entity crosses a sentence break. A stretch of tokens with no valid answer, which only
-`--lenient` lets through, is an entity of a type of its own, so that it costs what a spurious one does.
-"""
+"""Metrics over entities. As in seqeval, the macro average also counts a type that is only predicted."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
-from functools import cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from math import nan
+from statistics import fmean
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scorer.metrics.classification import NO_ANSWER
-from scorer.task import Ints, Values
+from scorer.arrays import Flags, Ints
+from scorer.metrics.averages import Averaged
+from scorer.metrics.counts import Counts, Totals
+
+Entity = tuple[int, int, str]  # its start, its exclusive end and its type
+Listed = list[list[Entity]]  # by sentence or text
 
 
-class Spans(NamedTuple):
+class Entities(NamedTuple):
+    """In text order."""
+
     first: Ints
     last: Ints
     type: Ints
-    orphan: NDArray[np.bool_]  # opened by I-
 
-    def strict(self) -> Spans:
-        keep = ~self.orphan
-        return Spans(self.first[keep], self.last[keep], self.type[keep], self.orphan[keep])
+    def only(self, kept: Flags) -> Entities:
+        return Entities(self.first[kept], self.last[kept], self.type[kept])
 
 
-def is_bio(labels: Sequence[str]) -> bool:
-    return all(label == "O" or (label[:2] in ("B-", "I-") and label[2:]) for label in labels)
+class WithEntities(Protocol):
+    def entity_counts(self, strict: bool) -> Counts | None: ...
+
+    def listed_entities(self, strict: bool) -> tuple[Listed, Listed] | None:
+        """The gold's and the run's, found by other means than the counts were."""
 
 
-@cache
-def scheme(labels: tuple[str, ...]) -> tuple[list[str], Ints, NDArray[np.bool_]]:
-    """The entity types; and by label, no answer included, its type (-1 for none) and whether it is `B-`."""
-    tags = [*labels, f"I-{NO_ANSWER}"] if is_bio(labels) else ["O"] * (len(labels) + 1)
-    types = list(dict.fromkeys(tag[2:] for tag in tags if tag != "O"))
-    type_of = np.array([-1 if tag == "O" else types.index(tag[2:]) for tag in tags])
-    return types, type_of, np.array([tag[0] == "B" for tag in tags])
-
-
-def spans(tags: Values, starts: Ints, labels: tuple[str, ...]) -> Spans:
-    _, type_of, begins = scheme(labels)
-    inside = np.flatnonzero((type_of >= 0)[tags])
-    types, begin = type_of[tags[inside]], begins[tags[inside]]
-    sentence_opens = np.zeros(len(tags), dtype=bool)
-    sentence_opens[starts] = True
-    opens = begin | sentence_opens[inside]
-    opens |= (np.diff(inside, prepend=-2) > 1) | (np.diff(types, prepend=-1) != 0)
-    first = inside[opens]
-    return Spans(first, inside[np.roll(opens, -1)], types[opens], ~begin[opens] & (tags[first] < len(labels)))
-
-
-def matches(gold: Spans, predicted: Spans) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def matches(gold: Entities, predicted: Entities) -> tuple[Flags, Flags]:
     """For each predicted entity: whether gold has one with its boundaries, and one with its type too."""
     if not len(gold.first):
         return np.zeros(len(predicted.first), dtype=bool), np.zeros(len(predicted.first), dtype=bool)
@@ -63,10 +46,10 @@ def matches(gold: Spans, predicted: Spans) -> tuple[NDArray[np.bool_], NDArray[n
     return bounds, bounds & (gold.type[near] == predicted.type)
 
 
-def outcomes(gold: Spans, predicted: Spans) -> dict[str, int]:
+def outcomes(gold: Entities, predicted: Entities) -> dict[str, int]:
     """What became of each gold entity, and how many predicted ones touch no gold entity."""
 
-    def touched(these: Spans, others: Spans) -> int:
+    def touched(these: Entities, others: Entities) -> int:
         begun = np.searchsorted(others.first, these.last, side="right")
         return int((begun > np.searchsorted(others.last, these.first)).sum())
 
@@ -81,8 +64,25 @@ def outcomes(gold: Spans, predicted: Spans) -> dict[str, int]:
     }
 
 
-def as_bio(tags: Sequence[str]) -> dict[str, str]:
-    """What each BIOES or BILOU tag is in BIO; empty if these tags are of no such scheme."""
-    prefixes = {"S-": "B-", "U-": "B-", "E-": "I-", "L-": "I-"}
-    changed = {tag: prefixes[tag[:2]] + tag[2:] for tag in tags if tag[:2] in prefixes}
-    return changed if is_bio([changed.get(tag, tag) for tag in tags]) else {}
+@dataclass(frozen=True, kw_only=True)
+class OverEntities(Averaged[WithEntities]):
+    strict: bool = False
+    of_entities: bool = True
+
+    def counts(self, tally: WithEntities) -> Counts | None:
+        return tally.entity_counts(self.strict)
+
+    def counted(self, tally: WithEntities, names: Sequence[str], totals: Totals) -> Flags:
+        return totals.gold + totals.predicted > 0
+
+    def reference(self, tally: WithEntities) -> float:
+        sides = tally.listed_entities(self.strict)
+        if sides is None:
+            return nan
+        gold, found = ({(n, *entity) for n, unit in enumerate(side) for entity in unit} for side in sides)
+        hits, both = Counter(e[3] for e in gold & found), Counter(e[3] for e in [*gold, *found])
+        if not both:
+            return 0.0
+        if self.average == "micro":
+            return 2 * hits.total() / both.total()
+        return fmean(2 * hits[name] / both[name] for name in both)

@@ -6,23 +6,22 @@ from pathlib import Path
 
 from scorer.align.values import Aligned
 from scorer.errors import ScorerError
-from scorer.kinds import KINDS
+from scorer.kinds.task import Gold
 from scorer.organizer import packs
 from scorer.problems import Log, counted, folded, has_errors, quoted
-from scorer.results.inventory import Inventory, TaskEntry
-from scorer.selection import Choice
-from scorer.suite.config import Faults
-from scorer.suite.folder import Suite
-from scorer.task import Gold
+from scorer.scoring.results.inventory import Inventory, TaskRow
+from scorer.suites.config import Faults
+from scorer.suites.folder import Suite
+from scorer.suites.source import GoldSource
 from scorer.version import VERSION
 
 
-def _suites(choice: Choice, log: Log) -> list[Suite]:
+def _suites(source: GoldSource, log: Log) -> list[Suite]:
     """A broken suite.toml is a finding here, and does not stop the other suites."""
-    folders: list[Path] = [] if choice.is_lone_file or choice.suite else choice.folders()
+    folders: list[Path] = [] if source.is_lone_file or source.suite else source.folders()
     suites = []
     try:
-        suites = [] if folders else [choice.one()]
+        suites = [] if folders else [source.one()]
     except Faults as error:
         folders = [Path(error.file).parent]
     for folder in folders:
@@ -34,9 +33,9 @@ def _suites(choice: Choice, log: Log) -> list[Suite]:
     return suites
 
 
-def check(choice: Choice) -> Inventory:
+def check(source: GoldSource) -> Inventory:
     log = Log()
-    return inventory(_suites(choice, log), log)
+    return inventory(_suites(source, log), log)
 
 
 def inventory(suites: list[Suite], log: Log) -> Inventory:
@@ -50,7 +49,7 @@ def inventory(suites: list[Suite], log: Log) -> Inventory:
     )
 
 
-def _entry(suite: Suite, name: str, log: Log) -> TaskEntry:
+def _entry(suite: Suite, name: str, log: Log) -> TaskRow:
     task, gold, state = suite.tasks[name], None, "not built" if suite.tasks[name].build else "broken"
     if name not in suite.built:
         log.add("not-built" if task.build else "broken-gold", suite.how_to_build(name))
@@ -62,19 +61,27 @@ def _entry(suite: Suite, name: str, log: Log) -> TaskEntry:
         log.problems.extend(own.problems)
         state = "broken" if has_errors(own.problems) else "blind" if suite.config.blind else "ready"
     items, units = (None, None) if gold is None else (len(gold), gold.units)
-    return TaskEntry(
-        suite.name, name, task.kind, task.metric, task.runs, items, units, suite.fingerprints.get(name), state
+    return TaskRow(
+        suite.name,
+        name,
+        task.kind.name,
+        task.metric.name,
+        task.runs,
+        items,
+        units,
+        suite.fingerprints.get(name),
+        state,
     )
 
 
 def _spoilers(suite: Suite, gold: Gold, log: Log) -> None:
-    kind = KINDS[gold.task.kind]
+    kind = gold.task.kind
     kind.lint(gold, Aligned(gold.truth, gold.lines), log)
     if rare := kind.rare_labels(gold):
         labels = ", ".join(
             f"{quoted(label)} ({counted(count, kind.item)})" for label, count in list(rare.items())[:12]
         )
-        message = f"One wrong item moves {gold.task.metric} by a point or more for {labels}."
+        message = f"One wrong item moves {gold.task.metric.name} by a point or more for {labels}."
         log.add("rare-label", f"{message} Look for a misspelling, add items, or choose another metric.")
     try:
         packs.without_labels(suite, gold, log)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from scorer.columns.roles import words
 from scorer.errors import ScorerError
-from scorer.formats.names import words
+from scorer.kinds.task import Task
 from scorer.output import new_file, write_text
-from scorer.submission.member import LABEL_LIST, TEXT_SUFFIXES, is_hidden
-from scorer.suite import config as configs
-from scorer.suite import draft
-from scorer.suite.folder import Suite
-from scorer.task import Task
+from scorer.runs.member import LABEL_LIST, TEXT_SUFFIXES, is_hidden
+from scorer.suites import config as configs
+from scorer.suites import draft
+from scorer.suites.folder import Suite
 
 _HEADER = """\
 # Drafted from the gold files. Check each task's kind, metric and labels, and set `runs` to the
@@ -85,11 +85,11 @@ def init(folder: Path) -> tuple[Suite, list[str]]:
 
 
 def _add(tasks: dict[str, Task], folder: Path, path: Path) -> None:
-    suite, base = draft.suite_of(folder / path), _name(path)
+    suite, base = draft.suite_of(folder / path, for_suite=True), _name(path)
     if any(words(base) in map(words, (task.name, *task.aliases)) for task in tasks.values()):
         base = f"{base}-{path.suffix[1:]}-{len(tasks) + 1}"
     for task in suite.tasks.values():
         several = len(suite.tasks) > 1
         name = f"{base}-{task.name.rpartition('-')[2]}" if several else base
         aliases = (base,) if several else ()
-        tasks[name] = replace(draft.with_range(suite, task), name=name, gold=path.as_posix(), aliases=aliases)
+        tasks[name] = replace(task, name=name, gold=path.as_posix(), aliases=aliases)

@@ -6,14 +6,13 @@ import re
 
 import numpy as np
 
-from scorer.align.numbers import NumberCoder
+from scorer.align.values import is_number
+from scorer.columns.roles import name_words, role
+from scorer.columns.sheet import sample
 from scorer.errors import ScorerError
-from scorer.formats.names import name_words, role
-from scorer.formats.sheet import sample
-from scorer.kinds import KINDS
+from scorer.kinds.task import Gold
 from scorer.problems import listed
-from scorer.suite.folder import Suite
-from scorer.task import Gold
+from scorer.suites.folder import Suite
 
 _ANNOTATION = re.compile(r"an+ot|rater|judge?ment|vote|label|gold|explanation|rationale", re.IGNORECASE)
 _BETWEEN_VALUES = re.compile(r"""[\s;,|/\[\]()"']+""")
@@ -37,7 +36,7 @@ def _narrows_label(cells: list[str], gold: Gold) -> bool:
     names, groups = np.unique(np.array(cells, dtype=object), return_inverse=True)
     if not 1 < len(names) <= min(len(cells) - _COINCIDENCES, len(cells) / 2):
         return False
-    if gold.task.labels:
+    if gold.task.kind.known().labels:
         labels = len(np.unique(gold.truth))
         return labels <= len(cells) / 2 and len(np.unique(gold.truth * len(names) + groups)) == labels
     return int(np.count_nonzero(np.diff(groups[np.lexsort((groups, gold.truth))]))) == len(names) - 1
@@ -45,10 +44,10 @@ def _narrows_label(cells: list[str], gold: Gold) -> bool:
 
 def _holds_values(cells: list[str], gold: Gold) -> bool:
     """Labels or numbers, one or several in a cell, or JSON objects, which may hold anything."""
-    coders = KINDS[gold.task.kind].coder(gold.task, (), False), NumberCoder()
+    coder = gold.task.kind.coder((), False)
 
     def is_value(text: str) -> bool:
-        return any(coder.accepts(text) for coder in coders)
+        return coder.accepts(text) or is_number(text)
 
     def tells(cell: str) -> bool:
         parts = filter(None, _BETWEEN_VALUES.split(cell))
@@ -66,7 +65,8 @@ def inputs(suite: Suite, gold: Gold) -> tuple[dict[str, list[str]], list[str]]:
     ]
     labels_of_others = [name_words(other.column or "label") for other in siblings]
     safe = {name: cells for name, cells in gold.texts.items() if name_words(name) not in labels_of_others}
-    if task.inputs is None:
+    chosen = task.kind.shown_columns()
+    if chosen is None:
         kept = {
             name: cells
             for name, cells in safe.items()
@@ -74,12 +74,12 @@ def inputs(suite: Suite, gold: Gold) -> tuple[dict[str, list[str]], list[str]]:
             and not _ANNOTATION.search(name)
             and not (_holds_values(cells, gold) or tells_label(cells, gold))
         }
-    elif unknown := [name for name in task.inputs if name not in safe]:
+    elif unknown := [name for name in chosen if name not in safe]:
         raise ScorerError(
             f"The inputs of {task.name} name {listed(unknown)}, but its text columns are {listed(safe)}."
         )
     else:
-        kept = {name: safe[name] for name in task.inputs}
+        kept = {name: safe[name] for name in chosen}
     return kept, [name for name in gold.texts if name not in kept]
 
 

@@ -10,13 +10,12 @@ from zlib import crc32
 import numpy as np
 
 from scorer.errors import ScorerError
-from scorer.kinds import KINDS
+from scorer.kinds.task import Gold, Task
 from scorer.organizer import leaks
 from scorer.output import new_folder
 from scorer.problems import Log, listed
-from scorer.suite import config as configs
-from scorer.suite.folder import Suite
-from scorer.task import Gold, Task
+from scorer.suites import config as configs
+from scorer.suites.folder import Suite
 
 Files = dict[str, str | bytes | Path]  # the content, or a file to copy
 _DRAWS = 50  # for a run unlike the others, before a test set is taken to be too small to have one
@@ -33,13 +32,13 @@ def blind(suite: Suite, log: Log) -> Files:
     tasks = {}
     for name in suite.tasks:
         gold = without_labels(suite, suite.gold(name), log.about(name))
-        task, kind = gold.task, KINDS[gold.task.kind]
+        task, kind = gold.task, gold.task.kind
         files[f"{name}{kind.suffix}"] = kind.write(gold, None)
         parts = {part: getattr(task, part) for part in ("train", "dev") if getattr(task, part)}
         for part, path in parts.items():
             parts[part] = f"{part}/{name}{PurePath(path).suffix}"
             files[parts[part]] = part_file(suite, path)
-        tasks[name] = replace(task, gold=f"{name}{kind.suffix}", build="", inputs=None, **parts)
+        tasks[name] = replace(task, kind=kind.for_a_pack(), gold=f"{name}{kind.suffix}", build="", **parts)
     files[configs.FILE] = configs.dumps(replace(config_of(suite, tasks), blind=True))
     return files
 
@@ -59,7 +58,7 @@ def without_labels(suite: Suite, gold: Gold, log: Log) -> Gold:
         return gold
     texts, dropped = leaks.inputs(suite, gold)
     slices = {} if leaks.tells_label(gold.slice_names, gold) else gold.slices
-    if dropped and gold.task.inputs is None:
+    if dropped and gold.task.kind.shown_columns() is None:
         remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
         log.add("adapted", f"Left out {listed(dropped)}, which could give labels away. {remedy}")
     if gold.slices and not slices:
@@ -75,7 +74,7 @@ def template(suite: Suite) -> Files:
     files: Files = {}
     for name in suite.tasks:
         gold = suite.gold(name)
-        kind = KINDS[gold.task.kind]
+        kind = gold.task.kind
         for seed, run in enumerate(placeholder_runs(gold), 1):
             files[f"{name}/seed{seed}{kind.suffix}"] = kind.write(gold, run)
     return files
@@ -87,9 +86,7 @@ def placeholder_runs(gold: Gold) -> list[list[str]]:
     stream = np.random.PCG64(crc32(task.name.encode()))
     for _ in range(task.runs):
         for _ in range(_DRAWS):
-            run = KINDS[task.kind].placeholders(
-                task, (stream.random_raw(len(gold)) >> np.uint64(11)) / 2.0**53
-            )
+            run = task.kind.placeholders((stream.random_raw(len(gold)) >> np.uint64(11)) / 2.0**53)
             if run not in runs and len(set(run)) > 1:
                 break
         runs.append(run)

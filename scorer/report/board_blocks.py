@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from scorer.kinds import official_metric
 from scorer.report.blocks import ABSENT, Block, Emphasis, interval, mean_and_std, without_empty_columns
-from scorer.results.standings import Leaderboard, Standing
-from scorer.task import Task
+from scorer.scoring.results.about import About
+from scorer.scoring.results.standings import Leaderboard, Standing
 
 _PAPER_COLUMNS = 5
 RANGE_NOTE = (
@@ -19,22 +18,18 @@ RANGE_NOTE = (
 @dataclass(frozen=True)
 class Ranking:
     name: str
-    measure: str
     rows: tuple[Standing, ...]
-    task: Task | None  # None for a group
+    about: About
+
+    @property
+    def measure(self) -> str:
+        return self.about.measure + (", lower is better" if self.about.lower_is_better else "")
 
 
 def rankings(board: Leaderboard) -> list[Ranking]:
     """Groups first."""
-    groups = [
-        Ranking(name, f"mean of {', '.join(board._groups[name])}", rows, None)
-        for name, rows in board.groups.items()
-    ]
-    tasks = []
-    for name, rows in board.tasks.items():
-        metric = official_metric(task := board._tasks[name])
-        tasks.append(Ranking(name, metric.title + ", lower is better" * metric.lower_is_better, rows, task))
-    return groups + tasks
+    groups = [Ranking(name, rows, board.about_groups[name]) for name, rows in board.groups.items()]
+    return groups + [Ranking(name, rows, board.about_tasks[name]) for name, rows in board.tasks.items()]
 
 
 def rank_range(row: Standing) -> str:
@@ -70,7 +65,9 @@ def of_board(board: Leaderboard, most: int | None = None) -> list[Block]:
         header = ["rank", "range", "team", "score", "95% CI", "status"]
         title = f"{ranking.name} ({ranking.measure})"
         blocks.append(
-            without_empty_columns(Block(title, header, "rrllll", rows, [f"And {rest:,} more."] * bool(rest)))
+            without_empty_columns(
+                Block(title, header, "rrllll", rows, [f"And {rest:,} more."] if rest else [])
+            )
         )
     if failed := failures(board):
         blocks.append(
@@ -85,7 +82,7 @@ def for_a_paper(board: Leaderboard) -> list[Block]:
     tables = [
         (
             name,
-            [(task, board.tasks[task]) for task in board._groups[name] if task in board.tasks],
+            [(task, board.tasks[task]) for task in board.about_groups[name].members if task in board.tasks],
             [("mean", rows)],
         )
         for name, rows in board.groups.items()
@@ -94,7 +91,7 @@ def for_a_paper(board: Leaderboard) -> list[Block]:
     tables.append(("", [(task, rows) for task, rows in board.tasks.items() if task not in grouped], []))
     blocks = []
     for name, tasks, mean in tables:
-        columns = tasks + mean * (len(board._groups.get(name, ())) > 1)
+        columns = tasks + mean if mean and len(board.about_groups[name].members) > 1 else tasks
         for at in range(0, len(columns), _PAPER_COLUMNS):
             blocks.append(
                 _side_by_side(board, f"{board.suite} {name}".strip(), columns[at : at + _PAPER_COLUMNS])
@@ -111,19 +108,22 @@ def _side_by_side(board: Leaderboard, title: str, columns: list[tuple[str, tuple
         for column, rows in enumerate(by_team, 1):
             row = rows.get(team)
             cells[-1].append(
-                mean_and_std(row.score, row.std) + "†" * (row.status != "official") if row else ABSENT
+                mean_and_std(row.score, row.std) + ("" if row.status == "official" else "†")
+                if row
+                else ABSENT
             )
             if row and row.tied_with_best:
                 emphasis[at, column] = "best" if row.rank == 1 else "tied"
     measures: dict[str, list[str]] = {}
     for name in [name for name, rows in columns if board.tasks.get(name) is rows]:
-        measures.setdefault(official_metric(board._tasks[name]).title, []).append(name)
+        measures.setdefault(board.about_tasks[name].measure, []).append(name)
     notes = [
         "".join(f"{measure} for {', '.join(names)}; " for measure, names in measures.items())
         + "mean ± standard deviation over runs.",
         "Bold is the best; underlined is not significantly behind (paired tests, Holm-corrected, 5% level).",
-        *["† marks a provisional score."] * any("†" in cell for row in cells for cell in row[1:]),
     ]
+    if any("†" in cell for row in cells for cell in row[1:]):
+        notes.append("† marks a provisional score.")
     return Block(
         title, ["team", *(name for name, _ in columns)], "l" + "r" * len(columns), cells, notes, emphasis
     )

@@ -2,7 +2,7 @@
 
 from scorer.report.blocks import Block, interval, number, p_value, without_empty_columns
 from scorer.report.score_blocks import coverage_note
-from scorer.results.differences import Comparison, Difference
+from scorer.scoring.results.differences import Comparison, Difference
 
 _LABELS_SHOWN = 15
 
@@ -14,7 +14,7 @@ def _row(name: str, found: Difference) -> list[str]:
 
 def of_comparison(result: Comparison, details: bool) -> list[Block]:
     named = [*result.tasks.items(), *((f"{name} (group)", group) for name, group in result.groups.items())]
-    notes = coverage_note([side.tasks[name] for side in result._results for name in result.tasks])
+    notes = coverage_note([side.tasks[name] for side in result.sides for name in result.tasks])
     if any(found.p is not None for _, found in named):
         notes.append(
             "A verdict needs p < 0.05, for each row on its own. No clear difference is no proof of a tie."
@@ -39,11 +39,11 @@ def of_comparison(result: Comparison, details: bool) -> list[Block]:
 
 
 def _parts(result: Comparison, name: str) -> list[Block]:
-    a, b = (side.tasks[name] for side in result._results)
+    a, b = (side.tasks[name] for side in result.sides)
     if a.details is None or b.details is None:
         return []
     parts = list(result.tasks[name].labels.items())
-    by_label = [d.entities if "entity" in a.metric else d.labels for d in (a.details, b.details)]
+    by_label = [d.entities if a.about.of_entities else d.labels for d in (a.details, b.details)]
     rows = [
         [label, *(number(side[label].f1 if label in side else None) for side in by_label), number(part, "+")]
         for label, part in parts[:_LABELS_SHOWN]

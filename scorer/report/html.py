@@ -8,14 +8,13 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from scorer.kinds import official_metric
 from scorer.kinds.breakdown import SMALLEST_SHOWN
 from scorer.problems import printable
 from scorer.report import blocks, board_blocks, comparison_blocks, messages, plots, score_blocks
-from scorer.results.differences import Comparison
-from scorer.results.scores import Result
-from scorer.results.standings import Leaderboard
-from scorer.stats.inference import ALPHA
+from scorer.scoring.results.differences import Comparison
+from scorer.scoring.results.scores import Result
+from scorer.scoring.results.standings import Leaderboard
+from scorer.scoring.stats.inference import ALPHA
 
 
 def _finalize(value: Any) -> Any:
@@ -39,7 +38,6 @@ def _environment() -> Environment:
         "boards": board_blocks,
         "axis": plots.axis,
         "merged": messages.merged,
-        "official_metric": official_metric,
         "ALPHA": ALPHA,
         "SMALLEST_SHOWN": SMALLEST_SHOWN,
     }

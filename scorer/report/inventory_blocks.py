@@ -1,7 +1,7 @@
 """The tasks of suites as tables."""
 
 from scorer.report.blocks import ABSENT, Block
-from scorer.results.inventory import Inventory
+from scorer.scoring.results.inventory import Inventory
 
 
 def of_inventory(inventory: Inventory) -> list[Block]:

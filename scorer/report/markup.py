@@ -10,7 +10,7 @@ from typing import Any
 
 from scorer.problems import printable
 from scorer.report.blocks import Block
-from scorer.results.base import Outcome, Table, rows_of
+from scorer.scoring.results.base import Outcome, Table, rows_of
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!]|:(?=//)|(?<=www)\.")
 _EMPHASIS = {"best": r"\textbf{%s}", "tied": r"\underline{%s}", None: "%s"}
@@ -54,7 +54,7 @@ def markdown(blocks: list[Block], footer: str = "") -> str:
             ]
             parts.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
         parts += map(markdown_text, block.notes)
-    return "\n\n".join(parts + [f"`{footer}`"] * bool(footer)) + "\n"
+    return "\n\n".join([*parts, f"`{footer}`"] if footer else parts) + "\n"
 
 
 def _latex_text(text: str) -> str:
@@ -78,7 +78,9 @@ def latex(blocks: list[Block], footer: str) -> str:
         for at, row in enumerate(block.rows):
             marks = (_EMPHASIS[block.emphasis.get((at, column))] for column in range(len(row)))
             cells = (mark % _latex_text(cell) for mark, cell in zip(marks, row, strict=True))
-            lines += [r"\midrule"] * (at == block.rule_before) + [" & ".join(cells) + r" \\"]
+            if at == block.rule_before:
+                lines.append(r"\midrule")
+            lines.append(" & ".join(cells) + r" \\")
         caption = _latex_text(" ".join([f"{block.title}:" if block.notes else block.title, *block.notes]))
         lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table*}"]
     return "\n".join(lines) + "\n"
@@ -88,7 +90,7 @@ def _csv_cell(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     if not isinstance(value, str):
         return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    return ("'" if value.lstrip().startswith(("=", "+", "-", "@")) else "") + printable(value)
 
 
 def as_csv(table: Table) -> str:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from scorer.kinds import KINDS
 from scorer.kinds.breakdown import LabelScore
 from scorer.report.blocks import Block, count, interval, mean_and_std, number, without_empty_columns
-from scorer.results.scores import Result, TaskResult, Validation
+from scorer.scoring.results.scores import Result, TaskResult, Validation
 
 
 def heading(name: str, suite: str) -> str:
@@ -35,33 +34,32 @@ def coverage_note(tasks: list[TaskResult]) -> list[str]:
 
 
 def summary(result: Result) -> Block:
-    rows, notes = [], []
+    tasks = list(result.tasks.values())
+    beside = list(dict.fromkeys(title for task in tasks for title in task.about.beside.values()))
+    rows = []
     for name, task in result.tasks.items():
-        beside = KINDS[task._task.kind].companion(task._task)
-        entity = number(task.metrics[beside]) if beside and task.metrics else ""
-        if entity:
-            notes = ["NER metrics are over tokens, O included. Entity F1 is seqeval's macro F1."]
+        others = {
+            title: number(task.metrics[key]) for key, title in task.about.beside.items() if task.metrics
+        }
         score, runs = mean_and_std(task.score, task.std), f"{len(task.runs)}/{task.required_runs}"
-        rows.append([name, task.metric, score, interval(task.ci), entity, runs, task.status])
+        shown = (others.get(title, "") for title in beside)
+        rows.append([name, task.metric, score, interval(task.ci), *shown, runs, task.status])
     rows += [
-        [name, "group", number(g.score), interval(g.ci), "", "", g.status]
+        [name, "group", number(g.score), interval(g.ci), *[""] * len(beside), "", g.status]
         for name, g in result.groups.items()
     ]
-    notes += coverage_note(list(result.tasks.values())) + _not_submitted(result)
-    header = ["task", "metric", "score", "95% CI", "entity F1", "runs", "status"]
-    title = heading(result.submission, result.suite)
-    block = Block(
-        title, header, "llllrrl", rows, notes or ["Nothing was scored."][len(rows) :], {}, len(result.tasks)
-    )
-    return without_empty_columns(block)
+    notes = list(dict.fromkeys(t.about.beside_note for t in tasks if t.about.beside_note and t.metrics))
+    notes += coverage_note(tasks) + _not_submitted(result) if rows else ["Nothing was scored."]
+    header = ["task", "metric", "score", "95% CI", *beside, "runs", "status"]
+    title, align = heading(result.submission, result.suite), "llll" + "r" * len(beside) + "rl"
+    return without_empty_columns(Block(title, header, align, rows, notes, {}, len(tasks)))
 
 
 def runs(task: TaskResult) -> Block:
-    metrics = KINDS[task._task.kind].metrics
     rows = [[run.seed, *map(number, run.metrics.values())] for run in task.runs]
     if len(rows) > 1:
         rows.append(["mean", *map(number, task.metrics.values())])
-    header = ["seed", *(metrics[name].title for name in task.metrics)]
+    header = ["seed", *(task.about.titles[name] for name in task.metrics)]
     return without_empty_columns(
         Block("runs", header, "l" + "r" * len(task.metrics), rows, rule_before=len(task.runs))
     )

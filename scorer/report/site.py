@@ -8,8 +8,8 @@ from pathlib import Path
 
 from scorer.output import new_folder, write_text
 from scorer.report import board_blocks, html, markup
-from scorer.results.scores import Result
-from scorer.results.standings import Leaderboard
+from scorer.scoring.results.scores import Result
+from scorer.scoring.results.standings import Leaderboard
 
 
 def _is_ours(out: Path) -> bool:

@@ -56,9 +56,11 @@ def tables(blocks: list[Block], footer: str, width: int, colour: bool) -> str:
         parts: list[Text | Table] = [Text(printable(block.title), "bold")] if block.title else []
         parts += [_table(block, width)] if block.rows else []
         notes = [Text(printable(note), "dim") for note in block.notes]
-        for part in (
-            [Text()] * bool(at and (parts or notes)) + parts + [Text()] * bool(block.rows and notes) + notes
-        ):
+        if at and (parts or notes):
+            parts.insert(0, Text())
+        if block.rows and notes:
+            parts.append(Text())
+        for part in [*parts, *notes]:
             console.print(part, overflow="fold")
     if footer:
         console.print(Text(footer, "dim"), overflow="fold")

@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, get_args
 
 from scorer.errors import ScorerError
-from scorer.kinds import official_metric
-from scorer.problems import Log, folded, has_errors
-from scorer.results.scores import GroupResult, Result, RunCheck, TaskCheck, TaskResult, Validation
+from scorer.options import Options
+from scorer.problems import Log, Status, folded, has_errors
+from scorer.runs.files import Submission
+from scorer.scoring import checking
 from scorer.scoring import tasks as task_scoring
-from scorer.selection import task_in
-from scorer.settings import Settings
-from scorer.stats.inference import Estimate, Interval, mean
-from scorer.stats.resample import one_thread
-from scorer.submission import reading
-from scorer.submission.files import Submission
-from scorer.suite.folder import Suite
-from scorer.task import Status, Task
+from scorer.scoring.results.about import About, Evidence
+from scorer.scoring.results.scores import GroupResult, Result, RunCheck, TaskCheck, TaskResult, Validation
+from scorer.scoring.stats.inference import Estimate, mean
+from scorer.scoring.stats.resample import one_thread
+from scorer.suites.folder import Suite
+from scorer.suites.source import task_in
 from scorer.version import VERSION
 
 
-def signature(suite: Suite, settings: Settings) -> str:
-    switches = "".join(f"|{name}" for name in ("lenient", "strict") if getattr(settings, name))
-    resampling = f"resamples:{settings.resamples}|seed:{settings.random_seed}"
+def signature(suite: Suite, options: Options) -> str:
+    switches = "".join(f"|{name}" for name in ("lenient", "strict") if getattr(options, name))
+    resampling = f"resamples:{options.resamples}|seed:{options.random_seed}"
     return f"v:{VERSION}|gold:{suite.fingerprint}|{resampling}{switches}"
 
 
@@ -31,39 +31,33 @@ def worst(statuses: Iterable[Status]) -> Status:
     return max(statuses, key=get_args(Status).index)
 
 
-def bounds_of(tasks: Iterable[Task]) -> Interval:
-    """Of the mean of these tasks' scores."""
-    lows, highs = zip(*(official_metric(task).bounds for task in tasks), strict=True)
-    return sum(lows) / len(lows), sum(highs) / len(highs)
-
-
 def _common(
     submission: Submission,
     suite: Suite,
-    settings: Settings,
+    options: Options,
     log: Log,
     tasks: Mapping[str, TaskCheck | TaskResult],
 ) -> dict[str, Any]:
     """The fields that a validation and a result share."""
     log.problems.extend(note for note in suite.notes if note.task in tasks)
-    short = settings.strict and any(task.status == "provisional" for task in tasks.values())
+    short = options.strict and any(task.status == "provisional" for task in tasks.values())
     return {
         "submission": submission.name,
         "suite": suite.name,
-        "signature": signature(suite, settings),
+        "signature": signature(suite, options),
         "ok": not has_errors(log.problems) and not short,
         "problems": folded(log.problems),
-        "not_submitted": tuple(task for task in suite.tasks if task not in tasks and not settings.task),
+        "not_submitted": tuple(task for task in suite.tasks if task not in tasks and not options.task),
     }
 
 
-def validate(submission: Submission, suite: Suite, settings: Settings) -> Validation:
+def validate(submission: Submission, suite: Suite, options: Options) -> Validation:
     log, tasks = Log(), {}
-    for read in reading.read(submission, suite, task_in(suite, settings.task), settings.lenient, log):
-        runs = tuple(RunCheck(run.seed, run.files) for run in read.runs)
-        tasks[read.gold.task.name] = TaskCheck(read.status, read.gold.task.runs, runs)
-        log.problems.extend(read.log.problems)
-    return Validation(tasks=tasks, **_common(submission, suite, settings, log, tasks))
+    for checked in checking.check(submission, suite, task_in(suite, options.task), options.lenient, log):
+        runs = tuple(RunCheck(run.seed, run.files) for run in checked.runs)
+        tasks[checked.gold.task.name] = TaskCheck(checked.status, checked.gold.task.runs, runs)
+        log.problems.extend(checked.log.problems)
+    return Validation(tasks=tasks, **_common(submission, suite, options, log, tasks))
 
 
 def require_labels(suite: Suite) -> None:
@@ -74,15 +68,15 @@ def require_labels(suite: Suite) -> None:
         )
 
 
-def score(submission: Submission, suite: Suite, settings: Settings) -> Result:
+def score(submission: Submission, suite: Suite, options: Options) -> Result:
     require_labels(suite)
     log, tasks = Log(), {}
     with one_thread():
-        for read in reading.read(submission, suite, task_in(suite, settings.task), settings.lenient, log):
-            task = read.gold.task
-            tasks[task.name] = task_scoring.score(read, settings)
-            log.problems.extend(read.log.problems)
-            if not settings.hosted:
+        for checked in checking.check(submission, suite, task_in(suite, options.task), options.lenient, log):
+            task = checked.gold.task
+            tasks[task.name] = task_scoring.score(checked, options)
+            log.problems.extend(checked.log.problems)
+            if not options.hosted:
                 log.problems.extend(suite.inspect(task.name)[1])
             if task.note:
                 log.about(task.name).add("protocol", task.note)
@@ -91,16 +85,17 @@ def score(submission: Submission, suite: Suite, settings: Settings) -> Result:
         for name, members in suite.config.groups.items()
         if any(task in tasks for task in members)
     }
-    return Result(tasks=tasks, groups=groups, **_common(submission, suite, settings, log, tasks))
+    return Result(tasks=tasks, groups=groups, **_common(submission, suite, options, log, tasks))
 
 
 def _group(members: tuple[str, ...], tasks: list[TaskResult]) -> GroupResult:
-    if len(tasks) < len(members):
-        return GroupResult(status=worst(["incomplete", *(task.status for task in tasks)]), tasks=members)
-    status, scores = worst(task.status for task in tasks), [t.score for t in tasks if t.score is not None]
-    if status == "invalid":
-        return GroupResult(status=status, tasks=members)
-    parts = [task._estimate for task in tasks if task._estimate]
+    statuses: list[Status] = [task.status for task in tasks]
+    status = worst(statuses if len(tasks) == len(members) else ["incomplete", *statuses])
+    group = GroupResult(status=status, tasks=members, about=About.group(members, [t.about for t in tasks]))
+    scores = [task.score for task in tasks if task.score is not None]
+    if len(scores) < len(members):
+        return group
+    parts = [task.evidence.estimate for task in tasks if task.evidence.estimate]
     estimate = Estimate.mean_of(parts) if len(parts) == len(tasks) else None
-    ci = estimate.interval(bounds_of(task._task for task in tasks)) if estimate else None
-    return GroupResult(status=status, score=mean(scores), ci=ci, tasks=members, _estimate=estimate)
+    ci = estimate.interval(group.about.bounds) if estimate else None
+    return replace(group, score=mean(scores), ci=ci, evidence=Evidence(estimate))

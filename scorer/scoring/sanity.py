@@ -2,35 +2,24 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from math import sqrt
-from typing import Any
 
-import numpy as np
-
-from scorer.kinds import KINDS, official_metric
+from scorer.kinds.base import Tally
 from scorer.problems import Log
-from scorer.task import Gold
 
 _FAR_HIGHER = 0.15  # in agreement with the gold, where chance is 0 and perfect is 1
 _TOO_GOOD_FROM = 50  # items
 
 
-@lru_cache(maxsize=64)
-def _baseline(gold: Gold) -> float:
-    kind = KINDS[gold.task.kind]
-    return kind.score(kind.tally(gold, kind.baseline(gold)), gold.task.metric)
-
-
-def check(tally: Any, score: float, by_position: bool, hosted: bool, log: Log) -> None:
+def check(tally: Tally, score: float, by_position: bool, hosted: bool, log: Log) -> None:
     """A hosted participant gets no hint that would help to probe the gold."""
-    gold: Gold = tally.gold
-    kind, metric = KINDS[gold.task.kind], official_metric(gold.task)
-    if np.array_equal(tally.predicted, gold.truth):
+    gold, kind, metric = tally.gold, tally.gold.task.kind, tally.gold.task.metric
+    if tally.is_perfect():
         if len(gold) >= _TOO_GOOD_FROM and not hosted:
             log.add("matches-gold", "Every prediction is right. Check that this is not the gold column.")
         return
-    agreement, baseline = kind.agreement(tally), _baseline(gold)
+    agreement = tally.agreement()
+    baseline = gold.kept("baseline", lambda: kind.tally(gold, kind.baseline(gold)).score(metric))
     swap = "" if hosted else _swap_hint(tally, agreement)
     by_chance = agreement < min(2 / sqrt(len(gold)), 0.1)
     no_better = (baseline - score if metric.lower_is_better else score - baseline) <= 1e-12
@@ -39,19 +28,15 @@ def check(tally: Any, score: float, by_position: bool, hosted: bool, log: Log) -
             log.add("swapped-labels", swap.strip())
         return
     message = f"This run is no better than {kind.baseline_name if no_better else 'chance'}."
-    if not swap and by_chance and by_position and tally.predicted.min() < tally.predicted.max():
+    if not swap and by_chance and by_position and not tally.is_constant():
         message += (
             " Its items were matched by position, and may be in another order: write their ids or tokens."
         )
     log.add("below-baseline", message + swap)
 
 
-def _swap_hint(tally: Any, agreement: float) -> str:
-    kind = KINDS[tally.gold.task.kind]
-    swapped = kind.swapped(tally)
-    if (
-        swapped is None
-        or kind.agreement(kind.tally(tally.gold, swapped[0])) < max(agreement, 0) + _FAR_HIGHER
-    ):
+def _swap_hint(tally: Tally, agreement: float) -> str:
+    swapped = tally.swapped()
+    if swapped is None or swapped[0].agreement() < max(agreement, 0) + _FAR_HIGHER:
         return ""
     return f" It would score far higher with {swapped[1]}."

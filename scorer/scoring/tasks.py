@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isclose, isfinite
-from typing import Any
 
-from scorer.kinds import KINDS, official_metric
+from scorer.kinds.base import Tally
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown
+from scorer.kinds.task import Gold
+from scorer.options import Options
 from scorer.problems import Log, has_errors
-from scorer.results.scores import RunResult, TaskResult
 from scorer.scoring import sanity
-from scorer.settings import Settings
-from scorer.stats.inference import Estimate, mean, std
-from scorer.stats.resample import resampled
-from scorer.submission.reading import ReadTask
-from scorer.task import Gold
+from scorer.scoring.checking import CheckedRun, CheckedTask
+from scorer.scoring.results.about import About, Evidence
+from scorer.scoring.results.scores import RunResult, TaskResult
+from scorer.scoring.stats.inference import Estimate, mean, std
+from scorer.scoring.stats.resample import resampled
 
 _TOLERANCE = 1e-9
 
@@ -25,35 +25,42 @@ def _mean(values: Sequence[float]) -> float | None:
     return mean(values) if all(map(isfinite, values)) else None
 
 
-def score(read: ReadTask, settings: Settings) -> TaskResult:
-    gold, task, kind = read.gold, read.gold.task, KINDS[read.gold.task.kind]
-    metric, tallies, by_run = official_metric(task), [], []
-    for run in read.runs:
-        if run.aligned:
-            tallies.append(tally := kind.tally(gold, run.aligned.values))
-            by_run.append(scores := {name: kind.score(tally, name) for name in kind.metrics_of(task)})
-            log = read.log.about(file=run.files[0])
-            if not isfinite(scores[task.metric]):
-                log.add("undefined-metric", f"{metric.title} does not exist for these predictions.")
-                continue
-            sanity.check(tally, scores[task.metric], run.aligned.by_position, settings.hosted, log)
-            if settings.verify:
-                _verify(gold, tally, scores, log)
+def _scored_run(run: CheckedRun, tally: Tally, options: Options, log: Log) -> dict[str, float]:
+    task = tally.gold.task
+    scores = {name: tally.score(metric) for name, metric in task.metrics.items()}
+    if not isfinite(official := scores[task.metric.name]):
+        log.add("undefined-metric", f"{task.metric.title} does not exist for these predictions.")
+        return scores
+    sanity.check(tally, official, bool(run.aligned and run.aligned.by_position), options.hosted, log)
+    if options.verify:
+        _verify(tally, scores, log)
+    return scores
+
+
+def score(checked: CheckedTask, options: Options) -> TaskResult:
+    gold, task, metric = checked.gold, checked.gold.task, checked.gold.task.metric
+    valid = [(run, task.kind.tally(gold, run.aligned.values)) for run in checked.runs if run.aligned]
+    by_run = [_scored_run(run, tally, options, run.log(checked.log)) for run, tally in valid]
     unscored = TaskResult(
-        status=read.status,
-        metric=task.metric,
+        status=checked.status,
+        metric=metric.name,
         required_runs=task.runs,
-        runs=tuple(RunResult(run.seed, run.files, {}) for run in read.runs),
+        runs=tuple(RunResult(run.seed, run.files, {}) for run in checked.runs),
         references=task.references,
-        _task=task,
+        about=About.task(task),
     )
-    if has_errors(read.log.problems):
+    if has_errors(checked.log.problems):
         return unscored
-    official, estimate = [scores[task.metric] for scores in by_run], None
-    if settings.resamples:
-        draws = resampled(metric, tallies, gold.units, settings.resamples, settings.random_seed)
-        estimate = Estimate.of_runs(official, draws)
-    shares = [metric.shares(tally) for tally in tallies] if metric.shares and settings.details else [{}]
+    tallies, official, estimate = (
+        [tally for _, tally in valid],
+        [scores[metric.name] for scores in by_run],
+        None,
+    )
+    if options.resamples:
+        estimate = Estimate.of_runs(
+            official, resampled(metric, tallies, gold, options.resamples, options.random_seed)
+        )
+    shares = [metric.shares(tally) for tally in tallies] if options.details else [{}]
     return replace(
         unscored,
         score=mean(official),
@@ -64,30 +71,35 @@ def score(read: ReadTask, settings: Settings) -> TaskResult:
             for run, scores in zip(unscored.runs, by_run, strict=True)
         ),
         metrics={name: _mean([scores[name] for scores in by_run]) for name in by_run[0]},
-        details=_breakdown(gold, tallies, settings) if settings.details or settings.breakdown else None,
-        _estimate=estimate,
-        _digests=tuple(run.digest for run in read.runs),
-        _shares={label: mean([run[label] for run in shares]) for label in shares[0]},
+        details=_breakdown(gold, tallies, options) if options.details or options.breakdown else None,
+        evidence=Evidence(
+            estimate,
+            tuple(run.digest for run in checked.runs),
+            {label: mean([run[label] for run in shares]) for label in shares[0]},
+        ),
     )
 
 
-def _verify(gold: Gold, tally: Any, scores: dict[str, float], log: Log) -> None:
+def _verify(tally: Tally, scores: dict[str, float], log: Log) -> None:
     """The tolerance is relative for a value above 1, such as a large MSE."""
-    for name, expected in KINDS[gold.task.kind].reference_scores(gold, tally.predicted).items():
+    for name, metric in tally.gold.task.metrics.items():
+        expected = metric.reference(tally)
+        if expected is None:
+            log.add("assumed", f"--verify has no second implementation of {name}, and did not check it.")
+            continue
         neither_exists = not isfinite(expected) and not isfinite(scores[name])
         if not neither_exists and not isclose(scores[name], expected, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE):
             message = f"{name} is {scores[name]!r} here and {expected!r} by the reference library."
             log.add("verify-failed", f"{message} Please report this, with the file.")
 
 
-def _breakdown(gold: Gold, tallies: Sequence[Any], settings: Settings) -> Breakdown | None:
+def _breakdown(gold: Gold, tallies: Sequence[Tally], options: Options) -> Breakdown | None:
     """None for a hosted participant, who could learn single labels from how it changes between uploads."""
-    if settings.hosted:
+    if options.hosted:
         return None
-    kind = KINDS[gold.task.kind]
     slices = {
-        name: _mean([kind.score(tally, gold.task.metric, gold.unit_of[rows]) for tally in tallies])
+        name: _mean([tally.score(gold.task.metric, gold.unit_of[rows]) for tally in tallies])
         for name, rows in gold.slices.items()
-        if settings.details or len(rows) >= SMALLEST_SHOWN
+        if options.details or len(rows) >= SMALLEST_SHOWN
     }
-    return replace(kind.breakdown(tallies, reveal=settings.details), slices=slices)
+    return replace(gold.task.kind.breakdown(tallies, reveal=options.details), slices=slices)

@@ -1,0 +1,93 @@
+"""The options that commands share, and the records that they become."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from scorer.options import RESAMPLES, Options
+
+if TYPE_CHECKING:
+    from scorer.suites.source import GoldSource
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path)
+
+
+def _flag(name: str, text: str) -> Callable[[Command], Command]:
+    return click.option(name, is_flag=True, help=text)
+
+
+def _once(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise click.BadParameter("Give one task, or leave the option out for all of them.")
+    return values[0] if values else None
+
+
+gold = click.option(
+    "--gold",
+    type=PATH,
+    help="A suite folder, a folder of suites or one gold file. [default: $SCORER_GOLD, or ./gold]",
+)
+suite = click.option("--suite", metavar="NAME", help="The suite, where --gold holds several.")
+output_format = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "markdown", "csv", "latex"]),
+    default="table",
+    help="What to print. [default: table]",
+)
+details = _flag("--details", "Add each run, label and slice, and examples of errors, which show gold labels.")
+html = click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained report.")
+
+_READING = [
+    gold,
+    suite,
+    click.option(
+        "--task",
+        metavar="NAME",
+        multiple=True,
+        callback=_once,
+        help="Only this task; also the task of files that name none.",
+    ),
+    click.option("--kind", metavar="KIND", help="For one gold file: tagging, classification or regression."),
+    click.option("--metric", metavar="NAME", help="For one gold file: the official metric."),
+    output_format,
+    _flag("--strict", "Do not accept a provisional score."),
+    _flag("--lenient", "Count missing and unknown labels as wrong; the task is then provisional."),
+]
+_COMPUTING = [
+    _flag("--verify", "Compute each score again with scikit-learn, seqeval and SciPy."),
+    click.option(
+        "--resamples", default=RESAMPLES, metavar="N", help=f"0 for no intervals. [default: {RESAMPLES}]"
+    ),
+    click.option("--random-seed", default=0, metavar="N", help="Of the resamples. [default: 0]"),
+]
+
+
+def reading(command: Command) -> Command:
+    for option in reversed(_READING):
+        command = option(command)
+    return command
+
+
+def computing(command: Command) -> Command:
+    for option in reversed(_COMPUTING):
+        command = option(command)
+    return command
+
+
+def source_of(given: dict[str, Any]) -> GoldSource:
+    from scorer.suites.source import GoldSource
+
+    return GoldSource(**{field.name: given.get(field.name) for field in fields(GoldSource)})
+
+
+def options_of(given: dict[str, Any]) -> Options:
+    chosen = {field.name: given[field.name] for field in fields(Options) if field.name in given}
+    chosen.setdefault("resamples", 0)  # for validate, which draws none
+    return Options(breakdown=given.get("html") is not None, **chosen)

@@ -1,0 +1,56 @@
+"""A file's content in whichever syntax it has, or values in memory. Each is parsed at most once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from scorer.columns import conllu, json_text, records, xml
+from scorer.columns.layout import Form
+from scorer.columns.sheet import Sheet
+from scorer.columns.text import Syntax, decode, syntax_of
+from scorer.kept import Keeper
+
+
+@dataclass(frozen=True, eq=False)
+class Document(Keeper):
+    text: str
+    syntax: Syntax
+    tree: records.Tree | None = None  # of lists and records
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> Document:
+        text = decode(data)
+        syntax = syntax_of(name, text)
+        if syntax != "records":
+            return cls(text, syntax)
+        parsed = json_text.parse(text)
+        return cls(text, syntax, records.Tree(parsed.value, parsed.item_lines))
+
+    @classmethod
+    def in_memory(cls, value: Any) -> Document:
+        """Of lists, dicts and scalars."""
+        return cls("", "records", records.Tree(value))
+
+    @cached_property
+    def test_sets(self) -> list[records.TestSet]:
+        return records.test_sets(self.tree.value) if self.tree else []
+
+    def part(self, number: int) -> Document:
+        """One test set's predictions, of a BENCHić file."""
+        return replace(self, tree=self.tree and self.tree.at(self.test_sets[number].predictions))
+
+    def is_delimited(self, form: Form) -> bool:
+        """Plain text, which has no columns until a layout cuts it."""
+        return self.sheet(form) is None
+
+    def sheet(self, form: Form) -> Sheet | None:
+        return self.kept(form, lambda: self._sheet(form))
+
+    def _sheet(self, form: Form) -> Sheet | None:
+        if self.tree:
+            return records.sheet(self.tree, form)
+        if self.syntax == "xml":
+            return xml.read(self.text)
+        return conllu.read(self.text) if form == "token" and conllu.recognises(self.text) else None

@@ -1,0 +1,72 @@
+"""How one file is read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from scorer import declared
+from scorer.declared import SWITCH, Rule, key
+
+# What a row holds: one value, a list of values, or a token of a sentence.
+Form = Literal["value", "list", "token"]
+Column = str | int  # a name, or a number from 1, or from -1 for the last
+
+WHITESPACE = "whitespace"
+NO_SEPARATOR = "none"
+LINE = "line"  # as `sentence`: each row is a whole sentence
+
+
+def _is_column(value: Any) -> bool:
+    return type(value) in (str, int) and bool(value)
+
+
+_A_COLUMN = "a column's name, or its number from 1 or from -1"
+_COLUMN = Rule(_A_COLUMN, _is_column)
+_COLUMN_OR_NONE = Rule(f"{_A_COLUMN}, or false", lambda value: value is False or _is_column(value))
+_COLUMNS = Rule(
+    f"{_A_COLUMN}, or a list of them",
+    lambda value: _is_column(value) or (bool(value) and declared.list_of(_is_column)(value)),
+)
+_SEPARATOR = Rule(
+    f'one character, "{WHITESPACE}" or "{NO_SEPARATOR}"',
+    lambda value: (
+        value in (WHITESPACE, NO_SEPARATOR)
+        or (type(value) is str and len(value) == 1 and value not in '\0\n\r"' and ord(value) < 0xD800)
+    ),
+)
+_COUNT = Rule("a whole number from 0", lambda value: type(value) is int and value >= 0)
+_START = Rule("the text that a comment starts with", lambda value: type(value) is str)
+_CELLS = Rule(
+    'a table of columns and their values, such as { split = "test" }',
+    lambda value: type(value) is dict and all(type(cell) in (str, int) for cell in value.values()),
+    lambda value: {name: str(cell) for name, cell in value.items()},
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """None is what nobody has said: a guesser fills it in, and the reader takes it for "there is none"."""
+
+    separator: str | None = key(_SEPARATOR, None)
+    skip: int | None = key(_COUNT, None)
+    comment: str | None = key(_START, None)
+    header: bool | None = key(SWITCH, None)
+    blank_lines: bool | None = key(SWITCH, None)  # whether one is an item with no value
+    id: Column | None = key(_COLUMN_OR_NONE, None)
+    label: Column | tuple[Column, ...] | None = key(_COLUMNS, None)
+    text: Column | None = key(_COLUMN_OR_NONE, None)
+    sentence: Column | None = key(_COLUMN_OR_NONE, None)
+    cluster: Column | None = key(_COLUMN, None)
+    where: Mapping[str, str] | None = key(_CELLS, None)
+
+    # What only the program says:
+    comment_lines: tuple[int, ...] = ()  # where tokens start as the comments do
+    multiword: bool = False  # CoNLL-U range rows are tokens
+    counts_from: int | None = None  # the `id` column holds row numbers
+    ids_in_doubt: bool = False  # with rows missing, they could be read another way
+
+    def filled(self, **found: Any) -> Layout:
+        """With these, wherever nothing was said."""
+        return replace(self, **{name: value for name, value in found.items() if getattr(self, name) is None})

@@ -1,0 +1,1 @@
+"""Proposing the layout of a file, with the evidence as notes and warnings. Nothing here reads values."""

@@ -1,0 +1,76 @@
+"""The tally of a run that has one class for each item."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from scorer.arrays import Ints, Values
+from scorer.kinds.base import Tally
+from scorer.kinds.breakdown import SMALLEST_SHOWN, Confusion
+from scorer.kinds.task import Gold
+from scorer.metrics.counts import NO_ANSWER, Counts, Events
+from scorer.problems import listed
+
+_CONFUSED_LABELS = 25  # the commonest, in a matrix
+
+
+class ClassTally(Tally):
+    def __init__(self, gold: Gold, predicted: Values, labels: Sequence[str], positive: str | None) -> None:
+        super().__init__(gold, predicted)
+        self.labels, self.positive = labels, positive
+
+    def sides(self) -> tuple[Ints, Ints]:
+        return self.gold.truth, self.predicted
+
+    @cached_property
+    def classes(self) -> Counts:
+        (truth, predicted), unit_of, names = self.sides(), self.gold.unit_of, (*self.labels, NO_ANSWER)
+        events = self.gold.kept("classes", lambda: Events(unit_of, truth, len(names)))
+        wrong = np.flatnonzero(truth != predicted)
+        return Counts.of(events, wrong, (unit_of[wrong], predicted[wrong]), names)
+
+    def agreement(self) -> float:
+        """Cohen's kappa."""
+        hits, predicted, gold = (part[0] / len(self.gold) for part in self.classes.whole)
+        chance = float(predicted @ gold)
+        return (float(hits.sum()) - chance) / (1 - chance) if chance < 1 else 1.0
+
+    def swapped(self) -> tuple[Tally, str] | None:
+        """Pairs each predicted label with a gold label, the commonest pairs first."""
+        labels, truth, predicted = self.classes.names[:-1], *self.sides()
+        size, wrong = len(labels), (truth != predicted) & (predicted < len(labels))
+        cells, counts = np.unique(predicted[wrong] * size + truth[wrong], return_counts=True)
+        cells = np.concatenate([np.arange(size) * (size + 1), cells])
+        counts = np.concatenate([self.classes.whole.hits[0, :size], counts])
+        pairs: dict[int, int] = {}
+        taken, moved = set(), []
+        for at in np.argsort(-counts, kind="stable").tolist():
+            source, target = divmod(int(cells[at]), size)
+            if source not in pairs and target not in taken:
+                pairs[source] = target
+                taken.add(target)
+                if source != target and counts[at] >= 3:
+                    moved.append(labels[source])
+        if len(moved) < 2:
+            return None
+        mapping = np.array([pairs.get(code, code) for code in range(size + 1)])
+        tally = ClassTally(self.gold, mapping[predicted], labels, self.positive)
+        return tally, f"the labels {listed(moved)} swapped: check the order of id2label"
+
+
+def confusion(tallies: Sequence[ClassTally], reveal: bool) -> Confusion:
+    names = tallies[0].classes.names
+    used = np.sum([t.classes.whole.gold[0] + t.classes.whole.predicted[0] for t in tallies], axis=0)
+    shown = np.sort(np.argsort(-used, kind="stable")[: min(_CONFUSED_LABELS, np.count_nonzero(used))])
+    size, place = len(shown) + 1, np.full(len(names), len(shown))
+    place[shown] = np.arange(len(shown))
+    rows = place[tallies[0].sides()[0]] * size
+    counts = np.mean(
+        [np.bincount(rows + place[t.sides()[1]], minlength=size * size) for t in tallies], axis=0
+    )
+    cells = counts.reshape(size, size)[:-1, :-1].tolist()
+    hidden = [[cell if reveal or cell >= SMALLEST_SHOWN else None for cell in row] for row in cells]
+    return Confusion([names[code] for code in shown], hidden)

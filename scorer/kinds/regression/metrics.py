@@ -1,0 +1,166 @@
+"""Regression metrics. Predictions are never clipped or rounded.
+
+A correlation does not exist where either side is constant, nor R² where the gold is. Values are
+centred before they are squared, so that a large offset costs no precision.
+"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from math import inf, nan
+
+import numpy as np
+
+from scorer.arrays import Floats, Ints, Values, Weights
+from scorer.kinds.base import Tally
+from scorer.kinds.task import Gold
+from scorer.metrics.base import CORRELATION, Formula, Metric, by_name
+
+# A spread this small a share of the sum of squares is rounding left over from a constant.
+_FLAT = 1e-12
+
+
+def _standard(values: Floats) -> tuple[Floats, float]:
+    """The values around a median and within ±1, so that no square overflows, and their scale."""
+    centred = values - np.partition(values, len(values) // 2)[len(values) // 2]
+    scale = float(np.abs(centred).max()) or 1.0
+    return centred / scale, scale
+
+
+class NumberTally(Tally):
+    def __init__(self, gold: Gold, predicted: Values) -> None:
+        super().__init__(gold, predicted)
+        self.x, self.y = np.empty(len(gold)), np.empty(len(gold))
+        self.x[gold.unit_of], self.y[gold.unit_of] = gold.truth, predicted
+        self.gold_scale = _standard(self.x)[1]
+
+    @cached_property
+    def _terms(self) -> Floats:
+        x, y, error = _standard(self.x)[0], _standard(self.y)[0], self.y - self.x
+        return np.stack([np.ones(len(x)), x, y, x * x, y * y, x * y, error * error, np.abs(error)])
+
+    def means(self, weights: Weights) -> dict[str, Floats]:
+        count, *sums = self._terms @ weights.T
+        names = ("x", "y", "xx", "yy", "xy", "squared", "absolute")
+        return {name: total / count for name, total in zip(names, sums, strict=True)}
+
+    @cached_property
+    def ties(self) -> tuple[Ints, Ints]:
+        """For each unit, the place of its gold and of its prediction among the distinct values."""
+        return np.unique(self.x, return_inverse=True)[1], np.unique(self.y, return_inverse=True)[1]
+
+    def agreement(self) -> float:
+        return float(np.nan_to_num(self.score(METRICS["pearson"])))
+
+    def swapped(self) -> tuple[Tally, str] | None:
+        if self.agreement() > -0.3:
+            return None
+        mirrored = self.gold.truth.mean() - (self.predicted - self.predicted.mean())
+        return NumberTally(self.gold, mirrored), "the scale reversed: check which end is high"
+
+
+def _variance(mean: Floats, mean_square: Floats) -> Floats:
+    variance = mean_square - mean * mean
+    return np.where(variance > _FLAT * mean_square, variance, np.nan)
+
+
+def r2(tally: NumberTally, weights: Weights) -> Floats:
+    """1 − mean squared error / variance of the gold."""
+    m = tally.means(weights)
+    return 1 - m["squared"] / tally.gold_scale / tally.gold_scale / _variance(m["x"], m["xx"])
+
+
+def pearson(tally: NumberTally, weights: Weights) -> Floats:
+    m = tally.means(weights)
+    spread = np.sqrt(_variance(m["x"], m["xx"]) * _variance(m["y"], m["yy"]))
+    result: Floats = np.clip((m["xy"] - m["x"] * m["y"]) / spread, -1, 1)
+    return result
+
+
+def spearman(tally: NumberTally, weights: Weights) -> Floats:
+    """Pearson of the ranks, ties sharing their mean rank. Each weighting is ranked anew."""
+
+    def centred_ranks(place: Ints, row: Floats) -> Floats:
+        sizes = np.bincount(place, row)
+        ranks: Floats = np.cumsum(sizes) - (sizes + sizes.sum()) / 2
+        return ranks[place]
+
+    def one(row: Floats) -> float:
+        x, y = (centred_ranks(place, row) for place in tally.ties)
+        return float((row * x) @ y / np.sqrt(((row * x) @ x) * ((row * y) @ y)))
+
+    result: Floats = np.clip([one(np.asarray(row, np.float64)) for row in weights], -1, 1)
+    return result
+
+
+def mse(tally: NumberTally, weights: Weights) -> Floats:
+    return tally.means(weights)["squared"]
+
+
+def mae(tally: NumberTally, weights: Weights) -> Floats:
+    return tally.means(weights)["absolute"]
+
+
+def _scipy(name: str) -> Callable[[NumberTally], float]:
+    def correlation(tally: NumberTally) -> float:
+        from scipy import stats
+
+        if np.ptp(tally.x) == 0 or np.ptp(tally.y) == 0:
+            return nan
+        with warnings.catch_warnings(action="ignore"):  # of nearly constant input
+            return float(getattr(stats, name)(tally.gold.truth, tally.predicted).statistic)
+
+    return correlation
+
+
+def _sklearn(name: str, needs_spread: bool = False) -> Callable[[NumberTally], float]:
+    def score(tally: NumberTally) -> float:
+        from sklearn import metrics
+
+        if needs_spread and np.ptp(tally.x) == 0:
+            return nan
+        return float(getattr(metrics, name)(tally.gold.truth, tally.predicted))
+
+    return score
+
+
+def _correlation(formula: Callable[[NumberTally, Weights], Floats], in_scipy: str) -> Metric[NumberTally]:
+    name = formula.__name__
+    return Formula(
+        family=name,
+        words=name.title(),
+        bounds=CORRELATION,
+        lower_is_better=False,
+        formula=formula,
+        second=_scipy(in_scipy),
+    )
+
+
+def _error(formula: Callable[[NumberTally, Weights], Floats], in_sklearn: str) -> Metric[NumberTally]:
+    name = formula.__name__
+    return Formula(
+        family=name,
+        words=name.upper(),
+        bounds=(0.0, inf),
+        lower_is_better=True,
+        formula=formula,
+        second=_sklearn(in_sklearn),
+    )
+
+
+CORRELATIONS = by_name(_correlation(pearson, "pearsonr"), _correlation(spearman, "spearmanr"))
+METRICS: dict[str, Metric[NumberTally]] = by_name(
+    Formula(
+        family="r2",
+        words="R²",
+        bounds=(-inf, 1.0),
+        lower_is_better=False,
+        formula=r2,
+        second=_sklearn("r2_score", needs_spread=True),
+    ),
+    *CORRELATIONS.values(),
+    _error(mse, "mean_squared_error"),
+    _error(mae, "mean_absolute_error"),
+)

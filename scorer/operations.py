@@ -1,0 +1,85 @@
+"""What the commands do, from paths or objects to results. The API and the command line share it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scorer.errors import ScorerError
+from scorer.options import Options
+from scorer.problems import Log
+from scorer.runs import claims, files, memory
+from scorer.scoring import comparison, pipeline
+from scorer.scoring.results.differences import Comparison
+from scorer.scoring.results.scores import Result, Validation
+from scorer.suites.folder import Suite
+from scorer.suites.source import GoldSource, task_in
+
+if TYPE_CHECKING:
+    from scorer.scoring.results.standings import Leaderboard
+
+
+@contextmanager
+def _opened(
+    given: list[Any], source: GoldSource, options: Options
+) -> Iterator[tuple[Suite, list[files.Submission]]]:
+    with ExitStack() as stack:
+        on_disk = [isinstance(preds, str | os.PathLike) for preds in given]
+        found = [
+            stack.enter_context(files.opened(Path(preds))) if is_path else memory.outline(preds)
+            for preds, is_path in zip(given, on_disk, strict=True)
+        ]
+
+        def named(suite: Suite) -> set[str]:
+            return {task for submission in found for task in claims.tasks_named(submission, suite)}
+
+        suite = source.fitting(named, options.task)
+        for at, preds in enumerate(given):
+            if not on_disk[at]:
+                found[at] = memory.submission(preds, suite, task_in(suite, options.task))
+        yield suite, found
+
+
+def score(preds: Any, source: GoldSource, options: Options) -> Result:
+    with _opened([preds], source, options) as (suite, (submission,)):
+        return pipeline.score(submission, suite, options)
+
+
+def validate(preds: Any, source: GoldSource, options: Options) -> Validation:
+    with _opened([preds], source, options) as (suite, (submission,)):
+        return pipeline.validate(submission, suite, options)
+
+
+def compare(a: Any, b: Any, source: GoldSource, options: Options) -> Comparison:
+    with _opened([a, b], source, options) as (suite, submissions):
+        return comparison.compare(*(pipeline.score(submission, suite, options) for submission in submissions))
+
+
+def leaderboard(
+    folder: Path,
+    out: Path | None,
+    source: GoldSource,
+    options: Options,
+    jobs: int | None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Leaderboard:
+    from scorer.report import site
+    from scorer.scoring.leaderboard import board, teams
+
+    if jobs is not None and jobs < 1:
+        raise ScorerError("The number of jobs must be at least 1.")
+    log = Log()
+    entrants = teams.find(folder, bool(options.task) or source.is_lone_file, out, log)
+    suite = source.fitting(partial(teams.tasks_named, entrants), options.task)
+    if out is None:
+        return board.grade(entrants, suite, options, log, jobs, None, progress)
+    with site.staged(out) as staged:
+        reporter = partial(site.write_team, staged)
+        result = board.grade(entrants, suite, replace(options, breakdown=True), log, jobs, reporter, progress)
+        site.write_board(staged, result)
+    return result

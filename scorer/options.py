@@ -1,0 +1,31 @@
+"""The choices that a caller makes, in one record that passes down the pipeline."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from scorer.errors import ScorerError, require
+
+RESAMPLES = 1000
+_MOST_RESAMPLES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    task: str | None = None
+    strict: bool = False
+    lenient: bool = False
+    verify: bool = False
+    resamples: int = RESAMPLES
+    random_seed: int = 0
+    details: bool = False  # show all that there is, the gold of single items too
+    breakdown: bool = False  # work out the scores by label and slice, for a report
+    hosted: bool = False  # participants read the output and must not be helped to probe the gold
+
+    def __post_init__(self) -> None:
+        require("task", self.task, str | None, "one name")
+        for name in ("resamples", "random_seed"):
+            require(name, getattr(self, name), Integral, "a whole number")
+        if self.resamples != 0 and not 2 <= self.resamples <= _MOST_RESAMPLES:
+            raise ScorerError(f"The number of resamples must be 0, or from 2 to {_MOST_RESAMPLES:,}.")
+        if self.random_seed < 0:
+            raise ScorerError("The random seed must not be negative.")

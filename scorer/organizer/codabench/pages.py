@@ -1,0 +1,111 @@
+"""The pages and the logo of a competition. Nothing in them comes from gold labels."""
+
+from __future__ import annotations
+
+import struct
+import zlib
+
+from scorer.organizer.packs import placeholder_runs
+from scorer.problems import counted, printable
+from scorer.report.blocks import Block
+from scorer.report.markup import markdown, markdown_text
+from scorer.suites.folder import Suite
+
+TERMS = """\
+# Terms
+
+By handing in predictions you agree that:
+
+- your team's name, its scores and its report are shown on the public leaderboard;
+- you do not label the test data by hand, or try to find out its labels;
+- you use the data only as its own licence allows.
+"""
+
+
+def overview(suite: Suite, title: str) -> str:
+    rows, notes = [], []
+    for name, task in suite.tasks.items():
+        size, metric = counted(len(suite.gold(name)), task.kind.item), task.metric
+        rows.append(
+            [
+                name,
+                task.kind.name,
+                size,
+                metric.title + (" (lower is better)" if metric.lower_is_better else ""),
+                str(task.runs),
+            ]
+        )
+        notes += [f"{name}: {task.description} {task.note}".strip()] if task.description or task.note else []
+    groups = [
+        f"The score of {name} is the mean of {', '.join(tasks)}."
+        for name, tasks in suite.config.groups.items()
+    ]
+    how = "Train on your own machines, and upload your predictions for the test inputs in the public data."
+    return markdown(
+        [
+            Block(title, notes=[*filter(None, [suite.config.description]), how]),
+            Block(
+                "Tasks",
+                ["task", "kind", "test set", "official metric", "runs"],
+                "llrlr",
+                rows,
+                notes + groups,
+            ),
+        ]
+    )
+
+
+def evaluation(strict: bool) -> str:
+    fewer = "fails" if strict else "is ranked too, and its report marks it as provisional"
+    return f"""\
+# Evaluation
+
+A run is the predictions of one random seed. A task's score is the mean of its runs' scores, never the best of
+them. A submission with fewer runs than the task asks for {fewer}.
+
+A submission must cover every task. If a file does not line up with the test set, nothing is scored, and the
+scoring log (standard error) gives the file, the line and what to fix.
+
+The detailed results show each score with a 95% interval, which covers the choice of test items and of seeds.
+"""
+
+
+def submission(suite: Suite) -> str:
+    parts = [
+        "# Submission format",
+        "Upload one zip file with a folder for each task and a file for each run, in UTF-8. "
+        "The starting kit is such a submission, of placeholders: overwrite them with your predictions.",
+    ]
+    for name in suite.tasks:
+        gold = suite.gold(name)
+        task, kind = gold.task, gold.task.kind
+        paths = " to ".join(dict.fromkeys(f"`{name}/seed{seed}{kind.suffix}`" for seed in (1, task.runs)))
+        values = markdown_text(kind.values_help())
+        lines = kind.write(gold, placeholder_runs(gold)[0]).split("\n")[:4]
+        example = "\n".join("    " + "\t".join(map(printable, line.split("\t"))) for line in lines)
+        parts += [f"## {markdown_text(name)}", f"{paths}: {kind.file_help} {values}", example]
+    parts += [
+        "## Checking before you upload",
+        "With score-submission installed, and the public data unpacked as `pack`:",
+        "    score-submission validate submission.zip --gold pack",
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def logo() -> bytes:
+    """A PNG of three bars."""
+    size, paper, ink = 128, b"\xdc\xeb\xf7", b"\x1f\x6f\xb2"
+    bars = [(range(20, 44), 64), (range(52, 76), 24), (range(84, 108), 46)]
+    pixels = b"".join(
+        b"\0"
+        + b"".join(ink if any(x in xs and top <= y < 108 for xs, top in bars) else paper for x in range(size))
+        for y in range(size)
+    )
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", size, size, 8, 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(pixels),
+        b"IEND",
+    ]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )

@@ -1,0 +1,133 @@
+"""Reading .zip and .tar.gz in place. Sizes and counts are checked before anything is unpacked."""
+
+from __future__ import annotations
+
+import gzip
+import mmap
+import posixpath
+import re
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, cast
+
+from scorer import limits
+from scorer.problems import Refusal
+from scorer.runs.member import Member, is_hidden, unsafe
+
+_SUFFIX = re.compile(r"(.+?)\.(zip|tar\.gz|tgz|tar)", re.IGNORECASE | re.DOTALL)
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
+_HEADER_BYTES = 2**20
+
+
+def without_suffix(name: str) -> str | None:
+    """None unless this is an archive's name."""
+    found = _SUFFIX.fullmatch(name)
+    return found[1] if found else None
+
+
+@contextmanager
+def _undamaged() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        message = (
+            f"Cannot read the archive ({str(error)[:80]}). It may be cut off or encrypted: pack it again."
+        )
+        raise Refusal("unreadable", message) from None
+
+
+def members(path: Path, stack: ExitStack) -> list[Member]:
+    limits.enforce(path.stat().st_size, limits.TOTAL_BYTES, "bytes in an archive")
+    with _undamaged():
+        found = _zip(path, stack) if path.name.lower().endswith(".zip") else _tar(path)
+    listed: dict[str, Member] = {}
+    for member in found:
+        name = posixpath.normpath(member.path.replace("\\", "/"))
+        if _leads_out(name):
+            listed[name] = unsafe(name, "This path leads out of the archive.")
+        elif name in listed:
+            twice = Refusal("duplicate-run", "The archive has two files of this name. Pack it again.")
+            listed[name] = replace(listed[name], refusal=twice)
+        elif not any(map(is_hidden, name.split("/"))):
+            listed[name] = replace(member, path=name)
+    return list(listed.values())
+
+
+def _leads_out(name: str) -> bool:
+    return name.startswith("/") or name.split("/")[0] == ".." or bool(re.match(r"[A-Za-z]:/", name))
+
+
+def _link(name: str) -> Member:
+    return unsafe(name, "Links in an archive are not followed.")
+
+
+def _zip(path: Path, stack: ExitStack) -> list[Member]:
+    # zipfile makes an object for each entry as it opens, so count the entries' signatures first.
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        entries = sum(1 for _ in islice(re.finditer(b"PK\x01\x02", data), limits.MEMBERS + 1))
+    limits.enforce(entries, limits.MEMBERS, "files in an archive")
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+    limits.enforce(sum(info.file_size for info in files), limits.TOTAL_BYTES, "bytes in an unpacked archive")
+
+    def read(info: zipfile.ZipInfo) -> bytes:
+        with _undamaged():
+            if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("only deflate is read")  # the others unpack without a bound
+            with archive.open(info) as file:
+                return file.read(info.file_size + 1)
+
+    return [
+        _link(info.filename)
+        if stat.S_ISLNK(info.external_attr >> 16)
+        else Member(info.filename, info.file_size, partial(read, info))
+        for info in files
+    ]
+
+
+class _Bounded:
+    """tarfile reads an extended header whole, however large it claims to be."""
+
+    def __init__(self, file: Any) -> None:
+        self.file, self.seek, self.tell = file, file.seek, file.tell
+        self.allowed = _HEADER_BYTES
+
+    def read(self, size: int) -> bytes:
+        limits.enforce(size if size >= 0 else self.allowed + 1, self.allowed, "bytes in an archive's header")
+        limits.enforce(self.tell() + size, limits.TOTAL_BYTES, "bytes in an unpacked archive")
+        return bytes(self.file.read(size))
+
+
+def _tar(path: Path) -> list[Member]:
+    """A gzip stream has no index, so one pass lists the files within the limits, and a second reads them."""
+    found: list[Member] = []
+    total, by_name = 0, dict[str, Member]()
+    with path.open("rb") if path.name.lower().endswith(".tar") else gzip.open(path) as file:
+        stream = _Bounded(file)
+        with tarfile.TarFile(fileobj=cast(IO[bytes], stream)) as archive:
+            for count, info in enumerate(archive, 1):
+                total += info.size
+                limits.enforce(count, limits.MEMBERS, "files in an archive")
+                limits.enforce(total, limits.TOTAL_BYTES, "bytes in an unpacked archive")
+            while stream.read(_HEADER_BYTES):  # gzip checks its sum at the end
+                pass
+            stream.allowed = limits.FILE_BYTES
+            for info in archive:
+                if info.islnk() and info.linkname in by_name:  # tar stores a second name of one file so
+                    found.append(replace(by_name[info.linkname], path=info.name))
+                elif info.isfile():
+                    content = archive.extractfile(info) if info.size <= limits.FILE_BYTES else None
+                    data = content.read() if content else b""
+                    by_name[info.name] = Member(info.name, info.size, partial(bytes, data))
+                    found.append(by_name[info.name])
+                elif not info.isdir():
+                    found.append(_link(info.name))
+    return found

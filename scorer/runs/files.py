@@ -1,0 +1,158 @@
+"""A submission as a list of files, and the documents in them. Nothing is read before it is needed."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from scorer import limits
+from scorer.columns.document import Document
+from scorer.errors import ScorerError
+from scorer.problems import Refusal
+from scorer.runs import archives
+from scorer.runs.member import LABEL_LIST, Member, is_hidden, unsafe
+
+_TEST_NAME = re.compile(rb'"test"\s*:\s*"([^"\s]{1,200})')
+_DOCUMENTS_KEPT = 2
+
+
+@dataclass(frozen=True)
+class NamedSet:
+    """A test set that a BENCHić file names."""
+
+    number: int | None  # None where the file is broken, and only the name could be made out
+    test: str
+    train: str = ""
+    seed: str = ""
+
+
+@dataclass(eq=False)
+class Submission:
+    name: str
+    members: list[Member] = field(default_factory=list)
+    refusal: Refusal | None = None  # of the submission as a whole
+    lone_file: bool = False
+    context: str = ""  # the path above the members, which may name their task
+    _counted: dict[str, int] = field(default_factory=dict)
+    _documents: dict[str, Document] = field(default_factory=dict)
+    _entries: dict[str, list[NamedSet]] = field(default_factory=dict)
+
+    @cached_property
+    def label_lists(self) -> list[Member]:
+        return [member for member in self.members if member.name == LABEL_LIST]
+
+    def read(self, member: Member) -> bytes:
+        if member.refusal:
+            raise member.refusal
+        limits.enforce(member.size, limits.FILE_BYTES, "bytes in a file")
+        self._counted[member.path] = member.size
+        limits.enforce(sum(self._counted.values()), limits.TOTAL_BYTES, "bytes in a submission")
+        return member.read()
+
+    def document(self, member: Member) -> Document:
+        """The last few are kept, since one file may feed several tasks."""
+        if member.document:
+            return member.document
+        if member.path not in self._documents:
+            for old in list(self._documents)[: 1 - _DOCUMENTS_KEPT]:
+                del self._documents[old]
+            self._documents[member.path] = Document.of(member.path, self.read(member))
+        return self._documents[member.path]
+
+    def entries(self, member: Member) -> list[NamedSet]:
+        if member.path not in self._entries:
+            self._entries[member.path] = self._find_entries(member) if member.suffix == ".json" else []
+        return self._entries[member.path]
+
+    def _find_entries(self, member: Member) -> list[NamedSet]:
+        data = b""
+        try:
+            data = self.read(member)
+            found = self.document(member).test_sets if b'"predictions"' in data and b'"test"' in data else []
+        except Refusal:  # it is reported when the file is read for the tasks that it spoils
+            names = dict.fromkeys(_TEST_NAME.findall(data.replace(b"\0", b"")))
+            return [NamedSet(None, name.decode("ascii", "ignore")) for name in list(names)[: limits.RUNS]]
+        return [NamedSet(number, e.test, e.train, e.seed) for number, e in enumerate(found)]
+
+
+def text_of(name: str) -> str:
+    """A file name as UTF-8 text, whatever the locale."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def name_of(path: Path) -> str:
+    name = text_of(Path(os.path.abspath(path)).name)  # noqa: PTH100 (it must not follow links)
+    return name if path.is_dir() else archives.without_suffix(name) or PurePosixPath(name).stem
+
+
+@contextmanager
+def opened(path: Path, pass_over: str = "") -> Iterator[Submission]:
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
+        raise ScorerError(f"There is no file or folder {path}.")
+    submission = Submission(name_of(path), context="/".join(path.absolute().parts[-2:]))
+    with ExitStack() as stack:
+        try:
+            members = _walk(path) if path.is_dir() else [_on_disk(path, path.name)]
+            members = [member for member in members if member.path != pass_over]
+            lone = members[0] if len(members) == 1 else None
+            if lone and lone.disk and not lone.refusal and archives.without_suffix(lone.path):
+                members = archives.members(lone.disk, stack)
+            else:
+                submission.lone_file = not path.is_dir()
+            submission.members = sorted(members, key=lambda member: member.path)
+            if submission.lone_file:
+                if path.with_name(LABEL_LIST).is_file() and path.name != LABEL_LIST:
+                    submission.members.append(_on_disk(path.with_name(LABEL_LIST), LABEL_LIST))
+                submission.context = "/".join(path.absolute().parts[-3:-1])
+        except Refusal as refusal:
+            submission.refusal = refusal
+        yield submission
+
+
+def _reader(path: Path) -> Callable[[], bytes]:
+    def read() -> bytes:
+        try:
+            with path.open("rb") as file:
+                data = file.read(min(path.stat().st_size, limits.FILE_BYTES) + 1)
+        except OSError as error:
+            raise Refusal("unreadable", f"Cannot read the file: {error.strerror}.") from None
+        return data
+
+    return read
+
+
+def _on_disk(path: Path, name: str) -> Member:
+    name = text_of(name)
+    if not os.path.isfile(path):  # noqa: PTH113
+        refusal = Refusal("unreadable", "This is not a regular file, or is a broken link. Hand in a copy.")
+        return Member(name, 0, bytes, refusal)
+    return Member(name, path.stat().st_size, _reader(path), disk=path)
+
+
+def _walk(root: Path) -> list[Member]:
+    """Suite folders are passed over, so that a folder may hold its gold beside its predictions."""
+    members, folders, inside, seen = [], [(root, "")], root.resolve(), 0
+    while folders:
+        folder, prefix = folders.pop()
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    seen += 1
+                    limits.enforce(seen, limits.MEMBERS, "files and folders in a submission")
+                    path, name = folder / entry.name, prefix + entry.name
+                    if is_hidden(entry.name):
+                        continue
+                    if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(inside):
+                        members.append(unsafe(name, "This link leads out of the submission."))
+                    elif not os.path.isdir(path):  # noqa: PTH112
+                        members.append(_on_disk(path, name))
+                    elif not entry.is_symlink() and not (path / "suite.toml").exists():
+                        folders.append((path, f"{name}/"))
+        except OSError as error:
+            raise Refusal("unreadable", f"Cannot list {folder.name!r}: {error.strerror}.") from None
+    return members

@@ -1,0 +1,57 @@
+"""One file of a submission, wherever it is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from scorer.columns.document import Document
+from scorer.problems import Refusal
+
+LABEL_LIST = "labels.txt"
+TEXT_SUFFIXES = frozenset([
+    ".conll", ".conllu", ".conllup", ".conll03", ".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl",
+    ".ndjson", ".xml", ".iob", ".iob2", ".bio", ".ner", ".tags", ".labels", ".out", ".pred", ".preds",
+    ".predictions", ".dat",
+])  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    path: str  # from the submission's root, with forward slashes
+    size: int
+    read: Callable[[], bytes]
+    refusal: Refusal | None = None
+    disk: Path | None = None
+    document: Document | None = None  # of predictions in memory, whose path only names their task and seed
+
+    @property
+    def file(self) -> str | None:
+        """What a problem may name."""
+        return None if self.document else self.path
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2].casefold()
+
+    @property
+    def suffix(self) -> str:
+        """Empty for `seed1` and for `model.seed1`, whose end is no file type."""
+        suffix = PurePosixPath(self.name).suffix
+        return suffix if suffix in TEXT_SUFFIXES or suffix[1:].isalpha() or len(suffix) == 3 else ""
+
+    @property
+    def stem(self) -> str:
+        """The path without the suffix."""
+        return self.path[: len(self.path) - len(self.suffix)]
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.casefold() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def unsafe(path: str, why: str) -> Member:
+    return Member(
+        path, 0, bytes, Refusal("unsafe-path", f"{why} Hand in the file itself, inside the submission.")
+    )

@@ -1,0 +1,96 @@
+"""Predictions in memory, which become columns as JSON's lists and records do, and pass the same checks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from scorer.columns.document import Document
+from scorer.columns.roles import role
+from scorer.errors import ScorerError
+from scorer.kinds.task import Gold
+from scorer.problems import listed
+from scorer.runs.files import Submission
+from scorer.runs.member import Member
+from scorer.suites.folder import Suite
+from scorer.suites.names import Names
+
+NAME = "predictions"
+
+
+def _plain(value: Any) -> Any:
+    """Lists, dicts and scalars in place of frames, series, arrays and tensors."""
+    if hasattr(value, "to_numpy") and hasattr(value, "iloc"):
+        frame = value.to_frame("prediction") if value.ndim == 1 else value
+        cells = frame.astype(object).where(frame.notna(), None)
+        index = {str(frame.index.name or ""): frame.index.tolist()}
+        return _plain(
+            index | {str(name): cells.iloc[:, at].tolist() for at, name in enumerate(frame.columns)}
+        )
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [item if type(item) in (str, int, float) else _plain(item) for item in value]
+    return value
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, dict) and any(role(key) in ("prediction", "label") for key in value)
+
+
+def _size(value: Any) -> int:
+    """The number of predictions in it."""
+    if _is_table(value):
+        return max(map(_size, value.values()))
+    items = value.values() if isinstance(value, dict) else value
+    return sum(map(_size, items)) if isinstance(value, list | dict) else 1
+
+
+def _runs(value: Any, gold: Gold) -> dict[str, Any]:
+    """Several runs are a list, or a dict by seed, whose items are each about as large as the test set."""
+    if (
+        _is_table(value)
+        or not isinstance(value, list | dict)
+        or not value
+        or len(value) in (gold.units, len(gold))
+    ):
+        one_run = not isinstance(value, list | dict) or _is_table(value) or _size(value) < 2 * len(gold)
+        if one_run:
+            return {"1": value}
+    runs = value if isinstance(value, dict) else {str(seed): run for seed, run in enumerate(value, 1)}
+    if any(_size(run) <= max(len(gold) / 2, 1) for run in runs.values()):
+        return {"1": value}
+    seeds = [seed.removeprefix("seed").lstrip("-_") for seed in runs]
+    numbered = all(map(str.isdecimal, seeds)) and len(set(seeds)) == len(seeds)
+    return dict(zip(seeds if numbered else map(str, range(1, len(runs) + 1)), runs.values(), strict=True))
+
+
+def _submission(runs: Mapping[str, Any]) -> Submission:
+    return Submission(
+        NAME, [Member(name, 0, bytes, document=Document.in_memory(run)) for name, run in runs.items()]
+    )
+
+
+def outline(preds: Any) -> Submission:
+    """Empty runs with the task names, enough to pick a suite."""
+    return _submission({f"{key}/seed1": [] for key in preds} if isinstance(preds, Mapping) else {})
+
+
+def submission(preds: Any, suite: Suite, only: str | None) -> Submission:
+    names = Names(suite.tasks.values())
+    by_task = isinstance(preds, Mapping) and any(names.match(str(key)) for key in preds)
+    if not by_task and (only or len(suite.tasks) == 1):
+        preds = {only or next(iter(suite.tasks)): preds}
+    if not isinstance(preds, Mapping):
+        raise ScorerError(
+            f"Say which task the predictions are for, with task= or a dict: {listed(suite.tasks)}."
+        )
+    found = {}
+    for key, value in preds.items():
+        match = names.match(str(key))
+        runs = _runs(_plain(value), suite.gold(match.tasks[0])) if match else {"1": []}
+        for seed, run in runs.items():
+            found[f"{key}/seed{seed}"] = run
+    return _submission(found)

@@ -1,0 +1,107 @@
+"""One submission's result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from scorer.kinds.breakdown import Breakdown
+from scorer.problems import Status
+from scorer.scoring.results.about import About, Evidence
+from scorer.scoring.results.base import INTERNAL, Table, ends
+from scorer.scoring.stats.inference import Interval
+
+
+@dataclass(frozen=True)
+class RunCheck:
+    seed: str
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TaskCheck:
+    status: Status
+    required_runs: int
+    runs: tuple[RunCheck, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validation(Table):
+    submission: str
+    tasks: Mapping[str, TaskCheck]
+    not_submitted: tuple[str, ...]
+
+    def _columns(self) -> tuple[str, ...]:
+        return "name", "status", "runs", "required_runs"
+
+    def _records(self) -> Iterable[dict[str, Any]]:
+        return (vars(task) | {"name": name, "runs": len(task.runs)} for name, task in self.tasks.items())
+
+
+@dataclass(frozen=True)
+class RunResult:
+    seed: str
+    files: tuple[str, ...]
+    metrics: Mapping[str, float | None]  # empty where the task is invalid
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskResult:
+    status: Status
+    metric: str
+    score: float | None = None
+    std: float | None = None
+    ci: Interval | None = None
+    required_runs: int
+    runs: tuple[RunResult, ...]
+    metrics: Mapping[str, float | None] = field(default_factory=dict)  # means over the runs
+    references: Mapping[str, float]
+    details: Breakdown | None = None
+    about: About = field(metadata=INTERNAL, repr=False)
+    evidence: Evidence = field(default_factory=Evidence, metadata=INTERNAL, repr=False, compare=False)
+
+    @property
+    def run_scores(self) -> list[float]:
+        return [score for run in self.runs if (score := run.metrics.get(self.metric)) is not None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupResult:
+    status: Status
+    score: float | None = None
+    ci: Interval | None = None
+    tasks: tuple[str, ...]
+    about: About = field(metadata=INTERNAL, repr=False)
+    evidence: Evidence = field(default_factory=Evidence, metadata=INTERNAL, repr=False, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Table):
+    submission: str
+    tasks: Mapping[str, TaskResult]
+    groups: Mapping[str, GroupResult]
+    not_submitted: tuple[str, ...]
+
+    def without_details(self) -> Result:
+        return replace(self, tasks={name: replace(task, details=None) for name, task in self.tasks.items()})
+
+    def _columns(self) -> tuple[str, ...]:
+        return (
+            "type",
+            "name",
+            "metric",
+            "score",
+            "std",
+            "ci_low",
+            "ci_high",
+            "runs",
+            "required_runs",
+            "status",
+        )
+
+    def _records(self) -> Iterable[dict[str, Any]]:
+        for name, task in self.tasks.items():
+            yield vars(task) | ends("ci", task.ci) | {"type": "task", "name": name, "runs": len(task.runs)}
+        for name, group in self.groups.items():
+            yield vars(group) | ends("ci", group.ci) | {"type": "group", "name": name}

@@ -1,0 +1,80 @@
+"""Bootstrap resamples, as the number of times that each unit is drawn.
+
+They depend on the seed and the number of units alone, so all runs, systems and tasks over the same
+items share them. They come from PCG64's raw stream, which NumPy keeps the same in all its releases.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from scorer.align.items import Items
+from scorer.arrays import Floats, Ints, Weights
+from scorer.metrics.base import Metric
+
+T = TypeVar("T")
+_BLOCK_CELLS = 4_000_000  # what is held at once, and what is kept for the next team
+_DRAW_CELLS = 32_000  # what is drawn at once, to stay in the processor's cache
+
+
+def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[Weights]:
+    stream = np.random.PCG64([seed, units])
+    block_rows, draw_rows = max(1, _BLOCK_CELLS // units), max(1, _DRAW_CELLS // units)
+    for start in range(0, resamples, block_rows):
+        block = np.empty((min(block_rows, resamples - start), units), precision)
+        for first in range(0, len(block), draw_rows):
+            rows = block[first : first + draw_rows]
+            # The top 32 bits, scaled to the number of units.
+            drawn = stream.random_raw(rows.shape)
+            drawn >>= np.uint64(32)
+            drawn *= np.uint64(units)
+            drawn >>= np.uint64(32)
+            cells = drawn.view(np.int64) + np.arange(len(rows))[:, None] * units
+            rows[:] = np.bincount(cells.ravel(), minlength=rows.size).reshape(rows.shape)
+        yield block
+
+
+@lru_cache(maxsize=16)
+def _kept(units: int, resamples: int, seed: int, precision: str) -> tuple[Weights, ...]:
+    return tuple(_blocks(units, resamples, seed, precision))
+
+
+def weights(units: int, resamples: int, seed: int, precision: str = "float32") -> Iterable[Weights]:
+    """The resamples, a block of rows at a time."""
+    return (_kept if units * resamples <= _BLOCK_CELLS else _blocks)(units, resamples, seed, precision)
+
+
+def resampled(metric: Metric[T], tallies: Sequence[T], items: Items, resamples: int, seed: int) -> Floats:
+    """The mean of the runs' scores in each resample. A unit is drawn as often as its cluster is."""
+    precision, clusters = "float32" if metric.whole_numbers else "float64", items.cluster_of_unit
+    if clusters is None:
+        blocks = weights(items.units, resamples, seed, precision)
+    else:
+        blocks = _spread(weights(int(clusters.max()) + 1, resamples, seed, precision), clusters)
+    with np.errstate(all="ignore"):
+        return np.concatenate(
+            [np.mean([metric.compute(t, block) for t in tallies], axis=0) for block in blocks]
+        )
+
+
+def _spread(blocks: Iterable[Weights], clusters: Ints) -> Iterator[Weights]:
+    rows = max(1, _BLOCK_CELLS // len(clusters))
+    for block in blocks:
+        for start in range(0, len(block), rows):
+            yield block[start : start + rows].take(clusters, axis=1)
+
+
+@cache
+def _pools() -> Callable[..., Any]:
+    limit: Callable[..., Any] = ThreadpoolController().limit
+    return limit
+
+
+def one_thread() -> Any:
+    """A context in which BLAS sums in one fixed order, and leaves the other cores to other workers."""
+    return _pools()(limits=1)

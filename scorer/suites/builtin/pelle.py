@@ -1,0 +1,104 @@
+"""Building the gold of the PeLLE evaluation."""
+
+import re
+from collections import Counter
+from functools import partial
+
+from scorer.columns import writing
+from scorer.errors import ScorerError
+from scorer.problems import quoted
+from scorer.suites.builtin import splits, user_tables
+from scorer.suites.builtin.recipe import Found, Job, Recipe
+
+_HATEBR_COLUMNS = ("instagram_comments", "offensive_language", "offensiveness_levels", "hate_speech")
+_HATEBR_ROWS, _HATEBR_SMALLEST_CLASS = 7000, 10
+_TCU_CLASSES = 24
+
+
+def _assin(name: str, variants: tuple[str, ...], job: Job) -> Found:
+    """Both variants number their pairs from 1, so there the id begins with the variant."""
+    sources = [job.columns(source) for source in range(len(job.sources))]
+    joined = {column: [cell for source in sources for cell in source[column]] for column in sources[0]}
+    ids, slices = joined["id"], {}
+    if variants:
+        slices["slice"] = [
+            variant for variant, source in zip(variants, sources, strict=True) for _ in source["id"]
+        ]
+        ids = [f"{variant}-{number}" for variant, number in zip(slices["slice"], ids, strict=True)]
+    for task in (f"{name}-rte", f"{name}-sts"):
+        labels = joined[str(job.tasks[task].column)]
+        job.write(
+            task, writing.tsv({"id": ids, "label": labels, **slices, "t": joined["t"], "h": joined["h"]})
+        )
+    return {}
+
+
+def _hatebr(job: Job) -> Found:
+    rows = []
+    for number, (text, *cells) in enumerate(user_tables.rows(job.sources[0], "", _HATEBR_COLUMNS), 1):
+        binary, level, codes = (cell.strip().removesuffix(".0") for cell in cells)
+        combination = sorted(re.split(r"[,. ]+", codes))
+        valid = all(re.fullmatch(r"-1|\d", code) for code in combination)
+        if binary not in ("0", "1") or level not in ("0", "1", "2", "3") or not valid:
+            raise ScorerError(
+                f"{job.sources[0]}: row {number:,} has {quoted(' | '.join(cells))}. Expected 0 or 1, "
+                "a level from 0 to 3, and hate speech codes such as -1 or 5,8."
+            )
+        rows.append((text, binary, level, ",".join(combination)))
+    if len(rows) != _HATEBR_ROWS:
+        job.remarks.append(f"{job.sources[0]} has {len(rows):,} rows, where HateBR 1.0 has {_HATEBR_ROWS:,}.")
+    sizes = Counter(row[3] for row in rows)
+    rows = [row for row in rows if sizes[row[3]] >= _HATEBR_SMALLEST_CLASS]
+    for task, label, stratum in (("hatebr-binary", 1, 1), ("hatebr-level", 2, 1), ("hatebr-classes", 3, 3)):
+        splits.write(job, task, [row[stratum] for row in rows], ((row[label], row[0]) for row in rows))
+    return {"hatebr-classes": {"labels": tuple(sorted({row[3] for row in rows}))}}
+
+
+def _hatebr2(job: Job) -> Found:
+    rows = list(user_tables.rows(job.sources[0], "", ("label_final", "comentario")))
+    splits.write(job, "hatebr2-binary", [row[0] for row in rows], rows)
+    return {}
+
+
+def _tcu(job: Job) -> Found:
+    """Two passes over the source, so that only its labels are held in memory."""
+    source = partial(
+        user_tables.rows, job.sources[0], "acordaos", (job.options["tcu_label"], job.options["tcu_text"])
+    )
+
+    def cleaned(label: str, text: str) -> str:
+        return " ".join(label.split()) if text.strip() else ""
+
+    labels = [cleaned(*row) for row in source()]
+    sizes = Counter(filter(None, labels))
+    kept = set(sorted(sizes, key=lambda label: (-sizes[label], label))[:_TCU_CLASSES])
+    rows = ((cleaned(label, text), text) for label, text in source() if cleaned(label, text) in kept)
+    splits.write(job, "tcu", [label for label in labels if label in kept], rows)
+    job.remarks.append(
+        f"tcu: kept {sum(sizes[label] for label in kept):,} of {len(labels):,} documents, "
+        f"those with a text and in the {len(kept)} largest of {len(sizes)} classes."
+    )
+    return {"tcu": {"labels": tuple(sorted(kept))}}
+
+
+RECIPES = [
+    Recipe(
+        ("assin-rte", "assin-sts"),
+        partial(_assin, "assin", ("ptbr", "ptpt")),
+        ("assin-ptbr-test.xml", "assin-ptpt-test.xml"),
+    ),
+    Recipe(("assin2-rte", "assin2-sts"), partial(_assin, "assin2", ()), ("assin2-test.xml",)),
+    Recipe(
+        ("hatebr-binary", "hatebr-classes", "hatebr-level"),
+        _hatebr,
+        supplied="hatebr",
+        how_to_get="HateBR 1.0 is given out on request by its author (github.com/franciellevargas/HateBR).",
+    ),
+    Recipe(
+        ("tcu",),
+        _tcu,
+        supplied="tcu",
+        how_to_get="The SQLite file is at kaggle.com/datasets/ferraz/acordaos-tcu; a CSV export works too.",
+    ),
+    Recipe(("hatebr2-binary",), _hatebr2, ("HateBR.csv",)),
+]

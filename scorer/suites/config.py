@@ -1,0 +1,125 @@
+"""Reading and writing suite.toml. docs/suites.md explains each key."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from scorer import declared
+from scorer.columns.roles import words
+from scorer.declared import SWITCH, TEXT, TEXTS, Rule
+from scorer.errors import ScorerError
+from scorer.kinds import KINDS
+from scorer.kinds.task import Task
+from scorer.problems import listed, quoted, suggestion
+
+FILE = "suite.toml"
+FORMAT = 1
+_NAME = re.compile(r"[^\W_][\w .+-]{0,99}")  # a task's name is also a folder's
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str
+    tasks: Mapping[str, Task]
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    description: str = ""
+    blind: bool = False
+
+
+class Faults(ScorerError):
+    """All that is wrong with one suite.toml."""
+
+    def __init__(self, file: str, faults: list[str]) -> None:
+        super().__init__("\n".join(f"{file}: {fault}" for fault in faults))
+        self.file, self.faults = file, faults
+
+
+_TABLES = Rule(
+    "a table for each name", lambda v: type(v) is dict and all(type(t) is dict for t in v.values())
+)
+_TOP = {
+    "format": Rule(str(FORMAT), lambda v: type(v) is int and v == FORMAT),
+    "name": TEXT, "description": TEXT, "blind": SWITCH, "tasks": _TABLES, "groups": _TABLES,
+}  # fmt: skip
+_GROUP = {"tasks": Rule("a list of different tasks", lambda v: TEXTS.test(v) and bool(v))}
+_BINDING = {"kind": declared.one_of(*KINDS), "metric": TEXT}
+TASK_KEYS = (
+    _BINDING
+    | declared.rules(Task)
+    | {k: r for kind in KINDS.values() for k, r in declared.rules(kind).items()}
+)
+
+
+def task_of(name: str, table: declared.Table) -> tuple[Task | None, list[str]]:
+    """The task, bound to its kind and its metric, or what is wrong with its table."""
+    if faults := declared.faults(table, TASK_KEYS, ("kind", "gold", "metric")):
+        return None, faults
+    kind = KINDS[table["kind"]](**declared.values(table, KINDS[table["kind"]]))
+    own = {*_BINDING, *declared.rules(Task), *declared.rules(kind)}
+    faults = [f"A {kind.name} task has no {quoted(key)}." for key in table if key not in own]
+    if not _NAME.fullmatch(name) or name[-1] in ". ":
+        faults.append("A task's name may have only letters, digits, spaces and . _ + - between them.")
+    if (metric := kind.catalogue().get(table["metric"])) is None:
+        choices = listed(kind.catalogue())
+        return None, [*faults, f"{quoted(table['metric'])} is no {kind.name} metric. Choose from {choices}."]
+    task = Task(name=name, kind=kind, metric=metric, **declared.values(table, Task))
+    faults += task.faults()
+    return None if faults else task, faults
+
+
+def _group_faults(members: list[str], tasks: dict[str, Task], names: list[str]) -> list[str]:
+    faults = [f"There is no task {quoted(t)}.{suggestion(t, names)}" for t in members if t not in names]
+    if len({tasks[t].metric.lower_is_better for t in members if t in tasks}) > 1:
+        faults.append(
+            "Higher is better for some of its tasks and lower for others, so their mean says nothing."
+        )
+    return faults
+
+
+def _tasks(tables: dict[str, Any], faults: list[str]) -> dict[str, Task]:
+    tasks: dict[str, Task] = {}
+    for name, table in tables.items():
+        task, found = task_of(name, table)
+        found += [
+            f"File names cannot tell it from {quoted(twin)}." for twin in tasks if words(twin) == words(name)
+        ]
+        if task and not found:
+            tasks[name] = task
+        faults += [f"[tasks.{quoted(name)[1:-1]}] {fault}" for fault in found]
+    return tasks
+
+
+def parse(text: str, file: str) -> Config:
+    try:
+        top = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise Faults(file, [f"This is not valid TOML: {error}."]) from None
+    if type(top.get("format")) is int and top["format"] > FORMAT:
+        message = f"The suite has format {top['format']}, which is newer than this release reads ({FORMAT})."
+        raise Faults(file, [f"{message} Upgrade score-submission."])
+    faults = declared.faults(top, _TOP, ("format", "name", "tasks"))
+    sound = {key: top[key] for key in ("tasks", "groups") if _TABLES.test(top.get(key))}
+    tables, groups = sound.get("tasks", {}), sound.get("groups", {})
+    tasks = _tasks(tables, faults)
+    for name, table in groups.items():
+        found = declared.faults(table, _GROUP, ("tasks",)) or _group_faults(
+            table["tasks"], tasks, list(tables)
+        )
+        faults += [f"[groups.{quoted(name)[1:-1]}] {fault}" for fault in found]
+    if faults or not tasks:
+        raise Faults(file, faults or ["The suite has no tasks."])
+    members = {name: tuple(table["tasks"]) for name, table in groups.items()}
+    return Config(top["name"], tasks, members, top.get("description", ""), top.get("blind", False))
+
+
+def dumps(config: Config) -> str:
+    import tomli_w
+
+    tasks = {name: task.table() for name, task in config.tasks.items()}
+    groups = {name: {"tasks": members} for name, members in config.groups.items()}
+    optional = {"description": config.description, "blind": config.blind, "tasks": tasks, "groups": groups}
+    return tomli_w.dumps({"format": FORMAT, "name": config.name} | {k: v for k, v in optional.items() if v})

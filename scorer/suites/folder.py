@@ -1,0 +1,139 @@
+"""A suite on disk. Each task's gold is read when it is first needed, and once."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import isnan
+from pathlib import Path
+
+from scorer import declared
+from scorer.columns.document import Document
+from scorer.columns.text import decode
+from scorer.errors import GoldNotBuilt, ScorerError
+from scorer.kinds.task import Gold, Task
+from scorer.problems import Log, Problem, Refusal, has_errors
+from scorer.suites import config as configs
+from scorer.suites import fingerprint
+from scorer.suites.config import Config
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal("unreadable", f"Cannot read the file: {error.strerror}.") from None
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    root: Path
+    config: Config
+    lone_file: bool = False  # drafted from one gold file, so that file names need not name a task
+    notes: tuple[Problem, ...] = ()
+    _read: dict[str, tuple[Gold | None, list[Problem]]] = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, root: Path) -> Suite:
+        file = root / configs.FILE
+        try:
+            return cls(root, configs.parse(decode(read_bytes(file)), str(file)))
+        except Refusal as refusal:
+            raise configs.Faults(str(file), [refusal.message]) from None
+
+    @property
+    def name(self) -> str:
+        return self.config.name
+
+    @property
+    def tasks(self) -> Mapping[str, Task]:
+        return self.config.tasks
+
+    def path(self, task: str) -> Path:
+        return self.root / self.tasks[task].gold
+
+    @cached_property
+    def built(self) -> list[str]:
+        return [task for task in self.tasks if self.path(task).is_file()]
+
+    @cached_property
+    def _stats(self) -> list[os.stat_result]:
+        return [self.path(task).stat() for task in self.built]
+
+    def is_gold(self, file: Path) -> bool:
+        """Under whatever name."""
+        found = file.stat()
+        return any(os.path.samestat(found, gold) for gold in self._stats)
+
+    def how_to_build(self, task: str) -> str:
+        command = self.tasks[task].build
+        if not command or self.config.blind:
+            return f"The gold file of {task}, {self.path(task)}, does not exist."
+        parent = self.root.parent
+        where = "" if parent == Path("gold") else f" --gold {shlex.quote(str(parent))}"
+        return f"The gold of {task} is not built yet. Run: {command}{where}"
+
+    def inspect(self, name: str) -> tuple[Gold | None, list[Problem]]:
+        """The gold unless it has errors, and all that was found in it."""
+        if name not in self._read:
+            task, gold, log = self.tasks[name], None, Log(task=name, file=str(self.path(name)))
+            try:
+                document = Document.of(task.gold, read_bytes(self.path(name)))
+                gold = task.kind.read_gold(document, task, self.config.blind, log)
+                if not has_errors(log.problems):
+                    _check_usable(gold, log)
+            except Refusal as refusal:
+                log.refuse(refusal)
+            self._read[name] = None if has_errors(log.problems) else gold, log.problems
+        return self._read[name]
+
+    def gold(self, task: str) -> Gold:
+        if task not in self.built:
+            raise (GoldNotBuilt if self.tasks[task].build else ScorerError)(self.how_to_build(task))
+        gold, problems = self.inspect(task)
+        if gold is None:
+            errors = [f"{p.place}: {p.message}" for p in problems if p.severity == "error"]
+            raise ScorerError("\n".join([f"The gold of {task} is broken.", *errors[:5]]))
+        return gold
+
+    def ready(self, log: Log) -> Suite:
+        """With all its gold read, and without the built-in tasks that are not built, as long as some are."""
+        waiting = [name for name, task in self.tasks.items() if task.build and name not in self.built]
+        for name in self.tasks:
+            if name in waiting and self.built:
+                log.about(name).add("not-built", f"Left out. {self.how_to_build(name)}")
+            else:
+                self.gold(name)
+        return replace(
+            self, config=replace(self.config, tasks={name: self.tasks[name] for name in self.built})
+        )
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        found = {}
+        for name in self.built:
+            try:
+                found[name] = fingerprint.of_task(self.tasks[name], [read_bytes(self.path(name))])
+            except Refusal as refusal:
+                raise ScorerError(f"{self.path(name)}: {refusal.message}") from None
+        return found
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint.of_suite(self.fingerprints, self.config.groups)
+
+
+def _check_usable(gold: Gold, log: Log) -> None:
+    task = gold.task
+    for fault in task.faults():
+        log.add("broken-gold", fault)
+    if gold.values is None and task.table().get("labels") is None and "labels" in declared.rules(task.kind):
+        log.add("broken-gold", "A blind pack must list each task's labels.")
+    if gold.values is None or has_errors(log.problems):
+        return
+    if isnan(task.kind.tally(gold, gold.values).score(task.metric)):
+        message = f"{task.metric.title} does not exist for this gold: it is constant, or not BIO."
+        log.add("broken-gold", f"{message} Choose another metric.")

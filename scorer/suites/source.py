@@ -1,0 +1,128 @@
+"""From `--gold` and `--suite` to one suite."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from scorer.errors import ScorerError, require
+from scorer.problems import listed, quoted, suggestion
+from scorer.suites import builtin
+from scorer.suites.config import FILE, Config
+from scorer.suites.folder import Suite
+from scorer.suites.names import Names
+
+Pathlike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class GoldSource:
+    gold: Pathlike | None = None
+    suite: str | None = None
+    kind: str | None = None
+    metric: str | None = None
+
+    def __post_init__(self) -> None:
+        require("gold", self.gold, str | os.PathLike | None, "a path")
+        for name in ("suite", "kind", "metric"):
+            require(name, getattr(self, name), str | None, "one name")
+
+    @property
+    def path(self) -> Path:
+        return Path(self.gold or os.environ.get("SCORER_GOLD") or "gold")
+
+    @property
+    def is_lone_file(self) -> bool:
+        return self.path.is_file() and self.path.name != FILE
+
+    def folders(self) -> list[Path]:
+        path = self.path.parent if self.path.name == FILE else self.path
+        return (
+            [path] if (path / FILE).is_file() else sorted(file.parent for file in path.glob(f"[!.]*/{FILE}"))
+        )
+
+    def _on_disk(self) -> list[Suite]:
+        if self.is_lone_file:
+            from scorer.suites import draft
+
+            return [draft.suite_of(self.path, self.kind, self.metric)]
+        if self.kind or self.metric:
+            raise ScorerError(
+                "--kind and --metric go with one gold file, as --gold FILE. A suite sets its own."
+            )
+        folders = self.folders()
+        return list(map(Suite.open, [folder for folder in folders if folder.name == self.suite] or folders))
+
+    def candidates(self) -> list[Suite]:
+        """The suites on disk and, in a folder of suites, the built-in ones that could be built there."""
+        found = self._on_disk()
+        if not any(suite.lone_file or suite.root in (self.path, self.path.parent) for suite in found):
+            taken = {name for suite in found for name in (suite.name, suite.root.name)}
+            found += [
+                Suite(self.path / name, builtin.definition(name))
+                for name in builtin.NAMES
+                if name not in taken
+            ]
+        if self.suite is None:
+            return found
+        named = [s for s in found if s.root.name == self.suite] or [s for s in found if s.name == self.suite]
+        if not named:
+            names = [suite.name for suite in found]
+            raise ScorerError(f"{self.path} has no suite {quoted(self.suite)}. Choose from {listed(names)}.")
+        return named
+
+    def nothing_there(self) -> ScorerError:
+        found = f"{self.path} holds no {FILE}" if self.path.exists() else f"there is no gold at {self.path}"
+        return ScorerError(
+            f"Found no suite: {found}. Name your gold with --gold, build a suite with "
+            f"`score-submission gold fetch {'|'.join(builtin.NAMES)}`, "
+            "or draft one with `score-submission gold init`."
+        )
+
+    def one(self) -> Suite:
+        """For a command that has no submission to tell the suite."""
+        found = self.candidates()
+        there = [suite for suite in found if (suite.root / FILE).exists() or suite.lone_file]
+        if len(there) > 1:
+            raise _several(there)
+        if not there and self.suite is None:
+            raise self.nothing_there()
+        return (there or found)[0]
+
+    def fitting(self, tasks_named: Callable[[Suite], set[str]], task: str | None) -> Suite:
+        """The suite of which the most tasks are named."""
+        found = self.candidates()
+        if task is not None:
+            known = [name for suite in found for name in suite.tasks]
+            found = [suite for suite in found if task_in(suite, task)]
+            if not found:
+                raise ScorerError(
+                    f"There is no task {quoted(task)}.{suggestion(task, known) or ' ' + listed(known, 30)}"
+                )
+        if len(found) == 1:
+            return found[0]
+        votes = {suite: (bool(task) or len(tasks_named(suite)), bool(suite.built)) for suite in found}
+        best = [suite for suite in found if votes[suite] == max(votes.values())]
+        if not any(votes[best[0]]):
+            raise self.nothing_there()
+        if len(best) > 1 and votes[best[0]][0]:
+            raise _several(best)
+        if len(best) > 1:  # no task is named, which is the submission's fault: offer it all the names
+            return Suite(
+                self.path, Config("", {name: t for suite in best for name, t in suite.tasks.items()})
+            )
+        return best[0]
+
+
+def _several(suites: list[Suite]) -> ScorerError:
+    return ScorerError(
+        f"Several suites fit: {listed(suite.root.name for suite in suites)}. Choose one with --suite."
+    )
+
+
+def task_in(suite: Suite, name: str | None) -> str | None:
+    """The one task with this name or alias."""
+    tasks = Names(suite.tasks.values()).exact(name or "")
+    return tasks[0] if len(tasks) == 1 else None
