@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -24,6 +25,10 @@ def score(
     task: str | None = None,
     kind: str | None = None,
     metric: str | None = None,
+    column: str | int | None = None,
+    gold_column: str | int | None = None,
+    keys: Mapping[str, Any] | None = None,
+    pattern: str | None = None,
     details: bool = False,
     verify: bool = False,
     strict: bool = False,
@@ -35,8 +40,8 @@ def score(
 
     The submission's faults are in the result's `problems`. A wrong call or broken gold raises `ScorerError`.
     """
-    options = Options(task, strict, lenient, verify, resamples, random_seed, details)
-    return operations.score(preds, GoldSource(gold, suite, kind, metric), options)
+    given = dict(locals())
+    return operations.score(preds, GoldSource.of(given), Options.of(given))
 
 
 def validate(
@@ -47,13 +52,16 @@ def validate(
     task: str | None = None,
     kind: str | None = None,
     metric: str | None = None,
+    column: str | int | None = None,
+    gold_column: str | int | None = None,
+    keys: Mapping[str, Any] | None = None,
+    pattern: str | None = None,
     strict: bool = False,
     lenient: bool = False,
 ) -> Validation:
     """Make every check that needs no labels. `gold` may be a blind pack."""
-    return operations.validate(
-        preds, GoldSource(gold, suite, kind, metric), Options(task, strict, lenient, resamples=0)
-    )
+    given = dict(locals())
+    return operations.validate(preds, GoldSource.of(given), Options.of(given))
 
 
 def compare(
@@ -65,6 +73,10 @@ def compare(
     task: str | None = None,
     kind: str | None = None,
     metric: str | None = None,
+    column: str | int | None = None,
+    gold_column: str | int | None = None,
+    keys: Mapping[str, Any] | None = None,
+    pattern: str | None = None,
     details: bool = False,
     verify: bool = False,
     strict: bool = False,
@@ -73,8 +85,8 @@ def compare(
     random_seed: int = 0,
 ) -> Comparison:
     """The difference a − b for each task and group, with its interval and p-value."""
-    options = Options(task, strict, lenient, verify, resamples, random_seed, details)
-    return operations.compare(a, b, GoldSource(gold, suite, kind, metric), options)
+    given = dict(locals())
+    return operations.compare(a, b, GoldSource.of(given), Options.of(given))
 
 
 def leaderboard(
@@ -86,6 +98,10 @@ def leaderboard(
     task: str | None = None,
     kind: str | None = None,
     metric: str | None = None,
+    column: str | int | None = None,
+    gold_column: str | int | None = None,
+    keys: Mapping[str, Any] | None = None,
+    pattern: str | None = None,
     verify: bool = False,
     strict: bool = False,
     lenient: bool = False,
@@ -94,9 +110,9 @@ def leaderboard(
     jobs: int | None = None,
 ) -> Leaderboard:
     """Grade and rank each folder or archive in `teams`. With `out`, write the tables and pages there."""
-    options = Options(task, strict, lenient, verify, resamples, random_seed)
+    given = dict(locals())
     require("teams", teams, str | PathLike, "a path")
     require("out", out, str | PathLike | None, "a path")
     require("jobs", jobs, Integral | None, "a whole number")
     folder = None if out is None else Path(out)
-    return operations.leaderboard(Path(teams), folder, GoldSource(gold, suite, kind, metric), options, jobs)
+    return operations.leaderboard(Path(teams), folder, GoldSource.of(given), Options.of(given), jobs)

@@ -21,6 +21,7 @@ class Rule:
     wanted: str  # completes "must be"
     test: Callable[[Any], bool]
     convert: Callable[[Any], Any] = lambda value: tuple(value) if type(value) is list else value
+    inner: Mapping[str, Rule] | None = None  # of a table's own keys
 
 
 def is_number(value: Any) -> bool:
@@ -72,11 +73,12 @@ def rules(record: Any) -> dict[str, Rule]:
 def faults(table: Table, known: Mapping[str, Rule], required: Collection[str] = ()) -> list[str]:
     found = [f"Unknown key {quoted(name)}.{suggestion(name, known)}" for name in table if name not in known]
     found += [f"The key {quoted(name)} is missing." for name in required if name not in table]
-    return found + [
-        f"{quoted(name)} must be {known[name].wanted}, not {quoted(str(value))}."
-        for name, value in table.items()
-        if name in known and not known[name].test(value)
-    ]
+    for name, rule in known.items():
+        if name in table and not rule.test(table[name]):
+            found.append(f"{quoted(name)} must be {rule.wanted}, not {quoted(str(table[name]))}.")
+        elif name in table and rule.inner:
+            found += [f"In {name}: {fault}" for fault in faults(table[name], rule.inner)]
+    return found
 
 
 def values(table: Table, record: Any) -> dict[str, Any]:
@@ -89,7 +91,7 @@ def table_of(record: Any, only_scoring: bool = False) -> dict[str, Any]:
     return {
         found.name: _plain(getattr(record, found.name))
         for found in _declared(record)
-        if getattr(record, found.name) != found.metadata["unset"]
+        if _plain(getattr(record, found.name)) != _plain(found.metadata["unset"])
         and (found.metadata["scoring"] or not only_scoring)
     }
 

@@ -36,8 +36,13 @@ def _opened(
         ]
 
         def named(suite: Suite) -> set[str]:
-            return {task for submission in found for task in claims.tasks_named(submission, suite)}
+            return {
+                task
+                for submission in found
+                for task in claims.tasks_named(submission, suite, options.pattern)
+            }
 
+        source = replace(source, run=Path(given[0]) if on_disk[0] else None)
         suite = source.fitting(named, options.task)
         for at, preds in enumerate(given):
             if not on_disk[at]:

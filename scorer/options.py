@@ -1,7 +1,11 @@
 """The choices that a caller makes, in one record that passes down the pipeline."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from numbers import Integral
+from typing import Any
 
 from scorer.errors import ScorerError, require
 
@@ -9,7 +13,7 @@ RESAMPLES = 1000
 _MOST_RESAMPLES = 1_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
     task: str | None = None
     strict: bool = False
@@ -17,12 +21,21 @@ class Options:
     verify: bool = False
     resamples: int = RESAMPLES
     random_seed: int = 0
+    pattern: str | None = None
     details: bool = False  # show all that there is, the gold of single items too
     breakdown: bool = False  # work out the scores by label and slice, for a report
     hosted: bool = False  # participants read the output and must not be helped to probe the gold
 
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Options:
+        """From the options of a command, or the arguments of a function. Validation draws no resamples."""
+        chosen = {field.name: given[field.name] for field in fields(cls) if field.name in given}
+        chosen.setdefault("resamples", 0)
+        return cls(breakdown=given.get("html") is not None, **chosen)
+
     def __post_init__(self) -> None:
         require("task", self.task, str | None, "one name")
+        require("pattern", self.pattern, str | None, "text")
         for name in ("resamples", "random_seed"):
             require(name, getattr(self, name), Integral, "a whole number")
         if self.resamples != 0 and not 2 <= self.resamples <= _MOST_RESAMPLES:

@@ -26,6 +26,9 @@ CODES: dict[Severity, tuple[str, ...]] = {
 }  # fmt: skip
 _SEVERITY = {code: severity for severity, codes in CODES.items() for code in codes}
 _REPEATS_SHOWN = 12
+PASSED_OVER = (
+    "Not used: by its name, it holds no final predictions for the test set."  # as trainers leave many
+)
 
 
 @dataclass(frozen=True)
@@ -102,14 +105,18 @@ def has_forgiven(problems: Iterable[Problem]) -> bool:
     return any(problem.severity != _SEVERITY[problem.code] for problem in problems)
 
 
+def _kind_of(problem: Problem) -> object:
+    """What is routine does not crowd out what is not."""
+    return problem.severity, problem.code, problem.task, problem.message == PASSED_OVER
+
+
 def folded(problems: Iterable[Problem]) -> tuple[Problem, ...]:
     """Errors first, and a bounded number of each code for each task, however many files repeat it."""
     unique = list(dict.fromkeys(problems))
-    totals = Counter((p.severity, p.code, p.task) for p in unique)
-    seen: Counter[tuple[Severity, str, str | None]] = Counter()
+    totals, seen = Counter(map(_kind_of, unique)), Counter[object]()
     kept = []
     for problem in unique:
-        key = (problem.severity, problem.code, problem.task)
+        key = _kind_of(problem)
         seen[key] += 1
         rest = totals[key] - _REPEATS_SHOWN
         if seen[key] == _REPEATS_SHOWN and rest > 0:

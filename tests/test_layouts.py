@@ -61,10 +61,63 @@ def test_dev_predictions_and_bookkeeping_are_not_runs(tmp_path):
     assert codes(result, "warning").count("ignored-file") == len(others)
 
 
-def test_files_without_seeds_are_runs_but_not_silently(tmp_path):
-    result = scored(tmp_path, {"senti/first.tsv": RUNS[0], "senti/final.tsv": RUNS[1]})
-    assert len(result.tasks["senti"].runs) == 2
-    assert "names a seed" in problem(result, "uncertain-reading").message
+@pytest.mark.parametrize(
+    ("names", "status", "seeds"),
+    [
+        (["senti/first.tsv", "senti/final.tsv"], "invalid", ["1"]),
+        (["bert/senti.tsv", "xlmr/senti.tsv"], "invalid", ["1"]),
+        (["senti/fold1.tsv", "senti/fold2.tsv"], "invalid", ["1"]),
+        (["senti/checkpoint-5/pred.tsv", "senti/checkpoint-10/pred.tsv"], "provisional", ["1"]),
+        (["senti/bert_13.tsv", "senti/bert_42.tsv"], "provisional", ["13", "42"]),
+        (["senti/bert_seed1.tsv", "senti/xlmr_seed2.tsv"], "provisional", ["1", "2"]),
+        (["senti/predictions_1.tsv", "senti/predictions_2.tsv"], "official", ["1", "2"]),
+        (["senti/run1_seed13/p.tsv", "senti/run2_seed42/p.tsv"], "official", ["13", "42"]),
+    ],
+)
+def test_only_seeds_make_an_official_mean(tmp_path, names, status, seeds):
+    keys = {"kind": "regression", "gold": "g.tsv", "metric": "r2"}
+    gold = suite(tmp_path, {"g.tsv": (MINI / "senti.tsv").read_bytes()}, senti=keys)
+    result = scored(tmp_path, dict(zip(names, RUNS, strict=False)), gold)
+    assert (result.tasks["senti"].status, [run.seed for run in result.tasks["senti"].runs]) == (status, seeds)
+    assert any("--pattern" in found.message for found in result.problems) == (status != "official")
+
+
+def test_a_pattern_says_which_files_are_runs(tmp_path):
+    files = {
+        f"SENTI/{model}/dev-{n}.out": run for model, run in zip("abc", RUNS, strict=True) for n in (5, 9)
+    }
+    result = scored(tmp_path, files, pattern="{task}/{run}/*-9.out")
+    task = result.tasks["senti"]
+    assert (task.status, task.score) == ("official", pytest.approx(MEAN))
+    assert [run.files for run in task.runs] == [(f"SENTI/{model}/dev-9.out",) for model in "abc"]
+    assert codes(scored(tmp_path, {}, pattern="{task}/{run}/*.out")) == ["duplicate-run"] * 3
+    assert "fits the pattern" in problem(scored(tmp_path, {}, pattern="{task}.tsv"), "no-predictions").message
+    for wrong, words in [
+        ("{tsk}/*", "no field"),
+        ("*/*/*", "several tasks"),
+        ("{task}/*/dev-{step}.out", "steps"),
+    ]:
+        with pytest.raises(scorer.ScorerError, match=words):
+            scored(tmp_path, {}, pattern=wrong)
+
+
+def test_a_trainers_folders_print_one_line_about_the_rest(tmp_path):
+    rest = ["config.json", "model.safetensors", "eval_results.json", "README.md", "training_args.bin"]
+    rest += [f"checkpoint-{n}/{name}" for n in (1, 2) for name in ("optimizer.pt", "predictions.txt")]
+    for seed, run in enumerate(RUNS):
+        write(tmp_path / f"senti/seed{seed}", dict.fromkeys(rest, "x") | {"predict_results_None.txt": run})
+    done = cli(tmp_path, "--gold", MINI)
+    assert done.stderr == "warning[ignored-file] Passed over 27 files, such as 'README.md'\n"
+    assert "official" in done.stdout
+
+
+def test_files_for_another_suites_tasks_are_named(tmp_path):
+    shutil.copytree(MINI, tmp_path / "gold/mini")
+    files = {"senti.tsv": RUNS[0], "nli.tsv": "x", "copa-hr/seed1.txt": "0"} | {
+        f"{n}.bin": "" for n in range(30)
+    }
+    done = cli(write(tmp_path / "p", files), "--gold", tmp_path / "gold")
+    assert "'copa-hr' of the suite benchich" in done.stderr
 
 
 def test_two_spellings_of_one_seed_are_a_duplicate(tmp_path):
@@ -94,7 +147,7 @@ def test_the_submissions_tasks_pick_the_suite(tmp_path, monkeypatch):
     preds = write(tmp_path / "p", {"senti.tsv": RUNS[0]})
     monkeypatch.chdir(tmp_path)
     assert scorer.score(preds).suite == "mini"
-    assert codes(scorer.score(preds, suite="own")) == ["no-predictions"]
+    assert list(scorer.score(preds, suite="own").tasks) == ["t"]  # its one task has every file
     monkeypatch.setenv("SCORER_GOLD", str(tmp_path / "gold/own"))
     assert scorer.score(preds).suite == "own"
 
@@ -122,6 +175,7 @@ def test_a_submission_wins_over_the_test_set_and_the_sample_beside_it(tmp_path):
     assert scored(tmp_path, files).tasks["senti"].score == pytest.approx(SENTI)
 
 
-def test_a_dev_file_among_the_seeds_gets_a_warning(tmp_path):
+def test_a_dev_file_among_the_seeds_is_no_run(tmp_path):
     result = scored(tmp_path, {"senti/seed1_test.tsv": RUNS[0], "senti/seed2_dev.tsv": RUNS[1]})
-    assert problem(result, "uncertain-reading").file == "senti/seed2_dev.tsv"
+    assert problem(result, "ignored-file").file == "senti/seed2_dev.tsv"
+    assert result.tasks["senti"].score == pytest.approx(SENTI)

@@ -32,11 +32,13 @@ def units(items):
 def ours(name, truth, predicted, weights, labels=(), starts=None):
     keys = {"classification": {"labels": labels, "positive": "b"}, "tagging": {"labels": labels}}
     kind = KINDS[name](**keys.get(name, {}))
+
+    def values(codes):
+        return kind.tags.values(np.array(codes), schemes.IOB2) if name == "tagging" else np.array(codes)
+
     task, lines = Task(name="t", kind=kind, metric=kind.default_metric()), np.arange(len(truth))
-    gold = Gold(
-        task=task, keys=[f"{n:03}" for n in lines], values=np.array(truth), lines=lines, starts=starts
-    )
-    tally = kind.tally(gold, np.array(predicted))
+    gold = Gold(task=task, keys=[f"{n:03}" for n in lines], values=values(truth), lines=lines, starts=starts)
+    tally = kind.tally(gold, values(predicted))
     rows = np.array([np.ones(len(weights)), weights], np.float32)
     with np.errstate(all="ignore"):
         alone = {metric.name: metric.compute(tally, rows[1:])[0] for metric in kind.usual_metrics()}
@@ -135,11 +137,8 @@ def test_a_large_task_is_summed_without_a_matrix(monkeypatch):
 def test_entity_errors_by_kind():
     gold = "B-per I-per O B-loc O B-loc I-loc O B-per O O"
     predicted = "B-per I-per O B-per O B-loc O O O O B-loc"
-    spans = (
-        schemes.spans(np.array([TAGS.index(t) for t in tags.split()]), np.array([0]), TAGS)[0]
-        for tags in (gold, predicted)
-    )
-    assert entities.outcomes(*spans) == {
+    _, tally = tagged([(list(zip(gold.split(), predicted.split(), strict=True)), 1)])
+    assert entities.outcomes(*tally.entities(strict=False)) == {
         "correct": 1,
         "wrong type": 1,
         "wrong boundary": 1,

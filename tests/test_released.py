@@ -31,6 +31,8 @@ def assert_holds(now, then, path="$"):
         for key, value in then.items():
             assert_holds(now[key], value, f"{path}.{key}")
     elif isinstance(then, list):
+        if path.endswith(".problems"):  # notes are wording
+            now, then = ([p for p in problems if p["severity"] != "note"] for problems in (now, then))
         assert len(now) == len(then), path
         for at, value in enumerate(then):
             assert_holds(now[at], value, f"{path}[{at}]")

@@ -21,7 +21,7 @@ def edited(folder, name, old, new):
     ("name", "old", "new", "words"),
     [
         ("suite.toml", "abstain", "abstian", "Did you mean 'abstain'"),
-        ("suite.toml", "format = 1", "format = 2\nnew = 1", "Upgrade"),
+        ("suite.toml", "format = 1", "format = 3\nnew = 1", "Upgrade"),
         ("suite.toml", "runs = 3", 'runs = "3"', "whole number"),
         ("suite.toml", '"r2"', '"accuracy"', "no regression metric"),
         ("suite.toml", '"accuracy"', '"binary_f1"', "'positive'"),
@@ -31,7 +31,9 @@ def edited(folder, name, old, new):
         ("suite.toml", "nli.tsv", "gone.tsv", "does not exist"),
         ("nli.tsv", "p102", "p101", "on line 2 already"),
         ("nli.tsv", "Paraphrase", "Paraphrse", "not among the labels"),
-        ("nli.tsv", "label", "lable", "Did you mean 'lable'"),
+        ("suite.toml", '"nli.tsv"', '"nli.tsv"\ngold_layout = { label = "lable" }', "Did you mean 'label'"),
+        ("suite.toml", '"nli.tsv"', '"nli.tsv"\nrun_layout = { headr = true }', "Did you mean 'header'"),
+        ("suite.toml", '"nli.tsv"', '"nli.tsv"\nlabel_map = { no = "Non" }', "no valid prediction"),
     ],
 )
 def test_broken_gold_is_found_and_never_scored(tmp_path, name, old, new, words):

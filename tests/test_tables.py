@@ -51,7 +51,7 @@ def test_row_numbers_called_ids_are_refused_with_the_cause(tmp_path):
             "id,pred_a,pred_b\n" + "".join(f"{n},0,1\n" for n in range(10)),
             "ambiguous-columns",
             2,
-            "each",
+            "--column",
         ),
         ("senti.tsv", table(SENTI_ROWS).replace("2.75", "inf"), "not-a-number", 3, "diverged"),
         ("senti.tsv", table(SENTI_ROWS).replace("2.75", "1e300"), "not-a-number", 3, "beyond"),
@@ -63,7 +63,7 @@ def test_row_numbers_called_ids_are_refused_with_the_cause(tmp_path):
         ("senti.json", "[1,\n2,\nnull,\n4,5,1,2,3]", "missing-value", 3, "Item 3"),
         ("senti.json", '{"1": 2, "1": 3}', "duplicate-id", 1, "twice"),
         ("senti.xml", '<a>\n<pair id="1"></a>', "unreadable", 2, "not valid XML"),
-        ("senti.xlsx", b"PK\3\4", "unreadable", None, "Save it as TSV"),
+        ("senti.xlsx", b"PK\3\4", "unreadable", None, "not an Excel workbook"),
     ],
 )
 def test_refusals_give_the_place_and_the_cause(tmp_path, name, content, code, line, words):
@@ -205,11 +205,8 @@ TWO_COLUMNS = [(0, 1.5, 1.1), (1, 2.5, 2.1), (2, 3.5, 3.1)]  # off by 0.5 and by
 @pytest.mark.parametrize(
     ("header", "error"),
     [
-        ("id,model,human", None),
         ("id,label,system", None),
         ("id,label,seed_1", None),
-        ("id,score,pred_std", None),
-        ("id,label,prediction_time", None),
         ("id,prediction,pred_std", 0.5),
         ("id,true_length,predicted_length", 0.1),
     ],
@@ -223,11 +220,23 @@ def test_a_column_wins_only_if_no_other_could_be_the_predictions(tmp_path, heade
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [("0\n2.5\n3.5\n", "pandas' header"), ("id,label,length\n0,,1\n1,,2\n2,,4\n", "'label' holds none")],
+    [
+        ("0\n2.5\n3.5\n", "pandas' header"),
+        (table(TWO_COLUMNS, "id,model,human", ","), "'human'"),
+        (table(TWO_COLUMNS, "id,score,pred_std", ","), "'pred_std'"),
+        (table(TWO_COLUMNS, "id,label,prediction_time", ","), "'prediction_time'"),
+    ],
 )
 def test_a_doubtful_reading_is_not_silent(tmp_path, content, words):
     result = scored(tmp_path, {"t.csv": content}, labelled(tmp_path, [1, 2, 3], metric="mae"))
     assert words in problem(result, "uncertain-reading").message
+    assert result.tasks["t"].status == "provisional"
+
+
+def test_an_empty_column_of_answers_is_no_reason_to_take_its_neighbour(tmp_path):
+    files = {"t.csv": "id,label,length\n0,,1\n1,,2\n2,,4\n"}
+    result = scored(tmp_path, files, labelled(tmp_path, [1, 2, 3], metric="mae"))
+    assert "'label' is named like an answer" in problem(result, "ambiguous-columns").message
 
 
 def test_fasttexts_labels_are_read(tmp_path):
@@ -243,5 +252,7 @@ def test_gold_labels_that_differ_in_case_get_a_warning(tmp_path):
 def test_guessing_the_name_of_a_gold_column_does_not_show_it(tmp_path):
     files = {"t.tsv": table([(n, "ab"[n % 2], f"SECRET {n}") for n in range(4)], "id\tlabel\trationale")}
     gold = suite(tmp_path, files, t={"kind": "classification", "gold": "t.tsv", "metric": "accuracy"})
-    guess = table([(n, "a", "?") for n in range(4)], "id\tprediction\trationale")
-    assert "SECRET" not in problem(scored(tmp_path, {"t.tsv": guess}, gold), "uncertain-reading").message
+    for value in ("?", "SECRET 1"):
+        guess = table([(n, "a", value) for n in range(4)], "id\tprediction\trationale")
+        result = scored(tmp_path, {"t.tsv": guess}, gold)
+        assert (result.ok, "SECRET" in repr(result.problems)) == (True, False)

@@ -101,8 +101,8 @@ def test_stanzas_multiword_rows_pass_their_tag_to_their_words(tmp_path):
 
 def test_a_task_may_count_multiword_rows_as_tokens(tmp_path):
     keys = {"kind": "tagging", "gold": "g.conll", "metric": "micro_f1", "multiword": [1]}
-    gold = suite(tmp_path, {"g.conll": "do\tO\nde\tO\no\tO\nRio\tI-loc\n"}, t=keys)
-    assert scored(tmp_path / "a", {"t.conllu": MULTIWORD}, gold).tasks["t"].metrics["micro_f1"] == 6 / 7
+    gold = suite(tmp_path, {"g.conll": "do\tO\nde\tO\no\tO\nRio\tB-loc\n"}, t=keys)
+    assert scored(tmp_path / "a", {"t.conllu": MULTIWORD}, gold).tasks["t"].metrics["micro_f1"] == 4 / 7
     result = scored(tmp_path / "b", {"t.txt": "O O I-loc"}, gold)
     assert "multiword range rows" in problem(result, "token-count").message
 
@@ -140,7 +140,7 @@ def test_the_golds_columns_are_told_by_what_they_hold(tmp_path, order):
 @pytest.mark.parametrize(
     ("gold", "words"),
     [
-        (columns("{token} {gold} {tag}"), "could each hold the gold's tags"),
+        (columns("{token} {gold} {tag}"), "could equally be column 2 or column 3"),
         (columns("{token}\t_"), "Every token has the tag '_'"),
         ("".join(f"{'NV'[n % 2]}\tword{n}\n" for n in range(200)), "more distinct tags"),
     ],

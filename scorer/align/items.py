@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from scorer.arrays import Ints
+from scorer.arrays import Flags, Ints
 from scorer.kept import Keeper
 
 
@@ -22,6 +23,10 @@ class Items(Keeper):
     clusters: Ints | None = None  # each item's, numbered from 0; without them, each unit is its own
     slices: Mapping[str, Ints] = field(default_factory=dict)
     texts: Mapping[str, list[str]] = field(default_factory=dict)
+    has_keys: bool = True  # the file has ids or tokens; without them, `keys` are row numbers or blanks
+    id_name: str | None = None  # the names of two of its columns, which a run may have too
+    label_name: str | None = None
+    blank_lines: int = 0  # that were passed over, though they may be items
     multiword: tuple[int, ...] = ()  # the tokens, from 1, that are CoNLL-U range rows
     ranges_left_out: int = 0  # the range rows that are not tokens
     part_of: tuple[Items, str] | None = None  # the whole test set, and this slice's name
@@ -65,9 +70,49 @@ class Items(Keeper):
             names[rows] = name
         return list(names)
 
+    def as_arguments(self) -> dict[str, Any]:
+        return {found.name: getattr(self, found.name) for found in fields(Items)}
+
+    def only(self, kept: Flags) -> Items:
+        rows, place = np.flatnonzero(kept), np.cumsum(kept) - 1
+        slices = {name: place[members[kept[members]]] for name, members in self.slices.items()}
+        return replace(
+            self._taken(rows), slices={name: found for name, found in slices.items() if len(found)}
+        )
+
     def part(self, name: str) -> Items:
-        """The rows of one slice, for a file that holds that slice alone."""
-        rows = self.slices[name]
-        texts = {title: [cells[row] for row in rows] for title, cells in self.texts.items()}
-        keys = [self.keys[row] for row in rows]
-        return Items(keys=keys, lines=self.lines[rows], texts=texts, part_of=(self, name))
+        """One slice, for a file that holds that slice alone."""
+        return self.kept(
+            ("part", name), lambda: replace(self._taken(self.slices[name]), part_of=(self, name))
+        )
+
+    def _taken(self, rows: Ints) -> Items:
+        picked = rows.tolist()
+        return replace(
+            self.bare(),
+            keys=[self.keys[row] for row in picked],
+            lines=self.lines[rows],
+            starts=None if self.starts is None else np.flatnonzero(np.diff(self.unit_of[rows], prepend=-1)),
+            clusters=None if self.clusters is None else self.clusters[rows],
+            slices={},
+            texts={title: [cells[row] for row in picked] for title, cells in self.texts.items()},
+            multiword=(),
+        )
+
+    @cached_property
+    def other_ids(self) -> list[str]:
+        """The names of its other columns that tell rows apart, and are no prose."""
+        return [
+            name
+            for name, cells in self.texts.items()
+            if not any(" " in cell or not cell for cell in cells[:100]) and len(set(cells)) == len(cells)
+        ]
+
+    def keyed_by(self, name: str | None) -> Items:
+        if name is None:
+            return self
+        return self.kept(("keyed", name), lambda: replace(self.bare(), keys=self.texts[name], has_keys=True))
+
+    def bare(self) -> Items:
+        """Without whatever a subclass adds."""
+        return Items(**self.as_arguments())

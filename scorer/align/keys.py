@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
+from scorer.align.expected import Expected, in_order
 from scorer.align.items import Items
 from scorer.align.values import whole_number
 from scorer.arrays import Ints
@@ -14,6 +16,9 @@ from scorer.columns.sheet import Sheet, unquoted
 from scorer.problems import Log, counted, quoted
 
 BY_ID, FROM_0, FROM_1 = "ids", "row numbers from 0", "row numbers from 1"
+_ROUNDED = re.compile(r"\d[.,]?\d*[eE]\+?\d+|\d{12,}(00|\.0)")
+_DROPPED = " The last batch may have been dropped: set drop_last=False."
+_LARGEST_BATCH = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +37,17 @@ def by_id(cells: list[str], gold: Items) -> Ints:
     """`12.0` is the id 12, and in a file of one slice `12` is the id `slice-12`."""
     if cells == gold.keys:
         return np.arange(len(gold))
-    rows = np.array([gold.row_of.get(cell, -1) for cell in cells])
-    if (rows < 0).any():
-        prefix = f"{gold.part_of[1]}-" if gold.part_of else ""
-        plain = [_plain(key.removeprefix(prefix)) for key in gold.keys]
-        others = {key: row for row, key in enumerate(plain)} if len(set(plain)) == len(plain) else {}
-        for row in np.flatnonzero(rows < 0).tolist():
-            rows[row] = gold.row_of.get(unquoted(cells[row]), others.get(_plain(cells[row]), -1))
+    rows = np.array([gold.row_of.get(cell, -1) for cell in cells], np.intp)
+    for row in np.flatnonzero(rows < 0).tolist():
+        others = gold.kept("plain ids", lambda: _plain_ids(gold))
+        rows[row] = gold.row_of.get(unquoted(cells[row]), others.get(_plain(cells[row]), -1))
     return rows
+
+
+def _plain_ids(gold: Items) -> dict[str, int]:
+    prefix = f"{gold.part_of[1]}-" if gold.part_of else ""
+    plain = {_plain(key.removeprefix(prefix)): row for row, key in enumerate(gold.keys)}
+    return plain if len(plain) == len(gold) else {}
 
 
 def _plain(key: str) -> str:
@@ -60,73 +68,91 @@ def covered(items: Ints) -> int:
     return len(np.unique(items[items >= 0]))
 
 
-def join(columns: Columns, gold: Items, log: Log) -> Join:
+def join(columns: Columns, gold: Items) -> Join:
     cells, layout = columns.cells(columns.id), columns.layout
-    if cells is None or columns.id is None:
+    if cells is None:
+        return Join(in_order(len(columns), gold))
+    if layout.counts_from is None:
+        return Join(by_id(cells, gold.keyed_by(layout.joins_on)), columns.id, BY_ID, not layout.ids_in_doubt)
+    reading = (FROM_0, FROM_1)[layout.counts_from]
+    return Join(readings(cells, gold)[reading], columns.id, reading, not layout.ids_in_doubt)
+
+
+def note(found: Join, sheet: Sheet, gold: Items, log: Log) -> None:
+    if found.column is None:
         log.add("adapted", "The rows have no ids, and were matched in the order of the test set.")
-        return Join(np.arange(len(columns)))
-    if layout.counts_from is not None:
-        reading = (FROM_0, FROM_1)[layout.counts_from]
-        log.add("adapted", f"Read column {columns.sheet.titles([columns.id])} as {reading}, not as ids.")
-        return Join(readings(cells, gold)[reading], columns.id, reading, not layout.ids_in_doubt)
-    items = by_id(cells, gold)
-    if len(cells) == len(gold) and (np.diff(items) < 0).any():
+    elif found.by_position:
+        log.add("adapted", f"Read column {sheet.titles([found.column])} as {found.reading}, not as ids.")
+    elif len(sheet) == len(gold) and (np.diff(found.items) < 0).any():
         log.add("adapted", "The rows are in another order than the test set, and were matched by id.")
-    return Join(items, columns.id, BY_ID, not layout.ids_in_doubt)
 
 
-def check(found: Join, sheet: Sheet, gold: Items, size_hint: str, forgive: bool, log: Log) -> bool:
-    """Whether each gold item has exactly one row, or may be forgiven for having none."""
+def check(found: Join, columns: Columns, expected: Expected, log: Log) -> bool:
+    """Whether each gold item has exactly one row, or may do without."""
+    sheet, gold = columns.sheet, expected.items.keyed_by(columns.layout.joins_on)
     if found.column is None:
         if len(sheet) != len(gold):
-            cause = size_hint or (
-                " The last batch may have been dropped: set drop_last=False."
-                if len(sheet) < len(gold)
-                else " Look for a second header, or rows repeated to fill the last batch on several GPUs."
-            )
+            cause = expected.size_hint(len(sheet)) or _count_cause(len(sheet), expected)
             message = f"Found {counted(len(sheet), 'row')}, expected {len(gold):,}.{cause}"
             log.add("missing-items", message, sheet.line(len(gold)))
         return len(sheet) == len(gold)
     cells, items = sheet.columns[found.column], found.items
-    rows_of_item = np.bincount(items[items >= 0], minlength=len(gold))
-    if len(items) == len(gold) and rows_of_item.all():
+    absent = np.bincount(items[items >= 0], minlength=len(gold)) == 0
+    if len(items) == len(gold) and not absent.any():
         return True
-    unknown, missing = np.flatnonzero(items < 0), np.flatnonzero(rows_of_item == 0)
-    repeated = np.setdiff1d(np.flatnonzero(items >= 0), np.unique(items, return_index=True)[1])
+    unknown = np.flatnonzero(items < 0)
+    missing = np.flatnonzero(absent if expected.labelled is None else absent & expected.labelled)
     if len(unknown):
-        cause = size_hint or _unknown_cause(cells, gold)
-        message = (
-            f"The test set has no id {quoted(cells[unknown[0]])}; its first is {quoted(gold.keys[0])}.{cause}"
-        )
-        log.add("unknown-id", message, sheet.line(unknown[0]), len(unknown))
-    if len(repeated):
-        earlier = sheet.line(int(np.argmax(items == items[repeated[0]])))
-        message = (
-            f"The id {quoted(cells[repeated[0]])} is on line {earlier:,} already. Keep one row for each id: "
-            "predicting on several GPUs repeats rows to fill the last batch."
-        )
-        log.add("duplicate-id", message, sheet.line(repeated[0]), len(repeated))
-    sound = not len(unknown) and not len(repeated)
-    if len(missing) > len(unknown):
-        message = f"Found {len(gold) - len(missing):,} of {len(gold):,} items, "
-        message += f"but not the id {quoted(gold.keys[missing[0]])}."
-        line = sheet.line(int(missing[0]))
-        if sound and forgive and found.certain:
-            log.forgive("missing-items", f"{message} Counted as wrong.", line, len(missing))
-            return True
-        at_end = missing[0] == len(gold) - len(missing)
-        cause = (
-            " The last batch may have been dropped: set drop_last=False."
-            if at_end
-            else " Predict every item."
-        )
-        log.add("missing-items", message + cause + size_hint, line, len(missing))
+        cause = _unknown_cause(cells, unknown, gold) or expected.size_hint(len(sheet))
+        message = f"The test set has no id {quoted(cells[unknown[0]])}; its first is {quoted(gold.keys[0])}."
+        log.add("unknown-id", message + cause, sheet.line(unknown[0]), len(unknown))
+    sound = _no_repeats(items, cells, sheet, log) and not len(unknown)
+    if len(missing) <= len(unknown) or len(unknown) == len(cells):
+        return sound
+    message = f"Found {len(gold) - absent.sum():,} of {len(gold):,} items, "
+    message += f"but not the id {quoted(gold.keys[missing[0]])}."
+    line = sheet.line(int(missing[0]))
+    if sound and expected.coder.blank is not None and found.certain:
+        log.forgive("missing-items", f"{message} Counted as wrong.", line, len(missing))
+        return True
+    last_batch = missing[0] == len(gold) - len(missing) and len(missing) < min(len(cells), _LARGEST_BATCH)
+    cause = _DROPPED if last_batch else " Predict every item."
+    cause += expected.size_hint(len(sheet)) if gold.slices else ""
+    log.add("missing-items", message + cause, line, len(missing))
     return False
 
 
-def _unknown_cause(cells: list[str], gold: Items) -> str:
-    found = readings(cells, gold)
+def _no_repeats(items: Ints, cells: list[str], sheet: Sheet, log: Log) -> bool:
+    repeated = np.setdiff1d(np.flatnonzero(items >= 0), np.unique(items, return_index=True)[1])
+    if len(repeated):
+        earlier = sheet.line(int(np.argmax(items == items[repeated[0]])))
+        where = f"on line {earlier:,}" if earlier else "there"
+        at_end = repeated[0] == len(items) - len(repeated) and len(repeated) < _LARGEST_BATCH
+        cause = ": predicting on several GPUs repeats rows to fill the last batch." if at_end else "."
+        message = f"The id {quoted(cells[repeated[0]])} is {where} already. Keep one row for each id{cause}"
+        log.add("duplicate-id", message, sheet.line(repeated[0]), len(repeated))
+    return not len(repeated)
+
+
+def _count_cause(rows: int, expected: Expected) -> str:
+    gold = expected.items
+    if gold.blank_lines and rows == len(gold) + gold.blank_lines:
+        message = f" The gold has {counted(gold.blank_lines, 'blank line')}: if they are items with no label,"
+        return f"""{message} say so with --set 'unlabelled=[""]', or in suite.toml."""
+    if expected.labelled is not None and rows == expected.labelled.sum():
+        return " That is the number of items with a label: write a row for the others too, or ids."
+    batch = min(rows & -rows, _LARGEST_BATCH)  # the largest power of two that divides it
+    return _DROPPED if batch >= 8 and 0 < len(gold) - rows < batch else " Write one row for each item."
+
+
+def _unknown_cause(cells: list[str], unknown: Ints, gold: Items) -> str:
+    found, first = readings(cells, gold), cells[unknown[0]]
     for reading in (FROM_0, FROM_1):
         if covered(found[reading]) == len(gold) == len(cells):
-            return f" These look like {reading}: write the test set's ids, or name the column 'index'."
-    return " Use the ids of the test file, and leave other rows out."
+            return f" These look like {reading}: write the test set's ids, or say --set run_layout.id=false."
+    long_numbers = gold.keys[0].isdecimal() and len(gold.keys[0]) > 11
+    if long_numbers and _ROUNDED.fullmatch(first):
+        return " A spreadsheet or a float has rounded the ids: read and write them as text."
+    if len(unknown) == len(cells):
+        return " None of these ids is the test set's: the file may be for another split or task."
+    return ""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from unicodedata import normalize
 
 import numpy as np
 
-from scorer.align.expected import Expected
+from scorer.align.expected import Expected, in_order
 from scorer.align.items import Items
 from scorer.align.values import Aligned
 from scorer.arrays import Ints
@@ -17,6 +17,7 @@ from scorer.problems import Log, counted, quoted
 
 # Tokens that pandas reads as missing, and writes back as nothing or as nan.
 _LOST = frozenset(["na", "n/a", "nan", "null", "none"])
+_SUBWORD = ("##", "▁", "Ġ")
 
 
 def _same(found: str, expected: str) -> bool:
@@ -41,29 +42,38 @@ class _File:
         return [row for row, (found, wanted) in pairs if found != wanted and not _same(found, wanted)]
 
 
-def align(columns: Columns, expected: Expected, size_hint: str, log: Log) -> Aligned | None:
+def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
     sheet, gold, coder = columns.sheet, expected.items, expected.coder
     if sheet.ranges_left_out:
         log.add("adapted", "Passed over multiword rows such as 7-8, which are not tokens of this task.")
-    if sheet.starts is not None and len(sheet.starts) == 1 and gold.units > 1:  # so it marks no sentences
-        sheet = replace(sheet, starts=None)
-    values = coder.code(columns.labels, sheet.lines, log)
-    lengths = None if sheet.starts is None else np.diff(sheet.starts, append=len(sheet))
-    file = _File(sheet, columns.cells(columns.text), lengths)
-    if len(sheet) == len(gold) and (lengths is None or np.array_equal(lengths, gold.lengths)):
-        if lengths is None:
+    file = _file(sheet, columns.cells(columns.text) if gold.has_keys and expected.check_text else None, gold)
+    values = expected.code(columns.labels, sheet.lines, places_of(sheet, gold), log)
+    if len(sheet) == len(gold) and (file.lengths is None or np.array_equal(file.lengths, gold.lengths)):
+        if file.lengths is None:
             log.add("adapted", "The file marks no sentences, so the test set's were used.")
         return Aligned(values, sheet.lines, file.tokens is None) if _check_tokens(file, gold, log) else None
     message, line, count = _first_difference(file, gold)
-    places = _cut_off_places(file, gold) if coder.blank is not None else None
-    if places is None:
-        cause = _multiword_cause(file, gold) or size_hint or _cause(file, gold)
+    places = _cut_off_places(file, gold)
+    if places is None or coder.blank is None:
+        cause = _multiword_cause(file, gold) or expected.size_hint(len(sheet)) or _cause(file, gold, places)
         log.add("token-count", message + cause, line, count)
         return None
     log.forgive("token-count", f"{message} The tags that are missing count as O.", line, count)
     filled, lines = np.full(len(gold), coder.cut_off), np.zeros(len(gold), np.intp)
     filled[places], lines[places] = values, sheet.lines
     return Aligned(filled, lines, file.tokens is None)
+
+
+def _file(sheet: Sheet, tokens: list[str] | None, gold: Items) -> _File:
+    if sheet.starts is None or (len(sheet.starts) == 1 and gold.units > 1):  # it marks no sentences
+        return _File(sheet, tokens, None)
+    return _File(sheet, tokens, np.diff(sheet.starts, append=len(sheet)))
+
+
+def places_of(sheet: Sheet, gold: Items) -> Ints:
+    """Each row's token, as far as lengths tell: sentences may stop early."""
+    places = None if len(sheet) == len(gold) else _cut_off_places(_file(sheet, None, gold), gold)
+    return in_order(len(sheet), gold) if places is None else places
 
 
 def _check_tokens(file: _File, gold: Items, log: Log) -> bool:
@@ -74,7 +84,7 @@ def _check_tokens(file: _File, gold: Items, log: Log) -> bool:
         log.add("adapted", "Matched tokens without regard to letter case, Unicode form or CSV quotes.")
         return True
     found, expected = file.tokens[rows[0]], gold.keys[rows[0]]
-    cause = "Predict on the test set's own tokens, in their order."
+    cause = "Predict on the test set's own tokens, in their order, or say --set check_text=false."
     if found.encode("cp1252", "ignore") == expected.encode():
         cause = "The test file was read in another encoding: open it with encoding='utf-8'."
     message = f"Found the token {quoted(found)}, expected {quoted(expected)}. {cause}"
@@ -97,8 +107,9 @@ def _first_difference(file: _File, gold: Items) -> tuple[str, int, int]:
             at = int(wrong[0])
             start, count = int(sheet.starts[at]), len(wrong) if len(lengths) == gold.units else 1
             opening = " ".join(gold.keys[start : start + min(gold.lengths[at], 8)])
+            opening = f" ({quoted(opening, 30)})" if gold.has_keys else ""
             message += (
-                f"Sentence {at + 1:,} ({quoted(opening, 30)}) has {counted(int(lengths[at]), noun)}, "
+                f"Sentence {at + 1:,}{opening} has {counted(int(lengths[at]), noun)}, "
                 f"expected {gold.lengths[at]:,}."
             )
             if row is not None and row >= start + min(lengths[at], gold.lengths[at]):
@@ -125,25 +136,40 @@ def _multiword_cause(file: _File, gold: Items) -> str:
     return ""
 
 
-def _cause(file: _File, gold: Items) -> str:
+def _cause(file: _File, gold: Items, cut_off: Ints | None) -> str:
+    """`cut_off` is not None if the file would fit, were its sentences or it not to stop early."""
     missing = set(gold.keys) - set(file.tokens or gold.keys)
     if missing and all(token.startswith("#") for token in missing):
         return " Tokens that begin with # are missing: they may have been read as comments."
-    if file.lengths is not None and len(file.lengths) == gold.units:
-        short, long = file.lengths < gold.lengths, file.lengths > gold.lengths
-        if not short.any():
-            return " Sentences are too long, as with a tag for each subword: keep the first of each word."
-        if long.any():
-            return " Some are short and some long: keep the test set's own tokens and sentence breaks."
-        if gold.lengths[short].min() >= np.median(gold.lengths):
-            return " Only long sentences are short, as when they are cut at max_seq_length: raise it."
-    elif len(file.sheet) == len(gold):
+    same_sentences = file.lengths is not None and len(file.lengths) == gold.units
+    if len(file.sheet) == len(gold):
         return " The total is right: keep the test set's own sentence breaks."
-    elif file.lengths is None:
-        if len(file.sheet) > len(gold):
-            return " There may be a tag for each subword: keep the first of each word."
-        return " Long sentences may have been cut at max_seq_length, or the file cut off."
+    if _has_subwords(file, gold):
+        return " It seems to have a tag for each subword: keep the first of each word."
+    if cut_off is not None and not same_sentences:
+        return " The file may have been cut off."
+    if cut_off is not None and file.lengths is not None and _stops_at_a_limit(file.lengths, gold.lengths):
+        return " Only long sentences are short, as when they are cut at max_seq_length: raise it."
     return " Write one tag for each token of the test set."
+
+
+def _has_subwords(file: _File, gold: Items) -> bool:
+    if len(file.sheet) < len(gold):
+        return False
+    if file.tokens is not None:
+        return sum(token.startswith(_SUBWORD) for token in file.tokens) > sum(
+            k.startswith(_SUBWORD) for k in gold.keys
+        )
+    if file.lengths is None or len(file.lengths) != gold.units:
+        return len(file.sheet) > 1.1 * len(gold)
+    return bool((file.lengths >= gold.lengths).all() and (file.lengths > gold.lengths).mean() > 0.3)
+
+
+def _stops_at_a_limit(found: Ints, expected: Ints) -> bool:
+    """A limit counts subwords, so it falls at a somewhat different word in each sentence."""
+    short = found < expected
+    longest_whole = expected[~short].max(initial=0)
+    return bool(expected[short].max() > longest_whole and 2 * found[short].min() >= longest_whole)
 
 
 def _cut_off_places(file: _File, gold: Items) -> Ints | None:

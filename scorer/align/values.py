@@ -7,8 +7,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from decimal import Decimal
 
-from scorer.arrays import Ints, Values
-from scorer.columns.sheet import sample, unquoted
+import numpy as np
+
+from scorer.arrays import Flags, Ints, Values
+from scorer.columns.sheet import Sheet, sample, unquoted
 from scorer.problems import Log
 
 NUMBER = re.compile(r"[+-]?(\d{1,400}([.,]\d{0,400})?|\.\d{1,400})([eE][+-]?\d{1,3})?")
@@ -21,6 +23,9 @@ class Aligned:
     values: Values
     lines: Ints
     by_position: bool = False
+
+    def only(self, kept: Flags) -> Aligned:
+        return Aligned(self.values[kept], self.lines[kept], self.by_position)
 
 
 class Coder(ABC):
@@ -37,6 +42,13 @@ class Coder(ABC):
     @abstractmethod
     def code(self, cells: list[str], lines: Ints, log: Log) -> Values:
         """The cells' values. Where the log gets an error, they are not to be used."""
+
+    def flag_columns(self, sheet: Sheet, free: list[int]) -> list[int]:
+        """Those that together hold a value, as 0 and 1 for each label."""
+        return []
+
+    def blanks(self, size: int) -> Values:
+        return np.full(size, self.blank or 0, float if self.numeric else np.intp)
 
     def share(self, cells: list[str]) -> float:
         """Of a column's cells, those that could be predictions."""

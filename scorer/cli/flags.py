@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from scorer.options import RESAMPLES, Options
+from scorer.options import RESAMPLES
 
 if TYPE_CHECKING:
     from scorer.suites.source import GoldSource
@@ -44,6 +43,20 @@ output_format = click.option(
 details = _flag("--details", "Add each run, label and slice, and examples of errors, which show gold labels.")
 html = click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained report.")
 
+gold_column = click.option(
+    "--gold-column", metavar="COLUMN", help="The gold's column of labels: a name, or a number from 1."
+)
+settings = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A key of a task, such as run_layout.header=false.",
+)
+kind = click.option(
+    "--kind", metavar="KIND", help="For one gold file: tagging, classification or regression."
+)
+
 _READING = [
     gold,
     suite,
@@ -54,8 +67,14 @@ _READING = [
         callback=_once,
         help="Only this task; also the task of files that name none.",
     ),
-    click.option("--kind", metavar="KIND", help="For one gold file: tagging, classification or regression."),
+    kind,
     click.option("--metric", metavar="NAME", help="For one gold file: the official metric."),
+    click.option("--column", metavar="COLUMN", help="The column of predictions: a name, or a number from 1."),
+    gold_column,
+    settings,
+    click.option(
+        "--pattern", metavar="PATH", help="Which files are runs, such as '{task}/seed{run}/pred.txt'."
+    ),
     output_format,
     _flag("--strict", "Do not accept a provisional score."),
     _flag("--lenient", "Count missing and unknown labels as wrong; the task is then provisional."),
@@ -84,10 +103,4 @@ def computing(command: Command) -> Command:
 def source_of(given: dict[str, Any]) -> GoldSource:
     from scorer.suites.source import GoldSource
 
-    return GoldSource(**{field.name: given.get(field.name) for field in fields(GoldSource)})
-
-
-def options_of(given: dict[str, Any]) -> Options:
-    chosen = {field.name: given[field.name] for field in fields(Options) if field.name in given}
-    chosen.setdefault("resamples", 0)  # for validate, which draws none
-    return Options(breakdown=given.get("html") is not None, **chosen)
+    return GoldSource.of(given)

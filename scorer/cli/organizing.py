@@ -85,8 +85,11 @@ def fetch(name: str, local: Path | None, source: dict[str, Path], **given: Any) 
 
 @gold.command(short_help="Draft suite.toml from gold files.")
 @click.argument("folder", metavar="DIR", type=PATH)
+@flags.kind
+@flags.gold_column
+@flags.settings
 @flags.output_format
-def init(folder: Path, form: str) -> None:
+def init(folder: Path, form: str, **given: Any) -> None:
     """Draft DIR/suite.toml, with a task for each gold file in DIR.
 
     \b
@@ -95,7 +98,7 @@ def init(folder: Path, form: str) -> None:
     """
     from scorer.organizer import init as drafting
 
-    suite, remarks = drafting.init(folder)
+    suite, remarks = drafting.init(folder, source_of(given).keys)
     check = f"score-submission gold check --gold {shlex.quote(str(folder))}"
     _list(suite, [*remarks, f"Wrote {folder / 'suite.toml'}. Read it, and then run: {check}"], form)
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from scorer.cli import display, flags
-from scorer.cli.flags import PATH, options_of, source_of
+from scorer.cli.flags import PATH, source_of
 from scorer.errors import ScorerError
+from scorer.options import Options
 from scorer.output import new_file, write_text
 from scorer.problems import counted, has_errors
 
@@ -40,7 +41,7 @@ def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
     from scorer import operations
     from scorer.report import score_blocks
 
-    result = operations.score(preds, source_of(given), options_of(given))
+    result = operations.score(preds, source_of(given), Options.of(given))
     if given["html"]:
         from scorer.report import html
 
@@ -81,7 +82,7 @@ def validate(preds: Path, **given: Any) -> None:
     from scorer import operations
     from scorer.report import score_blocks
 
-    result = operations.validate(preds, source_of(given), options_of(given))
+    result = operations.validate(preds, source_of(given), Options.of(given))
     _finish(result, score_blocks.of_validation(result), given)
 
 
@@ -102,7 +103,7 @@ def compare(a: Path, b: Path, **given: Any) -> None:
     from scorer import operations
     from scorer.report import comparison_blocks
 
-    result = operations.compare(a, b, source_of(given), options_of(given))
+    result = operations.compare(a, b, source_of(given), Options.of(given))
     if given["html"]:
         from scorer.report import html
 
@@ -139,7 +140,7 @@ def leaderboard(teams: Path, out: Path, every_row: bool, workers: int | None, **
         def graded(done: int, total: int) -> None:
             update(f"Grading {counted(total, 'team')}", done, total)
 
-        board = operations.leaderboard(teams, out, source_of(given), options_of(given), workers, graded)
+        board = operations.leaderboard(teams, out, source_of(given), Options.of(given), workers, graded)
     most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
     blocks = (
         board_blocks.for_a_paper(board) if given["form"] == "latex" else board_blocks.of_board(board, most)

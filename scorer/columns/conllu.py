@@ -9,11 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from scorer.columns import grid as grids
-from scorer.columns.roles import role
 from scorer.columns.sheet import Sheet
 from scorer.problems import Refusal, quoted
 
-_FIRST_ROW = re.compile(r"1(-\d+)?(\t[^\t]*){9}$")
+_FIRST_ROW = re.compile(r"(1(-\d+)?|0\.1)(\t[^\t]*){9}$")
 _PLUS = re.compile(r"#\s*global\.columns\s*=(.*)")
 _TAG_KEYS = ("ner", "ne", "namedentity")
 
@@ -40,13 +39,22 @@ def read(text: str) -> Sheet:
     if "id" in names:
         sheet = _with_ranges(sheet, names.index("id"))
     columns = list(sheet.columns)
-    for column, name in enumerate(names):
-        if role(name) in ("label", "prediction", "gold"):
-            columns[column] = ["O" if cell in ("*", "_") else cell for cell in columns[column]]
-    tags = _tags(columns[names.index("misc")]) if "misc" in names else None
-    if tags is None or sheet.having("label", "prediction"):
+    for column in sheet.having("label", "prediction", "gold"):
+        columns[column] = _with_outside(columns[column], sheet.ranges)
+    if "misc" not in names or sheet.having("label", "prediction"):
         return replace(sheet, columns=columns)
-    return replace(sheet, columns=[*columns, tags], names=[*names, "ner"])
+    tags = _tags(columns[names.index("misc")])
+    titles = [f"{key}=" for key in tags] if len(tags) > 1 else ["ner" for _ in tags]
+    return replace(sheet, columns=[*columns, *tags.values()], names=[*names, *titles])
+
+
+def _with_outside(cells: list[str], ranges: list[int]) -> list[str]:
+    """In CoNLL-U Plus `*` is no entity, and `_` not annotated. With no other sign, it is both."""
+    outside = ("*",) if "*" in cells or "O" in cells else ("_",)
+    found = ["O" if cell in outside else cell for cell in cells]
+    for row in ranges:
+        found[row] = "O" if found[row] == "_" else found[row]
+    return found
 
 
 def _with_ranges(sheet: Sheet, column: int) -> Sheet:
@@ -67,29 +75,39 @@ def _with_ranges(sheet: Sheet, column: int) -> Sheet:
     return replace(sheet, ranges=[row for row, cell in enumerate(sheet.columns[column]) if marks[cell]])
 
 
-def _tags(misc: list[str]) -> list[str] | None:
-    """A row with no tag is `O`, as long as some row has one."""
+def _tags(misc: list[str]) -> dict[str, list[str]]:
+    """By key, where two keys disagree. A row with no tag is `O`, as long as some row has one."""
     from conllu.parser import parse_dict_value
 
-    found = {}
-    for cell in set(misc):
+    found: dict[str, dict[str, str]] = {}
+    for cell in dict.fromkeys(misc):
         for key, value in (parse_dict_value(cell) or {}).items():
-            if key.lower() in _TAG_KEYS:
-                found[cell] = value or ""
-    return [found.get(cell, "O") for cell in misc] if found else None
+            if key.lower() in _TAG_KEYS and value not in ("Yes", "No"):  # NamedEntity=Yes is a flag
+                found.setdefault(key, {})[cell] = value or ""
+    merged = {cell: tag for tags in found.values() for cell, tag in tags.items()}
+    if found and all(merged[cell] == tag for tags in found.values() for cell, tag in tags.items()):
+        found = {"ner": merged}
+    return {key: [tags.get(cell, "O") for cell in misc] for key, tags in found.items()}
+
+
+def _inherited(tags: list[str], ids: list[str], ranges: list[int]) -> list[str]:
+    cells = list(tags)
+    for row in ranges:
+        first, last = map(int, ids[row].split("-"))
+        words = range(row + 1, min(row + 2 + last - first, len(cells)))
+        letter, rest = cells[row][:1], cells[row][1:]
+        if rest[:1] == "-" and words and all(cells[word] == "O" for word in words):
+            cells[words.start : words.stop] = ["I" + rest] * len(words)
+            if letter in "SUEL":
+                cells[words[-1]] = "E" + rest
+            if letter in "BSU":
+                cells[words[0]] = ("B" if len(words) > 1 else letter) + rest
+    return cells
 
 
 def words_only(sheet: Sheet) -> Sheet:
     """Drops the multiword rows. Stanza tags that row and not its words, so they inherit its tag."""
-    ids, tags = sheet.named("id"), sheet.named("ner")
-    if ids is not None and tags is not None:
-        cells = list(sheet.columns[tags])
-        for row in sheet.ranges:
-            first, last = map(int, sheet.columns[ids][row].split("-"))
-            words = range(row + 1, min(row + 2 + last - first, len(cells)))
-            if cells[row][1:2] == "-" and all(cells[word] == "O" for word in words):
-                for word in words:
-                    opens = word == row + 1 and cells[row][0] in "BSU"
-                    cells[word] = ("B" if opens else "I") + cells[row][1:]
-        sheet = replace(sheet, columns=[cells if c == tags else old for c, old in enumerate(sheet.columns)])
-    return replace(sheet.without(sheet.ranges), ranges_left_out=len(sheet.ranges))
+    ids, columns = sheet.columns[sheet.named("id") or 0], list(sheet.columns)
+    for tags in sheet.having("label"):
+        columns[tags] = _inherited(columns[tags], ids, sheet.ranges)
+    return replace(sheet, columns=columns, ranges_left_out=len(sheet.ranges)).without(sheet.ranges)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from scorer import limits
 from scorer.columns import grid as grids
 from scorer.columns.document import Document
 from scorer.columns.grid import Grid
@@ -18,19 +19,44 @@ _CHARACTERS = {WHITESPACE: " ", NO_SEPARATOR: grids.ONE_COLUMN, None: grids.ONE_
 _ROW_NAMES_SEEN = 20
 
 
+def _below_skipped(text: str, layout: Layout) -> str:
+    """The skipped lines stay as blank ones, so that the others keep their numbers."""
+    if not layout.skip:
+        return text
+    *above, below = (text + "\n").split("\n", layout.skip)
+    return "\n" * len(above) + below
+
+
+def head(document: Document, layout: Layout) -> list[str]:
+    """The first lines that a separator would have to cut."""
+    text = _below_skipped(document.worksheet(layout.worksheet).text[:200_000], layout)
+    lines = grids.head(text, 500)
+    return ([line for line in lines if not line.startswith(layout.comment or "#")] or lines)[:200]
+
+
 def all_rows(document: Document, layout: Layout, form: Form) -> Grid:
     """Below the skipped lines, with the comments."""
     separator = _CHARACTERS.get(layout.separator, str(layout.separator))
+    document = document.worksheet(layout.worksheet)
 
     def cut() -> Grid:
-        text = document.text
-        if layout.skip:  # they stay as blank lines, so that the others keep their numbers
-            *above, below = (text + "\n").split("\n", layout.skip)
-            text = "\n" * len(above) + below
-        quotes_are_text = form == "token" and separator in "\t "
-        return grids.split(text, separator) if quotes_are_text else grids.parse(text, separator)
+        text = _below_skipped(document.text, layout)
+        if layout.comment and form != "token":  # a quote in a comment opens no cell
+            lines = text.split("\n")
+            text = "\n".join("" if line.startswith(layout.comment) else line for line in lines)
+        if form == "token" and separator in "\t " and not document.worksheets:  # where quotes are tokens
+            return grids.split(text, separator)
+        return grids.parse(text, separator)
 
-    return document.kept(("grid", separator, layout.skip or 0, form), cut)
+    return document.kept((separator, layout.skip or 0, form != "token" and layout.comment, form), cut)
+
+
+def _comments(document: Document, layout: Layout, grid: Grid) -> list[int]:
+    found = np.flatnonzero(np.isin(grid.lines, layout.comment_lines)).tolist() if layout.comment_lines else []
+    if layout.comment and (possible := grid.starting(layout.comment[0])):
+        lines = document.worksheet(layout.worksheet).text.split("\n")
+        found += [row for row in possible if f"{lines[grid.lines[row] - 1]} ".startswith(layout.comment)]
+    return found
 
 
 def document_marks(grid: Grid) -> list[int]:
@@ -40,9 +66,7 @@ def document_marks(grid: Grid) -> list[int]:
 def rows(document: Document, layout: Layout, form: Form) -> Grid:
     """The header, if there is one, and the data."""
     grid = all_rows(document, layout, form)
-    dropped = (
-        np.flatnonzero(np.isin(grid.lines, layout.comment_lines)).tolist() if layout.comment_lines else []
-    )
+    dropped = _comments(document, layout, grid)
     if form == "token":
         dropped += document_marks(grid)
     if dropped:
@@ -65,7 +89,7 @@ def sheet(document: Document, layout: Layout, form: Form) -> Sheet:
     if form == "token":
         return tokens(grid, names)
     found = _rectangle(grid, names)
-    return _with_blanks(found, above) if layout.blank_lines else found
+    return _with_blanks(found, above, document.text, layout) if layout.blank_lines else found
 
 
 def header_cells(grid: Grid, row: int) -> list[str]:
@@ -97,11 +121,15 @@ def _rectangle(body: Grid, names: list[str] | None) -> Sheet:
     return replace(body.sheet(width, names), starts=None)
 
 
-def _with_blanks(found: Sheet, above: int) -> Sheet:
-    size = int(found.lines[-1]) - above
-    cells = np.full((len(found.columns), size), "", dtype=object)
-    cells[:, found.lines - above - 1] = found.columns
-    return replace(found, columns=cells.tolist(), lines=np.arange(size) + above + 1)
+def _with_blanks(found: Sheet, above: int, text: str, layout: Layout) -> Sheet:
+    """With a row of empty cells for each blank line."""
+    lines = text.removesuffix("\n").split("\n")
+    blank = [number for number, line in enumerate(lines, 1) if number > above and line.strip() in ("", '""')]
+    numbers = np.union1d(found.lines, np.array(blank, np.intp))[: layout.most_rows]
+    limits.enforce(len(numbers) * len(found.columns), limits.FIELDS, "fields in a file")
+    cells = np.full((len(found.columns), len(numbers)), "", dtype=object)
+    cells[:, np.searchsorted(numbers, found.lines)] = found.columns
+    return replace(found, columns=cells.tolist(), lines=numbers)
 
 
 def tokens(grid: Grid, names: list[str] | None = None) -> Sheet:

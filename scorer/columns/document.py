@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any
 
-from scorer.columns import conllu, json_text, records, xml
+from scorer.columns import binary, conllu, json_text, records, xml
 from scorer.columns.layout import Form
 from scorer.columns.sheet import Sheet
 from scorer.columns.text import Syntax, decode, syntax_of
 from scorer.kept import Keeper
+from scorer.problems import Refusal, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,13 +21,30 @@ class Document(Keeper):
     text: str
     syntax: Syntax
     tree: records.Tree | None = None  # of lists and records
+    worksheets: Mapping[str, str] = field(default_factory=dict)  # of a workbook, whose text is the first
+    data: bytes = b""  # of delimited text
 
     @classmethod
     def of(cls, name: str, data: bytes) -> Document:
+        suffix = PurePosixPath(name).suffix.lower()
+        if suffix == ".gz":
+            return cls._unpacked(name[:-3], binary.gunzipped(data))
+        return cls._unpacked(name, data)
+
+    @classmethod
+    def _unpacked(cls, name: str, data: bytes) -> Document:
+        suffix = PurePosixPath(name).suffix.lower()
+        if suffix in binary.NOT_READ:
+            raise Refusal("unreadable", binary.NOT_READ[suffix])
+        if suffix == ".xlsx":
+            sheets = binary.worksheets(data)
+            return cls(next(iter(sheets.values())), "delimited", worksheets=sheets)
+        if suffix in binary.READ:
+            return cls.in_memory(binary.parquet(data) if suffix == ".parquet" else binary.array(data))
         text = decode(data)
         syntax = syntax_of(name, text)
         if syntax != "records":
-            return cls(text, syntax)
+            return cls(text, syntax, data=data)
         parsed = json_text.parse(text)
         return cls(text, syntax, records.Tree(parsed.value, parsed.item_lines))
 
@@ -40,6 +60,14 @@ class Document(Keeper):
     def part(self, number: int) -> Document:
         """One test set's predictions, of a BENCHić file."""
         return replace(self, tree=self.tree and self.tree.at(self.test_sets[number].predictions))
+
+    def worksheet(self, name: str | None) -> Document:
+        if name is None or not self.worksheets:
+            return self
+        if name not in self.worksheets:
+            message = f"Found no worksheet {quoted(name)} among {listed(self.worksheets)}."
+            raise Refusal("ambiguous-columns", message)
+        return self.kept(("worksheet", name), lambda: replace(self, text=self.worksheets[name]))
 
     def is_delimited(self, form: Form) -> bool:
         """Plain text, which has no columns until a layout cuts it."""

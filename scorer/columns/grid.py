@@ -154,7 +154,7 @@ def parse(text: str, separator: str) -> Grid:
     if separator in ("\t", " ", ONE_COLUMN) and '"' not in text:
         return split(text, separator)
     try:
-        grid = _quoted(_tidy(text, separator), separator)
+        grid = _quoted(_tidy(text.replace("\t", " ") if separator == " " else text, separator), separator)
     except Refusal as refusal:
         if separator == "\t" and refusal.code == "unreadable":
             return split(text, separator)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from scorer import declared
-from scorer.declared import SWITCH, Rule, key
+from scorer.declared import SWITCH, TEXT, Rule, key
 
 # What a row holds: one value, a list of values, or a token of a sentence.
 Form = Literal["value", "list", "token"]
@@ -15,6 +15,7 @@ Column = str | int  # a name, or a number from 1, or from -1 for the last
 
 WHITESPACE = "whitespace"
 NO_SEPARATOR = "none"
+DOCUMENT = "document"  # as `cluster`, where a CoNLL file marks its documents
 LINE = "line"  # as `sentence`: each row is a whole sentence
 
 
@@ -60,13 +61,43 @@ class Layout:
     sentence: Column | None = key(_COLUMN_OR_NONE, None)
     cluster: Column | None = key(_COLUMN, None)
     where: Mapping[str, str] | None = key(_CELLS, None)
+    worksheet: str | None = key(TEXT, None)
 
     # What only the program says:
     comment_lines: tuple[int, ...] = ()  # where tokens start as the comments do
+    most_rows: int | None = None  # blank lines at the end, beyond these, are no items
     multiword: bool = False  # CoNLL-U range rows are tokens
+    listed: int | None = None  # each row is a sentence, whose length this column's list gives
+    joins_on: str | None = None  # the `id` column holds the values of this other column of the gold
     counts_from: int | None = None  # the `id` column holds row numbers
     ids_in_doubt: bool = False  # with rows missing, they could be read another way
+
+    @property
+    def names(self) -> list[str]:
+        """The columns that it calls by name, which only a header can give."""
+        labels = self.label if isinstance(self.label, tuple) else (self.label,)
+        columns = [self.id, *labels, self.text, self.sentence, self.cluster, *(self.where or ())]
+        return [column for column in columns if isinstance(column, str) and column not in (LINE, DOCUMENT)]
+
+    def written(self) -> Layout:
+        """Only the keys that suite.toml has. With comments that no key describes, those are found again."""
+        found: Layout = LAYOUT.convert(declared.table_of(self))
+        return found
+
+    def shape(self) -> Layout:
+        """Without the columns' jobs."""
+        jobs: dict[str, Any] = dict.fromkeys(("id", "label", "text", "cluster", "joins_on", "counts_from"))
+        flat = self.sentence == LINE and self.listed is None
+        return replace(self, sentence=LINE if flat else None, ids_in_doubt=False, **jobs)
 
     def filled(self, **found: Any) -> Layout:
         """With these, wherever nothing was said."""
         return replace(self, **{name: value for name, value in found.items() if getattr(self, name) is None})
+
+
+LAYOUT = Rule(
+    "a table",
+    lambda value: type(value) is dict,
+    lambda table: Layout(**declared.values(table, Layout)),
+    inner=declared.rules(Layout),
+)

@@ -58,17 +58,27 @@ def test_sets(value: Any) -> list[TestSet]:
 def _cell(value: Any) -> str:
     if isinstance(value, list) and len(value) == 1:  # as a regression head returns it
         return _cell(value[0])
+    return _whole_cell(value)
+
+
+def _whole_cell(value: Any) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return "" if value is None else str(value)
 
 
-def _cells(values: list[Any]) -> list[str]:
-    return values if set(map(type, values)) == {str} else list(map(_cell, values))
+def _cells(values: list[Any], form: Form = "value") -> list[str]:
+    if set(map(type, values)) == {str}:
+        return values
+    return list(map(_whole_cell if form == "list" else _cell, values))
+
+
+def _is_id_and_list(row: list[Any]) -> bool:
+    return len(row) == 2 and isinstance(row[1], list) and not isinstance(row[0], list | dict)
 
 
 def sheet(tree: Tree, form: Form) -> Sheet:
-    """An inner list holds a sentence's tokens where the form is "token", and otherwise a row's cells."""
+    """An inner list holds a sentence's tokens, an item's values or a row's cells, as the form says."""
     value = tree.value
     if not isinstance(value, list | dict) or not value:
         raise Refusal("empty-file", "The file has no list of predictions. Check that the export finished.")
@@ -79,8 +89,8 @@ def sheet(tree: Tree, form: Form) -> Sheet:
         names = list(dict.fromkeys(name for record in value for name in record))
         _limit(len(names), len(value))
         return _table([[record.get(name) for record in value] for name in names], names, lines, form)
-    if kinds == {list} and form != "token":
-        return _from_rows(value, None, lines)
+    if kinds == {list} and (form == "value" or (form == "list" and all(map(_is_id_and_list, value)))):
+        return _from_rows(value, None, lines, form)
     return _table([value], None, lines, form)
 
 
@@ -91,10 +101,10 @@ def _limit(columns: int, rows: int) -> None:
     limits.enforce(columns * rows, limits.FIELDS, "fields in a file")
 
 
-def _from_rows(rows: list[list[Any]], names: list[str] | None, lines: Ints) -> Sheet:
+def _from_rows(rows: list[list[Any]], names: list[str] | None, lines: Ints, form: Form) -> Sheet:
     width = max(map(len, rows))
     _limit(width, len(rows))
-    columns = [[_cell(row[c]) if c < len(row) else "" for row in rows] for c in range(width)]
+    columns = [_cells([row[c] if c < len(row) else "" for row in rows], form) for c in range(width)]
     return Sheet(columns, lines, names if names and len(names) == width else None)
 
 
@@ -104,7 +114,7 @@ def _from_object(tree: Tree, form: Form) -> Sheet:
     known = {name: item for name, item in inner.items() if role(name) in ("prediction", "label")}
     if _is_split(value):
         rows = [[key, *row] for key, row in zip(value["index"], value["data"], strict=True)]
-        return _from_rows(rows, ["", *_cells(value["columns"])], tree.item_lines(value["data"]))
+        return _from_rows(rows, ["", *_cells(value["columns"])], tree.item_lines(value["data"]), form)
     if inner.keys() == {"schema", "data"}:  # pandas' "table"
         return sheet(tree.at(inner["data"]), form)
     if not known and len(inner) != 1:
@@ -151,7 +161,7 @@ def _from_columns(tree: Tree, inner: dict[str, Any], main: Any, form: Form) -> S
 def _table(columns: list[list[Any]], names: list[str] | None, lines: Ints, form: Form) -> Sheet:
     nested = [c for c, cells in enumerate(columns) if form == "token" and list in set(map(type, cells))]
     if not nested:
-        return Sheet([_cells(cells) for cells in columns], lines, names)
+        return Sheet([_cells(cells, form) for cells in columns], lines, names)
     # A truncated sentence has more tokens than tags, and the tags say how long it is.
     rank = {"prediction": 3, "label": 2, "unknown": 1}
     main = max(nested, key=lambda c: (rank.get(role(names[c]), 0) if names else 0, c))

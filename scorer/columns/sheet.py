@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +11,8 @@ import numpy as np
 from scorer.arrays import Ints
 from scorer.columns.roles import Role, name_words, role
 from scorer.problems import quoted
+
+_DECIMAL = re.compile(r"[+-]?\d*[.,]\d+([eE].*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,8 @@ class Sheet:
 
     def named(self, name: str | None) -> int | None:
         """The column of this name, whatever its case and spacing."""
+        if name and self.names and name in self.names:
+            return list(self.names).index(name)
         wanted = name_words(name or "")
         return next(
             (c for c, title in enumerate(self.names or ()) if name and name_words(title) == wanted), None
@@ -53,11 +58,12 @@ class Sheet:
         shown = [quoted(self.names[c]) if self.names else str(c + 1) for c in columns[:8]]
         return ", ".join(shown) + (", …" if len(columns) > 8 else "")
 
-    def without(self, rows: Sequence[int]) -> Sheet:
+    def without(self, rows: Sequence[int] | Ints) -> Sheet:
         kept = np.delete(np.arange(len(self)), rows)
         columns = [[cells[row] for row in kept.tolist()] for cells in self.columns]
         starts = None if self.starts is None else np.unique(np.searchsorted(kept, self.starts))
-        return replace(self, columns=columns, lines=self.lines[kept], starts=starts, ranges=[])
+        ranges = np.flatnonzero(np.isin(kept, self.ranges)).tolist()
+        return replace(self, columns=columns, lines=self.lines[kept], starts=starts, ranges=ranges)
 
 
 def starts_of(lengths: Sequence[int] | Ints) -> Ints:
@@ -76,3 +82,15 @@ def unquoted(cell: str) -> str:
     if len(cell) > 1 and cell[0] == cell[-1] == '"':
         return cell[1:-1].replace('""', '"').replace('\\"', '"')
     return cell
+
+
+def is_prose(cells: list[str]) -> bool:
+    """Texts of several words, which mostly differ."""
+    some = sample(cells)
+    wordy = [cell for cell in some if " " in cell.strip() and cell[0] not in "[{"]
+    return len(wordy) > len(some) / 2 and len(set(wordy)) > 0.7 * len(wordy)
+
+
+def is_code(cell: str) -> bool:
+    """Such as an id."""
+    return " " not in cell and not _DECIMAL.fullmatch(cell) and any(map(str.isdigit, cell))

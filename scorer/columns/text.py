@@ -11,6 +11,7 @@ Syntax = Literal["records", "xml", "delimited"]
 
 _BY_SUFFIX: dict[str, Syntax] = {".json": "records", ".jsonl": "records", ".ndjson": "records", ".xml": "xml"}
 _JSON = re.compile(r'\s*+(\{\s*+"|\[[ \n]*+(["\[{\d-]|null))')
+_PYTHON = re.compile(r"\s*+[^\n\"']*+'|\[[^\n]*?\]\t")  # single quotes, or a list as a first cell
 _XML = re.compile(r"\s*+(<\?xml|<[\w!][^\t\n>]*+>\s*+<)")
 _SAVE_AGAIN = "Save it again as UTF-8: 'CSV UTF-8' in a spreadsheet, encoding='utf-8' in Python."
 
@@ -31,6 +32,16 @@ def decode(data: bytes) -> str:
     return text
 
 
+def _is_python(text: str) -> bool:
+    return bool(_PYTHON.match(text[:10_000]))
+
+
 def syntax_of(name: str, text: str) -> Syntax:
-    sniffed: Syntax = "records" if _JSON.match(text) else "xml" if _XML.match(text) else "delimited"
+    sniffed: Syntax = (
+        "records"
+        if _JSON.match(text) and not _is_python(text)
+        else "xml"
+        if _XML.match(text)
+        else "delimited"
+    )
     return _BY_SUFFIX.get(PurePosixPath(name).suffix.lower(), sniffed)

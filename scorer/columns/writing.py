@@ -1,14 +1,18 @@
-"""Writing the two formats that gold, blind packs and templates have."""
+"""Writing gold, blind packs and templates."""
 
 import csv
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from io import StringIO
-from typing import TextIO
+from typing import Any, TextIO
+
+from scorer.columns.layout import LINE, Layout
+
+_TITLES = {"label": "prediction"}
 
 
-def row_writer(out: TextIO) -> Callable[[Iterable[object]], object]:
+def row_writer(out: TextIO, separator: str = "\t") -> Callable[[Iterable[object]], object]:
     """For TSV with quotes where a cell needs them, as pandas and the csv module expect."""
-    writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
     return lambda row: writer.writerow(
         str(cell).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "") for cell in row
     )
@@ -27,3 +31,44 @@ def conll(tokens: Sequence[str], tags: Sequence[str], starts: Iterable[int]) -> 
     for start in starts:
         lines[start - 1] += "\n"  # for the first sentence, this ends the last
     return "".join(lines)
+
+
+def by_layout(
+    layout: Layout,
+    usual: Mapping[str, Sequence[str]],
+    spare: Mapping[str, Sequence[str]],
+    starts: Iterable[int] = (),
+) -> str:
+    """A run that this layout reads. The cells come by job; the `spare` ones only if it names their column."""
+    jobs = {job: cells for job, cells in usual.items() if getattr(layout, job) is not False}
+    jobs |= {job: cells for job, cells in spare.items() if getattr(layout, job) not in (None, False, LINE)}
+    size, breaks = len(usual["label"]), set(starts)
+    wanted = [(getattr(layout, job), _TITLES.get(job, job), cells) for job, cells in jobs.items()]
+    wanted += [
+        (int(c) if c.lstrip("-").isdecimal() else c, c, [cell] * size)
+        for c, cell in (layout.where or {}).items()
+    ]
+    columns = _placed(wanted, size)
+    rows: list[Sequence[str]] = [["_"]] * (layout.skip or 0)
+    if layout.header or (layout.header is None and (layout.names or not breaks)):
+        rows.append([title for title, _ in columns])
+    for at, row in enumerate(zip(*(cells for _, cells in columns), strict=True)):
+        rows += [(), row] if at and at in breaks else [row]
+    separator = layout.separator if layout.separator and len(layout.separator) == 1 else "\t"
+    if breaks and separator in "\t ":  # where quotes are tokens
+        return "".join(separator.join(row) + "\n" for row in [*rows, ()])
+    write = row_writer(out := StringIO(), separator)
+    for cells in rows:
+        write(cells)
+    return out.getvalue()
+
+
+def _placed(wanted: list[tuple[Any, str, Sequence[str]]], size: int) -> list[tuple[str, Sequence[str]]]:
+    """Each column's title and cells. Those that are called by number take their places first."""
+    numbers = [told for told, _, _ in wanted if type(told) is int]
+    width = max(len(wanted), max([0, *numbers]) - min([0, *numbers]))
+    columns: list[tuple[str, Sequence[str]] | None] = [None] * width
+    for told, title, cells in sorted(wanted, key=lambda column: type(column[0]) is not int):
+        place = columns.index(None) if type(told) is not int else told - 1 if told > 0 else told
+        columns[place] = told if isinstance(told, str) else title, cells
+    return [column or (f"column{at}", ["_"] * size) for at, column in enumerate(columns, 1)]

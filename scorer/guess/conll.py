@@ -1,42 +1,78 @@
-"""What gold and runs with a token a line have in common: their comments and their sentence ids."""
+"""What gold and runs of a tagging task have in common: comments, sentence ids, and sentences in cells."""
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from scorer.columns import delimited, reader
-from scorer.columns import grid as grids
+from scorer.columns import delimited, lists, reader
 from scorer.columns.document import Document
-from scorer.columns.layout import Layout
+from scorer.columns.grid import Grid
+from scorer.columns.layout import LINE, Layout
 from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
+from scorer.columns.sheet import Sheet, sample
+from scorer.guess import container
 from scorer.problems import Log, counted
 
-_METADATA = re.compile(r"# ?[\w.]+ = ")
-_SENTENCE_IDS = (["sentence", "id"], ["sent", "id"], ["sentence"], ["sent"])
+IsTag = Callable[[str], bool]
+_METADATA = re.compile(r"# ?[\w.:-]+ = ")
+_SENTENCE_IDS = (["sentence", "id"], ["sent", "id"], ["sentence"], ["sent"], ["sentence", "idx"])
 
 
-def with_comments(document: Document, layout: Layout, is_tag: Callable[[str], bool], log: Log) -> Layout:
-    """With its separator too. A row with a tag is a token, `#Zagreb` as well."""
-    lines = [line for line in grids.head(document.text, 500) if line[0] != "#"][:200]
-    layout = layout.filled(separator=grids.separator_of(lines))
+def with_separator(document: Document, told: Layout, key: str, log: Log) -> Layout:
+    layout = container.opened(document, told, key, log)
+    return layout if layout.separator else replace(layout, separator=container.separator(document, layout))
+
+
+def with_comments(document: Document, layout: Layout, is_tag: IsTag, log: Log) -> Layout:
+    """A row with a tag is a token, `#Zagreb` too."""
     grid = delimited.all_rows(document, layout, "token")
-    comments = [row for row in grid.starting("#") if _is_comment(grid.row(row), grid.separator, is_tag)]
+    possible = grid.starting("#") if layout.comment is None else []
+    comments = [row for row in possible if _is_comment(grid, row, is_tag)]
     for what, found in (("comment line", comments), ("-DOCSTART- line", delimited.document_marks(grid))):
         if found:
             log.add("adapted", f"Passed over {counted(len(found), what)}.", int(grid.lines[found[0]]))
+    if comments and comments == possible:
+        return replace(layout, comment="#")
     return replace(layout, comment_lines=tuple(grid.lines[comments].tolist()))
 
 
-def _is_comment(cells: list[str], separator: str, is_tag: Callable[[str], bool]) -> bool:
-    if _METADATA.match(separator.join(cells[:4])):
+def _is_comment(grid: Grid, row: int, is_tag: IsTag) -> bool:
+    cells = grid.row(row)
+    if len(cells) == 1 or _METADATA.match(grid.separator.join(cells[:4])):
         return True
-    spaced = separator == " " or cells[0].startswith("# ")
-    return len(cells) == 1 or (spaced and not any(map(is_tag, cells[1:])))
+    opens = row == 0 or grid.blanks[row] > grid.blanks[row - 1] or grid.initials[row - 1] == ord("#")
+    set_apart = grid.separator == " " or cells[0].startswith("# ") or (cells[0] == "#" and opens)
+    return set_apart and not any(map(is_tag, cells[1:]))
 
 
-def sentence_column(sheet: Sheet) -> int | None:
+def holds_tags(cell: str, is_tag: IsTag) -> bool:
+    """A whole sentence's."""
+    words = lists.words(cell)[:20]
+    return (len(words) > 1 or lists.is_list(cell)) and 2 * sum(map(is_tag, words)) > len(words)
+
+
+def with_lists(document: Document, layout: Layout, is_tag: IsTag) -> Layout:
+    """Where each row is a sentence, and its tags are in one cell."""
+    sheet = reader.sheet_of(document, replace(layout, sentence=None), "token")
+    told = reader.told_place(layout.label, sheet)
+    if told is not None and layout.sentence == LINE:
+        return replace(layout, listed=told)
+    listing = [
+        place
+        for place, cells in enumerate(sheet.columns)
+        if told in (None, place)
+        and 2 * sum(holds_tags(c, is_tag) for c in sample(cells, 10)) > len(sample(cells, 10))
+    ]
+    main = [place for place in listing if sheet.role(place) == "prediction"] or listing
+    return replace(layout, listed=main[-1], sentence=LINE) if main else layout
+
+
+def sentence_column(document: Document, layout: Layout, sheet: Sheet) -> int | None:
     """A column of sentence ids, which gives the breaks in place of blank lines."""
+    if layout.sentence is not None:
+        return None if layout.sentence == LINE else reader.told_place(layout.sentence, sheet)
+    if sheet.starts is not None and not document.is_delimited("token"):
+        return None
     named = [c for c, name in enumerate(sheet.names or ()) if name_words(name) in _SENTENCE_IDS]
     if named and len(sheet.columns) > 1:
         return named[0]

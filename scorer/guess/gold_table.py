@@ -1,51 +1,190 @@
 """The layout of gold that has a row for each item."""
 
-from scorer.columns import delimited, reader
-from scorer.columns import grid as grids
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from scorer.align.values import is_number
+from scorer.columns import delimited, lists, reader
 from scorer.columns.document import Document
-from scorer.columns.layout import NO_SEPARATOR, Form, Layout
-from scorer.columns.roles import role
-from scorer.columns.sheet import Sheet
-from scorer.problems import Refusal, quoted, suggestion
+from scorer.columns.layout import NO_SEPARATOR, WHITESPACE, Column, Form, Layout
+from scorer.columns.sheet import Sheet, is_code, is_prose, sample
+from scorer.guess import container, gold_header
+from scorer.guess.clues import GOLD_COLUMN, GoldClues, is_mark
+from scorer.problems import Log, counted, suggestion
+from scorer.readings import Question, Reading, setting
 
 
-def shape(document: Document, told: Layout, form: Form) -> Layout:
-    """A gold table's first row is its header, unless it has no name that we know."""
+def propose(document: Document, told: Layout, clues: GoldClues, form: Form, log: Log) -> Layout:
+    layout = shape(document, told, clues, form, log)
+    sheet = reader.sheet_of(document, layout, form)
+    taken = {reader.told_place(column, sheet) for column in (layout.label, layout.text, layout.cluster)}
+    free = [c for c in range(len(sheet.columns)) if c not in taken]
+    ids = reader.told_place(layout.id, sheet) if layout.id is not None else _id_column(sheet, free, clues)
+    layout = layout.filled(id=reader.name_of(ids, sheet))
+    if clues.blind or layout.label is not None:
+        return layout
+    return replace(layout, label=_label(sheet, [c for c in free if c != ids], clues, form, log))
+
+
+def shape(document: Document, told: Layout, clues: GoldClues, form: Form, log: Log) -> Layout:
     if not document.is_delimited(form):
         return told
-    separator = grids.separator_of(grids.head(document.text))
-    layout = told.filled(separator=NO_SEPARATOR if separator == " " else separator)
+    layout = container.opened(document, told, "gold_layout", log)
+    if layout.separator is None:
+        layout = replace(layout, separator=_separator(document, layout, clues, form))
     grid = delimited.rows(document, layout, form)
-    if len(grid) < 2:
-        raise Refusal("empty-file", "The file has no rows below its header.")
-    names = [name.strip() for name in grid.row(0)]
-    if len(names) <= 2 and all(role(name) == "unknown" for name in names):
-        return layout.filled(header=False, id=1 if names[1:] else None, label=len(names))
-    return layout.filled(header=True)
-
-
-def propose(document: Document, told: Layout, form: Form, column: str | None, blind: bool) -> Layout:
-    layout = shape(document, told, form)
-    sheet = reader.sheet_of(document, layout, form)
-    label = None if blind or layout.label else label_column(sheet, column)
-    return layout.filled(id=reader.name_of(_id_column(sheet), sheet), label=reader.name_of(label, sheet))
-
-
-def label_column(sheet: Sheet, name: str | None) -> int:
-    for column in (sheet.named(name), sheet.named("label")):
-        if column is not None:
-            return column
-    possible = sheet.having("gold") or sheet.having("label") or sheet.having("score") if sheet.names else [0]
-    if len(possible) == 1 and name is None:
-        return possible[0]
-    message = f"Found no column {quoted(name or 'label')} among {sheet.titles(range(len(sheet.columns)))}."
-    remedy = " Give the gold's column that name, or set `column` in suite.toml."
-    raise Refusal("ambiguous-columns", message + suggestion(name or "label", sheet.names or ()) + remedy, 1)
-
-
-def _id_column(sheet: Sheet) -> int | None:
-    named = [column for column in (sheet.named("id"), sheet.named("idx")) if column is not None]
-    unique = [
-        c for c in sheet.having("id") + sheet.having("index") if len(set(sheet.columns[c])) == len(sheet)
+    remarks = [
+        row
+        for row in grid.starting("#")
+        if grid.widths[row] < grid.usual_width or grid.row(row)[0][:2] == "# "
     ]
-    return next(iter(named + unique), None)
+    if (
+        layout.comment is None
+        and remarks
+        and (remarks != [0] or grid.widths[0] < grid.usual_width or grid.usual_width == 1)
+    ):
+        log.add("assumed", f"Passed over the gold's {counted(len(remarks), 'comment line')}.")
+        every = remarks == grid.starting("#")
+        layout = (
+            replace(layout, comment="#")
+            if every
+            else replace(layout, comment_lines=tuple(grid.lines[remarks].tolist()))
+        )
+        grid = delimited.rows(document, layout, form)
+    layout = gold_header.with_header(layout, grid, clues, False, log)
+    if grid.usual_width > 1 or layout.blank_lines is not None:
+        return layout
+    if clues.blanks_are_items:
+        return replace(layout, blank_lines=True)
+    if blank := blank_lines(document, layout, form):
+        remedy = setting("""'unlabelled=[""]'""", "gold_layout.blank_lines=false")
+        question = Question(f"the gold's {counted(blank, 'blank line')}", remedy)
+        question.doubt("spacing", "items with no label", log)
+    return layout
+
+
+def blank_lines(document: Document, layout: Layout, form: Form) -> int:
+    """Those among the values of a file with one column, if they are passed over."""
+    if not document.is_delimited(form) or layout.blank_lines is not None:
+        return 0
+    sheet = reader.sheet_of(document, layout, form)
+    if len(sheet.columns) > 1 or sheet.lines[-1] - sheet.lines[0] < len(sheet):
+        return 0
+    spaced = reader.sheet_of(document, replace(layout, blank_lines=True), form)
+    return int(((spaced.lines > sheet.lines[0]) & (spaced.lines < sheet.lines[-1])).sum()) + 2 - len(sheet)
+
+
+def _separator(document: Document, layout: Layout, clues: GoldClues, form: Form) -> str:
+    """A label may hold a space or a comma, so a separator needs more for it than that lines have it."""
+    found, lines = container.separator(document, layout), delimited.head(document, layout)
+    told_columns = (
+        layout.id or layout.text or layout.where or layout.label not in (None, 1, -1, *layout.names)
+    )
+    if found in ("\t", NO_SEPARATOR) or told_columns:
+        return found
+    if sum(line.strip() in clues.labels for line in lines) > len(lines) / 2:
+        return NO_SEPARATOR
+    rows = [line.split(None if found == WHITESPACE else found) for line in lines]
+    firsts = [row[0] for row in rows]
+    starts_with_ids = len(set(firsts)) == len(firsts) > 1 and all(map(is_code, firsts[1:]))
+    even = Counter(map(len, rows)).most_common(1)[0][1] > 0.9 * len(rows) and len(rows[-1]) > 1
+    if found == WHITESPACE:
+        return found if starts_with_ids and even else NO_SEPARATOR
+    if starts_with_ids:
+        return found
+    decimal_commas = (
+        found == "," and all(map(is_number, lines[1:])) and "," not in lines[0].strip("0123456789,-+")
+    )
+    joined_labels = form == "list" and len(rows[0]) < max(map(len, rows)) and '"' not in "".join(lines)
+    return (
+        NO_SEPARATOR
+        if decimal_commas or (joined_labels and len({c for r in rows for c in r}) < len(rows))
+        else found
+    )
+
+
+def _id_column(sheet: Sheet, free: list[int], clues: GoldClues) -> int | None:
+    def is_unique(column: int) -> bool:
+        return len(set(sheet.columns[column])) == len(sheet)
+
+    if sheet.names:
+        named = [column for column in (sheet.named("id"), sheet.named("idx")) if column in free]
+        unique = [c for c in sheet.having("id") + sheet.having("index") if c in free and is_unique(c)]
+        return next(iter(named + unique), None)
+    first = sheet.columns[0]
+    if 0 not in free or len(sheet.columns) == 1 or len(set(first)) <= 0.9 * len(first):
+        return None
+    return (
+        0
+        if all(map(is_code, sample(first)))
+        or (len(sheet.columns) == 2 and is_unique(0) and not is_prose(sheet.columns[1]))
+        else None
+    )
+
+
+def _label(
+    sheet: Sheet, free: list[int], clues: GoldClues, form: Form, log: Log
+) -> Column | tuple[Column, ...] | None:
+    stand_in = sheet.named("label") is not None or (not sheet.names and len(free) == 1)
+    if (declared := clues.declared_column(sheet, stand_in)) is not None:
+        return reader.name_of(declared, sheet)
+    free = [c for c in free if c != sheet.named("slice")]
+    named = [c for c in sheet.having("gold", "label", "score") if c in free]
+    flags = [
+        c for c in free if {cell.strip().lower() for cell in set(sheet.columns[c])} <= reader.FLAGS.keys()
+    ]
+    if (
+        form == "list"
+        and sheet.names
+        and len(flags) > 1
+        and sheet.named("label") is None
+        and sheet.named("labels") is None
+    ):
+        flags = [c for c in flags if not clues.labels or sheet.names[c] in clues.labels]
+        log.add("assumed", f"The gold has a column of 0 and 1 for each label: {sheet.titles(flags)}.")
+        return tuple(reader.name_of(c, sheet) or 1 for c in flags)
+    hint = suggestion("label", sheet.names or ()).strip() if not named else ""
+    several = " For a column of 0 and 1 for each label, give --kind multilabel." if len(flags) > 1 else ""
+    question = Question("the gold's labels", f"{hint} {GOLD_COLUMN}{several}".strip(), sheet.line(0))
+    place = question.settle(_readings(sheet, named, free, clues), log)
+    if place not in named and len(free) > 1:
+        log.add("assumed", f"The gold's labels are in column {sheet.titles([place])}.")
+    return reader.name_of(place, sheet)
+
+
+def _readings(sheet: Sheet, named: list[int], free: list[int], clues: GoldClues) -> list[Reading[int]]:
+    """By name; else whichever columns could hold labels."""
+    plain, golds = (
+        sheet.named("label"),
+        [c for c in named if sheet.role(c) == "gold" and _holds_labels(sheet.columns[c])],
+    )
+    if plain is not None:
+        rivals = [c for c in golds if not set(sheet.columns[c]).isdisjoint(sheet.columns[plain])]
+        ranks = dict.fromkeys(rivals, 0) | {plain: 1}
+    else:
+        tiers = [golds, *([c for c in named if sheet.role(c) == role] for role in ("label", "score")), named]
+        unnamed = [c for c in free if sheet.role(c) not in ("prediction", "confidence", "id")] or free
+        possible = next(filter(None, tiers), unnamed)
+        possible = [c for c in possible if _holds_labels(sheet.columns[c])] or possible
+        listed = [
+            c
+            for c in possible
+            if sum(x.strip() in clues.labels for x in sample(sheet.columns[c]))
+            > len(sample(sheet.columns[c])) / 2
+        ]
+        ranks = dict.fromkeys(
+            listed or [c for c in possible if len(set(sheet.columns[c])) > 1] or possible, 0
+        )
+    distinct = {tuple(sheet.columns[c]): c for c in ranks}
+    return [Reading(c, f"column {sheet.titles([c])}", ranks[c]) for c in distinct.values()]
+
+
+def _holds_labels(cells: list[str]) -> bool:
+    """Not texts, not ids, and not mostly empty."""
+    some = [cell for cell in sample(cells) if not is_mark(cell)]
+    if len(some) < len(sample(cells)) / 2 or is_prose(some):
+        return False
+    unique = len(set(cells)) == len(cells) > 10
+    return not unique or all(lists.is_list(cell) or (is_number(cell) and not is_code(cell)) for cell in some)

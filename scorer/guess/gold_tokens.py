@@ -1,103 +1,168 @@
-"""Finding the tokens and the tags among the columns of a tagging task's gold."""
+"""The layout of a tagging task's gold."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from dataclasses import replace
 
-from scorer.columns import delimited, reader
+from scorer.align.values import is_number
+from scorer.columns import delimited, lists, reader
 from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.roles import role
+from scorer.columns.grid import Grid
+from scorer.columns.layout import LINE, Layout
+from scorer.columns.roles import name_words
 from scorer.columns.sheet import Sheet, sample
-from scorer.guess import conll
+from scorer.guess import conll, gold_header
+from scorer.guess.clues import ENTITY_TAG, GOLD_COLUMN, GoldClues
 from scorer.problems import Log, Refusal, quoted
+from scorer.readings import Question, Reading
 
 NO_TAG = "_"
-_ENTITY_TAG = re.compile(r"O|[BIESLU]-.+")
 _LAYOUT = "Write a token, a tab and its tag on each line."
 _FEW_TAGS = 100
+_PHRASES = {"NP", "VP", "PP"}  # the types of syntactic chunks, as CoNLL-2003 has them beside its entities
 
 
-def shape(document: Document, told: Layout, labels: Sequence[str]) -> Layout:
+def propose(document: Document, told: Layout, clues: GoldClues, log: Log) -> Layout:
+    """Whatever is taken for tokens goes into the blind pack."""
+    layout = shape(document, told, clues, log)
+    sheet = reader.sheet_of(document, layout, "token")
+    sentence, tokens = conll.sentence_column(document, layout, sheet), reader.told_place(layout.text, sheet)
+    free = [c for c in range(len(sheet.columns)) if c not in (sentence, tokens)]
+    tags = reader.told_place(layout.label, sheet)
+    if tags is None and not clues.blind:
+        tags = _tag_column(sheet, free, clues, log)
+    if layout.text is None:
+        tokens = _token_column(sheet, [c for c in free if c != tags], tags, clues)
+    if not sheet.names and told.label is None and not clues.blind and len(sheet.columns) > 1 + (tokens == 0):
+        where = "It has no tokens" if tokens is None else f"Its tokens are in column {tokens + 1}"
+        log.add("assumed", f"The gold's tags are in column {sheet.titles([tags or 0])}. {where}.")
+    if tags is not None and not clues.labels and told.label is None:
+        _check_tags(sheet, tokens, tags)
+    found = {"sentence": sentence, "text": tokens, "label": tags}
+    return layout.filled(**{job: reader.name_of(column, sheet) for job, column in found.items()})
+
+
+def shape(document: Document, told: Layout, clues: GoldClues, log: Log) -> Layout:
+    def is_known(cell: str) -> bool:
+        return cell == NO_TAG or cell in clues.labels or bool(ENTITY_TAG.fullmatch(cell))
+
     if not document.is_delimited("token"):
-        return told
-
-    def is_tag(cell: str) -> bool:
-        return cell == NO_TAG or cell in labels or bool(_ENTITY_TAG.fullmatch(cell))
-
-    layout = conll.with_comments(document, told, is_tag, Log())
+        return conll.with_lists(document, told, is_known)
+    layout = conll.with_separator(document, told, "gold_layout", log)
+    grid = delimited.all_rows(document, layout, "token")
+    plain = grid.take(grid.initials != ord("#"))
+    last_cells = set(plain.cells_at(plain.first + plain.widths - 1)) if len(plain) < len(grid) else set()
+    layout = conll.with_comments(
+        document, layout, lambda c: is_known(c) or c in last_cells or c == "#", Log()
+    )
     grid = delimited.rows(document, layout, "token")
-    roles = {role(name) for name in grid.row(0)}
-    named = "token" in roles and bool({"label", "gold"} & roles) and not is_tag(grid.row(0)[-1])
-    return layout.filled(header=len(grid) > 1 and named)
+    in_cells = any(lists.is_list(c) and "," in c for c in grid.row(len(grid) - 1)) or any(
+        conll.holds_tags(cell, is_known) for cell in grid.row(len(grid) - 1) + grid.row(len(grid) // 2)
+    )
+    if (
+        layout.label is None
+        and not in_cells
+        and (layout.sentence == LINE or _has_a_sentence_a_line(grid, layout))
+    ):
+        return replace(layout, sentence=LINE)
+    layout = gold_header.with_header(layout, grid, clues, True, log)
+    return conll.with_lists(document, layout, is_known) if in_cells or layout.sentence == LINE else layout
+
+
+def _has_a_sentence_a_line(grid: Grid, layout: Layout) -> bool:
+    """Lines of few different words, and no blank lines between them."""
+    if layout.sentence is not None or grid.separator != " " or grid.widths.max() < 3 or len(grid.starts) > 1:
+        return False
+    cells = grid.flat().columns[0]
+    uneven = (grid.widths == grid.usual_width).mean() < 0.6
+    return holds_entity_tags(cells) or (
+        bool(uneven) and len(set(cells)) < min(len(cells) / 3, 10 * _FEW_TAGS)
+    )
+
+
+def _token_column(sheet: Sheet, free: list[int], tags: int | None, clues: GoldClues) -> int | None:
+    """Never a column of tags, which would give the gold away."""
+    named = [c for c in sheet.having("token") if c in free and "id" not in name_words((sheet.names or "")[c])]
+    if named or clues.blind:
+        found = next(iter(named or free), None)
+        return None if found is None or set(sheet.columns[found]) == {NO_TAG} else found
+    tagged = set() if tags is None else set(sheet.columns[tags])
+    possible = [
+        c
+        for c in free
+        if any(sheet.columns[c])
+        and not (tags is not None and len(sheet) > 20 and set(sheet.columns[c]) <= tagged)
+    ]
+    possible = [c for c in possible if not (len(sheet) > 20 and holds_entity_tags(sheet.columns[c]))]
+    wordy = [c for c in possible if not _is_numbering(sheet.columns[c])]
+    return next(iter(wordy or possible), None)
+
+
+def _tag_column(sheet: Sheet, free: list[int], clues: GoldClues, log: Log) -> int:
+    readings = _readings(sheet, free, clues)
+    declared = clues.declared_column(sheet, stand_in=len(readings) == 1)
+    if declared is not None:
+        return declared
+    return Question("the gold's tags", GOLD_COLUMN, sheet.line(0)).settle(readings, log)
+
+
+def _types(cells: list[str]) -> set[str]:
+    return {tag[2:] for tag in set(cells) if ENTITY_TAG.fullmatch(tag)} - {""}
+
+
+def _readings(sheet: Sheet, free: list[int], clues: GoldClues) -> list[Reading[int]]:
+    """By name, or by what they hold. Of several that hold different things, the last is likeliest."""
+    possible = _possible(sheet, free, clues)
+    if clues.holds_a_run and len(possible) > 1 and not sheet.names:  # conlleval's token, gold, predicted
+        possible = possible[-2:-1]
+    distinct = sorted({tuple(sheet.columns[c]): c for c in possible}.values()) if possible[1:] else possible
+    types = {c: _types(sheet.columns[c]) for c in distinct} if distinct[1:] else {}
+    entities = [c for c in types if types[c] and not types[c] & _PHRASES]
+    plainly = [
+        c for c in entities if name_words(sheet.names[c] if sheet.names else "") in (["ner"], ["ner", "tags"])
+    ]
+    distinct = entities or [c for c in types if types[c]] or distinct
+    # Nested entities, and predictions, have the same types as the gold.
+    overlapping = any(types[c] & types[distinct[-1]] for c in distinct[:-1])
+    if plainly and not overlapping:
+        distinct = plainly
+    ordered = not overlapping or (clues.format_1 and bool(sheet.names))
+    return [Reading(c, f"column {sheet.titles([c])}", c if ordered else 0) for c in distinct]
+
+
+def _possible(sheet: Sheet, free: list[int], clues: GoldClues) -> list[int]:
+    def is_listed(column: int) -> bool:
+        some = sample(sheet.columns[column])
+        return sum(cell in clues.labels for cell in some) > len(some) / 2
+
+    free = [c for c in free if sheet.role(c) != "prediction"] or free
+    named = [c for c in sheet.having("gold") if c in free] or [c for c in sheet.having("label") if c in free]
+    filled = [c for c in named or free if set(sheet.columns[c]) - {"", NO_TAG}]
+    found = [c for c in filled if is_listed(c)] or [c for c in filled if holds_entity_tags(sheet.columns[c])]
+    if found or named:
+        return found or filled or named
+    if (upos := sheet.named("upos")) is not None:
+        return [upos]
+    after_tokens = [c for c in filled if not _is_numbering(sheet.columns[c])][1:]
+    few = [c for c in after_tokens if 1 < len(set(sheet.columns[c])) <= min(len(sheet) / 4, 10 * _FEW_TAGS)]
+    last_is_a_confidence = all(is_number(cell) and "." in cell for cell in sample(sheet.columns[free[-1]]))
+    return sorted({*few, *([] if few and last_is_a_confidence else free[-1:])})
 
 
 def holds_entity_tags(cells: list[str]) -> bool:
     some = sample(cells, 1000)
-    return sum(bool(_ENTITY_TAG.fullmatch(cell)) for cell in some) > 0.9 * len(some)
+    return sum(bool(ENTITY_TAG.fullmatch(cell)) for cell in some) > 0.9 * len(some)
 
 
-def propose(
-    document: Document, told: Layout, labels: Sequence[str], column: str | None, blind: bool, log: Log
-) -> Layout:
-    """Whatever is taken for tokens goes into the blind pack."""
-    layout = shape(document, told, labels)
-    sheet = reader.sheet_of(document, layout, "token")
-    sentence = conll.sentence_column(sheet) if document.is_delimited("token") else None
-    layout = layout.filled(sentence=reader.name_of(sentence, sheet))
-    if blind:
-        return layout.filled(text=next(iter(sheet.having("token")), 0) + 1)
-    if len(sheet.columns) < 2:
-        raise Refusal("missing-value", f"Found only one column. {_LAYOUT}", sheet.line(0))
-    tags = _tag_column(sheet, labels, column)
-    others = [c for c in range(len(sheet.columns)) if c not in (tags, sentence)]
-    wordy = (c for c in others if not _is_numbering(sheet.columns[c]))
-    tokens = next(iter(sheet.having("token")), next(wordy, others[0]))
-    if not sheet.names and (tokens, tags, len(others)) != (0, 1, 1):
-        log.add(
-            "assumed", f"The gold's tokens are in column {tokens + 1}, and its tags in column {tags + 1}."
-        )
-    if not labels:
-        _check_tags(sheet, tokens, tags)
-    return layout.filled(text=reader.name_of(tokens, sheet), label=reader.name_of(tags, sheet))
-
-
-def _check_tags(sheet: Sheet, tokens: int, tags: int) -> None:
+def _check_tags(sheet: Sheet, tokens: int | None, tags: int) -> None:
     distinct = set(sheet.columns[tags])
-    if len(distinct) == 1 and not _ENTITY_TAG.fullmatch(only := distinct.pop()):
+    if len(distinct) == 1 and not ENTITY_TAG.fullmatch(only := distinct.pop()):
         message = f"Every token has the tag {quoted(only)} in column {sheet.titles([tags])}."
         raise Refusal("missing-value", f"{message} {_LAYOUT}", sheet.line(0))
-    if len(distinct) > _FEW_TAGS and len(distinct) > len(set(sheet.columns[tokens])):
+    if tokens is not None and len(distinct) > _FEW_TAGS and len(distinct) > len(set(sheet.columns[tokens])):
         message = f"Column {sheet.titles([tags])} has more distinct tags than there are distinct tokens."
-        raise Refusal("ambiguous-columns", f"{message} {_LAYOUT}", sheet.line(0))
+        raise Refusal("ambiguous-columns", f"{message} {GOLD_COLUMN}", sheet.line(0))
 
 
 def _is_numbering(cells: list[str]) -> bool:
     return all(cell[:1].isdecimal() for cell in sample(cells))
-
-
-def _tag_column(sheet: Sheet, labels: Sequence[str], name: str | None) -> int:
-    """By name; else the last column of the task's labels or of entity tags; else the last."""
-    named = [sheet.named(name), *sheet.having("gold"), *sheet.having("label")[::-1]]
-    for column in [*named, sheet.named("upos")]:
-        if column is not None:
-            return column
-
-    def fits(cells: list[str]) -> bool:
-        some = sample(cells)
-        return sum(map(labels.__contains__, some)) > len(some) / 2 or holds_entity_tags(cells)
-
-    last = len(sheet.columns) - 1
-    if last == 1:
-        return 0 if fits(sheet.columns[0]) and not fits(sheet.columns[1]) else 1
-    fitting = [c for c, cells in enumerate(sheet.columns) if fits(cells)] or [last]
-    # Chunks beside entities have other types. Nested entities, or predictions, have the same or none.
-    types = {c: {tag[2:] for tag in set(sheet.columns[c])} - {""} for c in fitting}
-    *earlier, chosen = [c for c in fitting if types[c]] or fitting
-    if rivals := [
-        c for c in earlier if types[c] & types[chosen] and sheet.columns[c] != sheet.columns[chosen]
-    ]:
-        message = f"Columns {sheet.titles([*rivals, chosen])} could each hold the gold's tags. Keep one."
-        raise Refusal("ambiguous-columns", message, sheet.line(0))
-    return chosen

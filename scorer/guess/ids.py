@@ -1,74 +1,161 @@
-"""Which column of a run holds the ids, and whether it counts rows instead."""
+"""Which column of a run says what item a row is about, and whether it holds ids or counts rows."""
+
+from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from scorer.align.expected import Expected
 from scorer.align.items import Items
 from scorer.align.keys import BY_ID, FROM_0, FROM_1, by_id, covered, readings
+from scorer.arrays import Ints
+from scorer.columns import reader
 from scorer.columns.layout import Layout
 from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
-from scorer.problems import Refusal
+from scorer.columns.sheet import Sheet, is_code, sample
+from scorer.problems import Log
+from scorer.readings import Question, Reading, setting
+
+_REMEDY = setting("run_layout.id=COLUMN for ids", "run_layout.id=false for the test set's order")
+_COUNTS_FROM = {FROM_0: 0, FROM_1: 1}
 
 
-def looks_like_keys(cells: list[str], gold: Items, share: float = 0.5) -> bool:
-    return len(set(cells)) > share * len(cells) and any(
-        covered(items) > share * len(cells) for items in readings(cells, gold).values()
-    )
+def looks_like_keys(cells: list[str], gold: Items) -> bool:
+    some = sample(cells)
+    if len(set(some)) < 0.75 * len(some):
+        return False
+    return any(covered(items) >= 0.75 * len(some) for items in readings(some, gold).values())
 
 
-def key_column(sheet: Sheet, gold: Items) -> int | None:
-    """A named id before an index, and an index before a column that only looks like one."""
-    if len(sheet.columns) == 1:
-        return None
-    ids = sheet.having("id")
-    if ids:
-        plain = sheet.named("id")
-        return (
-            max(ids, key=lambda c: (covered(by_id(sheet.columns[c], gold)), c == plain))
-            if ids[1:]
-            else ids[0]
-        )
-    unknown = sheet.having("unknown", "sentence", "other")
-    holds_ids = [c for c in unknown if set(sheet.columns[c]) == gold.row_of.keys()]
-    indexes = [c for c in sheet.having("index") if any(sheet.columns[c])]
-    indexes.sort(key=lambda c: name_words(sheet.names[c] if sheet.names else "") != ["idx"])
-    if holds_ids and (indexes or not holds_ids[1:]):
-        return holds_ids[-1]
-    if indexes:
-        return indexes[0]
-    keys = [c for c in unknown if looks_like_keys(sheet.columns[c], gold)]
-    first = sheet.columns[0]
-    if not keys and 0 in unknown and len(set(first)) == len(first) and all(map(_is_code, first)):
-        return 0  # ids, though not this test set's
-    return keys[0] if keys else None
-
-
-def _is_code(cell: str) -> bool:
-    return " " not in cell and "." not in cell and any(map(str.isdigit, cell))
-
-
-def _best_reading(sheet: Sheet, column: int, gold: Items) -> tuple[str, bool]:
-    found = readings(sheet.columns[column], gold)
-    sizes = {reading: covered(items) for reading, items in found.items()}
-    best = [reading for reading in found if sizes[reading] == max(sizes.values())]
-    name = name_words(sheet.names[column]) if sheet.names else []
-    usual = FROM_0 if name == ["index"] else BY_ID if name == ["idx"] else None
-    if usual in best and not np.array_equal(found[usual], found[BY_ID]):
-        return usual, True
-    agree = usual in best or all(np.array_equal(found[best[0]], found[other]) for other in best)
-    if not agree and sizes[best[0]] == len(gold):
-        message = (
-            f"Column {sheet.titles([column])} could hold {best[0]} or {best[1]}, and the two give different "
-            "orders. Name it 'id' if it holds ids, or 'index' if it counts rows from 0."
-        )
-        raise Refusal("ambiguous-columns", message, sheet.line(0))
-    return best[0], agree
-
-
-def with_reading(layout: Layout, sheet: Sheet, column: int | None, gold: Items) -> Layout:
-    if column is None or sheet.columns[column] == gold.keys or sheet.role(column) == "id":
+def propose(layout: Layout, sheet: Sheet, expected: Expected, log: Log) -> Layout:
+    gold, told = expected.items, reader.told_place(layout.id, sheet)
+    if layout.id is False or (told is None and len(sheet.columns) == 1):
         return layout
-    reading, certain = _best_reading(sheet, column, gold)
-    return replace(layout, counts_from={FROM_0: 0, FROM_1: 1}.get(reading), ids_in_doubt=not certain)
+    free = [told] if told is not None else _free(layout, sheet, expected)
+    for plain in free:
+        if _is_named_id(sheet, plain, gold) and sheet.columns[plain] == gold.keys:
+            return layout.filled(id=reader.name_of(plain, sheet))
+    column, how = _by_another_column(sheet, free, gold)
+    if column is None:
+        column = _column(sheet, free, gold, log) if told is None else told
+        how = {} if column is None else _how(sheet, column, told is not None, gold, log)
+    return replace(layout.filled(id=reader.name_of(column, sheet)), **how)
+
+
+def _free(layout: Layout, sheet: Sheet, expected: Expected) -> list[int]:
+    """Never the only column that is named for predictions and could hold them."""
+    taken = {reader.told_place(layout.label, sheet), reader.told_place(layout.text, sheet)}
+    named = sheet.having("prediction", "label", "score")
+    answers = [c for c in named if expected.coder.share(sheet.columns[c]) > 0.5]
+    plain = [c for c in answers if len(answers) == 1 or "id" not in _words(sheet, c)]
+    return [c for c in range(len(sheet.columns)) if c not in taken and c not in plain]
+
+
+def _words(sheet: Sheet, column: int) -> list[str]:
+    return name_words(sheet.names[column]) if sheet.names else []
+
+
+def _is_named_id(sheet: Sheet, column: int, gold: Items) -> bool:
+    like_the_golds = bool(gold.id_name) and _words(sheet, column) == name_words(gold.id_name or "")
+    return sheet.role(column) == "id" or (like_the_golds and _words(sheet, column) != ["index"])
+
+
+def _is_counter(cells: list[str]) -> bool:
+    """It only numbers the file's own rows."""
+    return cells[0] in ("0", "1") and cells == [
+        str(n) for n in range(int(cells[0]), int(cells[0]) + len(cells))
+    ]
+
+
+def _by_another_column(sheet: Sheet, free: list[int], gold: Items) -> tuple[int | None, dict[str, Any]]:
+    """The gold's ids may be in a column that it does not call so, such as `qid`."""
+    if gold.has_keys and any(set(sheet.columns[c]) == gold.row_of.keys() for c in free):
+        return None, {}
+    for name in gold.other_ids:
+        other = gold.keyed_by(name)
+        for column in free:
+            cells = sheet.columns[column]
+            same_name = _words(sheet, column) == name_words(name)
+            unmistakable = not cells[0].isdecimal() or not looks_like_keys(cells, gold)
+            if (same_name or unmistakable) and 2 * covered(by_id(some := sample(cells), other)) > len(some):
+                if (
+                    same_name
+                    and gold.has_keys
+                    and any(_is_named_id(sheet, c, gold) for c in free if c != column)
+                ):
+                    continue
+                return column, {"joins_on": name}
+    return None, {}
+
+
+def _column(sheet: Sheet, free: list[int], gold: Items, log: Log) -> int | None:
+    """One that holds the test set's ids, whatever its name; else a named id; else one that counts rows."""
+    named = [c for c in free if _is_named_id(sheet, c, gold)]
+    indexes = [c for c in free if sheet.role(c) == "index" and any(sheet.columns[c])]
+    possible = [c for c in free if c in named or c in indexes or looks_like_keys(sheet.columns[c], gold)]
+    if not possible:
+        first = sheet.columns[0]  # perhaps ids, though not this test set's
+        unnamed = 0 in free and sheet.role(0) == "unknown"
+        return 0 if unnamed and len(set(first)) == len(first) and all(map(is_code, first)) else None
+    joins = {c: by_id(sheet.columns[c], gold) for c in possible}
+    most = max(covered(items) for items in joins.values())
+    holders = [c for c in possible if covered(joins[c]) == most > len(sheet) / 2]
+    pool = [c for c in holders if c in named] or [c for c in holders if c not in indexes] or named or possible
+    pool = [c for c in pool if _words(sheet, c) in (["id"], name_words(gold.id_name or "id"))] or pool
+    pool = [c for c in pool if not _is_counter(sheet.columns[c])] or pool
+    distinct = {_best(sheet.columns[c], gold)[0][1].tobytes(): c for c in reversed(pool)}
+    found = [Reading(c, f"column {sheet.titles([c])}") for c in sorted(distinct.values())]
+    return Question("the ids", _REMEDY, sheet.line(0)).settle(found, log)
+
+
+def _best(cells: list[str], gold: Items) -> list[tuple[str, Ints]]:
+    """The readings that cover the most items."""
+    found = readings(cells, gold)
+    most = max(map(covered, found.values()))
+    return [(name, items) for name, items in found.items() if covered(items) == most]
+
+
+def _how(sheet: Sheet, column: int, told: bool, gold: Items, log: Log) -> dict[str, Any]:
+    cells = sheet.columns[column]
+    if cells == gold.keys:
+        return {}
+    best = _best(cells, gold)
+    complete = covered(best[0][1]) == len(gold)
+    if told or _is_named_id(sheet, column, gold):  # where the gold has no ids, its rows may be counted from 1
+        return {"counts_from": 1} if complete and not gold.has_keys and best[0][0] == FROM_1 else {}
+    distinct = [
+        (n, items)
+        for at, (n, items) in enumerate(best)
+        if not any(np.array_equal(items, o) for _, o in best[:at])
+    ]
+    if not complete:
+        usual = FROM_0 if _words(sheet, column) == ["index"] and FROM_0 in dict(distinct) else None
+        return {
+            "counts_from": _COUNTS_FROM.get(usual or best[0][0]),
+            "ids_in_doubt": len(distinct) > 1 and not usual,
+        }
+    question = Question(f"column {sheet.titles([column])}", _REMEDY, sheet.line(0))
+    return {"counts_from": question.settle(_ranked(sheet, column, dict(distinct), gold), log)}
+
+
+def _ranked(sheet: Sheet, column: int, fitting: dict[str, Ints], gold: Items) -> list[Reading[int | None]]:
+    """The readings of a column that covers the test set, and is not named as an id."""
+    name, counter = _words(sheet, column), _is_counter(sheet.columns[column])
+    ranks: dict[str, float] = dict.fromkeys(fitting, 0)
+    is_index, holds_ids = sheet.role(column) == "index", BY_ID in fitting and gold.has_keys
+    if name == ["index"] and name != name_words(gold.id_name or "") and FROM_0 in fitting:
+        ranks = {FROM_0: 1} if counter else ranks | {FROM_0: 1}  # run_glue.py's counts its rows
+    elif holds_ids and not counter and (not is_index or name in (["idx"], name_words(gold.id_name or "id"))):
+        ranks = {BY_ID: 1}
+    elif holds_ids and name == ["idx"]:
+        ranks[BY_ID] = 1
+    found: list[Reading[int | None]] = [
+        Reading(_COUNTS_FROM.get(way), way, rank) for way, rank in ranks.items()
+    ]
+    if name and not (
+        is_index or holds_ids or counter
+    ):  # an unknown name, over the row numbers in another order
+        found.append(Reading(None, "something else, such as a rank", -1))
+    return found

@@ -1,62 +1,99 @@
 """The layout of a run that has a row for each item."""
 
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from scorer.align import keys
 from scorer.align.expected import Expected
-from scorer.align.items import Items
-from scorer.align.values import Coder
 from scorer.columns import delimited, reader
-from scorer.columns import grid as grids
 from scorer.columns.document import Document
+from scorer.columns.grid import Grid
 from scorer.columns.layout import LINE, NO_SEPARATOR, Form, Layout
 from scorer.columns.sheet import sample, unquoted
-from scorer.guess import answers, header, ids
-from scorer.guess.ids import looks_like_keys
-from scorer.problems import Log
+from scorer.guess import answers, container, ids, run_header
+from scorer.problems import Log, quoted
+from scorer.readings import Question, setting
+
+_TWO_WHOLE_NUMBERS = re.compile(r"-?\d{1,2},(0|[1-9]\d?)")
 
 
-def _separator(text: str, gold: Items, coder: Coder) -> str:
-    """A label may hold a space and a number a comma, so first see whether whole lines are values."""
-    lines = grids.head(text)
-    separator = grids.separator_of(lines)
-    if coder.share(sample(lines, 25) or [""]) < 0.5:
-        return separator
-    if separator == ",":  # 1,5 is an id and a value only if the part before the comma numbers the rows
-        cut = [line for line in lines if "," in line]
-        if not coder.accepts(cut[0]) or looks_like_keys(
-            [line.partition(",")[0] for line in lines], gold, 0.75
-        ):
-            return separator
-    return NO_SEPARATOR
+def propose(document: Document, told: Layout, expected: Expected, form: Form, log: Log) -> Layout:
+    layout = shape(document, told, expected, form, log)
+    if layout.sentence == LINE:
+        return replace(layout, label=1)
+    layout = ids.propose(layout, reader.sheet_of(document, layout, form), expected, log)
+    if layout.label is not None:
+        return layout
+    columns = reader.read(document, layout, form)
+    return replace(
+        layout, label=answers.propose(columns, keys.join(columns, expected.items).items, expected, log)
+    )
 
 
 def shape(document: Document, told: Layout, expected: Expected, form: Form, log: Log) -> Layout:
     """All but the columns' jobs."""
     if not document.is_delimited(form):
         return told
-    text, gold, coder = document.text, expected.items, expected.coder
-    if text[:4].lower() == "sep=" and text[5:6] == "\n" and text[4] in "\t;,|":  # a hint for Excel
-        layout = told.filled(separator=text[4], skip=1)
-    else:
-        layout = told.filled(separator=_separator(text, gold, coder))
+    gold, coder = expected.items, expected.coder
+    layout = container.opened(document, told, "run_layout", log)
+    if layout.separator is None:
+        layout = replace(layout, separator=_separator(document, layout, expected, log))
     grid = delimited.rows(document, layout, form)
-    if len(grid) == 1 and grid.widths[0] == len(gold) > 1 and coder.share(grid.row(0)) > 0.5:
+    if (
+        len(grid) == 1
+        and grid.widths[0] == len(gold) > 1
+        and coder.share(grid.row(0)) > 0.5
+        and not told.label
+    ):
         log.add("adapted", "Read the one line as a prediction for each item.")
         return layout.filled(sentence=LINE)
 
     def is_data(cell: str) -> bool:
-        return coder.accepts(cell) or unquoted(cell) in gold.row_of
+        return (bool(cell) and coder.accepts(cell)) or unquoted(cell) in gold.row_of
 
-    layout = header.with_header(layout, grid, len(gold), is_data, log)
+    if layout.comment is None and (comments := _comments(grid, is_data, below_data=told.header is not False)):
+        log.add("adapted", "Passed over the lines that start with #.", comments[0])
+        layout = replace(layout, comment_lines=comments)
+        grid = delimited.rows(document, layout, form)
+    blanks = document.text.count("\n", 0, -1) + 1 - len(grid) if grid.usual_width == 1 else 0
+    size = len(gold) - blanks if len(gold) - blanks <= len(grid) < len(gold) else len(gold)
+    clues = run_header.Clues(size, is_data, (expected.column, gold.label_name, gold.id_name))
+    return _with_blanks(document, run_header.with_header(layout, grid, clues, log), len(gold), form)
+
+
+def _separator(document: Document, layout: Layout, expected: Expected, log: Log) -> str:
+    """A label may hold a space and a number a comma, so first see whether whole lines are values."""
+    lines, separator = delimited.head(document, layout), container.separator(document, layout)
+    several_columns = (
+        layout.id or layout.text or layout.where or layout.label not in (None, 1, -1, *layout.names)
+    )
+    if several_columns or separator == "\t" or expected.coder.share(sample(lines, 25) or [""]) < 0.5:
+        return separator
+    if separator not in ",;|":
+        return NO_SEPARATOR
+    # 1,5 is an id and a value only if the part before the comma numbers the rows.
+    cut = [line for line in lines if separator in line]
+    first_cells = [line.partition(separator)[0] for line in lines]
+    if not expected.coder.accepts(cut[0]) or ids.looks_like_keys(first_cells, expected.items):
+        return separator
+    if expected.coder.numeric and all(map(_TWO_WHOLE_NUMBERS.fullmatch, lines)):
+        remedy = setting(f"run_layout.separator={NO_SEPARATOR}", "run_layout.separator=, and --column")
+        Question(quoted(lines[0]), remedy).doubt("one number with a decimal comma", "two columns", log)
+    return NO_SEPARATOR
+
+
+def _comments(grid: Grid, is_data: Callable[[str], bool], below_data: bool) -> tuple[int, ...]:
+    """Those above the data are left for the header's search, since one of them may be the header."""
+    rows = [row for row in grid.starting("#") if not any(map(is_data, grid.row(row)))]
+    return tuple(int(grid.lines[row]) for at, row in enumerate(rows) if row != at or not below_data)
+
+
+def _with_blanks(document: Document, layout: Layout, size: int, form: Form) -> Layout:
+    """In one column, blank lines are the missing values if that makes the number of rows right."""
     sheet = reader.sheet_of(document, layout, form)
-    above = int(delimited.rows(document, layout, form).lines[0]) if layout.header else layout.skip or 0
-    if len(sheet.columns) == 1 and len(sheet) < len(gold) == sheet.lines[-1] - above:
-        return layout.filled(blank_lines=True)
-    return layout
-
-
-def propose(document: Document, told: Layout, expected: Expected, form: Form, log: Log) -> Layout:
-    layout = shape(document, told, expected, form, log)
-    sheet = reader.sheet_of(document, layout, form)
-    key = ids.key_column(sheet, expected.items)
-    label = answers.value_column(sheet, key, expected, log)
-    layout = layout.filled(id=reader.name_of(key, sheet), label=reader.name_of(label, sheet))
-    return ids.with_reading(layout, sheet, key, expected.items)
+    if layout.blank_lines is not None or len(sheet.columns) > 1 or len(sheet) >= size:
+        return layout
+    spaced = reader.sheet_of(document, replace(layout, blank_lines=True), form)
+    fits = len(spaced) >= size and not any(spaced.columns[0][size:])
+    return replace(layout, blank_lines=True, most_rows=size) if fits else layout

@@ -1,9 +1,12 @@
-"""Finding the tokens and the predicted tags among the columns of a tagging file."""
+"""The layout of a tagging run."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
+from scorer.align import tokens as aligning
 from scorer.align.expected import Expected
 from scorer.align.items import Items
 from scorer.align.values import NUMBER, Coder
@@ -12,38 +15,134 @@ from scorer.columns.document import Document
 from scorer.columns.grid import Grid
 from scorer.columns.layout import LINE, Layout
 from scorer.columns.sheet import Sheet, sample, unquoted
-from scorer.guess import conll, header
+from scorer.guess import answers, conll, names, run_header
+from scorer.guess.answers import Candidate
+from scorer.guess.names import Rank
 from scorer.problems import Log, Refusal
-
-
-def shape(document: Document, told: Layout, expected: Expected, log: Log) -> Layout:
-    """Delimited text has a token a line, or the tags of a sentence a line."""
-    if not document.is_delimited("token"):
-        return told
-    gold, coder = expected.items, expected.coder
-    layout = conll.with_comments(document, told, coder.accepts, log)
-    grid = delimited.rows(document, layout, "token")
-    if _has_a_sentence_a_line(grid, gold, coder):
-        log.add("adapted", "Read each line as the tags of one sentence.")
-        return layout.filled(sentence=LINE)
-
-    def is_data(cell: str) -> bool:
-        return coder.accepts(cell) or unquoted(cell) == gold.keys[0]
-
-    return header.with_header(layout, grid, len(gold), is_data, log)
+from scorer.readings import Question, Reading
 
 
 def propose(document: Document, told: Layout, expected: Expected, log: Log) -> Layout:
     layout = shape(document, told, expected, log)
     sheet = reader.sheet_of(document, layout, "token")
-    sentence = (
-        conll.sentence_column(sheet) if sheet.starts is None or document.is_delimited("token") else None
+    sentence, tags = conll.sentence_column(document, layout, sheet), reader.told_place(layout.label, sheet)
+    free = [c for c in range(len(sheet.columns)) if c not in (sentence, tags)]
+    tokens = reader.told_place(layout.text, sheet)
+    if layout.text is None and free and (tags is not None or free[1:]):
+        tokens = _token_column(sheet, free, expected)
+    layout = layout.filled(sentence=reader.name_of(sentence, sheet), text=reader.name_of(tokens, sheet))
+    if tags is not None:
+        return layout
+    sheet = reader.read(document, layout, "token").sheet
+    chosen = _tag_column(sheet, [c for c in free if c != tokens], expected, log)
+    return replace(layout, label=reader.name_of(chosen, sheet))
+
+
+def shape(document: Document, told: Layout, expected: Expected, log: Log) -> Layout:
+    """Delimited text has a token a line, or the tags of a sentence a line."""
+    gold, coder = expected.items, expected.coder
+    if not document.is_delimited("token"):
+        return conll.with_lists(document, told, coder.accepts)
+    layout = conll.with_separator(document, told, "run_layout", log)
+    layout = conll.with_comments(document, layout, coder.accepts, log)
+    grid = delimited.rows(document, layout, "token")
+    few_rows = len(grid) <= (gold.units + len(gold)) / 2
+    in_cells = few_rows and any(
+        conll.holds_tags(cell, coder.accepts) for cell in grid.row(len(grid) - 1) + grid.row(len(grid) // 2)
     )
-    free = [c for c in range(len(sheet.columns)) if c != sentence]
-    tokens = _token_column(sheet, free, expected)
-    tags = _tag_column(sheet, [c for c in free if c != tokens], expected, log)
-    found = {"sentence": sentence, "text": tokens, "label": tags}
-    return layout.filled(**{job: reader.name_of(column, sheet) for job, column in found.items()})
+    if layout.label is None and not in_cells:
+        if layout.sentence is None and _has_a_sentence_a_line(grid, gold, coder):
+            log.add("adapted", "Read each line as the tags of one sentence.")
+            layout = replace(layout, sentence=LINE)
+        if layout.sentence == LINE:
+            return layout
+
+    def is_data(cell: str) -> bool:
+        return (
+            coder.accepts(cell)
+            or unquoted(cell) == gold.keys[0] != ""
+            or conll.holds_tags(cell, coder.accepts)
+        )
+
+    clues = run_header.Clues(
+        gold.units if in_cells else len(gold), is_data, (expected.column, gold.label_name)
+    )
+    layout = run_header.with_header(layout, grid, clues, log)
+    return (
+        conll.with_lists(document, layout, coder.accepts) if in_cells or layout.sentence == LINE else layout
+    )
+
+
+def _token_column(sheet: Sheet, free: list[int], expected: Expected) -> int | None:
+    gold, coder = expected.items, expected.coder
+    if exact := [c for c in free if sheet.columns[c] == gold.keys and gold.has_keys]:
+        return exact[0]
+    if named := [
+        c for c in sheet.having("token") if c in free and "id" not in (sheet.names or "")[c].lower()
+    ]:
+        return named[0]
+    possible = [c for c in sheet.having("unknown", "other", "sentence") if c in free]
+    wordy = [
+        c for c in possible if coder.share(sheet.columns[c]) < 0.5 and _is_wordy(sample(sheet.columns[c]))
+    ]
+    shares = {c: np.mean([unquoted(cell) in gold.row_of for cell in sample(sheet.columns[c])]) for c in wordy}
+    best = max(wordy, key=shares.__getitem__, default=None)
+    if best is not None and shares[best] > 0.3:
+        return best
+    # Words that are not the gold's are still tokens, of another text. The last column is left for tags.
+    return wordy[0] if wordy and wordy[0] < len(sheet.columns) - 1 else None
+
+
+def _tag_column(sheet: Sheet, free: list[int], expected: Expected, log: Log) -> int:
+    """By name; else the last column of tags, as conlleval has it, unless that one is the gold itself."""
+    if len(free) == 1 and not sheet.names and _is_filled(sheet.columns[free[0]]):
+        return free[0]
+    if sheet.named("misc") is not None:  # the other columns of CoNLL-U are not free for any tags
+        free = [c for c in free if sheet.role(c) != "unknown" or expected.coder.share(sheet.columns[c]) > 0.5]
+    found = [c for c in answers.candidates(sheet, free, expected) if c.rank > Rank.ABOUT]
+    found = [c for c in found if _is_filled(c.cells) or c.rank >= Rank.OWN]
+    found = [c for c in found if c.rank == Rank.PLAIN] or found
+    if not found:
+        raise Refusal("missing-value", _no_tags(sheet), sheet.line(0))
+    if found[1:]:
+        question = Question("the predictions", answers.REMEDY, sheet.line(0))
+        chosen = question.settle(_readings(found, sheet, expected), log)
+        log.add("adapted", f"Took the predictions from {chosen.words}.")
+    else:
+        chosen = found[0]
+    answers.check_own_column(chosen, expected, sheet)
+    return chosen.place
+
+
+def _readings(found: list[Candidate], sheet: Sheet, expected: Expected) -> list[Reading[Candidate]]:
+    places = aligning.places_of(sheet, expected.items)
+    tags = answers.distinct(
+        sorted((c for c in found if c.share > 0.5), key=lambda c: (-c.rank, -c.place)), expected
+    )
+    best = max(found, key=lambda c: (c.rank, c.place))
+    if not tags or (best.share <= 0.5 and best.rank >= Rank.OWN):
+        return [Reading(best, best.words)]  # its values will say what is wrong with it
+    if tags[0].rank == Rank.OWN and expected.column:
+        return [Reading(tags[0], tags[0].words)]
+    others = [c for c in tags if c.rank >= Rank.QUALIFIED or not expected.is_gold(c.cells, places)]
+    unread = [
+        c
+        for c in found
+        if c.share <= 0.5 and c.varies and (c.place > tags[0].place or names.is_an_answer(c.name))
+    ]
+    if not others:  # tags that we cannot read must not lose to the gold beside them
+        return [Reading(c, c.words) for c in unread[-1:] or tags[:1]]
+    others = [c for c in others if c.varies or c.rank >= Rank.OWN] or others
+    if others[0].rank >= Rank.OWN:
+        others = [c for c in others if c.rank >= Rank.QUALIFIED or c is others[0]]
+    elif (
+        expected.truth is None and unread[-1:] and len(others) == 1
+    ):  # only the gold could show it to be no copy
+        others.append(unread[-1])
+    by_place = not sheet.names and len(others) == 2
+    return [
+        Reading(c, c.words, c.rank + (c.place if by_place else 0) if c.share > 0.5 else 0) for c in others
+    ]
 
 
 def _has_a_sentence_a_line(grid: Grid, gold: Items, coder: Coder) -> bool:
@@ -53,66 +152,9 @@ def _has_a_sentence_a_line(grid: Grid, gold: Items, coder: Coder) -> bool:
     return bool(uneven) or coder.share(grid.cells_at(grid.first)) > 0.8
 
 
-def _token_column(sheet: Sheet, free: list[int], expected: Expected) -> int | None:
-    gold, coder = expected.items, expected.coder
-    if exact := [c for c in free if sheet.columns[c] == gold.keys]:
-        return exact[0]
-    named = [c for c in sheet.having("token") if sheet.names and "id" not in sheet.names[c].lower()]
-    if named or len(free) == 1:
-        return named[0] if named else None
-    possible = [
-        c
-        for c in sheet.having("unknown", "other", "sentence")
-        if c in free and coder.share(sheet.columns[c]) < 0.5
-    ]
-    wordy = [c for c in possible if _is_wordy(sample(sheet.columns[c]))]
-    shares = {c: np.mean([unquoted(cell) in gold.row_of for cell in sample(sheet.columns[c])]) for c in wordy}
-    best = max(wordy, key=shares.__getitem__, default=None)
-    if best is not None and shares[best] > 0.3:
-        return best
-    # Words that are not the gold's are still tokens, of another text. The last column is left for tags.
-    return wordy[0] if wordy and wordy[0] < len(sheet.columns) - 1 else None
-
-
 def _is_wordy(cells: list[str]) -> bool:
     numbers = sum(bool(NUMBER.fullmatch(unquoted(cell))) for cell in cells)
     return numbers < len(cells) / 2 and bool(set(cells) - {"", "_"})
-
-
-def _tag_column(sheet: Sheet, free: list[int], expected: Expected, log: Log) -> int:
-    """By name; else the last column of tags, as conlleval has it, unless that one is the gold itself."""
-    own = sheet.named(expected.column)
-    named = sheet.having("prediction") or ([] if own is None else [own])
-    others = [
-        c for c in sheet.having("label", "unknown", "other") if c in free and _is_filled(sheet.columns[c])
-    ]
-    if len(named or others) == 1 and sheet.named("misc") is None:
-        return (named or others)[0]
-    tags = _holding_tags(sheet, named, others, expected.coder)
-    candidates = [c for c in tags if not expected.is_gold(sheet.columns[c])] if others[1:] else tags
-    if not candidates and not sheet.names:
-        candidates = others[-1:]  # tags that we cannot read must not lose to the gold beside them
-    chosen = (candidates or tags)[-1]
-    rivals = [c for c in candidates[:-1] if len(set(sheet.columns[c])) > 1]
-    rivals = [c for c in rivals if sheet.columns[c] != sheet.columns[chosen]]
-    if rivals and (named or (expected.truth is not None and len(sheet) == len(expected.items))):
-        message = f"Columns {sheet.titles([*rivals, chosen])} each hold tags, and none of them is the gold."
-        if sheet.names or rivals[1:]:
-            raise Refusal("ambiguous-columns", f"{message} Keep only the predictions.", sheet.line(0))
-        log.add("uncertain-reading", f"{message} Took the last.", sheet.line(0))
-    elif len(tags) > 1:
-        log.add("adapted", f"Took the predictions from column {sheet.titles([chosen])}.")
-    return chosen
-
-
-def _holding_tags(sheet: Sheet, named: list[int], others: list[int], coder: Coder) -> list[int]:
-    tags = [c for c in named or others if coder.share(sheet.columns[c]) > 0.5]
-    tags = (
-        tags or named or [c for c in others if sheet.role(c) == "label" or sheet.named("misc") is None][-1:]
-    )
-    if not tags:
-        raise Refusal("missing-value", _no_tags(sheet), sheet.line(0))
-    return tags
 
 
 def _is_filled(cells: list[str]) -> bool:

@@ -6,16 +6,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
+from scorer import declared
 from scorer.align.expected import Expected
+from scorer.align.items import Items
+from scorer.align.labels import Spelling
 from scorer.align.values import Aligned, Coder
 from scorer.arrays import Floats, Ints, Values
 from scorer.columns.document import Document
 from scorer.columns.layout import Layout
-from scorer.columns.reader import Columns
+from scorer.columns.sheet import Sheet
+from scorer.guess.clues import GoldClues
 from scorer.kinds.breakdown import Breakdown
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Known, Metric
@@ -48,6 +52,13 @@ class Tally(ABC):
     def swapped(self) -> tuple[Tally, str] | None:
         """The run with its labels put right, and how, if they seem to be swapped."""
         return None
+
+
+@dataclass(frozen=True, eq=False)
+class GoldFile:
+    items: Items
+    cells: list[str]  # each item's label as it is written; none in a blind pack
+    layout: Layout
 
 
 T = TypeVar("T", bound=Tally)
@@ -88,26 +99,42 @@ class Kind(ABC, Generic[T]):
         """Of its keys, taken together."""
         return []
 
+    def scoring_keys(self) -> dict[str, Any]:
+        """For the fingerprint."""
+        return declared.table_of(self, only_scoring=True)
+
     # From files to values
 
     @abstractmethod
-    def read_gold(self, document: Document, task: Task, blind: bool, log: Log) -> Gold: ...
+    def gold_file(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile: ...
 
     @abstractmethod
-    def coder(self, label_list: Sequence[str], lenient: bool) -> Coder:
-        """`label_list` is what labels.txt holds."""
+    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+        """With the task as its gold completes it."""
+
+    def blanks_are_values(self) -> bool:
+        return False
 
     @abstractmethod
-    def shape(self, document: Document, told: Layout, expected: Expected) -> Columns:
+    def coder(self, task: Task, spelling: Spelling) -> Coder: ...
+
+    @abstractmethod
+    def shape(self, document: Document, told: Layout, expected: Expected) -> Sheet:
         """A first look at a run: its rows and its columns, none of which has a job yet."""
 
     @abstractmethod
-    def read_run(self, document: Document, told: Layout, expected: Expected, log: Log) -> Columns: ...
+    def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
+        """A run's coded value for each item."""
 
-    @abstractmethod
-    def align(self, columns: Columns, expected: Expected, size_hint: str, log: Log) -> Aligned | None: ...
+    def finish(self, task: Task, items: Items, run: Aligned, log: Log) -> Aligned:
+        """From coded values to its own, where those take more than one cell to tell."""
+        return run
 
-    def lint(self, gold: Gold, run: Aligned, log: Log) -> None:
+    def coded(self, values: Values) -> Values:
+        """The other way round."""
+        return values
+
+    def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
         """The checks of an aligned run, or of the gold itself, that need no labels."""
 
     def digest(self, values: Values) -> str:
@@ -154,5 +181,5 @@ class Kind(ABC, Generic[T]):
         """A valid prediction for each of these numbers between 0 and 1."""
 
     @abstractmethod
-    def write(self, gold: Gold, predictions: list[str] | None) -> str:
+    def write(self, items: Items, predictions: list[str] | None, layout: Layout) -> str:
         """A file of these predictions, or without any the test inputs."""

@@ -18,12 +18,24 @@ _CONFUSED_LABELS = 25  # the commonest, in a matrix
 
 
 class ClassTally(Tally):
-    def __init__(self, gold: Gold, predicted: Values, labels: Sequence[str], positive: str | None) -> None:
+    def __init__(
+        self,
+        gold: Gold,
+        predicted: Values,
+        labels: Sequence[str],
+        positive: str | None,
+        sides: tuple[Ints, Ints] | None = None,
+    ) -> None:
+        """`sides` are each item's class in the gold and in the run, where the values say more than that."""
         super().__init__(gold, predicted)
         self.labels, self.positive = labels, positive
+        self._sides = sides or (gold.truth, predicted)
 
     def sides(self) -> tuple[Ints, Ints]:
-        return self.gold.truth, self.predicted
+        return self._sides
+
+    def is_perfect(self) -> bool:
+        return np.array_equal(*self._sides)
 
     @cached_property
     def classes(self) -> Counts:
@@ -57,7 +69,7 @@ class ClassTally(Tally):
         if len(moved) < 2:
             return None
         mapping = np.array([pairs.get(code, code) for code in range(size + 1)])
-        tally = ClassTally(self.gold, mapping[predicted], labels, self.positive)
+        tally = ClassTally(self.gold, self.predicted, labels, self.positive, (truth, mapping[predicted]))
         return tally, f"the labels {listed(moved)} swapped: check the order of id2label"
 
 

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from scorer.align.labels import LabelCoder
+from scorer.align.items import Items
+from scorer.align.labels import LabelCoder, Spelling
 from scorer.align.values import Coder
 from scorer.arrays import Floats, Values
-from scorer.columns.reader import Columns
 from scorer.declared import LABEL, SWITCH, key
+from scorer.kinds import gold_labels
 from scorer.kinds.class_tally import ClassTally
-from scorer.kinds.labelled import OneLabel, gold_codes
+from scorer.kinds.labelled import OneLabel
 from scorer.kinds.rows import Rows, text_of
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Known, Metric, by_name
@@ -52,14 +53,13 @@ class Classification(OneLabel[ClassTally], Rows[ClassTally]):
             return []
         return [f"The positive label {quoted(self.positive)} is not among {listed(self.labels)}."]
 
-    def gold_values(self, task: Task, columns: Columns, log: Log) -> tuple[Task, Values]:
-        labels, values = gold_codes(self.labels, columns.labels, columns.sheet.lines, log)
-        return task.having(labels=labels), values
+    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+        labels = self.labels or gold_labels.found_in(cells, log)
+        coder = LabelCoder(labels, Spelling(), self.order())
+        return task.having(labels=labels), gold_labels.coded(coder, task.label_map, cells, items.lines, log)
 
-    def coder(self, label_list: Sequence[str], lenient: bool) -> Coder:
-        return LabelCoder(
-            self.labels, label_list, lenient=lenient, numbered=self.numbered, abstain=self.abstain
-        )
+    def coder(self, task: Task, spelling: Spelling) -> Coder:
+        return LabelCoder(self.labels, spelling, self.order(), self.abstain)
 
     def tally(self, gold: Gold, predicted: Values) -> ClassTally:
         return ClassTally(gold, predicted, self.labels, self.positive)

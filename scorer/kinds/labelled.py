@@ -9,46 +9,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from scorer.align.labels import caseless
-from scorer.arrays import Ints, Values
+from scorer.arrays import Values
 from scorer.declared import LABELS, SWITCH, key
 from scorer.kinds.base import Kind, T
 from scorer.kinds.breakdown import EXAMPLES, Breakdown, Example, label_scores
 from scorer.kinds.class_tally import ClassTally, confusion
 from scorer.kinds.task import Gold
 from scorer.metrics.base import Known
-from scorer.problems import Log, listed, quoted, suggestion
 
 _POINT = 0.01
 C = TypeVar("C", bound=ClassTally)
-
-
-def gold_codes(
-    labels: Sequence[str], cells: list[str], lines: Ints, log: Log
-) -> tuple[tuple[str, ...], Values]:
-    """Gold must spell its labels as the task does."""
-    distinct = dict.fromkeys(cells)
-    if not labels:
-        found = {cell.strip() for cell in distinct} - {""}
-        in_order = sorted(found, key=lambda label: label.zfill(20) if label.isdecimal() else label)
-        labels = in_order
-    positions = {label: code for code, label in enumerate(labels)}
-    codes = {cell: positions.get(cell.strip(), -1) for cell in distinct}
-    values = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
-    spellings: dict[str, str] = {}
-    for cell in [cell for cell, code in codes.items() if code >= 0]:
-        first = spellings.setdefault(caseless(cell), cell.strip())
-        if first != cell.strip():
-            message = f"The gold's {listed([first, cell.strip()])} are scored as two labels."
-            log.add("uncertain-reading", f"{message} If they are one, spell it one way.")
-    for cell in [cell for cell, code in codes.items() if code < 0][:20]:
-        line, count = int(lines[cells.index(cell)]), cells.count(cell)
-        if cell.strip():
-            message = f"Found {quoted(cell)}, which is not among the labels {listed(labels)}."
-            log.add("unknown-label", message + suggestion(cell, labels), line, count)
-        else:
-            log.add("missing-value", "This item has no label.", line, count)
-    return tuple(labels), values
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +28,10 @@ class Labelled(Kind[T]):
 
     def known(self) -> Known:
         return Known(self.labels)
+
+    def order(self) -> tuple[str, ...]:
+        """What the task itself says of class numbers."""
+        return self.labels if self.numbered else ()
 
     def values_help(self) -> str:
         return f"Labels: {', '.join(self.labels)}."
@@ -74,18 +48,20 @@ class OneLabel(Labelled[C]):
         """What to call an item, and its text."""
 
     def baseline(self, gold: Gold) -> Values:
-        return np.full(len(gold), np.bincount(gold.truth).argmax())
+        truth = self.tally(gold, gold.truth).sides()[0]
+        return gold.truth[np.full(len(gold), np.argmax(truth == np.bincount(truth).argmax()))]
 
     def rare_labels(self, gold: Gold) -> dict[str, int]:
         """Spoils one item of each label in otherwise perfect predictions."""
-        labels, firsts, counts = np.unique(gold.truth, return_index=True, return_counts=True)
-        perfect, rare = self.tally(gold, gold.truth).score(gold.task.metric), {}
+        tally = self.tally(gold, gold.truth)
+        labels, firsts, counts = np.unique(tally.sides()[0], return_index=True, return_counts=True)
+        perfect, rare = tally.score(gold.task.metric), {}
         for label, item, count in zip(labels.tolist(), firsts.tolist(), counts.tolist(), strict=True):
             if count < 1 / _POINT and count < counts.max():
                 spoilt = gold.truth.copy()
-                spoilt[item] = labels[counts.argmax()]
-                if perfect - self.tally(gold, spoilt).score(gold.task.metric) >= _POINT:
-                    rare[self.labels[label]] = count
+                spoilt[item] = spoilt[firsts[counts.argmax()]]
+                if abs(perfect - self.tally(gold, spoilt).score(gold.task.metric)) >= _POINT:
+                    rare[tally.labels[label]] = count
         return rare
 
     def breakdown(self, tallies: Sequence[C], reveal: bool) -> Breakdown:

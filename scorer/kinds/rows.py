@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
@@ -11,15 +10,19 @@ import numpy as np
 
 from scorer.align import rows
 from scorer.align.expected import Expected
+from scorer.align.items import Items
 from scorer.align.values import Aligned
-from scorer.arrays import Ints, Values
+from scorer.arrays import Ints
 from scorer.columns import reader, writing
 from scorer.columns.document import Document
 from scorer.columns.layout import Form, Layout
 from scorer.columns.reader import Columns
+from scorer.columns.roles import name_words
+from scorer.columns.sheet import Sheet, is_prose
 from scorer.declared import TEXTS, key
 from scorer.guess import gold_table, run_table
-from scorer.kinds.base import Kind, T
+from scorer.guess.clues import GoldClues
+from scorer.kinds.base import GoldFile, Kind, T
 from scorer.kinds.task import Gold, Task
 from scorer.problems import Log, quoted
 
@@ -30,7 +33,10 @@ def _check_ids(keys: list[str], lines: Ints, log: Log) -> None:
     if len(set(keys)) < len(keys):
         twice, _ = Counter(keys).most_common(1)[0]
         first = keys.index(twice)
-        message = f"The id {quoted(twice)} is on line {lines[first]} already. Give each row its own."
+        message = (
+            f"The id {quoted(twice)} is on line {lines[first]} already. "
+            "Give each row its own, or say --set gold_layout.id=false."
+        )
         log.add("duplicate-id", message, int(lines[keys.index(twice, first + 1)]), len(keys) - len(set(keys)))
 
 
@@ -39,6 +45,17 @@ def _slices(cells: list[str]) -> dict[str, Ints]:
     for row, name in enumerate(cells):
         members.setdefault(name.strip(), []).append(row)
     return {name: np.array(found) for name, found in members.items() if name}
+
+
+def _texts(columns: Columns, sliced: int | None) -> dict[str, list[str]]:
+    """The other columns. Without a header only those of prose are kept, since any other may be a label."""
+    sheet = columns.sheet
+    others = [c for c in range(len(sheet.columns)) if c not in (columns.id, columns.label, sliced)]
+    others.sort(key=lambda c: c != columns.text)
+    if sheet.names:
+        return {sheet.names[c]: sheet.columns[c] for c in others if sheet.names[c]}
+    prose = [c for c in others if c == columns.text or is_prose(sheet.columns[c])]
+    return {f"text{at}" if prose[1:] else "text": sheet.columns[c] for at, c in enumerate(prose, 1)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,37 +67,34 @@ class Rows(Kind[T]):
 
     inputs: tuple[str, ...] | None = key(TEXTS, None, scoring=False)
 
-    @abstractmethod
-    def gold_values(self, task: Task, columns: Columns, log: Log) -> tuple[Task, Values]:
-        """With the task as the gold completes it."""
-
-    def read_gold(self, document: Document, task: Task, blind: bool, log: Log) -> Gold:
-        layout = gold_table.propose(document, Layout(), self.form, task.column, blind)
+    def gold_file(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile:
+        layout = gold_table.propose(document, task.gold_layout, clues, self.form, log)
         columns = reader.read(document, layout, self.form)
-        sheet, ids, values = columns.sheet, columns.cells(columns.id), None
-        if not blind:
-            task, values = self.gold_values(task, columns, log)
+        sheet, ids, sliced = columns.sheet, columns.cells(columns.id), columns.sheet.named("slice")
         if ids is None:
             log.add("assumed", "The gold has no column 'id', so its ids are the row numbers from 0.")
         keys = list(map(str, range(len(sheet))) if ids is None else map(str.strip, ids))
         _check_ids(keys, sheet.lines, log)
-        sliced = sheet.named("slice")
-        texts = {
-            name: sheet.columns[c]
-            for c, name in enumerate(sheet.names or ())
-            if c not in (columns.id, columns.label, sliced) and name
-        }
-        slices = _slices(columns.cells(sliced) or [])
-        return Gold(task=task, keys=keys, values=values, lines=sheet.lines, slices=slices, texts=texts)
+        items = Items(
+            keys=keys,
+            lines=sheet.lines,
+            slices=_slices(columns.cells(sliced) or []),
+            texts=_texts(columns, sliced),
+            has_keys=ids is not None,
+            id_name=columns.name(columns.id),
+            label_name=columns.name(columns.label),
+            blank_lines=gold_table.blank_lines(document, layout, self.form),
+        )
+        return GoldFile(items, columns.labels, layout)
 
-    def shape(self, document: Document, told: Layout, expected: Expected) -> Columns:
-        return reader.read(document, run_table.shape(document, told, expected, self.form, Log()), self.form)
+    def shape(self, document: Document, told: Layout, expected: Expected) -> Sheet:
+        return reader.sheet_of(
+            document, run_table.shape(document, told, expected, self.form, Log()), self.form
+        )
 
-    def read_run(self, document: Document, told: Layout, expected: Expected, log: Log) -> Columns:
-        return reader.read(document, run_table.propose(document, told, expected, self.form, log), self.form)
-
-    def align(self, columns: Columns, expected: Expected, size_hint: str, log: Log) -> Aligned | None:
-        return rows.align(columns, expected, size_hint, log)
+    def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
+        layout = run_table.propose(document, told, expected, self.form, log)
+        return rows.align(reader.read(document, layout, self.form), expected, log)
 
     def shown_columns(self) -> tuple[str, ...] | None:
         return self.inputs
@@ -88,11 +102,14 @@ class Rows(Kind[T]):
     def for_a_pack(self) -> Self:
         return replace(self, inputs=None)
 
-    def write(self, gold: Gold, predictions: list[str] | None) -> str:
+    def write(self, items: Items, predictions: list[str] | None, layout: Layout) -> str:
         if predictions is not None:
-            return writing.tsv({"id": gold.keys, "prediction": predictions})
+            texts = next(iter(items.texts.values()), [""] * len(items))
+            return writing.by_layout(layout, {"id": items.keys, "label": predictions}, {"text": texts})
+        # A run's column `index` counts its rows, unless the gold's ids have that name.
+        ids = "index" if name_words(items.id_name or "") == ["index"] else "id"
         return writing.tsv(
-            {"id": gold.keys, **({"slice": gold.slice_names} if gold.slices else {}), **gold.texts}
+            {ids: items.keys, **({"slice": items.slice_names} if items.slices else {}), **items.texts}
         )
 
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from scorer import declared, limits
 from scorer.align.items import Items
-from scorer.arrays import Values
-from scorer.declared import TEXT, TEXTS, Rule, key
+from scorer.arrays import Flags, Values
+from scorer.columns.layout import LAYOUT, Layout
+from scorer.declared import SWITCH, TEXT, TEXTS, Rule, key
 from scorer.metrics.base import Metric
 
 if TYPE_CHECKING:
@@ -18,6 +19,16 @@ if TYPE_CHECKING:
 
 _RUNS = Rule(f"a whole number from 1 to {limits.RUNS}", lambda v: type(v) is int and 1 <= v <= limits.RUNS)
 _SCORES = Rule("a table of scores", lambda v: type(v) is dict and all(map(declared.is_number, v.values())))
+_SPELLINGS = Rule(
+    'a table of spellings and their labels, such as { PT_PT = "pt-PT" }',
+    lambda v: type(v) is dict and all(declared.is_label(x) or declared.is_number(x) for x in v.values()),
+    lambda v: {spelling: str(label) for spelling, label in v.items()},
+)
+_MARKS = Rule(
+    'a list of gold values, such as ["-1"] or [""]',
+    declared.list_of(lambda v: type(v) is str or declared.is_number(v)),
+    lambda v: tuple(str(mark).strip() for mark in v),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,12 +42,21 @@ class Task:
     runs: int = key(_RUNS, 1)
     aliases: tuple[str, ...] = key(TEXTS, (), scoring=False)
     column: str | None = key(TEXT, None)
+    gold_layout: Layout = key(LAYOUT, Layout())
+    run_layout: Layout = key(LAYOUT, Layout())
+    label_map: Mapping[str, str] = key(_SPELLINGS, {})
+    unlabelled: tuple[str, ...] = key(_MARKS, ())
+    check_text: bool = key(SWITCH, True)
+    provisional: bool = key(SWITCH, False, scoring=False)  # of a blind pack whose gold's reading is in doubt
     train: str | None = key(TEXT, None, scoring=False)
     dev: str | None = key(TEXT, None, scoring=False)
     description: str = key(TEXT, "", scoring=False)
     note: str = key(TEXT, "", scoring=False)
     build: str = key(TEXT, "", scoring=False)
     references: Mapping[str, float] = key(_SCORES, {}, scoring=False)
+
+    format_1: bool = False  # its suite has that format
+    holds_a_run: bool = False  # its gold file is handed in as the predictions too
 
     @cached_property
     def metrics(self) -> Mapping[str, Metric[Tally]]:
@@ -45,30 +65,37 @@ class Task:
 
     def having(self, **keys: Any) -> Task:
         """With these keys changed, be they its own or its kind's."""
-        of_kind = {name: keys.pop(name) for name in declared.rules(self.kind) if name in keys}
+        of_kind = {name: keys.pop(name) for name in list(keys) if name in self.kind.__dataclass_fields__}
         return replace(self, kind=replace(self.kind, **of_kind), **keys)
 
     def table(self, only_scoring: bool = False) -> dict[str, Any]:
         """As suite.toml has it, without the keys that are not set."""
-        own, of_kind = (declared.table_of(record, only_scoring) for record in (self, self.kind))
-        first = {name: own.pop(name) for name in ("gold",) if name in own}
-        return {
-            "kind": self.kind.name,
-            **first,
-            "metric": self.metric.name,
-            "runs": self.runs,
-            **of_kind,
-            **own,
-        }
+        own = declared.table_of(self, only_scoring)
+        of_kind = self.kind.scoring_keys() if only_scoring else declared.table_of(self.kind)
+        first = {"kind": self.kind.name, **({"gold": own.pop("gold")} if "gold" in own else {})}
+        return first | {"metric": self.metric.name, "runs": self.runs} | of_kind | own
 
     def faults(self) -> list[str]:
-        return self.kind.faults() + self.metric.faults(self.kind.known())
+        found = self.kind.faults() + self.metric.faults(self.kind.known())
+        if self.run_layout.cluster is not None:
+            found.append("Only gold_layout may have a 'cluster'.")
+        return found
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Gold(Items):
+    """The items that are scored, and their labels."""
+
     task: Task  # with the labels of the file, where suite.toml lists none
     values: Values | None  # None in a blind pack
+    whole: Items | None = None  # with the unlabelled items, if there are any
+    labelled: Flags | None = None  # of those
+    layout: Layout = field(default_factory=Layout)  # as it was read
+
+    @property
+    def test_set(self) -> Items:
+        """All that a run is to cover."""
+        return self if self.whole is None else self.whole
 
     @property
     def truth(self) -> Values:

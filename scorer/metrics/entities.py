@@ -26,7 +26,7 @@ class Entities(NamedTuple):
     last: Ints
     type: Ints
 
-    def only(self, kept: Flags) -> Entities:
+    def only(self, kept: Flags | Ints) -> Entities:
         return Entities(self.first[kept], self.last[kept], self.type[kept])
 
 

@@ -76,7 +76,7 @@ def _entry(suite: Suite, name: str, log: Log) -> TaskRow:
 
 def _spoilers(suite: Suite, gold: Gold, log: Log) -> None:
     kind = gold.task.kind
-    kind.lint(gold, Aligned(gold.truth, gold.lines), log)
+    kind.lint(gold.task, gold, Aligned(gold.truth, gold.lines), log)
     if rare := kind.rare_labels(gold):
         labels = ", ".join(
             f"{quoted(label)} ({counted(count, kind.item)})" for label, count in list(rare.items())[:12]

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from scorer.align.labels import LABEL_LIST
+from scorer.columns import binary
 from scorer.columns.roles import words
 from scorer.errors import ScorerError
 from scorer.kinds.task import Task
 from scorer.output import new_file, write_text
-from scorer.runs.member import LABEL_LIST, TEXT_SUFFIXES, is_hidden
+from scorer.runs.member import TEXT_SUFFIXES, is_hidden
 from scorer.suites import config as configs
 from scorer.suites import draft
 from scorer.suites.folder import Suite
@@ -35,11 +39,13 @@ _NO_DATA = frozenset(["readme", "license", "licence", "requirements", "notes"])
 
 def _name(path: Path) -> str:
     """`ner/test.conll` and `ner_gold.conll` are both the task `ner`."""
-    parts = [draft.short_name(part) for part in path.with_suffix("").parts]
+    parts = [
+        draft.short_name(part) for part in path.with_name(path.name.removesuffix(".gz")).with_suffix("").parts
+    ]
     return "-".join(filter(None, parts)) or "task"
 
 
-def init(folder: Path) -> tuple[Suite, list[str]]:
+def init(folder: Path, keys: Mapping[str, Any]) -> tuple[Suite, list[str]]:
     """The new suite, and remarks on the files that are no task of it."""
     if not folder.is_dir():
         raise ScorerError(f"There is no folder {folder}. Put one gold file for each task in it.")
@@ -54,7 +60,7 @@ def init(folder: Path) -> tuple[Suite, list[str]]:
     for path in found:
         named = words(path.with_suffix("").as_posix())
         if (
-            path.suffix.lower() not in TEXT_SUFFIXES
+            Path(path.name.removesuffix(".gz")).suffix.lower() not in {*TEXT_SUFFIXES, *binary.READ}
             or path.name == LABEL_LIST
             or path.stem.lower() in _NO_DATA
         ):
@@ -63,7 +69,7 @@ def init(folder: Path) -> tuple[Suite, list[str]]:
             parts[path] = part, [word for word in named if word not in _PARTS]
         else:
             try:
-                _add(tasks, folder, path)
+                remarks += _add(tasks, folder, path, keys)
             except ScorerError as error:
                 remarks.append(f"Passed over {error}")
     for path, (part, name) in parts.items():
@@ -84,8 +90,9 @@ def init(folder: Path) -> tuple[Suite, list[str]]:
     return Suite.open(folder), remarks
 
 
-def _add(tasks: dict[str, Task], folder: Path, path: Path) -> None:
-    suite, base = draft.suite_of(folder / path, for_suite=True), _name(path)
+def _add(tasks: dict[str, Task], folder: Path, path: Path, keys: Mapping[str, Any]) -> list[str]:
+    """Returns what is in doubt."""
+    suite, base = draft.suite_of(folder / path, keys, for_suite=True), _name(path)
     if any(words(base) in map(words, (task.name, *task.aliases)) for task in tasks.values()):
         base = f"{base}-{path.suffix[1:]}-{len(tasks) + 1}"
     for task in suite.tasks.values():
@@ -93,3 +100,4 @@ def _add(tasks: dict[str, Task], folder: Path, path: Path) -> None:
         name = f"{base}-{task.name.rpartition('-')[2]}" if several else base
         aliases = (base,) if several else ()
         tasks[name] = replace(task, name=name, gold=path.as_posix(), aliases=aliases)
+    return [f"In {path}: {doubt.message}" for task in suite.tasks for doubt in suite.doubts(task)]

@@ -5,16 +5,19 @@ from __future__ import annotations
 import shutil
 from dataclasses import replace
 from pathlib import Path, PurePath
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 
+from scorer.align.items import Items
+from scorer.columns.layout import Layout
 from scorer.errors import ScorerError
 from scorer.kinds.task import Gold, Task
-from scorer.organizer import leaks
 from scorer.output import new_folder
 from scorer.problems import Log, listed
 from scorer.suites import config as configs
+from scorer.suites import leaks
 from scorer.suites.folder import Suite
 
 Files = dict[str, str | bytes | Path]  # the content, or a file to copy
@@ -31,14 +34,23 @@ def blind(suite: Suite, log: Log) -> Files:
     files: Files = {}
     tasks = {}
     for name in suite.tasks:
-        gold = without_labels(suite, suite.gold(name), log.about(name))
+        gold, doubts = suite.gold(name), suite.doubts(name)
         task, kind = gold.task, gold.task.kind
-        files[f"{name}{kind.suffix}"] = kind.write(gold, None)
+        log.problems.extend(doubts)
+        files[f"{name}{kind.suffix}"] = kind.write(
+            without_labels(suite, gold, log.about(name)), None, Layout()
+        )
         parts = {part: getattr(task, part) for part in ("train", "dev") if getattr(task, part)}
         for part, path in parts.items():
             parts[part] = f"{part}/{name}{PurePath(path).suffix}"
             files[parts[part]] = part_file(suite, path)
-        tasks[name] = replace(task, kind=kind.for_a_pack(), gold=f"{name}{kind.suffix}", build="", **parts)
+        plain: dict[str, Any] = {
+            "gold": f"{name}{kind.suffix}",
+            "gold_layout": Layout(),
+            "unlabelled": (),
+            "build": "",
+        }
+        tasks[name] = replace(task, kind=kind.for_a_pack(), provisional=bool(doubts), **plain, **parts)
     files[configs.FILE] = configs.dumps(replace(config_of(suite, tasks), blind=True))
     return files
 
@@ -53,40 +65,47 @@ def part_file(suite: Suite, path: str) -> Path:
     return file
 
 
-def without_labels(suite: Suite, gold: Gold, log: Log) -> Gold:
+def without_labels(suite: Suite, gold: Gold, log: Log) -> Items:
+    """All items, so that a pack does not tell which of them are scored."""
     if gold.values is None:
         return gold
-    texts, dropped = leaks.inputs(suite, gold)
-    slices = {} if leaks.tells_label(gold.slice_names, gold) else gold.slices
+    items, shown = gold.test_set, suite.shown(gold.task.name)
+    slices = {} if leaks.tells_label(gold.slice_names, gold) else items.slices
+    dropped = [name for name in items.texts if name not in shown]
     if dropped and gold.task.kind.shown_columns() is None:
         remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
         log.add("adapted", f"Left out {listed(dropped)}, which could give labels away. {remedy}")
-    if gold.slices and not slices:
+    if items.slices and not slices:
         log.add("label-leak", "Left out the slices, since an item's slice settles or narrows down its label.")
     if leaks.is_sorted_by_label(gold):
         log.add(
             "label-leak", "The rows or their ids are sorted by label. Shuffle the rows, and then number them."
         )
-    return replace(gold, values=None, texts=texts, slices=slices)
+    texts = {name: items.texts[name] for name in shown}
+    return replace(items.bare(), texts=texts, slices=slices)
 
 
 def template(suite: Suite) -> Files:
     files: Files = {}
     for name in suite.tasks:
         gold = suite.gold(name)
-        kind = gold.task.kind
-        for seed, run in enumerate(placeholder_runs(gold), 1):
-            files[f"{name}/seed{seed}{kind.suffix}"] = kind.write(gold, run)
+        for seed, run in enumerate(placeholder_files(suite, gold), 1):
+            files[f"{name}/seed{seed}{gold.task.kind.suffix}"] = run
     return files
 
 
-def placeholder_runs(gold: Gold) -> list[list[str]]:
+def placeholder_files(suite: Suite, gold: Gold) -> list[str]:
+    items = without_labels(suite, gold, Log())
+    return [gold.task.kind.write(items, run, gold.task.run_layout) for run in _placeholder_runs(gold)]
+
+
+def _placeholder_runs(gold: Gold) -> list[list[str]]:
     """Drawn from the task's name, size and settings alone. No run is constant, and no two are the same."""
     task, runs = gold.task, list[list[str]]()
     stream = np.random.PCG64(crc32(task.name.encode()))
     for _ in range(task.runs):
         for _ in range(_DRAWS):
-            run = task.kind.placeholders((stream.random_raw(len(gold)) >> np.uint64(11)) / 2.0**53)
+            run = task.kind.placeholders((stream.random_raw(len(gold.test_set)) >> np.uint64(11)) / 2.0**53)
             if run not in runs and len(set(run)) > 1:
                 break
         runs.append(run)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from textwrap import fill
 
-from scorer.problems import Problem, printable
+from scorer.problems import PASSED_OVER, Problem, counted, printable, quoted
 
 _COLOURS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m", "note": "\x1b[2m"}
 _PLACES = {"error": 12, "warning": 12, "note": 1}
@@ -19,6 +19,7 @@ class Message:
     severity: str
     code: str
     text: str
+    brief: bool = False  # it fits on the line of its code
 
 
 def merged(problems: Iterable[Problem]) -> list[Message]:
@@ -26,9 +27,16 @@ def merged(problems: Iterable[Problem]) -> list[Message]:
     groups: dict[tuple[str, str, str | None], list[Problem]] = {}
     for problem in problems:
         same = problem.task if problem.code in _ROUTINE else problem.message
+        same = PASSED_OVER if problem.message.startswith(PASSED_OVER) else same
         groups.setdefault((problem.severity, problem.code, same), []).append(problem)
     messages = []
-    for (severity, code, _), found in groups.items():
+    for (severity, code, same), found in groups.items():
+        if same == PASSED_OVER:
+            text = f"Passed over {counted(sum(p.count for p in found), 'file')}, such as "
+            messages.append(
+                Message("", severity, code, text + quoted(found[0].place.rpartition("/")[2], 24), brief=True)
+            )
+            continue
         text = found[0].message
         place = _places([p for p in found if p.message == text], _PLACES[severity])
         if others := [p for p in found if p.message != text]:
@@ -53,6 +61,9 @@ def as_text(problems: Iterable[Problem], width: int = 80, colour: bool = False) 
             break_on_hyphens=False,
         )
         lines.append(head.replace(label, f"{_COLOURS[message.severity]}{label}\x1b[0m") if colour else head)
+        if message.brief:
+            lines[-1] += f" {message.text}"
+            continue
         prose, *command = _BEFORE_COMMAND.split(message.text, 1)  # which stays on one line, to be copied
         lines.append(
             fill(prose, width, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False)

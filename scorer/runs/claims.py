@@ -5,9 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from scorer.problems import Log, listed, quoted
+from scorer.align.labels import LABEL_LIST
+from scorer.columns import binary
+from scorer.errors import ScorerError
+from scorer.problems import PASSED_OVER, Log, listed, quoted
+from scorer.readings import Question
 from scorer.runs.files import NamedSet, Submission
-from scorer.runs.member import LABEL_LIST, TEXT_SUFFIXES, Member
+from scorer.runs.member import TEXT_SUFFIXES, Member
+from scorer.runs.pattern import Pattern, Said, fields_of
 from scorer.suites.folder import Suite
 from scorer.suites.names import Match, Names, words
 
@@ -18,11 +23,7 @@ _BOOKKEEPING = re.compile(
     r"|(vocab|merges|weights|requirements|eval_results\w*|readme|license|notes?|log)\.txt"
     r"|(loss|training_progress_scores|metrics)\.[ct]sv|readme|license|makefile|metadata|events\.out\..*"
 )
-# Predictions in a form that is not read, as opposed to models, code and logs.
-_BINARY_TABLES = frozenset([
-    ".xlsx", ".xls", ".ods", ".npy", ".npz", ".pkl", ".pickle", ".parquet", ".feather", ".arrow", ".rds",
-    ".gz",
-])  # fmt: skip
+_HINTS = 50  # each costs a search
 
 
 @dataclass(frozen=True)
@@ -32,25 +33,31 @@ class Claim:
     task: str
     rest: tuple[str, ...]  # the words of the path that are not the task's name
     shared: bool  # other tasks have the same name, so the file must have this one's column
+    said: Said | None = None  # by a pattern
 
     @property
-    def is_text(self) -> bool:
-        return self.member.suffix not in _BINARY_TABLES
+    def folder(self) -> str:
+        return self.member.path.rpartition("/")[0]
+
+
+Candidate = tuple[Member, NamedSet | None]
 
 
 def _may_hold_predictions(member: Member) -> bool:
-    known = not member.suffix or member.suffix in TEXT_SUFFIXES or member.suffix in _BINARY_TABLES
+    known = not member.suffix or member.suffix in (*TEXT_SUFFIXES, *binary.READ, *binary.NOT_READ)
     return known and not _BOOKKEEPING.fullmatch(member.name)
 
 
-def _candidates(submission: Submission) -> list[tuple[Member, NamedSet | None]]:
+def _with_entries(submission: Submission, members: list[Member]) -> list[Candidate]:
+    unnamed: list[NamedSet | None] = [None]
+    return [(member, entry) for member in members for entry in submission.entries(member) or unnamed]
+
+
+def _candidates(submission: Submission) -> list[Candidate]:
     members = [
         m for m in submission.members if m.name != LABEL_LIST and (m.refusal or _may_hold_predictions(m))
     ]
-    if submission.lone_file:
-        members = submission.members[:1]
-    unnamed: list[NamedSet | None] = [None]
-    return [(member, entry) for member in members for entry in submission.entries(member) or unnamed]
+    return _with_entries(submission, submission.members[:1] if submission.lone_file else members)
 
 
 def _match(names: Names, member: Member, entry: NamedSet | None) -> Match | None:
@@ -62,7 +69,22 @@ def _match(names: Names, member: Member, entry: NamedSet | None) -> Match | None
     return own and Match(own.tasks, in_path.rest if in_path else tuple(words(member.stem)))
 
 
-def tasks_named(submission: Submission, suite: Suite) -> set[str]:
+def _said(submission: Submission, pattern: Pattern) -> dict[Member, Said]:
+    """A lone file's pattern may take in the folders above it."""
+    if submission.lone_file and (disk := submission.members[0].disk):
+        paths = {submission.members[0]: "/".join(disk.absolute().parts[-pattern.depth :])}
+    else:
+        paths = {member: member.path for member in submission.members if member.name != LABEL_LIST}
+    return {member: said for member, path in paths.items() if (said := pattern.match(path))}
+
+
+def tasks_named(submission: Submission, suite: Suite, pattern: str | None = None) -> set[str]:
+    if pattern and "task" in fields_of(pattern):
+        return {
+            task
+            for said in _said(submission, Pattern(pattern, suite.tasks.values())).values()
+            for task in said.tasks or ()
+        }
     names = Names(suite.tasks.values())
     matches = [_match(names, member, entry) for member, entry in _candidates(submission)]
     found = matches if any(matches) else [names.match(submission.context)]
@@ -73,44 +95,117 @@ def _is_gold(member: Member, suite: Suite) -> bool:
     return member.disk is not None and suite.is_gold(member.disk)
 
 
-def find(submission: Submission, suite: Suite, only: str | None, log: Log) -> list[Claim]:
-    """Files that name no task are taken for `only`, or for what the path above them names, if none does."""
+def find(
+    submission: Submission, suite: Suite, only: str | None, pattern: str | None, log: Log
+) -> list[Claim]:
+    if pattern:
+        return _by_pattern(submission, suite, only, Pattern(pattern, suite.tasks.values()), log)
     names, candidates = Names(suite.tasks.values()), _candidates(submission)
     if not submission.lone_file:
         candidates = [(member, entry) for member, entry in candidates if not _is_gold(member, suite)]
     matches = [_match(names, member, entry) for member, entry in candidates]
+    foreign = set() if only else _of_other_suites(candidates, matches, suite, log)
     if not any(match and only in (None, *match.tasks) for match in matches):
-        above = names.match(submission.context)
-        meant = (only,) if only else tuple(suite.tasks) if suite.lone_file else above.tasks if above else ()
-        sole = len(candidates) == 1 and (submission.lone_file or suite.lone_file)
-        for at, (member, entry) in enumerate(candidates):
-            if meant and (sole if entry or matches[at] else True) and (only or suite.lone_file or not entry):
-                matches[at] = Match(meant, tuple(words(member.stem)))
-    claims, used = [], set()
+        matches = _by_default(submission, suite, only, candidates, matches)
+    claims, used = [], set(foreign)
     for (member, entry), match in zip(candidates, matches, strict=True):
+        if member in foreign and not (entry and match):
+            continue
         if match:
-            used.add(member)
             tasks = [task for task in match.tasks if only in (None, task)]
             claims += [
                 Claim(member, entry, task, match.rest, len(match.tasks) > 1 and not only) for task in tasks
             ]
             if tasks and match.rivals:
-                message = (
-                    f"The path also names {listed(match.rivals)}, but was read as {listed(match.tasks)}."
-                )
-                log.about(tasks[0], member.file).add("uncertain-reading", f"{message} Name one task in it.")
+                question = Question("its task", "Name one task in the path, or give --pattern.")
+                question.doubt(listed(match.tasks), listed(match.rivals), log.about(tasks[0], member.file))
         elif entry:
-            used.add(member)
             message = (
                 f"The suite has no task for the test set {quoted(entry.test)}.{names.nearest(entry.test)}"
             )
             log.about(file=member.file).add("ignored-file", message)
+        used |= {member} if match or entry else set()
     _report_unused(submission, suite, names, used, log)
     return claims
 
 
+def _by_default(
+    submission: Submission,
+    suite: Suite,
+    only: str | None,
+    candidates: list[Candidate],
+    matches: list[Match | None],
+) -> list[Match | None]:
+    """Where no file names a task: `only`, the suite's one task, or what the path above them names."""
+    above, chosen = Names(suite.tasks.values()).match(submission.context), bool(only) or suite.lone_file
+    meant = (
+        (only,)
+        if only
+        else tuple(suite.tasks)
+        if chosen or len(suite.tasks) == 1
+        else above.tasks
+        if above
+        else ()
+    )
+    sole = len(candidates) == 1 and (submission.lone_file or suite.lone_file)
+    found = list(matches)
+    for at, (member, entry) in enumerate(candidates if meant else ()):
+        names_another = entry is not None or matches[at] is not None
+        if not names_another or (sole and (chosen or entry is None)):
+            found[at] = Match(meant, tuple(words(member.stem)))
+    return found
+
+
+def _of_other_suites(
+    candidates: list[Candidate], matches: list[Match | None], suite: Suite, log: Log
+) -> set[Member]:
+    unclaimed, found = (
+        [pair for pair, match in zip(candidates, matches, strict=True) if match is None],
+        set[Member](),
+    )
+    for other in suite.others if unclaimed and len(unclaimed) < len(candidates) else ():
+        names = Names(other.tasks.values())
+        theirs = [(member, match) for member, entry in unclaimed if (match := _match(names, member, entry))]
+        if theirs:
+            found |= {member for member, _ in theirs}
+            tasks = listed(dict.fromkeys(task for _, match in theirs for task in match.tasks), 30)
+            message = (
+                f"Not scored here: {tasks} of the suite {other.name}. For those, add --suite {other.name}."
+            )
+            log.about(file=theirs[0][0].file).add("ignored-file", message, count=len(theirs))
+    return found
+
+
+def _by_pattern(
+    submission: Submission, suite: Suite, only: str | None, pattern: Pattern, log: Log
+) -> list[Claim]:
+    if "task" not in pattern.fields and not only and len(suite.tasks) > 1 and not suite.lone_file:
+        raise ScorerError("The suite has several tasks. Put {task} in the pattern, or give --task.")
+    said = {
+        member: found
+        for member, found in _said(submission, pattern).items()
+        if submission.lone_file or not _is_gold(member, suite)
+    }
+    for field in ("team", "step"):
+        if len(several := sorted({getattr(found, field) for found in said.values()})) > 1:
+            remedy = f"Write one of them in place of {{{field}}}, or use `leaderboard`."
+            raise ScorerError(f"The pattern finds several {field}s: {listed(map(str, several), 5)}. {remedy}")
+    claims = []
+    for member, entry in _with_entries(submission, list(said)):
+        own = _match(Names(suite.tasks.values()), member, entry) if entry else None
+        tasks = own.tasks if own else said[member].tasks or ((only,) if only else tuple(suite.tasks))
+        rest, shared = tuple(words(member.stem)), len(tasks) > 1 and not only
+        claims += [
+            Claim(member, entry, task, rest, shared, said[member]) for task in tasks if only in (None, task)
+        ]
+    for member in submission.members:
+        if member not in said and member.name != LABEL_LIST:
+            log.about(file=member.file).add("ignored-file", PASSED_OVER)
+    return claims
+
+
 def _report_unused(submission: Submission, suite: Suite, names: Names, used: set[Member], log: Log) -> None:
-    hints = 50  # each costs a search
+    hints = _HINTS
     for member in submission.members:
         here = log.about(file=member.file)
         if member in used or (member.name == LABEL_LIST and not member.refusal):
@@ -124,4 +219,4 @@ def _report_unused(submission: Submission, suite: Suite, names: Names, used: set
             where = "its path" if member.file else f"the key {quoted(member.path.rpartition('/')[0])}"
             here.add("ignored-file", f"Not used: {where} names no task.{hint}")
         else:
-            here.add("ignored-file", "Not used: by its name, it holds no predictions.")
+            here.add("ignored-file", PASSED_OVER)

@@ -11,11 +11,13 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from scorer import limits
+from scorer.align.labels import LABEL_LIST
+from scorer.columns import binary
 from scorer.columns.document import Document
 from scorer.errors import ScorerError
 from scorer.problems import Refusal
 from scorer.runs import archives
-from scorer.runs.member import LABEL_LIST, Member, is_hidden, unsafe
+from scorer.runs.member import Member, is_hidden, unsafe
 
 _TEST_NAME = re.compile(rb'"test"\s*:\s*"([^"\s]{1,200})')
 _DOCUMENTS_KEPT = 2
@@ -47,12 +49,21 @@ class Submission:
         return [member for member in self.members if member.name == LABEL_LIST]
 
     def read(self, member: Member) -> bytes:
+        """Unpacked, if it is gzipped."""
         if member.refusal:
             raise member.refusal
         limits.enforce(member.size, limits.FILE_BYTES, "bytes in a file")
-        self._counted[member.path] = member.size
+        self._count(member, member.size)
+        if not member.is_gzipped:
+            return member.read()
+        self._count(member, limits.FILE_BYTES // 4)  # so that unpacking in vain is bounded too
+        data = binary.gunzipped(member.read())
+        self._count(member, len(data))
+        return data
+
+    def _count(self, member: Member, size: int) -> None:
+        self._counted[member.path] = size
         limits.enforce(sum(self._counted.values()), limits.TOTAL_BYTES, "bytes in a submission")
-        return member.read()
 
     def document(self, member: Member) -> Document:
         """The last few are kept, since one file may feed several tasks."""
@@ -61,7 +72,7 @@ class Submission:
         if member.path not in self._documents:
             for old in list(self._documents)[: 1 - _DOCUMENTS_KEPT]:
                 del self._documents[old]
-            self._documents[member.path] = Document.of(member.path, self.read(member))
+            self._documents[member.path] = Document.of(member.name.removesuffix(".gz"), self.read(member))
         return self._documents[member.path]
 
     def entries(self, member: Member) -> list[NamedSet]:

@@ -1,116 +1,168 @@
-"""Sorting one task's files into runs."""
+"""Sorting one task's files into runs. Files are seeds only if their paths differ in nothing else."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from scorer import limits
-from scorer.align.items import Items
+from scorer.kinds.task import Gold
 from scorer.problems import Log, Refusal, listed
-from scorer.runs import naming
+from scorer.readings import Question, Reading
+from scorer.runs import naming, sifting
 from scorer.runs.claims import Claim
+from scorer.runs.sifting import PATTERN
 from scorer.suites.names import words
 
-_OTHER_SPLITS = frozenset(["dev", "val", "valid", "validation", "train", "eval"])
+Key = TypeVar("Key", bound=Hashable)
+Names = dict[Claim, str]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The files that could each hold one run, or one slice of it, the likeliest first."""
+
+    part: str | None  # the slice that their names mention
+    files: list[Reading[Claim]]
 
 
 @dataclass(frozen=True)
 class Run:
-    """Its files, each with the slice that its name mentions."""
-
     seed: str
-    files: list[tuple[Claim, str | None]]
+    slots: list[Slot] = field(default_factory=list)
 
 
-def _own_words(claim: Claim) -> set[str]:
-    return set(words(claim.member.name)) & set(claim.rest)
+def _grouped(pairs: Iterable[tuple[Key, Claim]]) -> dict[Key, list[Claim]]:
+    found: dict[Key, list[Claim]] = defaultdict(list)
+    for name, claim in pairs:
+        found[name].append(claim)
+    return found
 
 
-def _preference(claim: Claim) -> tuple[bool, ...]:
-    """In a trainer's folder the predictions have "pred" in their name, and in flair's "test"."""
-    own, named = _own_words(claim), claim.entry is not None
-    signs = "pred" in claim.member.name, "submission" in own and "sample" not in own, "test" in own
-    return claim.is_text, not own & _OTHER_SPLITS, *(named or sign for sign in signs)
-
-
-def _best(claims: list[Claim], log: Log) -> list[Claim]:
-    top = max(map(_preference, claims))
-    best = [claim for claim in claims if _preference(claim) == top or claim.member.refusal]
-    for claim in claims:
-        if claim not in best:
-            log.about(file=claim.member.path).add("ignored-file", f"Not used: {best[0].member.path} was.")
-    return best
-
-
-def _folder(claim: Claim) -> str:
-    return claim.member.path.rpartition("/")[0]
-
-
-def group(claims: list[Claim], gold: Items, context: str, log: Log) -> list[Run]:
-    runs = _by_seed(claims, gold, context, log)
-    splits = {claim: _own_words(claim) & _OTHER_SPLITS for run in runs for claim, _ in run.files}
-    for claim, named in splits.items():
-        if named and not all(splits.values()):
-            message = (
-                f"Counted as a run, though its name says {listed(sorted(named))}. Remove it if it is not one."
-            )
-            log.about(file=claim.member.path).add("uncertain-reading", message)
-    return runs
-
-
-def _by_seed(claims: list[Claim], gold: Items, context: str, log: Log) -> list[Run]:
+def group(claims: list[Claim], gold: Gold, context: str, log: Log) -> list[Run]:
     limits.enforce(len(claims), limits.RUNS * 10, "files for one task")
-    part = {claim: naming.slice_in(claim.rest, gold.slices) for claim in claims}
-    seeds = {c: (c.entry and c.entry.seed[:20]) or naming.seed_in(c.member.stem) for c in claims}
-    if not any(seeds.values()):
-        seeds = {claim: naming.bare_seed(claim.member.stem, claim.rest) for claim in claims}
-        slots = {(seed, part[claim]) for claim, seed in seeds.items()}
-        if not all(seeds.values()) or len(slots) < len(claims):  # the numbers are something else
-            seeds = dict.fromkeys(claims)
-    if not any(seeds.values()):
-        return _without_seeds(claims, part, naming.seed_in(context) or "1", log)
-    rivals: dict[tuple[str, str | None], list[Claim]] = defaultdict(list)
-    for claim, seed in seeds.items():
-        if seed:
-            rivals[seed, part[claim]].append(claim)
-        elif claim.member.refusal:
-            log.about(file=claim.member.path).refuse(claim.member.refusal)
-        else:
-            message = "Not used: it names no seed, and this task's other files do. Put one in its name."
-            log.about(file=claim.member.path).add("ignored-file", message)
+    told = claims[0].said is not None
+    if not told:
+        claims = sifting.for_the_test_set(claims, naming.is_dev(str(gold.task.gold)), log)
     runs: dict[str, Run] = {}
-    for (seed, name), found in sorted(rivals.items(), key=lambda item: (len(item[0][0]), item[0][0])):
-        first, *others = _best(found, log)
-        runs.setdefault(seed, Run(seed, [])).files.append((first, name))
-        for other in others:
-            message = f"Seed {seed} is in {first.member.path} already. Keep one file for each seed."
-            log.about(file=other.member.path).add("duplicate-run", message)
+    for part, found in _grouped((naming.slice_in(c.rest, gold.slices), c) for c in claims).items():
+        names = (
+            _told(found) if told else _guessed(sifting.without_by_products(found, log), gold, context, log)
+        )
+        for name, rivals in _grouped((name, claim) for claim, name in names.items()).items():
+            files = (
+                [Reading(claim, claim.member.path) for claim in rivals] if told else sifting.ranked(rivals)
+            )
+            runs.setdefault(name, Run(name)).slots.append(Slot(part, files))
     limits.enforce(len(runs), limits.RUNS, "runs of one task")
-    return list(runs.values())
+    ordered = sorted(
+        runs.values(),
+        key=lambda run: (not run.seed.isdecimal(), run.seed.zfill(20) if run.seed.isdecimal() else run.seed),
+    )
+    if not told:
+        _check_seeds(ordered, log)
+    return ordered
 
 
-def _without_seeds(claims: list[Claim], part: dict[Claim, str | None], seed: str, log: Log) -> list[Run]:
-    """Each file is a run, but for those that hold different slices of one."""
-    rivals: dict[tuple[str, str | None], list[Claim]] = defaultdict(list)
-    for claim in claims:
-        rivals[_folder(claim), part[claim]].append(claim)
-    kept = [claim for found in rivals.values() for claim in _best(found, log)]
-    if len({part[claim] for claim in kept}) == len(kept) and (all(map(part.get, kept)) or len(kept) == 1):
-        return [Run(seed, [(claim, part[claim]) for claim in kept])]
-    trained = dict.fromkeys(claim.entry.train for claim in kept if claim.entry)
-    if len(trained) > 1:
+def _told(claims: list[Claim]) -> Names:
+    return {
+        claim: (claim.said and claim.said.run) or (claim.entry and claim.entry.seed[:20]) or "1"
+        for claim in claims
+    }
+
+
+def _named_seed(claim: Claim) -> str | None:
+    return (claim.entry and claim.entry.seed[:20]) or naming.seed_in(claim.member.stem)
+
+
+def _guessed(claims: list[Claim], gold: Gold, context: str, log: Log) -> Names:
+    """Files that get the same name are rivals for one run."""
+    trained = dict.fromkeys(claim.entry.train for claim in claims if claim.entry)
+    seeds = {claim: seed for claim in claims if (seed := _named_seed(claim))}
+    if len(trained) > 1 and not seeds:
         message = f"Found predictions of models trained on {listed(trained)}. Hand in one system at a time."
         raise Refusal("duplicate-run", message)
-    runs: dict[tuple[object, ...], Run] = {}
-    for claim in kept:
-        spelt = "".join(words(part[claim] or ""))
-        key = ("".join(claim.rest).replace(spelt, ""),) if spelt else (claim,)
-        runs.setdefault(key, Run(str(len(runs) + 1), [])).files.append((claim, part[claim]))
-    limits.enforce(len(runs), limits.RUNS, "runs of one task")
-    paths = listed((run.files[0][0].member.path for run in runs.values()), 4)
-    log.add(
-        "uncertain-reading",
-        f"No file names a seed, so each was taken for one run: {paths}. Name them seed1, …",
-    )
-    return list(runs.values())
+    if not seeds:
+        return _by_numbers(claims, gold, log) or dict.fromkeys(claims, naming.seed_in(context) or "1")
+    for claim in [claim for claim in claims if claim not in seeds]:
+        here = log.about(file=claim.member.file)
+        if claim.member.refusal:
+            here.refuse(claim.member.refusal)
+        else:
+            here.add(
+                "ignored-file",
+                "Not used: it names no seed, and this task's other files do. Put one in its name.",
+            )
+    return seeds
+
+
+def _by_numbers(claims: list[Claim], gold: Gold, log: Log) -> Names | None:
+    """Where no file names a seed, a bare number may be one: `ner/13.conll`, or `ner_s13/test.tsv`."""
+    if len(claims) > 1 and len({claim.member for claim in claims}) == 1:  # entries of one BENCHić file
+        Question("the file's entries", "Give each its 'seed'.").doubt("seeds", "different systems", log)
+        return {claim: str(number) for number, claim in enumerate(claims, 1)}
+    if len(claims) == 1:
+        last = [
+            found
+            for part in claims[0].member.stem.split("/")[:-3:-1]
+            for found in words(part)[-1:]
+            if found in claims[0].rest
+        ]
+        numbers = [
+            n for word in last if (n := word.removeprefix("s").removeprefix("r")).isdecimal() and len(n) <= 10
+        ]
+        return (
+            {claims[0]: str(int(numbers[0]))}
+            if numbers and naming.step_in(claims[0].member.stem) is None
+            else None
+        )
+    folders = _grouped((claim.folder, claim) for claim in claims)
+    ways = [{claim: claim.member.stem for claim in claims}, {claim: claim.folder for claim in claims}]
+    for paths in ways if len(folders) > 1 else ways[:1]:
+        if found := _numbered({claim: naming.pieces(path) for claim, path in paths.items()}, gold, log):
+            return found
+    return None
+
+
+def _numbered(paths: dict[Claim, list[str]], gold: Gold, log: Log) -> Names | None:
+    places, first = naming.differences(list(paths.values())), next(iter(paths.values()))
+    if not places or not all(
+        len({found[at] for at in places}) == 1 and found[places[0]].isdecimal() for found in paths.values()
+    ):
+        return None
+    before = [piece for piece in first[: places[0]] if piece != "/"][-1:]
+    after = first[places[0] + 1 : places[0] + 2]
+    if naming.step_in("".join(before) + "1") or naming.SETTINGS.intersection(before + after):
+        return None
+    own = {piece for name in (gold.task.name, *gold.task.aliases) for piece in naming.pieces(name)}
+    if not (naming.GENERIC | own).issuperset(first[max(places[0] - 1, 0) : places[0]] + after):
+        shown = listed((claim.member.path for claim in paths), 3)
+        question = Question(f"the numbers in {shown}", PATTERN)
+        question.doubt("seeds of one system", "different models or settings", log)
+    return {claim: str(int(found[places[0]][:20])) for claim, found in paths.items()}
+
+
+def _check_seeds(runs: list[Run], log: Log) -> None:
+    """Files that name their seeds may still be of different systems."""
+    likeliest = [(slot.part, slot.files[0].value) for run in runs for slot in run.slots]
+    for claims in _grouped(likeliest).values():
+        named = {
+            c: seed
+            for c in claims
+            if not (c.entry and c.entry.seed) and (seed := naming.seed_in(c.member.stem))
+        }
+        paths = [naming.pieces(claim.member.stem) for claim in named]
+        places = naming.differences(paths)
+        only_seeds = places is not None and all(
+            path[at].isdecimal()
+            and (path[at].lstrip("0") == seed.lstrip("0") or path[at - 1] in ("seed", "run"))
+            for path, seed in zip(paths, named.values(), strict=True)
+            for at in places
+        )
+        if not only_seeds:
+            shown = listed((claim.member.path for claim in named), 3)
+            question = Question(shown, PATTERN, evidence="The paths differ in more than their seeds.")
+            question.doubt("seeds of one system", "different models, settings or checkpoints", log)
+            return

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from scorer.columns import binary
 from scorer.columns.document import Document
 from scorer.problems import Refusal
 
-LABEL_LIST = "labels.txt"
 TEXT_SUFFIXES = frozenset([
     ".conll", ".conllu", ".conllup", ".conll03", ".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl",
     ".ndjson", ".xml", ".iob", ".iob2", ".bio", ".ner", ".tags", ".labels", ".out", ".pred", ".preds",
-    ".predictions", ".dat",
+    ".predictions", ".dat", ".hyp", ".sys",
 ])  # fmt: skip
 
 
@@ -37,14 +37,22 @@ class Member:
 
     @property
     def suffix(self) -> str:
-        """Empty for `seed1` and for `model.seed1`, whose end is no file type."""
-        suffix = PurePosixPath(self.name).suffix
+        """Without `.gz`. Empty for `seed1` and `model.seed1`, whose end is no file type."""
+        suffix = PurePosixPath(self.name.removesuffix(".gz")).suffix
         return suffix if suffix in TEXT_SUFFIXES or suffix[1:].isalpha() or len(suffix) == 3 else ""
+
+    @property
+    def is_gzipped(self) -> bool:
+        return self.name.endswith(".gz")
+
+    @property
+    def is_read(self) -> bool:
+        return self.suffix not in binary.NOT_READ
 
     @property
     def stem(self) -> str:
         """The path without the suffix."""
-        return self.path[: len(self.path) - len(self.suffix)]
+        return self.path[: len(self.path) - len(self.suffix) - (len(".gz") if self.is_gzipped else 0)]
 
 
 def is_hidden(name: str) -> bool:

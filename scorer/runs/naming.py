@@ -1,13 +1,27 @@
-"""What a path says of its seed, and of the slice that the file holds."""
+"""What a path says of its seed, its training step, its split, and the slice that the file holds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from scorer.suites.names import words
 
-_SEEDS = [re.compile(rf"(?<![^\W\d_]){word}[-_ =.]?(\d{{1,20}})", re.IGNORECASE) for word in ("seed", "run")]
-_SHORT_SEED = re.compile(r"[sr]?(\d{1,10})")
+_SEEDS = [
+    re.compile(rf"(?<![^\W\d_]){word}s?[-_ =.]?(\d{{1,20}})", re.IGNORECASE) for word in ("seed", "run")
+]
+_STEPS = "checkpoint|ckpt|epoch|ep|step|iter(?:ation)?"
+_STEP = re.compile(rf"(?i)(?<![^\W\d_])(?:{_STEPS})s?[-_ =./]?(\d{{1,20}})")
+_PIECE = re.compile(r"\d+|[^\W\d_]+|/")
+_DEV = frozenset(["dev", "val", "valid", "validation", "development"])
+_NOT_TEST = _DEV | {"train", "training", "eval"}
+# What a file of predictions is called, when its name says nothing of the system.
+GENERIC = frozenset([
+    "pred", "preds", "predict", "predicted", "prediction", "predictions", "out", "output", "outputs", "result",
+    "results", "submission", "test", "answer", "answers", "s", "r", "seed", "run", "trial", "rep", "/",
+])  # fmt: skip
+SETTINGS = frozenset(
+    ["fold", "lr", "bs", "batch", "train", "shot", "shots", "k", "v", "version", "layer", "size", "e"]
+)
 
 
 def seed_in(path: str) -> str | None:
@@ -18,13 +32,41 @@ def seed_in(path: str) -> str | None:
     return None
 
 
-def bare_seed(path: str, rest: tuple[str, ...]) -> str | None:
-    """A number that ends a file's or its folder's name, as in `ner/13.conll` or `ner_s13/test.tsv`."""
-    for part in path.split("/")[:-3:-1]:
-        last = words(part)[-1:]
-        if last and last[0] in rest and (found := _SHORT_SEED.fullmatch(last[0])):
-            return str(int(found[1]))
+def step_in(path: str) -> int | None:
+    found = _STEP.findall(path)
+    return int(found[-1]) if found else None
+
+
+def pieces(path: str) -> list[str]:
+    """Its words, its numbers and its slashes."""
+    return _PIECE.findall(path[-1000:].casefold())
+
+
+def differences(paths: Sequence[list[str]]) -> list[int] | None:
+    """The places at which these paths' pieces differ. None if they are not even equally many."""
+    if len(set(map(len, paths))) > 1:
+        return None
+    return [at for at, found in enumerate(zip(*paths, strict=True)) if len(set(found)) > 1]
+
+
+def other_split(path: str, free: Iterable[str]) -> str | None:
+    """The word by which it is not for the test set. The deepest name that says either decides."""
+    for part in reversed(path.split("/")[-50:]):
+        said = set(words(part)).intersection(free)
+        if "test" in said:
+            return None
+        if found := said & _NOT_TEST:
+            return min(found, key=lambda word: (word not in _DEV, word))
     return None
+
+
+def is_plainly_not_test(path: str, word: str) -> bool:
+    """A folder `train` or `eval` is often just where a script writes."""
+    return word in _DEV or (word != "eval" and word in words(path.rpartition("/")[2]))
+
+
+def is_dev(name: str) -> bool:
+    return not _NOT_TEST.isdisjoint(words(name))
 
 
 def slice_in(rest: tuple[str, ...], slices: Iterable[str]) -> str | None:

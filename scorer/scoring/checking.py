@@ -1,4 +1,4 @@
-"""Aligning each run with its gold, with every check that needs no labels."""
+"""Finding a submission's runs and aligning them with their gold, with every check that needs no labels."""
 
 from __future__ import annotations
 
@@ -8,224 +8,189 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorer.align.expected import Expected
-from scorer.align.items import Items
-from scorer.align.values import Aligned, Coder
-from scorer.arrays import Values
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
-from scorer.columns.text import decode
+from scorer.align.values import Aligned
 from scorer.kinds.task import Gold
-from scorer.problems import Log, Problem, Refusal, Status, counted, has_errors, has_forgiven, listed, quoted
+from scorer.options import Options
+from scorer.problems import (
+    PASSED_OVER,
+    Log,
+    Problem,
+    Refusal,
+    Status,
+    counted,
+    has_errors,
+    has_forgiven,
+    listed,
+)
+from scorer.readings import Question, Reading, doubts
 from scorer.runs import claims as claiming
 from scorer.runs import grouping
 from scorer.runs.claims import Claim
 from scorer.runs.files import Submission
-from scorer.runs.member import LABEL_LIST
+from scorer.runs.sifting import PATTERN
+from scorer.scoring.file_check import FileCheck
 from scorer.suites.folder import Suite
+from scorer.suites.source import task_in
 
 
 @dataclass(frozen=True, eq=False)
 class CheckedRun:
     seed: str
-    files: tuple[str, ...]
-    aligned: Aligned | None  # None if it has errors
-
+    files: tuple[str, ...]  # none for predictions in memory
+    problems: list[Problem]  # its own
+    aligned: Aligned | None = None  # None if it has errors
     digest: str = ""
 
     @property
-    def file(self) -> str | None:
-        return self.files[0] if self.files else None
+    def name(self) -> str:
+        return self.files[0] if self.files else f"run {self.seed}"
 
-    def log(self, log: Log) -> Log:
-        return log.about(file=self.file, lead="" if self.files else f"Run {self.seed}: ")
+    def about(self, log: Log) -> Log:
+        return log.about(file=self.files[0]) if self.files else log.about(lead=f"Run {self.seed}: ")
 
 
 @dataclass(frozen=True, eq=False)
 class CheckedTask:
     gold: Gold
     runs: list[CheckedRun]
-    log: Log  # of this task alone
+    own: list[Problem]  # those of no single run
+    gold_doubts: list[Problem]
 
     @property
-    def status(self) -> Status:
-        if has_errors(self.log.problems):
+    def problems(self) -> list[Problem]:
+        return [*(problem for run in self.runs for problem in run.problems), *self.own]
+
+    def status_of(self, runs: list[CheckedRun]) -> Status:
+        """Of a score that comes from these of its runs."""
+        found = [*self.own, *(problem for run in runs for problem in run.problems)]
+        if has_errors(found) or not runs:
             return "invalid"
-        short = len(self.runs) < self.gold.task.runs
-        return "provisional" if short or has_forgiven(self.log.problems) else "official"
+        short = sum(run.aligned is not None for run in self.runs) < self.gold.task.runs
+        return (
+            "provisional" if short or has_forgiven(found) or doubts(found) or self.gold_doubts else "official"
+        )
 
 
-def check(
-    submission: Submission, suite: Suite, only: str | None, lenient: bool, log: Log
-) -> Iterator[CheckedTask]:
+def check(submission: Submission, suite: Suite, options: Options, log: Log) -> Iterator[CheckedTask]:
     """The submitted tasks, in the suite's order. `log` gets the problems that belong to none of them."""
     if submission.refusal:
         log.about(file=submission.name).refuse(submission.refusal)
         return
+    only, found = task_in(suite, options.task), Log()
     by_task: dict[str, list[Claim]] = defaultdict(list)
-    for claim in claiming.find(submission, suite, only, log):
+    by_file: dict[str, list[str]] = defaultdict(list)
+    for claim in claiming.find(submission, suite, only, options.pattern, found):
         by_task[claim.task].append(claim)
-    golds = [suite.gold(task) for task in suite.tasks if task in by_task]
-    any_found = False
+        by_file[claim.member.path].append(claim.task)
+    log.problems.extend(problem for problem in found.problems if problem.task is None)
+    golds, any_found = [suite.gold(task) for task in suite.tasks if task in by_task], False
     for gold in golds:
-        checker = _Checker(submission, suite, gold, lenient)
-        if claims := [claim for claim in by_task[gold.task.name] if checker.is_meant(claim, by_task)]:
+        files, name = FileCheck(submission, suite, gold, options.lenient), gold.task.name
+        if claims := [claim for claim in by_task[name] if files.is_meant(claim, by_file[claim.member.path])]:
             any_found = True
-            yield checker.task(claims)
+            yield _task(
+                files, claims, Log([problem for problem in found.problems if problem.task == name], name)
+            )
     if not any_found:
-        task = only or next(iter(suite.tasks))
-        example = f"{task}/seed1{suite.tasks[task].kind.suffix}"
-        message = (
-            f"Found no predictions for {listed([only] if only else suite.tasks, 20)}. "
-            f"Put the task in each file's path, as in {example}, or name it with --task."
+        log.add("no-predictions", _nothing_found(suite, only, options.pattern))
+
+
+def _nothing_found(suite: Suite, only: str | None, pattern: str | None) -> str:
+    task = only or next(iter(suite.tasks))
+    message = f"Found no predictions for {listed([only] if only else suite.tasks, 20)}."
+    if pattern:
+        return f"{message} No path in the submission fits the pattern from its start to its end."
+    example = f"{task}/seed1{suite.tasks[task].kind.suffix}"
+    return f"{message} Put the task in each file's path, as in {example}, or name it with --task."
+
+
+def _task(files: FileCheck, claims: list[Claim], log: Log) -> CheckedTask:
+    gold, task, runs = files.gold, files.gold.task, []
+    try:
+        runs = [_run(files, run) for run in grouping.group(claims, gold, files.submission.context, log)]
+    except Refusal as refusal:
+        log.about(file=claims[0].member.file).refuse(refusal)
+    if 0 < len(runs) < task.runs:
+        log.add(
+            "run-count", f"Found {counted(len(runs), 'run')} of the {task.runs} that an official score needs."
         )
-        log.add("no-predictions", message)
+    first_of: dict[str, CheckedRun] = {}
+    for run in runs:
+        if run.aligned and (first := first_of.setdefault(run.digest, run)) is not run:
+            message = f"The predictions equal those of {first.name}. Check that each run had its own seed."
+            run.about(log).add("identical-runs", message)
+    return CheckedTask(gold, runs, log.problems, files.suite.doubts(task.name))
 
 
-@dataclass(frozen=True)
-class _Checker:
-    submission: Submission
-    suite: Suite
-    gold: Gold
-    lenient: bool
-
-    def is_meant(self, claim: Claim, by_task: dict[str, list[Claim]]) -> bool:
-        """A file named for several tasks feeds those whose column it has. With none, all refuse it."""
-        if not claim.shared or not self.gold.task.column:
-            return True
+def _run(files: FileCheck, run: grouping.Run) -> CheckedRun:
+    likeliest = [slot.files[0].value.member for slot in run.slots]
+    checked = CheckedRun(run.seed, tuple(member.file for member in likeliest if member.file), [])
+    log, parts = (
+        checked.about(Log(checked.problems, files.gold.task.name)),
+        dict[str | None, Aligned | None](),
+    )
+    for slot, member in zip(run.slots, likeliest, strict=True):
         try:
-            sheet = self._sheet(claim)
-        except Refusal:
-            return True
-        others = [task for task, claims in by_task.items() if any(c.member is claim.member for c in claims)]
-        fed = [task for task in others if _has_column(sheet, self.suite.tasks[task].column)]
-        return not fed or self.gold.task.name in fed
-
-    def task(self, claims: list[Claim]) -> CheckedTask:
-        task, log = self.gold.task, Log(task=self.gold.task.name)
-        try:
-            runs = [
-                self._run(run, log) for run in grouping.group(claims, self.gold, self.submission.context, log)
-            ]
+            part, aligned = _slot(files, slot, run.seed, log)
+            if part in parts or (parts and None in (part, *parts)):
+                raise Refusal(
+                    "duplicate-run", f"Run {run.seed} is in {checked.name} already. Keep one file a run."
+                )
+            parts[part] = aligned
         except Refusal as refusal:
-            log.about(file=claims[0].member.file).refuse(refusal)
-            return CheckedTask(self.gold, [], log)
-        if len(runs) < task.runs:
-            log.add(
-                "run-count",
-                f"Found {counted(len(runs), 'run')} of the {task.runs} that an official score needs.",
-            )
-        first_of: dict[str, CheckedRun] = {}
-        for run in runs:
-            if run.aligned and (first := first_of.setdefault(run.digest, run)) is not run:
-                message = f"The predictions equal those of {first.file or f'run {first.seed}'}."
-                run.log(log).add("identical-runs", f"{message} Check that each run had its own seed.")
-        return CheckedTask(self.gold, runs, log)
-
-    def _run(self, run: grouping.Run, log: Log) -> CheckedRun:
-        found: list[Problem] = []
-        files = tuple(claim.member.file for claim, _ in run.files if claim.member.file)
-        unread = CheckedRun(run.seed, files, None)
-        own, parts = unread.log(Log(found, log.task)), dict[str | None, Aligned | None]()
-        for claim, part in run.files:
-            try:
-                part, aligned = self._file(claim, part, own.about(file=claim.member.file))
-                if part in parts or (parts and None in (part, *parts)):
-                    message = (
-                        f"Seed {run.seed} is in {run.files[0][0].member.path} already. Keep one file a seed."
-                    )
-                    raise Refusal("duplicate-run", message)
-                parts[part] = aligned
-            except Refusal as refusal:
-                own.about(file=claim.member.file).refuse(refusal)
-        whole = None if has_errors(found) else self._joined(parts, own)
-        log.problems.extend(found)
-        if whole is None or has_errors(found):
-            return unread
-        return CheckedRun(run.seed, files, whole, self.gold.task.kind.digest(whole.values))
-
-    def _joined(self, parts: dict[str | None, Aligned | None], log: Log) -> Aligned | None:
-        pieces = {name: piece for name, piece in parts.items() if name is not None and piece}
-        if not pieces:
-            return parts[None]
-        rows = np.concatenate([self.gold.slices[name] for name in pieces])
-        if len(rows) < len(self.gold):
-            absent = listed(name for name in self.gold.slices if name not in pieces) or "the other rows"
-            log.add(
-                "missing-items",
-                f"This run has {listed(pieces)} but not {absent}. Hand in a file for each.",
-                1,
-            )
-            return None
-        order = np.argsort(rows)
-        values: Values = np.concatenate([piece.values for piece in pieces.values()])[order]
-        lines = np.concatenate([piece.lines for piece in pieces.values()])[order]
-        return Aligned(values, lines, any(piece.by_position for piece in pieces.values()))
-
-    def _file(self, claim: Claim, part: str | None, log: Log) -> tuple[str | None, Aligned | None]:
-        """The slice that the file holds, if it is nearer to that size than to the whole, and its values."""
-        gold, task, expected = self.gold, self.gold.task, self._expected(claim)
-        if part is not None:
-            size = len(self._sheet(claim))
-            part = part if abs(size - len(gold.slices[part])) < abs(size - len(gold)) else None
-        if part is not None:
-            expected = replace(expected, items=gold.part(part), truth=None)
-        if claim.shared and task.column and not _has_column(sheet := self._sheet(claim), task.column):
-            message = f"The path names several tasks, and the file has no column {quoted(task.column)}."
-            raise Refusal("ambiguous-columns", f"{message} Put {task.name} in its path.", sheet.line(0))
-        columns = task.kind.read_run(self._document(claim), Layout(), expected, log)
-        aligned = task.kind.align(columns, expected, self._size_hint(len(columns), expected.items), log)
-        if aligned and not has_errors(log.problems):
-            task.kind.lint(gold, aligned, log)
-        return part, aligned
-
-    def _expected(self, claim: Claim) -> Expected:
-        return Expected(self.gold, self._coder(claim), self.gold.task.column, self.gold.values)
-
-    def _sheet(self, claim: Claim) -> Sheet:
-        return self.gold.task.kind.shape(self._document(claim), Layout(), self._expected(claim)).sheet
-
-    def _document(self, claim: Claim) -> Document:
-        if not claim.is_text:
-            raise Refusal(
-                "unreadable", f"{claim.member.suffix} files are not read. Save it as TSV or CoNLL text."
-            )
-        document = self.submission.document(claim.member)
-        return document.part((claim.entry and claim.entry.number) or 0) if document.test_sets else document
-
-    def _coder(self, claim: Claim) -> Coder:
-        """With the nearest labels.txt at or above the file."""
-        lists = [
-            member
-            for member in self.submission.label_lists
-            if claim.member.path.startswith(member.path[: -len(LABEL_LIST)]) and member is not claim.member
-        ]
-        labels: list[str] = []
-        if lists and self.gold.task.kind.known().labels:
-            nearest = max(lists, key=lambda member: len(member.path))
-            try:
-                labels = decode(self.submission.read(nearest)).rstrip().split("\n", 100_000)
-            except Refusal as refusal:
-                raise Refusal(refusal.code, f"{nearest.path}: {refusal.message}") from None
-        return self.gold.task.kind.coder(labels, self.lenient)
-
-    def _size_hint(self, size: int, gold: Items) -> str:
-        if size == len(gold):
-            return ""
-        if slices := [name for name, rows in gold.slices.items() if len(rows) == size]:
-            return f" That is the size of one slice: put {' or '.join(slices[:4])} in the file's name."
-        for task in self.suite.built:
-            alike = (
-                self.suite.tasks[task].kind.name == self.gold.task.kind.name and task != self.gold.task.name
-            )
-            other = self.suite.inspect(task)[0] if alike else None
-            if other is not None and len(other) == size:
-                return f" That is the size of {task}: the file may be misnamed."
-        return ""
+            blamed = slot.files[-1].value.member if refusal.code == "duplicate-run" else member
+            log.about(file=blamed.file).refuse(refusal)
+    whole = None if has_errors(checked.problems) else _joined(files.gold, parts, log)
+    return (
+        checked
+        if whole is None
+        else replace(checked, aligned=whole, digest=files.gold.task.kind.digest(whole.values))
+    )
 
 
-def _has_column(sheet: Sheet, column: str | None) -> bool:
-    wanted = set(name_words(column or ""))
-    return any(wanted <= set(name_words(name)) for name in sheet.names or ())
+def _slot(files: FileCheck, slot: grouping.Slot, seed: str, log: Log) -> tuple[str | None, Aligned | None]:
+    """Reads the likeliest file. Another is its rival if it is as likely, or if it fits and says something
+    else.
+    """
+    first, *others = slot.files
+    here = log.about(file=first.value.member.file)
+    question = Question(
+        f"run {seed}", f"Only seeds are averaged, and one file holds one. {PATTERN}", code="duplicate-run"
+    )
+    if others and others[0].rank == first.rank:
+        question.settle(slot.files, here)
+    part, aligned = files.aligned(first.value, slot.part, here)
+    rivals = [other for other in others if aligned and _differs(files, other, slot.part, aligned)]
+    question.settle([first, *rivals], here)
+    for other in others:
+        if other.value.member.refusal:
+            log.about(file=other.value.member.file).refuse(other.value.member.refusal)
+        elif other not in rivals:
+            log.about(file=other.value.member.file).add("ignored-file", PASSED_OVER)
+    return part, aligned
+
+
+def _differs(files: FileCheck, other: Reading[Claim], part: str | None, taken: Aligned) -> bool:
+    try:
+        aligned = files.aligned(other.value, part, Log())[1]
+    except Refusal:
+        return False
+    digest = files.gold.task.kind.digest
+    return aligned is not None and digest(aligned.values) != digest(taken.values)
+
+
+def _joined(gold: Gold, parts: dict[str | None, Aligned | None], log: Log) -> Aligned | None:
+    pieces = {name: piece for name, piece in parts.items() if name is not None and piece}
+    if not pieces:
+        return parts[None]
+    rows = np.concatenate([gold.slices[name] for name in pieces])
+    if len(rows) < len(gold):
+        absent = listed(name for name in gold.slices if name not in pieces) or "the other rows"
+        log.add(
+            "missing-items", f"This run has {listed(pieces)} but not {absent}. Hand in a file for each.", 1
+        )
+        return None
+    order = np.argsort(rows)
+    values = np.concatenate([piece.values for piece in pieces.values()])[order]
+    lines = np.concatenate([piece.lines for piece in pieces.values()])[order]
+    return Aligned(values, lines, any(piece.by_position for piece in pieces.values()))

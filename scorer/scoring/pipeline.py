@@ -17,7 +17,6 @@ from scorer.scoring.results.scores import GroupResult, Result, RunCheck, TaskChe
 from scorer.scoring.stats.inference import Estimate, mean
 from scorer.scoring.stats.resample import one_thread
 from scorer.suites.folder import Suite
-from scorer.suites.source import task_in
 from scorer.version import VERSION
 
 
@@ -53,10 +52,12 @@ def _common(
 
 def validate(submission: Submission, suite: Suite, options: Options) -> Validation:
     log, tasks = Log(), {}
-    for checked in checking.check(submission, suite, task_in(suite, options.task), options.lenient, log):
+    for checked in checking.check(submission, suite, options, log):
         runs = tuple(RunCheck(run.seed, run.files) for run in checked.runs)
-        tasks[checked.gold.task.name] = TaskCheck(checked.status, checked.gold.task.runs, runs)
-        log.problems.extend(checked.log.problems)
+        tasks[checked.gold.task.name] = TaskCheck(
+            checked.status_of(checked.runs), checked.gold.task.runs, runs
+        )
+        log.problems.extend([*checked.problems, *checked.gold_doubts])
     return Validation(tasks=tasks, **_common(submission, suite, options, log, tasks))
 
 
@@ -72,12 +73,12 @@ def score(submission: Submission, suite: Suite, options: Options) -> Result:
     require_labels(suite)
     log, tasks = Log(), {}
     with one_thread():
-        for checked in checking.check(submission, suite, task_in(suite, options.task), options.lenient, log):
+        for checked in checking.check(submission, suite, options, log):
             task = checked.gold.task
             tasks[task.name] = task_scoring.score(checked, options)
-            log.problems.extend(checked.log.problems)
+            log.problems.extend(checked.problems)
             if not options.hosted:
-                log.problems.extend(suite.inspect(task.name)[1])
+                log.problems.extend([*suite.inspect(task.name)[1], *checked.gold_doubts])
             if task.note:
                 log.about(task.name).add("protocol", task.note)
     groups = {

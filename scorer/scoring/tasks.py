@@ -10,7 +10,7 @@ from scorer.kinds.base import Tally
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown
 from scorer.kinds.task import Gold
 from scorer.options import Options
-from scorer.problems import Log, has_errors
+from scorer.problems import Log
 from scorer.scoring import sanity
 from scorer.scoring.checking import CheckedRun, CheckedTask
 from scorer.scoring.results.about import About, Evidence
@@ -40,16 +40,18 @@ def _scored_run(run: CheckedRun, tally: Tally, options: Options, log: Log) -> di
 def score(checked: CheckedTask, options: Options) -> TaskResult:
     gold, task, metric = checked.gold, checked.gold.task, checked.gold.task.metric
     valid = [(run, task.kind.tally(gold, run.aligned.values)) for run in checked.runs if run.aligned]
-    by_run = [_scored_run(run, tally, options, run.log(checked.log)) for run, tally in valid]
+    by_run = [
+        _scored_run(run, tally, options, run.about(Log(checked.own, task.name))) for run, tally in valid
+    ]
     unscored = TaskResult(
-        status=checked.status,
+        status=checked.status_of(checked.runs),
         metric=metric.name,
         required_runs=task.runs,
         runs=tuple(RunResult(run.seed, run.files, {}) for run in checked.runs),
         references=task.references,
         about=About.task(task),
     )
-    if has_errors(checked.log.problems):
+    if unscored.status == "invalid":
         return unscored
     tallies, official, estimate = (
         [tally for _, tally in valid],

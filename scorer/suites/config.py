@@ -17,7 +17,7 @@ from scorer.kinds.task import Task
 from scorer.problems import listed, quoted, suggestion
 
 FILE = "suite.toml"
-FORMAT = 1
+FORMAT = 2
 _NAME = re.compile(r"[^\W_][\w .+-]{0,99}")  # a task's name is also a folder's
 
 
@@ -28,6 +28,7 @@ class Config:
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     description: str = ""
     blind: bool = False
+    format: int = FORMAT
 
 
 class Faults(ScorerError):
@@ -42,7 +43,7 @@ _TABLES = Rule(
     "a table for each name", lambda v: type(v) is dict and all(type(t) is dict for t in v.values())
 )
 _TOP = {
-    "format": Rule(str(FORMAT), lambda v: type(v) is int and v == FORMAT),
+    "format": Rule("1 or 2", lambda v: type(v) is int and 1 <= v <= FORMAT),
     "name": TEXT, "description": TEXT, "blind": SWITCH, "tasks": _TABLES, "groups": _TABLES,
 }  # fmt: skip
 _GROUP = {"tasks": Rule("a list of different tasks", lambda v: TEXTS.test(v) and bool(v))}
@@ -54,8 +55,8 @@ TASK_KEYS = (
 )
 
 
-def task_of(name: str, table: declared.Table) -> tuple[Task | None, list[str]]:
-    """The task, bound to its kind and its metric, or what is wrong with its table."""
+def bound(name: str, table: declared.Table, format_1: bool = False) -> tuple[Task | None, list[str]]:
+    """The task, bound to its kind and its metric, or what is wrong with the keys of its table."""
     if faults := declared.faults(table, TASK_KEYS, ("kind", "gold", "metric")):
         return None, faults
     kind = KINDS[table["kind"]](**declared.values(table, KINDS[table["kind"]]))
@@ -64,10 +65,18 @@ def task_of(name: str, table: declared.Table) -> tuple[Task | None, list[str]]:
     if not _NAME.fullmatch(name) or name[-1] in ". ":
         faults.append("A task's name may have only letters, digits, spaces and . _ + - between them.")
     if (metric := kind.catalogue().get(table["metric"])) is None:
-        choices = listed(kind.catalogue())
-        return None, [*faults, f"{quoted(table['metric'])} is no {kind.name} metric. Choose from {choices}."]
-    task = Task(name=name, kind=kind, metric=metric, **declared.values(table, Task))
-    faults += task.faults()
+        faults.append(
+            f"{quoted(table['metric'])} is no {kind.name} metric. Choose from {listed(kind.catalogue())}."
+        )
+    if faults or metric is None:
+        return None, faults
+    return Task(name=name, kind=kind, metric=metric, format_1=format_1, **declared.values(table, Task)), []
+
+
+def task_of(name: str, table: declared.Table, format_1: bool) -> tuple[Task | None, list[str]]:
+    """The same, if its keys also go together."""
+    task, faults = bound(name, table, format_1)
+    faults += task.faults() if task else []
     return None if faults else task, faults
 
 
@@ -80,10 +89,10 @@ def _group_faults(members: list[str], tasks: dict[str, Task], names: list[str]) 
     return faults
 
 
-def _tasks(tables: dict[str, Any], faults: list[str]) -> dict[str, Task]:
+def _tasks(tables: dict[str, Any], format_1: bool, faults: list[str]) -> dict[str, Task]:
     tasks: dict[str, Task] = {}
     for name, table in tables.items():
-        task, found = task_of(name, table)
+        task, found = task_of(name, table, format_1)
         found += [
             f"File names cannot tell it from {quoted(twin)}." for twin in tasks if words(twin) == words(name)
         ]
@@ -104,7 +113,7 @@ def parse(text: str, file: str) -> Config:
     faults = declared.faults(top, _TOP, ("format", "name", "tasks"))
     sound = {key: top[key] for key in ("tasks", "groups") if _TABLES.test(top.get(key))}
     tables, groups = sound.get("tasks", {}), sound.get("groups", {})
-    tasks = _tasks(tables, faults)
+    tasks = _tasks(tables, top.get("format") == 1, faults)
     for name, table in groups.items():
         found = declared.faults(table, _GROUP, ("tasks",)) or _group_faults(
             table["tasks"], tasks, list(tables)
@@ -113,7 +122,9 @@ def parse(text: str, file: str) -> Config:
     if faults or not tasks:
         raise Faults(file, faults or ["The suite has no tasks."])
     members = {name: tuple(table["tasks"]) for name, table in groups.items()}
-    return Config(top["name"], tasks, members, top.get("description", ""), top.get("blind", False))
+    return Config(
+        top["name"], tasks, members, top.get("description", ""), top.get("blind", False), top["format"]
+    )
 
 
 def dumps(config: Config) -> str:
@@ -122,4 +133,6 @@ def dumps(config: Config) -> str:
     tasks = {name: task.table() for name, task in config.tasks.items()}
     groups = {name: {"tasks": members} for name, members in config.groups.items()}
     optional = {"description": config.description, "blind": config.blind, "tasks": tasks, "groups": groups}
-    return tomli_w.dumps({"format": FORMAT, "name": config.name} | {k: v for k, v in optional.items() if v})
+    return tomli_w.dumps(
+        {"format": config.format, "name": config.name} | {k: v for k, v in optional.items() if v}
+    )

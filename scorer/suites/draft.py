@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Any
 
+from scorer import declared
+from scorer.align.labels import LABEL_LIST
 from scorer.columns.document import Document
+from scorer.columns.layout import LAYOUT
+from scorer.columns.text import decode
 from scorer.errors import ScorerError
 from scorer.kinds import KINDS, detect
+from scorer.kinds import gold as golds
 from scorer.kinds.task import Task
-from scorer.problems import Log, Problem, Refusal, has_errors, listed, quoted
+from scorer.problems import Log, Problem, Refusal, has_errors, listed, quoted, suggestion
+from scorer.readings import doubts
+from scorer.suites import config as configs
 from scorer.suites.config import Config
 from scorer.suites.folder import Suite, read_bytes
 
@@ -27,55 +36,88 @@ def short_name(stem: str) -> str:
 
 
 def suite_of(
-    path: Path, kind: str | None = None, metric: str | None = None, for_suite: bool = False
+    path: Path, keys: Mapping[str, Any], for_suite: bool = False, holds_a_run: bool = False
 ) -> Suite:
-    """Without `kind`, a metric that only one kind has settles it."""
-    if kind is not None and kind not in KINDS:
-        raise ScorerError(f"There is no kind {quoted(kind)}. Choose from {listed(KINDS)}.")
-    catalogues = {name: KINDS[name]().catalogue() for name in KINDS if kind in (None, name)}
-    owners = [name for name, catalogue in catalogues.items() if metric in catalogue]
-    if metric is not None and not owners:
-        choices = dict.fromkeys(name for catalogue in catalogues.values() for name in catalogue)
-        raise ScorerError(
-            f"There is no {kind or 'such'} metric {quoted(metric)}. Choose from {listed(choices, 20)}."
-        )
+    """`keys` are those of a task that the caller has given. `for_suite` writes down all that is found."""
+    log = Log(file=str(path))
     try:
         document = Document.of(path.name, read_bytes(path))
-        found = detect.tasks_in(path, document, owners[0] if len(owners) == 1 else kind)
+        told = LAYOUT.convert(keys.get("gold_layout", {}))
+        found = detect.tasks_in(path, document, told, _kinds(keys), log)
         tasks = [
-            _task(path, document, one, metric, for_suite) for one in found if not owners or one.kind in owners
+            _completed(
+                path, document, replace(_task(path, one, keys), holds_a_run=holds_a_run), keys, for_suite
+            )
+            for one in found
         ]
     except Refusal as refusal:
         raise ScorerError(f"{path}{f':{refusal.line}' if refusal.line else ''}: {refusal.message}") from None
     if not tasks:
+        raise ScorerError(f"{path} holds no task of that kind.")
+    notes = [*map(_note, tasks), *(replace(p, task=task.name) for p in log.problems for task in tasks)]
+    return Suite(path.parent, Config(path.stem, {task.name: task for task in tasks}), True, tuple(notes))
+
+
+def _kinds(keys: Mapping[str, Any]) -> list[str]:
+    """Those that have all of these keys, and this metric."""
+    if "kind" in keys:
+        return [keys["kind"]]
+    catalogues = {name: kind().catalogue() for name, kind in KINDS.items()}
+    metric = keys.get("metric")
+    owners = [name for name, catalogue in catalogues.items() if metric is None or metric in catalogue]
+    if not owners:
+        choices = list(dict.fromkeys(name for catalogue in catalogues.values() for name in catalogue))
         raise ScorerError(
-            f"{path} looks like another kind of task than {quoted(str(metric))} is for. Give --kind."
+            f"There is no metric {quoted(str(metric))}.{suggestion(str(metric), choices)} "
+            f"Choose from {listed(choices, 99)}."
         )
-    return Suite(
-        path.parent, Config(path.stem, {task.name: task for task in tasks}), True, tuple(map(_note, tasks))
-    )
+    particular = keys.keys() - {"metric", *declared.rules(Task)}
+    return [name for name in owners if particular <= declared.rules(KINDS[name]).keys()] or owners
 
 
-def _task(
-    path: Path, document: Document, found: detect.Detected, metric: str | None, for_suite: bool
-) -> Task:
-    """With its labels, its metric and the shorter name that prediction files may have."""
-    base, kind = _safe(path.stem) or "task", KINDS[found.kind]()
-    name = f"{base}-{found.suffix}" if found.suffix else base
-    aliases = tuple(alias for alias in dict.fromkeys((base, short_name(base))) if alias and alias != name)
-    task = Task(
-        name=name,
-        kind=kind,
-        metric=kind.default_metric(),
-        gold=path.name,
-        aliases=aliases,
-        column=found.column,
+def _task(path: Path, found: detect.Detected, keys: Mapping[str, Any]) -> Task:
+    """With the shorter name that prediction files may have. Its metric is for now, unless one is given."""
+    base = _safe(PurePath(path.name.removesuffix(".gz")).stem) or "task"
+    name, kind = f"{base}-{found.suffix}" if found.suffix else base, KINDS[found.kind]()
+    aliases = [alias for alias in dict.fromkeys((base, short_name(base))) if alias and alias != name]
+    table = {
+        "kind": found.kind,
+        "gold": path.name,
+        "metric": kind.usual_metrics()[0].name,
+        "aliases": aliases,
+    }
+    table |= ({"column": found.column} if found.column else {}) | dict(keys)
+    task, faults = configs.bound(name, table)
+    if task is None:
+        raise ScorerError(f"{path} was taken for {found.kind}, which --kind changes. {' '.join(faults)}")
+    return task
+
+
+def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, Any], for_suite: bool) -> Task:
+    """With what its gold shows. What is in doubt is not written down, since that would settle it."""
+    try:
+        gold = golds.read(task, document, False, log := Log())
+    except Refusal as refusal:
+        if refusal.code != "unknown-label" or not path.with_name(LABEL_LIST).is_file():
+            raise
+        names = decode(read_bytes(path.with_name(LABEL_LIST))).split()
+        gold = golds.read(
+            task := task.having(labels=tuple(names), numbered=True), document, False, log := Log()
+        )
+    kind = gold.task.kind
+    if "metric" not in keys:
+        task = replace(task, metric=kind.default_metric())
+        if task.metric.of_entities:  # whose faults the first reading did not look for
+            gold = golds.read(task, document, False, log := Log())
+    if has_errors(log.problems) or doubts(log.problems):
+        return task
+    task = replace(
+        task,
+        kind=kind.drafted(gold, for_suite),
+        gold_layout=gold.layout.written() if for_suite else task.gold_layout,
     )
-    gold = kind.read_gold(document, task, False, log := Log())
-    kind = gold.task.kind if has_errors(log.problems) else gold.task.kind.drafted(gold, for_suite)
-    task = replace(task, kind=kind, metric=kind.catalogue()[metric] if metric else kind.default_metric())
     for fault in task.faults():
-        raise ScorerError(f"{path}: {fault} Write a suite for it with `score-submission gold init`.")
+        raise ScorerError(f"{path}: {fault} Give it with --set, or --positive.")
     return task
 
 

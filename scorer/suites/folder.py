@@ -14,10 +14,12 @@ from scorer import declared
 from scorer.columns.document import Document
 from scorer.columns.text import decode
 from scorer.errors import GoldNotBuilt, ScorerError
+from scorer.kinds import gold as golds
 from scorer.kinds.task import Gold, Task
 from scorer.problems import Log, Problem, Refusal, has_errors
+from scorer.readings import DOUBT, doubts
 from scorer.suites import config as configs
-from scorer.suites import fingerprint
+from scorer.suites import fingerprint, leaks
 from scorer.suites.config import Config
 
 
@@ -34,6 +36,7 @@ class Suite:
     config: Config
     lone_file: bool = False  # drafted from one gold file, so that file names need not name a task
     notes: tuple[Problem, ...] = ()
+    others: tuple[Config, ...] = ()  # the suites that it was chosen over
     _read: dict[str, tuple[Gold | None, list[Problem]]] = field(default_factory=dict)
 
     @classmethod
@@ -82,7 +85,7 @@ class Suite:
             task, gold, log = self.tasks[name], None, Log(task=name, file=str(self.path(name)))
             try:
                 document = Document.of(task.gold, read_bytes(self.path(name)))
-                gold = task.kind.read_gold(document, task, self.config.blind, log)
+                gold = golds.read(task, document, self.config.blind, log)
                 if not has_errors(log.problems):
                     _check_usable(gold, log)
             except Refusal as refusal:
@@ -98,6 +101,19 @@ class Suite:
             errors = [f"{p.place}: {p.message}" for p in problems if p.severity == "error"]
             raise ScorerError("\n".join([f"The gold of {task} is broken.", *errors[:5]]))
         return gold
+
+    def doubts(self, task: str) -> list[Problem]:
+        """Of how its gold was read."""
+        found = doubts([*(note for note in self.notes if note.task == task), *self.inspect(task)[1]])
+        if self.tasks[task].provisional:
+            message = "The organizers' gold has a reading in doubt. `gold check` tells them what to set."
+            Log(found, task).add(DOUBT, message)
+        return found
+
+    def shown(self, task: str) -> list[str]:
+        """The columns of its gold that participants get."""
+        gold = self.gold(task)
+        return gold.kept("shown", lambda: leaks.inputs(gold, self.tasks.values()))
 
     def ready(self, log: Log) -> Suite:
         """With all its gold read, and without the built-in tasks that are not built, as long as some are."""
@@ -135,5 +151,5 @@ def _check_usable(gold: Gold, log: Log) -> None:
     if gold.values is None or has_errors(log.problems):
         return
     if isnan(task.kind.tally(gold, gold.values).score(task.metric)):
-        message = f"{task.metric.title} does not exist for this gold: it is constant, or not BIO."
+        message = f"{task.metric.title} does not exist for this gold: it is constant."
         log.add("broken-gold", f"{message} Choose another metric.")

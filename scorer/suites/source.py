@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from scorer.errors import ScorerError, require
 from scorer.problems import listed, quoted, suggestion
-from scorer.suites import builtin
+from scorer.suites import builtin, told
 from scorer.suites.config import FILE, Config
 from scorer.suites.folder import Suite
 from scorer.suites.names import Names
@@ -21,13 +22,25 @@ Pathlike = str | os.PathLike[str]
 class GoldSource:
     gold: Pathlike | None = None
     suite: str | None = None
-    kind: str | None = None
-    metric: str | None = None
+    keys: Mapping[str, Any] = field(default_factory=dict)  # of a task, as the caller gives them
+    run: Path | None = None  # which may be the gold file itself
 
-    def __post_init__(self) -> None:
-        require("gold", self.gold, str | os.PathLike | None, "a path")
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> GoldSource:
+        """From the options of a command, or the arguments of a function."""
+        require("gold", given.get("gold"), str | os.PathLike | None, "a path")
+        require("keys", given.get("keys"), Mapping | None, "a dict of a task's keys")
         for name in ("suite", "kind", "metric"):
-            require(name, getattr(self, name), str | None, "one name")
+            require(name, given.get(name), str | None, "one name")
+        keys = told.merged(given.get("keys") or {}, told.parsed(given.get("settings", ())))
+        keys |= {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
+        for name, layout in (("column", "run_layout"), ("gold_column", "gold_layout")):
+            require(name, column := given.get(name), str | int | None, "a column's name or number")
+            if column is not None:
+                number = isinstance(column, str) and column.lstrip("-").isdecimal()
+                keys = told.merged(keys, {layout: {"label": int(column) if number else column}})
+        told.check(keys)
+        return cls(given.get("gold"), given.get("suite"), keys)
 
     @property
     def path(self) -> Path:
@@ -47,8 +60,9 @@ class GoldSource:
         if self.is_lone_file:
             from scorer.suites import draft
 
-            return [draft.suite_of(self.path, self.kind, self.metric)]
-        if self.kind or self.metric:
+            both = self.run is not None and self.run.is_file() and self.run.samefile(self.path)
+            return [draft.suite_of(self.path, self.keys, holds_a_run=both)]
+        if "kind" in self.keys or "metric" in self.keys:
             raise ScorerError(
                 "--kind and --metric go with one gold file, as --gold FILE. A suite sets its own."
             )
@@ -89,11 +103,18 @@ class GoldSource:
             raise _several(there)
         if not there and self.suite is None:
             raise self.nothing_there()
-        return (there or found)[0]
+        return told.applied((there or found)[0], self.keys)
 
     def fitting(self, tasks_named: Callable[[Suite], set[str]], task: str | None) -> Suite:
         """The suite of which the most tasks are named."""
         found = self.candidates()
+        best = self._most_named(found, tasks_named, task)
+        others = tuple(suite.config for suite in found if suite is not best and suite.name != best.name)
+        return replace(told.applied(best, self.keys), others=others)
+
+    def _most_named(
+        self, found: list[Suite], tasks_named: Callable[[Suite], set[str]], task: str | None
+    ) -> Suite:
         if task is not None:
             known = [name for suite in found for name in suite.tasks]
             found = [suite for suite in found if task_in(suite, task)]

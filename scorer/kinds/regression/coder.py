@@ -1,5 +1,6 @@
 """Reading the values of a regression task."""
 
+from collections.abc import Mapping
 from math import nan
 
 import numpy as np
@@ -13,10 +14,15 @@ from scorer.problems import Log, quoted
 class NumberCoder(Coder):
     numeric = True
 
+    def __init__(self, label_map: Mapping[str, str]) -> None:
+        self.label_map = label_map
+
     def accepts(self, cell: str) -> bool:
-        return is_number(cell)
+        return is_number(cell) or cell.strip() in self.label_map
 
     def code(self, cells: list[str], lines: Ints, log: Log) -> Values:
+        if self.label_map:
+            cells = [self.label_map.get(cell.strip(), cell) for cell in cells]
         try:
             if "_" in "".join(cells):  # float() would take 1_0 for 10
                 raise ValueError
@@ -51,6 +57,8 @@ class NumberCoder(Coder):
 def _cause(cell: str) -> str:
     if cell.lower().lstrip("+-") in ("nan", "inf", "infinity", "na"):
         return "The run may have diverged: check its loss, and predict again."
+    if cell.lower().startswith("label_"):
+        return "That is a classifier's label, and a number beside it would be its confidence."
     if not NUMBER.fullmatch(cell):
         return "Write the number alone, such as 2.5."
     if abs(float(cell.replace(",", "."))) > limits.MAGNITUDE:

@@ -10,10 +10,12 @@ from typing import Self
 import numpy as np
 
 from scorer import declared
+from scorer.align.items import Items
+from scorer.align.labels import Spelling
 from scorer.align.values import Aligned, Coder, within_line
 from scorer.arrays import Floats, Values
-from scorer.columns.reader import Columns
 from scorer.declared import Rule, key
+from scorer.guess.clues import is_mark
 from scorer.kinds.breakdown import EXAMPLES, SMALLEST_SHOWN, Band, Breakdown, Example
 from scorer.kinds.regression.coder import NumberCoder
 from scorer.kinds.regression.metrics import CORRELATIONS, METRICS, NumberTally
@@ -21,8 +23,10 @@ from scorer.kinds.rows import Rows, text_of
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Metric
 from scorer.problems import Log
+from scorer.readings import Question, setting
 
 _BANDS, _POINTS = 10, 600
+_NO_SCORE = (-1, -9, -99, -100, -999, -9999)
 _RANGE = Rule(
     "[lowest, highest]", lambda v: declared.list_of(declared.is_number)(v) and len(v) == 2 and v[0] < v[1]
 )
@@ -44,11 +48,30 @@ class Regression(Rows[NumberTally]):
     def default_metric(self) -> Metric[NumberTally]:
         return METRICS["pearson"]
 
-    def gold_values(self, task: Task, columns: Columns, log: Log) -> tuple[Task, Values]:
-        return task, NumberCoder().code(columns.labels, columns.sheet.lines, log)
+    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+        marks = [row for row, cell in enumerate(cells) if is_mark(cell)]
+        if marks:
+            mark = cells[marks[0]].strip()
+            message = (
+                """This item has no score. """
+                f"""If such items are not scored, say --set 'unlabelled=["{mark}"]'."""
+            )
+            log.add("missing-value", message, int(items.lines[marks[0]]), len(marks))
+            return task, np.zeros(len(cells))
+        values = NumberCoder({}).code(cells, items.lines, log)
+        distinct = np.unique(values)
+        stands_apart = (
+            len(distinct) > 3 and distinct[0] in _NO_SCORE and distinct[1] >= 0 and distinct[-1] > 1
+        )
+        if stands_apart and not (self.range and self.range[0] <= distinct[0]):
+            remedy = setting(f"""'unlabelled=["{distinct[0]:g}"]'""", "'range=[LOWEST, HIGHEST]'")
+            Question(f"the gold's {distinct[0]:g}", remedy).doubt(
+                "a score", "a mark for items with none", log
+            )
+        return task, values
 
-    def coder(self, label_list: Sequence[str], lenient: bool) -> Coder:
-        return NumberCoder()
+    def coder(self, task: Task, spelling: Spelling) -> Coder:
+        return NumberCoder(spelling.label_map)
 
     def tally(self, gold: Gold, predicted: Values) -> NumberTally:
         return NumberTally(gold, predicted)
@@ -62,8 +85,8 @@ class Regression(Rows[NumberTally]):
         scale = f" The scale is {self.range[0]:g} to {self.range[1]:g}." if self.range else ""
         return f"Predictions are numbers.{scale}"
 
-    def lint(self, gold: Gold, run: Aligned, log: Log) -> None:
-        values, metric = run.values, gold.task.metric
+    def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
+        values, metric = run.values, task.metric
         if metric.family in CORRELATIONS and values.min() == values.max():
             message = f"Every value is {values[0]:g}, and {metric.title} does not exist for a constant."
             log.add("undefined-metric", f"{message} The model may have collapsed.", int(run.lines.min()))

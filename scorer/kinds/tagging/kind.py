@@ -4,28 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
 
 from scorer.align import tokens
 from scorer.align.expected import Expected
-from scorer.align.labels import LabelCoder
+from scorer.align.items import Items
+from scorer.align.labels import Spelling
 from scorer.align.values import Aligned, Coder, within_line
 from scorer.arrays import Floats, Values
 from scorer.columns import reader, writing
 from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.reader import Columns
-from scorer.columns.sheet import starts_of
-from scorer.declared import PLACES, key
+from scorer.columns.layout import LINE, Layout
+from scorer.columns.sheet import Sheet, starts_of
+from scorer.declared import PLACES, key, one_of
 from scorer.guess import gold_tokens, run_tokens
+from scorer.guess.clues import GoldClues
+from scorer.kinds import gold_labels
+from scorer.kinds.base import GoldFile
 from scorer.kinds.breakdown import Breakdown, label_scores
-from scorer.kinds.labelled import OneLabel, gold_codes
-from scorer.kinds.tagging import schemes
+from scorer.kinds.labelled import OneLabel
+from scorer.kinds.tagging import gold as reading
+from scorer.kinds.tagging import schemes, tagset
+from scorer.kinds.tagging.schemes import Scheme, Tagged
+from scorer.kinds.tagging.tagset import TagCoder, TagSet
 from scorer.kinds.tagging.tally import TagTally
 from scorer.kinds.task import Gold, Task
-from scorer.metrics.base import Metric, by_name
+from scorer.metrics.base import Known, Metric, by_name
 from scorer.metrics.classes import OverClasses
 from scorer.metrics.entities import OverEntities, outcomes
 from scorer.problems import Log, quoted
+from scorer.readings import Question, setting
 
 _METRICS: dict[str, Metric[TagTally]] = by_name(
     *(
@@ -44,13 +55,8 @@ _METRICS: dict[str, Metric[TagTally]] = by_name(
         for a in ("macro", "micro")
     ),
 )
+_SCHEME = one_of(*sorted(schemes.BY_NAME))
 _BOTH_LEVELS = "NER metrics are over tokens, O included. Entity F1 is seqeval's macro F1."
-
-
-def _both_prefixes(tags: Sequence[str]) -> tuple[str, ...]:
-    """A type that the gold only has on single tokens may still be predicted on several."""
-    types = sorted({tag[2:] for tag in tags if tag != "O"})
-    return ("O", *(prefix + name for name in types for prefix in ("B-", "I-")))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,10 +67,33 @@ class Tagging(OneLabel[TagTally]):
     file_help = "a line for each token with the token, a tab and its tag, and a blank line between sentences."
 
     multiword: tuple[int, ...] = key(PLACES, ())
+    scheme: str | None = key(_SCHEME, None)
+    run_scheme: str | None = key(_SCHEME, None)
 
-    def __post_init__(self) -> None:
-        bio = schemes.as_bio(self.labels)
-        object.__setattr__(self, "labels", tuple(dict.fromkeys(bio.get(tag, tag) for tag in self.labels)))
+    found: str | None = None  # the gold's scheme, once that is read
+
+    @cached_property
+    def tags(self) -> TagSet:
+        """The classes of BIOES and BILOU gold are BIO's, unless the task names its scheme."""
+        classes = self.labels if self.scheme else tagset.as_bio(self.labels)
+        return TagSet(classes, unprefixed="IO" in (self.scheme, self.found))
+
+    @property
+    def _of_entities(self) -> bool:
+        return bool(self.scheme) or tagset.are_mostly_entity_tags(self.labels)
+
+    @property
+    def _gold_scheme(self) -> Scheme | None:
+        return schemes.BY_NAME.get(self.scheme or self.found or "")
+
+    def known(self) -> Known:
+        return Known(self.tags.classes, self.tags.types[:-1])
+
+    def values_help(self) -> str:
+        return f"Labels: {', '.join(self.tags.classes)}."
+
+    def scoring_keys(self) -> dict[str, Any]:
+        return super().scoring_keys() | ({"labels": list(self.tags.classes)} if self.labels else {})
 
     def catalogue(self) -> Mapping[str, Metric[TagTally]]:
         return _METRICS
@@ -73,69 +102,115 @@ class Tagging(OneLabel[TagTally]):
         return list(_METRICS.values())
 
     def default_metric(self) -> Metric[TagTally]:
-        return _METRICS["entity_micro_f1" if schemes.is_bio(self.labels) else "macro_f1"]
+        return _METRICS["entity_micro_f1" if self._of_entities else "macro_f1"]
 
     def companion(self, official: Metric[TagTally]) -> tuple[str, str, str] | None:
-        shown = not official.of_entities and schemes.is_bio(self.labels)
+        shown = not official.of_entities and self.tags.has_entities
         return ("entity_macro_f1", "entity F1", _BOTH_LEVELS) if shown else None
 
-    def read_gold(self, document: Document, task: Task, blind: bool, log: Log) -> Gold:
-        told = Layout(multiword=bool(self.multiword))
-        layout = gold_tokens.propose(document, told, self.labels, task.column, blind, log)
-        columns = reader.read(document, layout, "token")
-        sheet, tags, values = columns.sheet, columns.labels, None
-        if sheet.ranges_left_out:
-            message = (
-                f"The gold's {sheet.ranges_left_out:,} multiword range rows (such as 7-8) are not tokens."
+    def gold_file(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile:
+        return reading.file_of(document, task, clues, self.multiword, log)
+
+    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+        kind = self
+        if not self.labels:
+            written = reading.labels_in(task, items, cells, log)
+            kind = replace(self, labels=tagset.completed(written if self.scheme else tagset.as_bio(written)))
+        if task.metric.of_entities and not kind._of_entities and "O" in kind.labels:
+            kind = replace(kind, found="IO")
+        tags = gold_labels.coded(
+            TagCoder(kind.tags, Spelling(), self.order()), task.label_map, cells, items.lines, log
+        )
+        if (self.scheme or task.metric.of_entities) and not kind.tags.has_entities:
+            stray = tagset.strays(kind.labels)[0]
+            message = f"Found {quoted(stray)}, which is no entity tag, so {task.metric.title} does not exist."
+            remedy = (
+                "Say what it is with `label_map` or `unlabelled`, by "
+                "--set or in suite.toml, or choose another metric."
             )
-            log.add("assumed", message)
-        if max(self.multiword, default=0) > len(sheet):
             log.add(
                 "broken-gold",
-                f"'multiword' names token {max(self.multiword):,}, but there are {len(sheet):,}.",
+                f"{message} {remedy}",
+                int(items.lines[(tags == kind.tags.tags.index(stray)).argmax()]),
             )
-        if not blind:
-            distinct = [tag for tag in dict.fromkeys(tags) if tag]
-            if bio := schemes.as_bio(distinct):
-                log.add("assumed", "The gold's BIOES or BILOU tags are scored as BIO.")
-                tags, distinct = ([bio.get(tag, tag) for tag in some] for some in (tags, distinct))
-            labels = self.labels or (_both_prefixes(distinct) if schemes.is_bio(distinct) else ())
-            labels, values = gold_codes(labels, tags, sheet.lines, log)
-            task = task.having(labels=labels)
-        return Gold(
-            task=task,
-            keys=columns.cells(columns.text) or [],
-            values=values,
-            lines=sheet.lines,
-            starts=sheet.sentence_starts,
-            multiword=self.multiword,
-            ranges_left_out=sheet.ranges_left_out,
-        )
+        scheme = kind._scheme_of_gold(kind.tags.tagged(tags, items), log)
+        return task.having(labels=kind.labels, found=scheme.name), kind.tags.values(tags, scheme)
 
-    def coder(self, label_list: Sequence[str], lenient: bool) -> Coder:
-        return LabelCoder(self.labels, label_list, lenient=lenient, numbered=self.numbered)
+    def _scheme_of_gold(self, tagged: Tagged, log: Log) -> Scheme:
+        scheme = self._gold_scheme or tagged.scheme()
+        if not tagged.fits(scheme):
+            log.add("broken-gold", f"The gold has prefixes that {self.scheme} does not. Correct `scheme`.")
+        elif not self.scheme and scheme is not schemes.IOB2:
+            folded = " Token metrics take them as BIO, unless `scheme` is set." if self._folds(scheme) else ""
+            log.add("assumed", f"The gold's tags are {scheme.name}.{folded}")
+        return scheme
 
-    def shape(self, document: Document, told: Layout, expected: Expected) -> Columns:
-        return reader.read(document, run_tokens.shape(document, told, expected, Log()), "token")
+    def _folds(self, scheme: Scheme | None) -> bool:
+        return scheme is schemes.BIOES and all(prefix in "BI" for prefix, _ in self.tags.class_of)
 
-    def read_run(self, document: Document, told: Layout, expected: Expected, log: Log) -> Columns:
+    def coder(self, task: Task, spelling: Spelling) -> Coder:
+        return TagCoder(self.tags, spelling, self.order(), unprefixed=self.run_scheme == "IO")
+
+    def shape(self, document: Document, told: Layout, expected: Expected) -> Sheet:
         told = replace(told, multiword=bool(self.multiword))
-        return reader.read(document, run_tokens.propose(document, told, expected, log), "token")
+        return reader.sheet_of(document, run_tokens.shape(document, told, expected, Log()), "token")
 
-    def align(self, columns: Columns, expected: Expected, size_hint: str, log: Log) -> Aligned | None:
-        return tokens.align(columns, expected, size_hint, log)
+    def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
+        layout = run_tokens.propose(document, replace(told, multiword=bool(self.multiword)), expected, log)
+        return tokens.align(reader.read(document, layout, "token"), expected, log)
 
-    def lint(self, gold: Gold, run: Aligned, log: Log) -> None:
-        found, opened_inside = schemes.spans(run.values, starts_of(gold.lengths), self.labels)
-        orphans = found.first[opened_inside]
-        if len(orphans):
-            tag = self.labels[run.values[orphans[0]]]
-            message = f"{quoted(tag)}{within_line(run.lines, orphans[0])} opens an entity "
-            message += f"without {quoted('B' + tag[1:])}. Scored as written."
-            log.add("invalid-transition", message, int(run.lines[orphans[0]]), len(orphans))
+    def finish(self, task: Task, items: Items, run: Aligned, log: Log) -> Aligned:
+        """Entities are found in the run's own scheme. Its tokens' classes are those of the gold's."""
+        tagged, golds = self.tags.tagged(run.values, items), self._gold_scheme
+        scheme = schemes.BY_NAME.get(self.run_scheme or "") or tagged.scheme(
+            golds or schemes.IOB2, bool(self.scheme)
+        )
+        if not tagged.fits(scheme):
+            log.add(
+                "unknown-label", f"Found prefixes that {self.run_scheme} does not have. Correct `run_scheme`."
+            )
+        values, classes = (
+            self.tags.values(run.values, scheme),
+            schemes.IOB2 if self._folds(golds) else golds or schemes.IOB2,
+        )
+        if scheme is not (golds or schemes.IOB2):
+            log.add("adapted", f"Read the tags as {scheme.name}.")
+        if scheme is classes or (self._folds(scheme) and classes is schemes.IOB2):
+            return replace(run, values=values)
+        if self.run_scheme or scheme.prefixes != classes.prefixes:
+            values["label"][tagged.at] = self.tags.class_table[tagged.written_in(classes), tagged.types]
+        elif not task.metric.of_entities:
+            question = Question(
+                "the tags' classes", setting(f"run_scheme={scheme.name}", f"run_scheme={classes.name}")
+            )
+            question.doubt("as they are written", f"converted from {scheme.name} to {classes.name}", log)
+        return replace(run, values=values)
+
+    def coded(self, values: Values) -> Values:
+        return values["tag"].astype(np.intp)
+
+    def digest(self, values: Values) -> str:
+        return super().digest(np.ascontiguousarray(values["label"]))
+
+    def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
+        scheme = schemes.ALL[run.values["scheme"][0]]
+        wrong = self.tags.tagged(run.values["tag"], items).ill_formed(scheme)
+        if len(wrong):
+            tag = f"{quoted(self.tags.tags[run.values['tag'][wrong[0]]])}{within_line(run.lines, wrong[0])}"
+            fault = (
+                "opens an entity without B-"
+                if scheme is schemes.IOB2
+                else f"cannot stand here in {scheme.name}"
+            )
+            log.add(
+                "invalid-transition",
+                f"{tag} {fault}. Scored as written.",
+                int(run.lines[wrong[0]]),
+                len(wrong),
+            )
 
     def tally(self, gold: Gold, predicted: Values) -> TagTally:
-        return TagTally(gold, predicted, self.labels, None)
+        return TagTally(gold, predicted, self.tags, None)
 
     def example(self, gold: Gold, item: int) -> tuple[str, str]:
         sentence = int(gold.unit_of[item])
@@ -155,10 +230,34 @@ class Tagging(OneLabel[TagTally]):
         errors = {name: sum(run[name] for run in runs) / len(runs) for name in runs[0]}
         return replace(found, entities=label_scores(types, only_predicted_too=True), entity_errors=errors)
 
-    def placeholders(self, chance: Floats) -> list[str]:
-        openers = [tag for tag in self.labels if not tag.startswith("I-")] or list(self.labels)
-        return [openers[int(number * len(openers))] for number in chance.tolist()]
+    def for_a_pack(self) -> Self:
+        """A pack has no tags to tell its scheme by."""
+        plain = self._gold_scheme in (None, schemes.IOB2) or self._folds(self._gold_scheme)
+        return self if plain or self.scheme else replace(self, scheme=self.found)
 
-    def write(self, gold: Gold, predictions: list[str] | None) -> str:
-        tags = predictions or [gold_tokens.NO_TAG] * len(gold)
-        return writing.conll(gold.keys, tags, starts_of(gold.lengths).tolist())
+    def placeholders(self, chance: Floats) -> list[str]:
+        """Each is O, or a whole entity."""
+        scheme = schemes.BY_NAME.get(self.run_scheme or "") or self._gold_scheme or schemes.IOB2
+        alone = {
+            "IOB2": "B",
+            "IOE2": "E",
+            "BIOES": "B" if self._folds(scheme) and not self.run_scheme else "S",
+        }.get(scheme.name, "I")
+        pairs = zip(self.tags.tags, self.tags.meanings, strict=False)
+        tags = [tag for tag, meaning in pairs if meaning is None or meaning[0] == alone] or list(self.labels)
+        return [tags[int(number * len(tags))] for number in chance.tolist()]
+
+    def write(self, items: Items, predictions: list[str] | None, layout: Layout) -> str:
+        words = items.keys if items.has_keys else [gold_tokens.NO_TAG] * len(items)
+        starts = starts_of(items.lengths).tolist()
+        if predictions is None:
+            return writing.conll(words, [gold_tokens.NO_TAG] * len(items), starts)
+        if layout.sentence == LINE:
+            lines = [
+                " ".join(predictions[a : a + n]) for a, n in zip(starts, items.lengths.tolist(), strict=True)
+            ]
+            return writing.by_layout(layout.filled(header=bool(layout.names)), {"label": lines}, {})
+        sentences = list(map(str, items.unit_of.tolist()))
+        return writing.by_layout(
+            layout, {"text": words, "label": predictions}, {"sentence": sentences}, starts
+        )

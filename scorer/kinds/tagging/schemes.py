@@ -1,53 +1,124 @@
-"""Entities in a sequence of BIO tags.
+"""Tag schemes: finding the entities in a sequence of tags, and writing entities as tags.
 
-By default, as in conlleval, an `I-` that continues nothing opens an entity. In strict IOB2 it is no
-entity at all. No entity crosses a sentence break. A stretch of tokens with no valid answer, which only
-`--lenient` lets through, is an entity of a type of its own, so that it costs what a spurious one does.
+Every scheme's prefixes are read as B, I, E and S: BILOU's L and U are E and S, BMES's M is I, and a tag of IO
+is I. By default, as in conlleval and seqeval, every token with a type is in an entity. Strictly, an entity
+counts only if it starts and ends as its scheme allows. No entity crosses a sentence break.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.arrays import Flags, Ints, Values
-from scorer.metrics.counts import NO_ANSWER
+from scorer.arrays import Flags, Ints
 from scorer.metrics.entities import Entities
 
-
-def is_bio(labels: Sequence[str]) -> bool:
-    return all(label == "O" or (label[:2] in ("B-", "I-") and label[2:]) for label in labels)
-
-
-@cache
-def scheme(labels: tuple[str, ...]) -> tuple[list[str], Ints, NDArray[np.bool_]]:
-    """The entity types; and by label, no answer included, its type (-1 for none) and whether it is `B-`."""
-    tags = [*labels, f"I-{NO_ANSWER}"] if is_bio(labels) else ["O"] * (len(labels) + 1)
-    types = list(dict.fromkeys(tag[2:] for tag in tags if tag != "O"))
-    type_of = np.array([-1 if tag == "O" else types.index(tag[2:]) for tag in tags])
-    return types, type_of, np.array([tag[0] == "B" for tag in tags])
+PREFIXES = "OBIES"
+OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
+Pairs = NDArray[np.bool_]  # by the earlier prefix, the later one, and whether their types are the same
 
 
-def spans(tags: Values, starts: Ints, labels: tuple[str, ...]) -> tuple[Entities, Flags]:
-    """The entities, and which of them an `I-` opens."""
-    _, type_of, begins = scheme(labels)
-    inside = np.flatnonzero((type_of >= 0)[tags])
-    types, begin = type_of[tags[inside]], begins[tags[inside]]
-    sentence_opens = np.zeros(len(tags), dtype=bool)
-    sentence_opens[starts] = True
-    opens = begin | sentence_opens[inside]
-    opens |= (np.diff(inside, prepend=-2) > 1) | (np.diff(types, prepend=-1) != 0)
-    first = inside[opens]
-    return Entities(first, inside[np.roll(opens, -1)], types[opens]), ~begin[opens] & (
-        tags[first] < len(labels)
-    )
+def _pairs(rules: str) -> Pairs:
+    """From rules such as `BI>IE=`: B or I, and then I or E, of the same type. `≠` is another, and `*` any."""
+    table = np.zeros((5, 5, 2), bool)
+    for rule in rules.split():
+        earlier, later = (
+            [PREFIXES.index(p) for p in side.replace("*", PREFIXES)] for side in rule.rstrip("=≠").split(">")
+        )
+        table[np.ix_(earlier, later, {"=": [1], "≠": [0]}.get(rule[-1], [0, 1]))] = True
+    return table
 
 
-def as_bio(tags: Sequence[str]) -> dict[str, str]:
-    """What each BIOES or BILOU tag is in BIO; empty if these tags are of no such scheme."""
-    prefixes = {"S-": "B-", "U-": "B-", "E-": "I-", "L-": "I-"}
-    changed = {tag: prefixes[tag[:2]] + tag[2:] for tag in tags if tag[:2] in prefixes}
-    return changed if is_bio([changed.get(tag, tag) for tag in tags]) else {}
+@dataclass(frozen=True)
+class Scheme:
+    """The pairs of tags at which an entity starts, goes on and ends, as seqeval's strict mode has them."""
+
+    name: str
+    prefixes: str
+    starts: str
+    goes_on: str
+    ends: str
+
+    @cached_property
+    def tables(self) -> tuple[Pairs, Pairs, Pairs]:
+        return _pairs(self.starts), _pairs(self.goes_on), _pairs(self.ends)
+
+
+LOOSE = Scheme("", "BIES", "*>BIES", "BI>IE=", "*>*")
+IOB2 = Scheme("IOB2", "BI", "*>B", "BI>I=", "*>*")
+IOB1 = Scheme("IOB1", "BI", "OB>I I>I≠ IB>B=", "BI>I=", "IB>O IB>I≠ I>B B>B=")
+IOE2 = Scheme("IOE2", "IE", "OE>IE I>IE≠", "I>IE=", "E>*")
+IOE1 = Scheme("IOE1", "IE", "OE>I I>I≠ E>E=", "I>IE=", "I>O I>IE≠ E>IE=")
+BIOES = Scheme("BIOES", "BIES", "*>BS", "BI>IE=", "ES>*")
+IO = Scheme("IO", "I", "*>I", "I>I=", "*>*")
+ALL = (IOB2, IOB1, IOE2, IOE1, BIOES, IO)  # the commoner first
+BY_NAME = {scheme.name: scheme for scheme in ALL} | {"BILOU": BIOES, "BMES": BIOES}
+_CLEAR = 5  # ill-formed entities, from which on another scheme is believed over the one that is expected
+
+
+class Tagged:
+    """The tokens that have a type, and how each stands to its neighbours."""
+
+    def __init__(self, at: Ints, prefix: Ints, types: Ints, opens_sentence: Flags) -> None:
+        self.at, self.prefix, self.types = at, prefix, types
+        self.joined = (np.diff(at, prepend=-2) == 1) & ~opens_sentence[at]
+        self.same = self.joined & (types == np.roll(types, 1))
+
+    def _spans(self, scheme: Scheme) -> tuple[Ints, Ints]:
+        """By place in `at`. In a chain of tags that go on, an entity runs from the first start."""
+        starts, goes_on, ends = scheme.tables
+        before = np.where(self.joined, np.roll(self.prefix, 1), OUTSIDE)
+        after = np.where(np.roll(self.joined, -1), np.roll(self.prefix, -1), OUTSIDE)
+        same = self.same.astype(np.intp)
+        opens = ~goes_on[before, self.prefix, same]
+        chain, possible = np.cumsum(opens) - 1, np.flatnonzero(starts[before, self.prefix, same])
+        first = possible[np.diff(chain[possible], prepend=-1) > 0]
+        last = np.flatnonzero(np.roll(opens, -1))[chain[first]]
+        closed = ends[self.prefix[last], after[last], np.roll(same, -1)[last]]
+        return first[closed], last[closed]
+
+    @cached_property
+    def _loose(self) -> tuple[Ints, Ints]:
+        return self._spans(LOOSE)
+
+    def entities(self, scheme: Scheme = LOOSE) -> Entities:
+        first, last = self._loose if scheme is LOOSE else self._spans(scheme)
+        return Entities(self.at[first], self.at[last], self.types[first])
+
+    def written_in(self, scheme: Scheme) -> Ints:
+        """The prefixes that its entities would have."""
+        (first, last), found = self._loose, np.full(len(self.at), INSIDE)
+        if scheme in (IOB2, BIOES):
+            found[first] = BEGIN
+        if scheme in (IOE2, BIOES):
+            found[last] = END
+        if scheme is BIOES:
+            found[first[first == last]] = SINGLE
+        if scheme is IOB1:
+            found[first[self.same[first]]] = BEGIN
+        if scheme is IOE1:
+            found[last[np.roll(self.same, -1)[last]]] = END
+        return found
+
+    def ill_formed(self, scheme: Scheme) -> Ints:
+        """The first token that breaks the scheme, of each entity that has one."""
+        wrong = np.flatnonzero(self.written_in(scheme) != self.prefix)
+        entity = np.searchsorted(self._loose[0], wrong, side="right")
+        return self.at[wrong[np.diff(entity, prepend=-1) > 0]]
+
+    def fits(self, scheme: Scheme) -> bool:
+        return all(PREFIXES[prefix] in scheme.prefixes for prefix in np.flatnonzero(np.bincount(self.prefix)))
+
+    def scheme(self, expected: Scheme | None = None, told: bool = False) -> Scheme:
+        """The one that it is written in: the expected one, unless it is clearly in another."""
+        fitting = [scheme for scheme in ALL if self.fits(scheme)]
+        usual = expected if expected and expected in fitting else fitting[0]
+        faults = len(self.ill_formed(usual))
+        if not faults:
+            return usual
+        best = min(fitting, key=lambda scheme: len(self.ill_formed(scheme)))
+        slight = expected is not None and (told or (best is not IOB2 and best.prefixes == usual.prefixes))
+        return best if 10 * len(self.ill_formed(best)) <= faults >= (_CLEAR if slight else 1) else usual

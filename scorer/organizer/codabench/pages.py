@@ -5,12 +5,14 @@ from __future__ import annotations
 import struct
 import zlib
 
-from scorer.organizer.packs import placeholder_runs
+from scorer.columns.layout import Layout
+from scorer.organizer.packs import placeholder_files
 from scorer.problems import counted, printable
 from scorer.report.blocks import Block
 from scorer.report.markup import markdown, markdown_text
 from scorer.suites.folder import Suite
 
+_LIKE_THIS = "laid out as below."
 TERMS = """\
 # Terms
 
@@ -25,7 +27,7 @@ By handing in predictions you agree that:
 def overview(suite: Suite, title: str) -> str:
     rows, notes = [], []
     for name, task in suite.tasks.items():
-        size, metric = counted(len(suite.gold(name)), task.kind.item), task.metric
+        size, metric = counted(len(suite.gold(name).test_set), task.kind.item), task.metric
         rows.append(
             [
                 name,
@@ -81,9 +83,13 @@ def submission(suite: Suite) -> str:
         task, kind = gold.task, gold.task.kind
         paths = " to ".join(dict.fromkeys(f"`{name}/seed{seed}{kind.suffix}`" for seed in (1, task.runs)))
         values = markdown_text(kind.values_help())
-        lines = kind.write(gold, placeholder_runs(gold)[0]).split("\n")[:4]
+        lines = placeholder_files(suite, gold)[0].split("\n")[:4]
         example = "\n".join("    " + "\t".join(map(printable, line.split("\t"))) for line in lines)
-        parts += [f"## {markdown_text(name)}", f"{paths}: {kind.file_help} {values}", example]
+        parts += [
+            f"## {markdown_text(name)}",
+            f"{paths}: {kind.file_help if task.run_layout == Layout() else _LIKE_THIS} {values}",
+            example,
+        ]
     parts += [
         "## Checking before you upload",
         "With score-submission installed, and the public data unpacked as `pack`:",

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
+from scorer.align.labels import Spelling
 from scorer.align.values import is_number
+from scorer.arrays import Values
 from scorer.columns.roles import name_words, role
 from scorer.columns.sheet import sample
 from scorer.errors import ScorerError
-from scorer.kinds.task import Gold
+from scorer.kinds.task import Gold, Task
 from scorer.problems import listed
-from scorer.suites.folder import Suite
 
 _ANNOTATION = re.compile(r"an+ot|rater|judge?ment|vote|label|gold|explanation|rationale", re.IGNORECASE)
 _BETWEEN_VALUES = re.compile(r"""[\s;,|/\[\]()"']+""")
@@ -28,7 +30,7 @@ def _decides_label(cells: list[str], gold: Gold) -> bool:
     """Few distinct values, each with one label."""
     distinct = len(set(cells))
     repeats = len(cells) - distinct >= max(_COINCIDENCES, len(cells) / 2)
-    return repeats and distinct > 1 and len(set(zip(cells, gold.truth.tolist(), strict=True))) == distinct
+    return repeats and distinct > 1 and len(set(zip(cells, _truth(gold).tolist(), strict=True))) == distinct
 
 
 def _narrows_label(cells: list[str], gold: Gold) -> bool:
@@ -37,14 +39,14 @@ def _narrows_label(cells: list[str], gold: Gold) -> bool:
     if not 1 < len(names) <= min(len(cells) - _COINCIDENCES, len(cells) / 2):
         return False
     if gold.task.kind.known().labels:
-        labels = len(np.unique(gold.truth))
-        return labels <= len(cells) / 2 and len(np.unique(gold.truth * len(names) + groups)) == labels
-    return int(np.count_nonzero(np.diff(groups[np.lexsort((groups, gold.truth))]))) == len(names) - 1
+        labels = len(np.unique(_truth(gold)))
+        return labels <= len(cells) / 2 and len(np.unique(_truth(gold) * len(names) + groups)) == labels
+    return int(np.count_nonzero(np.diff(groups[np.lexsort((groups, _truth(gold)))]))) == len(names) - 1
 
 
 def _holds_values(cells: list[str], gold: Gold) -> bool:
     """Labels or numbers, one or several in a cell, or JSON objects, which may hold anything."""
-    coder = gold.task.kind.coder((), False)
+    coder = gold.task.kind.coder(gold.task, Spelling())
 
     def is_value(text: str) -> bool:
         return coder.accepts(text) or is_number(text)
@@ -57,35 +59,44 @@ def _holds_values(cells: list[str], gold: Gold) -> bool:
     return sum(map(tells, some)) > len(some) / 2
 
 
-def inputs(suite: Suite, gold: Gold) -> tuple[dict[str, list[str]], list[str]]:
-    """The columns that participants get, and the names of the others. A task's `inputs` settles it."""
-    task = gold.task
-    siblings = [
-        other for other in suite.tasks.values() if other.gold == task.gold and other.name != task.name
+def inputs(gold: Gold, tasks: Iterable[Task]) -> list[str]:
+    """The columns that participants get. A task's `inputs` settles it."""
+    task, chosen = gold.task, gold.task.kind.shown_columns()
+    if gold.values is None:
+        return list(gold.texts)
+    siblings = [other for other in tasks if other.gold == task.gold and other.name != task.name]
+    labels_of_others = [
+        name_words(str(other.gold_layout.label or other.column or "label")) for other in siblings
     ]
-    labels_of_others = [name_words(other.column or "label") for other in siblings]
-    safe = {name: cells for name, cells in gold.texts.items() if name_words(name) not in labels_of_others}
-    chosen = task.kind.shown_columns()
+    safe = [name for name in gold.texts if name_words(name) not in labels_of_others]
     if chosen is None:
-        kept = {
-            name: cells
-            for name, cells in safe.items()
-            if role(name) not in ("gold", "label", "prediction", "score", "confidence")
-            and not _ANNOTATION.search(name)
-            and not (_holds_values(cells, gold) or tells_label(cells, gold))
-        }
-    elif unknown := [name for name in chosen if name not in safe]:
+        return [
+            name
+            for name in safe
+            if name == task.gold_layout.text or not _may_tell(name, gold.texts[name], gold)
+        ]
+    if unknown := [name for name in chosen if name not in safe]:
         raise ScorerError(
             f"The inputs of {task.name} name {listed(unknown)}, but its text columns are {listed(safe)}."
         )
-    else:
-        kept = {name: safe[name] for name in chosen}
-    return kept, [name for name in gold.texts if name not in kept]
+    return list(chosen)
+
+
+def _may_tell(name: str, cells: list[str], gold: Gold) -> bool:
+    if role(name) in ("gold", "label", "prediction", "score", "confidence") or _ANNOTATION.search(name):
+        return True
+    return _holds_values(cells, gold) or tells_label(cells, gold)
+
+
+def _truth(gold: Gold) -> Values:
+    """A number for each item, the same for the same label."""
+    truth = gold.task.kind.coded(gold.truth)
+    return truth if truth.dtype != object else np.unique(list(map(repr, truth)), return_inverse=True)[1]
 
 
 def is_sorted_by_label(gold: Gold) -> bool:
     """In the order of its rows, or of its ids."""
-    truth = gold.truth
+    truth = _truth(gold)
     by_id = truth[sorted(range(len(gold)), key=lambda row: gold.keys[row].zfill(12))]
     distinct = len(np.unique(truth))
     if gold.starts is not None or distinct == 1 or len(gold) < 2 * _COINCIDENCES:

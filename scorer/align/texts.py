@@ -1,0 +1,102 @@
+"""Texts that come along with the predictions show whether the rows are the items that we take them for.
+
+Only the columns that participants get are compared, so no message can quote any other.
+"""
+
+from unicodedata import normalize
+
+from scorer.align.expected import Expected
+from scorer.align.items import Items
+from scorer.align.keys import Join
+from scorer.align.values import NUMBER
+from scorer.columns.reader import Columns
+from scorer.columns.roles import name_words, words
+from scorer.columns.sheet import is_prose, sample
+from scorer.problems import Log, quoted
+from scorer.readings import Question
+
+_ANYWAY = "--set check_text=false scores it all the same."
+_SOME = 20  # letters, which a shortened or a joined text still shares with the whole one
+_TEXT_NAMES = frozenset(["text", "sentence", "tweet", "input"])
+
+
+def loose(text: str) -> str:
+    return "".join(words(normalize("NFKC", text)))
+
+
+def _tells_items_apart(texts: list[str]) -> bool:
+    some = sample(texts)
+    return len(set(some)) > len(some) / 2 and not all(NUMBER.fullmatch(text) for text in some if text)
+
+
+def _akin(found: str, text: str) -> bool:
+    """The same text, perhaps shortened, cleaned, or joined with another."""
+    short, long = sorted((loose(found), loose(text)), key=len)
+    return short == long or (bool(short) and (short[:_SOME] in long or short[-_SOME:] in long))
+
+
+def source_of(cells: list[str], name: str, gold: Items) -> str | None:
+    """The gold's column that this one is: by its name, or else by what it holds."""
+    for title in gold.texts:
+        if name and name_words(title) == name_words(name):
+            return title
+    some = set(sample(cells))
+    shared = {title: len(some.intersection(texts)) for title, texts in gold.texts.items()}
+    return next((title for title, n in shared.items() if n == max(shared.values()) > len(some) / 2), None)
+
+
+def check(columns: Columns, join: Join, expected: Expected, log: Log) -> bool:
+    sheet, gold, items = columns.sheet, expected.items, join.items.tolist()
+    others = [c for c in range(len(sheet.columns)) if c not in (columns.id, columns.label)]
+    if not others or not expected.check_text:
+        return True
+    telling = {
+        t: cells for t, cells in gold.texts.items() if _tells_items_apart(cells) and expected.is_shown(t)
+    }
+    shown = Items(keys=gold.keys, lines=gold.lines, texts=telling)
+    for column in others if telling else ():
+        cells, name = sheet.columns[column], sheet.names[column] if sheet.names else ""
+        title = source_of(cells, name, shown)
+        said = column == columns.text
+        if title is None and not (said or (is_prose(cells) and _could_be_a_text(name, sheet.names is None))):
+            continue
+        if any(cells == [texts[item] for item in items] for texts in telling.values()):
+            continue
+        if moved := _moved(cells, items, gold, title or next(iter(telling))):
+            wanted = telling[title or next(iter(telling))][items[moved[0]]]
+            message = f"Found the text {quoted(cells[moved[0]])}, expected {quoted(wanted)}. That is another "
+            message += "item's text: keep the test set's order and ids."
+            log.add("token-mismatch", message, sheet.line(moved[0]), len(moved))
+            return False
+        tried = range(0, len(cells), max(1, len(cells) // 200))
+        strange = [
+            r for r in tried if not any(_akin(cells[r], texts[items[r]]) for texts in telling.values())
+        ]
+        if len(strange) > len(tried) / 2:
+            found, line = (
+                f"Found the text {quoted(cells[strange[0]])}, which is no item's.",
+                sheet.line(strange[0]),
+            )
+            if said or (join.by_position and not name):
+                log.add("token-mismatch", f"{found} Check that this is the test set. {_ANYWAY}", line)
+                return False
+            Question("the rows", _ANYWAY, line, evidence=found).doubt("this test set's", "another's", log)
+    return True
+
+
+def _could_be_a_text(name: str, no_header: bool) -> bool:
+    return no_header or (bool(name) and _TEXT_NAMES.issuperset(name_words(name)))
+
+
+def _moved(cells: list[str], items: list[int], gold: Items, title: str) -> list[int]:
+    """The rows that have another item's text."""
+    texts, whole = gold.texts[title], gold.part_of[0] if gold.part_of else gold
+    differ = [
+        row
+        for row, item in enumerate(items)
+        if cells[row] != texts[item] and loose(cells[row]) != loose(texts[item])
+    ]
+    known = (
+        whole.kept(("loose", title), lambda: set(map(loose, whole.texts[title])) - {""}) if differ else set()
+    )
+    return [row for row in differ if loose(cells[row]) in known]

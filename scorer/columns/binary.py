@@ -1,0 +1,110 @@
+"""Files that are not text: gzip, Excel, Parquet and NumPy. Each is unpacked within the limits."""
+
+from __future__ import annotations
+
+import gzip
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO, StringIO
+from typing import Any
+
+import numpy as np
+
+from scorer import limits
+from scorer.columns import writing
+from scorer.problems import Refusal
+
+_PICKLE = "A pickle could run code, and is never opened. Save the predictions as TSV, JSON or .npy."
+_OTHER = "Such files are not read. Save it as TSV, CoNLL, .xlsx, .parquet or .npy."
+READ = (".xlsx", ".parquet", ".npy")
+NOT_READ = {
+    ".spacy": "This is a spaCy DocBin. Write each doc.to_json() on a line of a .jsonl file.",
+    **dict.fromkeys((".pkl", ".pickle"), _PICKLE),
+    **dict.fromkeys((".xls", ".ods", ".npz", ".feather", ".arrow", ".rds"), _OTHER),
+}
+_BATCH = 65_536  # rows
+
+
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Refusal:
+        raise
+    except ImportError as error:
+        message = f"Reading {what} needs the library {error.name}. Install it, or save the file as TSV."
+        raise Refusal("unreadable", message) from None
+    except Exception as error:  # these libraries raise all sorts for a damaged file
+        message = f"This is not {what}, or it is damaged ({str(error)[:80]}). Write it again."
+        raise Refusal("unreadable", message) from None
+
+
+def gunzipped(data: bytes) -> bytes:
+    with _reading("a gzip file"), gzip.open(BytesIO(data)) as file:
+        found = file.read(limits.FILE_BYTES + 1)
+    limits.enforce(len(found), limits.FILE_BYTES, "bytes in an unpacked file")
+    return found
+
+
+def worksheets(data: bytes) -> dict[str, str]:
+    """Those that hold anything, as TSV."""
+    with _reading("an Excel workbook"):
+        import openpyxl
+
+        size = sum(info.file_size for info in zipfile.ZipFile(BytesIO(data)).infolist())
+        limits.enforce(size, limits.FILE_BYTES, "bytes in an unpacked file")
+        found, fields, characters = {}, 0, 0
+        for sheet in openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()
+            write = writing.row_writer(out := StringIO())
+            for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+                cells = ["" if cell is None else str(cell) for cell in row]
+                fields, characters = fields + len(cells) + 1, characters + sum(map(len, cells))
+                limits.enforce(number, limits.LINES, "lines in a file")
+                limits.enforce(fields, limits.FIELDS, "fields in a file")
+                limits.enforce(characters, limits.FILE_BYTES, "bytes in an unpacked file")
+                write(cells if any(cells) else ())
+            if out.getvalue().strip():
+                found[sheet.title] = out.getvalue()
+    if not found:
+        raise Refusal("empty-file", "The workbook is empty. Check that the export finished.")
+    return found
+
+
+def parquet(data: bytes) -> list[dict[str, Any]]:
+    with _reading("a Parquet file"):
+        from pyarrow.parquet import ParquetFile
+
+        file = ParquetFile(BytesIO(data))
+        about = file.metadata
+        limits.enforce(about.num_rows, limits.LINES, "lines in a file")
+        limits.enforce(about.num_columns, limits.COLUMNS, "columns")
+        chunks = [
+            about.row_group(g).column(c)
+            for g in range(about.num_row_groups)
+            for c in range(about.num_columns)
+        ]
+        limits.enforce(sum(chunk.num_values for chunk in chunks), limits.FIELDS, "fields in a file")
+        size = sum(chunk.total_uncompressed_size for chunk in chunks)
+        limits.enforce(size, limits.FILE_BYTES, "bytes in an unpacked file")
+        rows, unpacked = [], 0
+        # A value is stored once however many rows have it, so a batch may be its rows times the file.
+        for batch in file.iter_batches(min(_BATCH, limits.FILE_BYTES // max(size, 1))):
+            unpacked += batch.nbytes
+            limits.enforce(unpacked, limits.FILE_BYTES, "bytes in an unpacked file")
+            rows += batch.to_pylist()
+        return rows
+
+
+def array(data: bytes) -> Any:
+    if b"'|O'" in data[:1000].partition(b"\n")[0]:
+        raise Refusal("unreadable", f"The array holds Python objects. {_PICKLE} Use np.array(values, str).")
+    with _reading("a NumPy array"):
+        found = np.lib.format.read_array(BytesIO(data), allow_pickle=False)
+        limits.enforce(max(found.size, *found.shape, 0), limits.FIELDS, "fields in a file")
+        if found.dtype.names:
+            return [dict(zip(found.dtype.names, row, strict=True)) for row in found.tolist()]
+        return (found.astype(str) if found.dtype.kind == "S" else found).tolist()

@@ -1,0 +1,168 @@
+"""A task's tags: how they are spelt, and what each says of an entity."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from scorer.align.items import Items
+from scorer.align.labels import LabelCoder, Reading, Spelling, caseless
+from scorer.arrays import Flags, Ints, Values
+from scorer.columns.sheet import starts_of
+from scorer.kinds.tagging import schemes
+from scorer.kinds.tagging.schemes import PREFIXES, Scheme, Tagged
+from scorer.metrics.counts import NO_ANSWER
+from scorer.metrics.entities import Entities
+from scorer.problems import suggestion
+
+# A token's value: its tag in the tag set, its class for the token metrics, and its file's scheme.
+TOKEN = np.dtype([("tag", np.int32), ("label", np.int32), ("scheme", np.int32)])
+UNTYPED = "entity"
+Tag = tuple[str, str]  # its prefix, as one of BIES, and its type
+_LETTERS = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
+_STYLES = [
+    re.compile(style, re.DOTALL)
+    for style in (
+        "(?P<letter>[BIESLUM])[-_](?P<type>.+)",
+        "(?P<type>.+)[-_](?P<letter>[BIESLUM])",
+        "(?P<letter>[BIESLUM])(?P<type>)",
+    )
+]
+_AS_BIO = {"S-": "B-", "U-": "B-", "E-": "I-", "L-": "I-"}
+
+
+def _matches(labels: Iterable[str]) -> dict[str, re.Match[str]]:
+    """Of the labels that are in the style which most of them have."""
+    labels = list(labels)
+    best = max(({m.string: m for m in map(style.fullmatch, labels) if m} for style in _STYLES), key=len)
+    opens = any(found["letter"] in "BI" or found["type"] for found in best.values())
+    return best if opens else {}
+
+
+def strays(labels: Sequence[str]) -> list[str]:
+    """Those that say nothing of entities."""
+    known = _matches(labels)
+    return [label for label in labels if label != "O" and label not in known]
+
+
+def are_mostly_entity_tags(labels: Sequence[str]) -> bool:
+    return len(strays(labels)) < len(labels) / 2
+
+
+def as_bio(labels: Sequence[str]) -> tuple[str, ...]:
+    """BIOES and BILOU tags as BIO. Any others stay as they are."""
+    if not all(label == "O" or (label[:2] in (*_AS_BIO, "B-", "I-") and label[2:]) for label in labels):
+        return tuple(labels)
+    if not any(label[0] in "BSU" for label in labels):  # IOE
+        return tuple(labels)
+    return tuple(dict.fromkeys(_AS_BIO.get(label[:2], label[:2]) + label[2:] for label in labels))
+
+
+def completed(labels: Sequence[str]) -> tuple[str, ...]:
+    """Each type with each prefix: one that the gold only has on single tokens may be predicted on several."""
+    if strays(labels):
+        return tuple(labels)
+    found = _matches(labels)
+    types = sorted({tag["type"] for tag in found.values()})
+    examples = {
+        tag["letter"]: tag for tag in sorted(found.values(), key=lambda tag: "BIMELSU".index(tag["letter"]))
+    }
+    if all(label == "O" or label[:2] in ("B-", "I-") for label in labels):
+        return ("O", *(prefix + name for name in types for prefix in ("B-", "I-")))
+    spelt = (
+        t.string[: t.start("type")] + name + t.string[t.end("type") :]
+        for name in types
+        for t in examples.values()
+    )
+    return tuple(dict.fromkeys(["O", *spelt, *labels]))
+
+
+class TagSet:
+    """The classes, then the tags that other schemes have for the same types, and then no answer."""
+
+    def __init__(self, classes: Sequence[str], unprefixed: bool) -> None:
+        """With `unprefixed`, a label that has no prefix is a type, as in IO."""
+        self.classes = tuple(classes)
+        meanings: dict[str, Tag] = {
+            label: (_LETTERS[found["letter"]], found["type"] or UNTYPED)
+            for label, found in _matches(classes).items()
+        }
+        if unprefixed and strays(classes):
+            meanings = {label: ("I", label) for label in classes if label != "O"}
+        self.has_entities = len(meanings) + ("O" in classes) == len(classes)
+        meanings = meanings if self.has_entities else {}
+        self.types = [*dict.fromkeys(name for _, name in meanings.values()), NO_ANSWER]
+        self.class_of = {meanings[label]: code for code, label in enumerate(classes) if label in meanings}
+        others = self._other_tags()
+        self.tags = [*classes, *(f"{prefix}-{name}" for prefix, name in others)]
+        self.code_of = self.class_of | {tag: len(classes) + at for at, tag in enumerate(others)}
+        self.meanings = [*(meanings.get(label) for label in classes), *others, None]
+        self.prefix = np.array([PREFIXES.index(tag[0]) if tag else 0 for tag in self.meanings])
+        self.type = np.array([self.types.index(tag[1]) if tag else -1 for tag in self.meanings])
+        self.label = np.array([*range(len(classes)), *map(self._folded, others), len(classes)])
+
+    def _other_tags(self) -> list[Tag]:
+        used = {prefix for prefix, _ in self.class_of}
+        tags = [(prefix, name) for name in self.types[:-1] for prefix in "BIES" if prefix not in used]
+        return [tag for tag in tags if used != {"B", "I"} or self._folded(tag) < len(self.classes)]
+
+    def _folded(self, tag: Tag) -> int:
+        return self.class_of.get(({"S": "B", "E": "I"}.get(tag[0], tag[0]), tag[1]), len(self.classes))
+
+    def tagged(self, tags: Ints, items: Items) -> Tagged:
+        def opens_sentence() -> Flags:
+            found = np.zeros(len(items), bool)
+            found[starts_of(items.lengths)] = True
+            return found
+
+        at = np.flatnonzero((self.type >= 0)[tags])
+        return Tagged(at, self.prefix[tags[at]], self.type[tags[at]], items.kept("opens", opens_sentence))
+
+    def unanswered(self, tags: Ints, items: Items) -> Entities:
+        """Each stretch with no valid answer is an entity of its own type, so it counts as spurious."""
+        at = np.flatnonzero(tags == len(self.tags))
+        opens = (np.diff(at, prepend=-2) > 1) | (np.diff(items.unit_of[at], prepend=-1) > 0)
+        return Entities(at[opens], at[np.roll(opens, -1)], np.full(opens.sum(), len(self.types) - 1))
+
+    def values(self, tags: Ints, scheme: Scheme) -> Values:
+        found = np.empty(len(tags), TOKEN)
+        found["tag"], found["label"], found["scheme"] = tags, self.label[tags], schemes.ALL.index(scheme)
+        return found
+
+    @cached_property
+    def class_table(self) -> Ints:
+        """By prefix and type."""
+        return np.array(
+            [[self.class_of.get((p, name), len(self.classes)) for name in self.types] for p in PREFIXES]
+        )
+
+
+class TagCoder(LabelCoder):
+    """A value is a place among the tag set's tags, in whichever scheme and style the file spells it."""
+
+    def __init__(
+        self, tags: TagSet, spelling: Spelling, order: Sequence[str] = (), unprefixed: bool = False
+    ) -> None:
+        self.tagset, self.unprefixed = tags, unprefixed
+        self.types = {caseless(name): name for name in tags.types[:-1]}
+        super().__init__(tags.tags, spelling, order)
+        self.shown = tags.classes
+
+    def respelt(self, folded: str) -> Reading | None:
+        found = (style.fullmatch(folded.upper()) for style in _STYLES)
+        tags = [(_LETTERS[tag["letter"]], caseless(tag["type"]) or UNTYPED) for tag in found if tag]
+        for prefix, name in [*tags, *([("I", folded)] if self.unprefixed else [])]:
+            if (code := self.tagset.code_of.get((prefix, self.types.get(name, "")))) is not None:
+                return code, ""
+        return None
+
+    def cause(self, found: str) -> str:
+        folded = caseless(found)
+        if folded in self.types:
+            return " Entity types need B- on their first token and I- on the others, or --set run_scheme=IO."
+        if self.types and _STYLES[0].fullmatch(found.strip()):
+            return f"{suggestion(found, self.shown)} --lenient counts such an entity as spurious."
+        return super().cause(found)

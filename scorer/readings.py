@@ -1,0 +1,70 @@
+"""The one place where a reading is chosen, for gold and runs, columns and files: a guess is never official.
+
+told    Whoever has been told asks no question. What does not fit is then an error.
+sure    Exactly one reading fits.
+unsure  One is likeliest. It is taken, with a warning that makes the score provisional.
+lost    Several are as likely, or none fits. That is an error.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from scorer.problems import Log, Problem, Refusal
+
+DOUBT = "uncertain-reading"
+Value = TypeVar("Value")
+_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Reading(Generic[Value]):
+    value: Value
+    words: str  # such as "column 'score'"
+    rank: float = 0  # the higher, the likelier
+
+
+@dataclass(frozen=True)
+class Question:
+    what: str  # such as "the predictions"
+    remedy: str  # names the option that settles it
+    line: int | None = None
+    code: str = "ambiguous-columns"  # of the error
+    evidence: str = ""
+
+    def settle(self, readings: Sequence[Reading[Value]], log: Log) -> Value:
+        """Give it the readings that fit, and only one of any that lead to the same score."""
+        ranked = sorted(readings, key=lambda reading: -reading.rank)
+        if not ranked:
+            raise self.lost(f"Found nothing that could be {self.what}.")
+        if ranked[1:] and ranked[1].rank == ranked[0].rank:
+            raise self.lost(f"{self.what[0].upper()}{self.what[1:]} could equally be {_either(ranked)}.")
+        if ranked[1:]:
+            self.doubt(ranked[0].words, _either(ranked[1:]), log)
+        return ranked[0].value
+
+    def doubt(self, taken: str, other: str, log: Log) -> None:
+        """For a question with two answers, of which the first is likelier."""
+        log.add(DOUBT, self._said(f"Took {self.what} to be {taken}, and not {other}."), self.line)
+
+    def lost(self, finding: str) -> Refusal:
+        return Refusal(self.code, self._said(finding), self.line)
+
+    def _said(self, finding: str) -> str:
+        return " ".join(filter(None, [self.evidence, finding, self.remedy]))
+
+
+def _either(readings: Sequence[Reading[Value]]) -> str:
+    rest = f" or {len(readings) - _NAMED:,} more" if readings[_NAMED:] else ""
+    return " or ".join(reading.words for reading in readings[:_NAMED]) + rest
+
+
+def setting(*choices: str) -> str:
+    """The remedy, for keys that --set and suite.toml both take."""
+    return f"Say which with {' or '.join(f'--set {choice}' for choice in choices)}, or in suite.toml."
+
+
+def doubts(problems: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.code == DOUBT]

@@ -1,0 +1,84 @@
+"""Keys of suite.toml that a caller gives: --set, --column and the like."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from scorer import declared
+from scorer.errors import ScorerError
+from scorer.problems import quoted
+from scorer.suites import config as configs
+from scorer.suites.folder import Suite
+
+# How files are read. What is scored, and how, is for a suite to say.
+_READING = (
+    "gold_layout",
+    "run_layout",
+    "label_map",
+    "unlabelled",
+    "check_text",
+    "scheme",
+    "run_scheme",
+    "labels",
+    "range",
+)
+_TEXTS = ("separator", "comment", "worksheet", "positive")  # which are never numbers
+
+
+def parsed(settings: Iterable[str]) -> dict[str, Any]:
+    """From KEY=VALUE, where a value that is not TOML is text."""
+    table: dict[str, Any] = {}
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        if not equals:
+            raise ScorerError(
+                f"Write --set as KEY=VALUE, such as run_layout.header=false, not {quoted(setting)}."
+            )
+        outer, _, inner = name.strip().partition(".")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = "\t" if text == "\\t" else text
+        value = text if (inner or outer) in _TEXTS and not isinstance(value, str) else value
+        table = merged(table, {outer: {inner: value} if inner else value})
+    return table
+
+
+def merged(table: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
+    found = dict(table)
+    for name, value in more.items():
+        both = isinstance(value, Mapping) and isinstance(found.get(name), Mapping)
+        found[name] = {**found[name], **value} if both else value
+    return found
+
+
+def check(keys: Mapping[str, Any]) -> None:
+    if faults := declared.faults(keys, configs.TASK_KEYS):
+        raise ScorerError("\n".join(faults))
+
+
+def applied(suite: Suite, keys: Mapping[str, Any]) -> Suite:
+    """To each task whose kind has the key."""
+    if not keys or suite.lone_file:
+        return suite
+    if others := [name for name in keys if name not in _READING]:
+        raise ScorerError(
+            f"The key {quoted(others[0])} goes with one gold file, as --gold FILE. A suite sets its own."
+        )
+    tasks = {}
+    for name, task in suite.tasks.items():
+        own = {
+            key: v
+            for key, v in keys.items()
+            if key in declared.rules(task) or key in declared.rules(task.kind)
+        }
+        if fixed := [key for key in ("labels", "range") if key in own and key in task.table()]:
+            raise ScorerError(f"The suite sets the {fixed[0]} of {name} itself.")
+        changed, faults = configs.task_of(name, merged(task.table(), own), task.format_1)
+        if changed is None:
+            raise ScorerError("\n".join(faults))
+        tasks[name] = changed
+    return replace(suite, config=replace(suite.config, tasks=tasks), _read={})
