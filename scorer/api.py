@@ -24,11 +24,12 @@ def score(
     suite: str | None = None,
     task: str | None = None,
     kind: str | None = None,
-    metric: str | None = None,
+    metric: str | dict[str, Any] | None = None,
     column: str | int | None = None,
     gold_column: str | int | None = None,
     keys: Mapping[str, Any] | None = None,
     pattern: str | None = None,
+    allow_code: bool = False,
     details: bool = False,
     verify: bool = False,
     strict: bool = False,
@@ -51,11 +52,12 @@ def validate(
     suite: str | None = None,
     task: str | None = None,
     kind: str | None = None,
-    metric: str | None = None,
+    metric: str | dict[str, Any] | None = None,
     column: str | int | None = None,
     gold_column: str | int | None = None,
     keys: Mapping[str, Any] | None = None,
     pattern: str | None = None,
+    allow_code: bool = False,
     strict: bool = False,
     lenient: bool = False,
 ) -> Validation:
@@ -72,11 +74,12 @@ def compare(
     suite: str | None = None,
     task: str | None = None,
     kind: str | None = None,
-    metric: str | None = None,
+    metric: str | dict[str, Any] | None = None,
     column: str | int | None = None,
     gold_column: str | int | None = None,
     keys: Mapping[str, Any] | None = None,
     pattern: str | None = None,
+    allow_code: bool = False,
     details: bool = False,
     verify: bool = False,
     strict: bool = False,
@@ -97,22 +100,32 @@ def leaderboard(
     suite: str | None = None,
     task: str | None = None,
     kind: str | None = None,
-    metric: str | None = None,
+    metric: str | dict[str, Any] | None = None,
     column: str | int | None = None,
     gold_column: str | int | None = None,
     keys: Mapping[str, Any] | None = None,
     pattern: str | None = None,
+    allow_code: bool = False,
     verify: bool = False,
     strict: bool = False,
     lenient: bool = False,
     resamples: int = RESAMPLES,
     random_seed: int = 0,
     jobs: int | None = None,
+    roster: Pathlike | None = None,
 ) -> Leaderboard:
     """Grade and rank each folder or archive in `teams`. With `out`, write the tables and pages there."""
     given = dict(locals())
     require("teams", teams, str | PathLike, "a path")
     require("out", out, str | PathLike | None, "a path")
+    require("roster", roster, str | PathLike | None, "a path")
     require("jobs", jobs, Integral | None, "a whole number")
     folder = None if out is None else Path(out)
-    return operations.leaderboard(Path(teams), folder, GoldSource.of(given), Options.of(given), jobs)
+    return operations.leaderboard(
+        Path(teams),
+        folder,
+        GoldSource.of(given),
+        Options.of(given),
+        None if roster is None else Path(roster),
+        jobs,
+    )

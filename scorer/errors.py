@@ -11,6 +11,10 @@ class GoldNotBuilt(ScorerError):
     """A task's gold does not exist yet; the message says how to build it."""
 
 
+class CodeFault(ScorerError):
+    """A suite's own metric has failed."""
+
+
 def require(name: str, value: object, kind: Any, wanted: str) -> None:
     """For an argument of the Python functions."""
     if not isinstance(value, kind):

@@ -12,6 +12,7 @@ FIELDS = 16_000_000
 COLUMNS = 1_000
 NESTING = 100
 RUNS = 200  # of one task
+OFFSET = 16_000_000  # of a character in one text
 MAGNITUDE = 1e30  # of a number: the seed variance of a squared error must not overflow
 
 

@@ -70,21 +70,31 @@ def leaderboard(
     out: Path | None,
     source: GoldSource,
     options: Options,
+    teams: Path | None,
     jobs: int | None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Leaderboard:
     from scorer.report import site
-    from scorer.scoring.leaderboard import board, teams
+    from scorer.runs.entrants import Folder
+    from scorer.scoring.leaderboard import board, roster
 
     if jobs is not None and jobs < 1:
         raise ScorerError("The number of jobs must be at least 1.")
-    log = Log()
-    entrants = teams.find(folder, bool(options.task) or source.is_lone_file, out, log)
-    suite = source.fitting(partial(teams.tasks_named, entrants), options.task)
+    log, known = Log(), roster.read(teams)
+    arrived = Folder(folder, options.pattern, [path for path in (out, teams) if path], log)
+    suite = source.fitting(arrived.tasks_named, options.task)
+    one_task = bool(options.task) or suite.lone_file or len(suite.tasks) == 1
+    if options.pattern:
+        claims.require_a_task(options.pattern, one_task)
+    entrants = board.enrolled(arrived.entrants(suite, one_task), known, log)
+    if not entrants:
+        raise ScorerError(f"Every team in {folder} has withdrawn.")
     if out is None:
-        return board.grade(entrants, suite, options, log, jobs, None, progress)
+        return board.grade(entrants, suite, options, known, log, jobs, None, progress)
     with site.staged(out) as staged:
         reporter = partial(site.write_team, staged)
-        result = board.grade(entrants, suite, replace(options, breakdown=True), log, jobs, reporter, progress)
+        result = board.grade(
+            entrants, suite, replace(options, breakdown=True), known, log, jobs, reporter, progress
+        )
         site.write_board(staged, result)
     return result

@@ -12,17 +12,17 @@ Status = Literal["official", "provisional", "incomplete", "invalid"]  # from the
 
 CODES: dict[Severity, tuple[str, ...]] = {
     "error": (
-        "no-predictions", "duplicate-run", "empty-file", "not-utf8", "unreadable", "too-large", "unsafe-path",
-        "ambiguous-columns", "token-count", "token-mismatch", "missing-items", "missing-value",
-        "duplicate-id", "unknown-id", "unknown-label", "not-a-number", "undefined-metric", "verify-failed",
-        "broken-gold",
+        "no-predictions", "duplicate-run", "too-many-runs", "empty-file", "not-utf8", "unreadable",
+        "too-large", "unsafe-path", "ambiguous-columns", "token-count", "token-mismatch", "missing-items",
+        "missing-value", "duplicate-id", "unknown-id", "unknown-label", "not-a-number", "invalid-span",
+        "undefined-metric", "verify-failed", "broken-gold",
     ),
     "warning": (
         "run-count", "identical-runs", "identical-teams", "ignored-file", "invalid-transition",
         "out-of-range", "abstained", "below-baseline", "swapped-labels", "matches-gold", "uncertain-reading",
         "rare-label", "label-leak", "not-built",
     ),
-    "note": ("adapted", "assumed", "protocol"),
+    "note": ("adapted", "assumed", "protocol", "not-verified"),
 }  # fmt: skip
 _SEVERITY = {code: severity for severity, codes in CODES.items() for code in codes}
 _REPEATS_SHOWN = 12
@@ -58,6 +58,9 @@ class Refusal(Exception):
     def __init__(self, code: str, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.code, self.message, self.line = code, message, line
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Refusal, (self.code, self.message, self.line)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from scorer.columns.sheet import starts_of
 from scorer.kinds import KINDS
 from scorer.kinds.tagging import schemes
 from scorer.kinds.task import Gold, Task
-from scorer.metrics import counts, entities
+from scorer.metrics import counts, matching
 
 TAGS = ("O", "B-per", "I-per", "B-loc", "I-loc", "B-deriv-per", "I-deriv-per")
 LABELS = ("a", "b", "c", "d")
@@ -138,7 +138,7 @@ def test_entity_errors_by_kind():
     gold = "B-per I-per O B-loc O B-loc I-loc O B-per O O"
     predicted = "B-per I-per O B-per O B-loc O O O O B-loc"
     _, tally = tagged([(list(zip(gold.split(), predicted.split(), strict=True)), 1)])
-    assert entities.outcomes(*tally.entities(strict=False)) == {
+    assert matching.outcomes(*tally.entities(strict=False)) == {
         "correct": 1,
         "wrong type": 1,
         "wrong boundary": 1,

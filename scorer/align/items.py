@@ -26,6 +26,7 @@ class Items(Keeper):
     has_keys: bool = True  # the file has ids or tokens; without them, `keys` are row numbers or blanks
     id_name: str | None = None  # the names of two of its columns, which a run may have too
     label_name: str | None = None
+    text_name: str | None = None  # the one of `texts` that the layout names
     blank_lines: int = 0  # that were passed over, though they may be items
     multiword: tuple[int, ...] = ()  # the tokens, from 1, that are CoNLL-U range rows
     ranges_left_out: int = 0  # the range rows that are not tokens
@@ -57,6 +58,10 @@ class Items(Keeper):
         found = np.empty(self.units, np.intp)
         found[self.unit_of] = self.clusters
         return np.unique(found, return_inverse=True)[1]
+
+    @property
+    def cluster_count(self) -> int | None:
+        return None if self.cluster_of_unit is None else int(self.cluster_of_unit.max()) + 1
 
     @cached_property
     def row_of(self) -> dict[str, int]:

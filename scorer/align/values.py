@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -79,3 +81,8 @@ def bare_number(cell: str) -> str:
 
 def is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(bare_number(cell)))
+
+
+def tuples(entries: Sequence[tuple[Any, ...]]) -> Values:
+    """Values of which each is a tuple."""
+    return np.fromiter(entries, object, len(entries))

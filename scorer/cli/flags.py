@@ -54,8 +54,12 @@ settings = click.option(
     help="A key of a task, such as run_layout.header=false.",
 )
 kind = click.option(
-    "--kind", metavar="KIND", help="For one gold file: tagging, classification or regression."
+    "--kind",
+    metavar="KIND",
+    help="For one gold file: tagging, classification, regression, multilabel or spans.",
 )
+
+allow_code = _flag("--allow-code", "Run the Python metrics in the suite's folder.")
 
 _READING = [
     gold,
@@ -68,7 +72,14 @@ _READING = [
         help="Only this task; also the task of files that name none.",
     ),
     kind,
-    click.option("--metric", metavar="NAME", help="For one gold file: the official metric."),
+    click.option(
+        "--metric",
+        metavar="NAME",
+        help='For one gold file: the official metric, such as micro_f1(without=["O"]).',
+    ),
+    click.option("--positive", metavar="LABEL", help="For one gold file: the label of the binary metrics."),
+    click.option("--report", metavar="METRIC", multiple=True, help="A further metric to show."),
+    allow_code,
     click.option("--column", metavar="COLUMN", help="The column of predictions: a name, or a number from 1."),
     gold_column,
     settings,

@@ -106,6 +106,7 @@ def init(folder: Path, form: str, **given: Any) -> None:
 @gold.command(short_help="List the tasks, and what is wrong with them.")
 @flags.gold
 @flags.suite
+@flags.allow_code
 @flags.output_format
 def check(**given: Any) -> None:
     """List each task with its size and fingerprint, and find what would spoil a competition.
@@ -128,6 +129,7 @@ def check(**given: Any) -> None:
 @_out_folder
 @flags.gold
 @flags.suite
+@flags.allow_code
 def blind(out: Path, **given: Any) -> None:
     """Write the suite with its test inputs and no label, for participants to predict on and validate with.
 
@@ -147,6 +149,7 @@ def blind(out: Path, **given: Any) -> None:
 @_out_folder
 @flags.gold
 @flags.suite
+@flags.allow_code
 def template(out: Path, **given: Any) -> None:
     """Write a complete submission of random placeholders, to overwrite with predictions.
 
@@ -166,6 +169,7 @@ def template(out: Path, **given: Any) -> None:
 @click.option("--out", type=PATH, required=True, metavar="FILE.zip", help="The bundle to write.")
 @flags.gold
 @flags.suite
+@flags.allow_code
 @click.option("--title", help="[default: the suite's name]")
 @click.option(
     "--docker-image",

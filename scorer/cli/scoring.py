@@ -116,13 +116,22 @@ def compare(a: Path, b: Path, **given: Any) -> None:
 @click.option("--out", type=PATH, required=True, metavar="OUT", help="The folder for the tables and pages.")
 @flags.reading
 @click.option(
+    "--teams",
+    "roster",
+    type=PATH,
+    metavar="FILE",
+    help="Names, affiliations, tracks, baselines and withdrawals.",
+)
+@click.option(
     "--details", "every_row", is_flag=True, help=f"Print all teams, not the first {_LEADERS_SHOWN}."
 )
 @flags.computing
 @click.option(
     "--jobs", "workers", type=int, metavar="N", help="Worker processes. [default: by cores and teams]"
 )
-def leaderboard(teams: Path, out: Path, every_row: bool, workers: int | None, **given: Any) -> None:
+def leaderboard(
+    teams: Path, out: Path, roster: Path | None, every_row: bool, workers: int | None, **given: Any
+) -> None:
     """Grade each folder or archive in DIR as one team.
 
     Writes index.html, a page for each team, and leaderboard.json, .csv, .md and .tex. A team with errors is
@@ -140,7 +149,9 @@ def leaderboard(teams: Path, out: Path, every_row: bool, workers: int | None, **
         def graded(done: int, total: int) -> None:
             update(f"Grading {counted(total, 'team')}", done, total)
 
-        board = operations.leaderboard(teams, out, source_of(given), Options.of(given), workers, graded)
+        board = operations.leaderboard(
+            teams, out, source_of(given), Options.of(given), roster, workers, graded
+        )
     most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
     blocks = (
         board_blocks.for_a_paper(board) if given["form"] == "latex" else board_blocks.of_board(board, most)

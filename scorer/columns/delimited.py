@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import csv
 from dataclasses import replace
+from io import BytesIO, TextIOWrapper
 
 import numpy as np
 
@@ -149,3 +151,19 @@ def tokens(grid: Grid, names: list[str] | None = None) -> Sheet:
     for row in np.flatnonzero(extra).tolist():
         found.columns[0][row] = " ".join(grid.row(row)[: extra[row] + 1])
     return found
+
+
+def verbatim(document: Document, layout: Layout, found: Sheet, column: int) -> list[str]:
+    """A column with the spaces around its cells and the line ends inside them, which reading tidies away."""
+    cells, separator = list(found.columns[column]), layout.separator or ""
+    if len(separator) != 1 or separator == " " or not document.data:
+        return cells
+    lines = TextIOWrapper(BytesIO(document.data), "utf-8-sig", newline="").readlines()
+    for row, line in enumerate(found.lines.tolist()):
+        plain = lines[line - 1].rstrip("\r\n").split(separator)
+        quoted = next(csv.reader(lines[line - 1 : line + cells[row].count("\n")], delimiter=separator), [])
+        same = (
+            c[column] for c in (quoted, plain) if column < len(c) and c[column].split() == cells[row].split()
+        )
+        cells[row] = next(same, cells[row])
+    return cells

@@ -1,6 +1,7 @@
 """Writing gold, blind packs and templates."""
 
 import csv
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from io import StringIO
 from typing import Any, TextIO
@@ -72,3 +73,8 @@ def _placed(wanted: list[tuple[Any, str, Sequence[str]]], size: int) -> list[tup
         place = columns.index(None) if type(told) is not int else told - 1 if told > 0 else told
         columns[place] = told if isinstance(told, str) else title, cells
     return [column or (f"column{at}", ["_"] * size) for at, column in enumerate(columns, 1)]
+
+
+def json_lines(columns: Mapping[str, Iterable[object]]) -> str:
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)

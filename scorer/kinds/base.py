@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -39,6 +40,21 @@ class Tally(ABC):
         with np.errstate(all="ignore"):
             return float(metric.compute(self, weights)[0])
 
+    @property
+    def unit_of(self) -> Ints:
+        return self.gold.unit_of
+
+    @cached_property
+    def elements(self) -> tuple[list[Any], list[Any], Ints]:
+        """For an organizer's own metric."""
+        gold, kind = self.gold, self.gold.task.kind
+        units = gold.unit_of if gold.starts is None else np.arange(gold.units)
+        return (
+            gold.kept("elements", lambda: kind.elements(gold, gold.truth)),
+            kind.elements(gold, self.predicted),
+            units,
+        )
+
     def is_perfect(self) -> bool:
         return np.array_equal(self.predicted, self.gold.truth)
 
@@ -59,6 +75,7 @@ class GoldFile:
     items: Items
     cells: list[str]  # each item's label as it is written; none in a blind pack
     layout: Layout
+    keys: Mapping[str, Any] = field(default_factory=dict)  # of the task, that its columns show
 
 
 T = TypeVar("T", bound=Tally)
@@ -73,6 +90,7 @@ class Kind(ABC, Generic[T]):
     item: ClassVar[str]
     file_help: ClassVar[str]
     baseline_name: ClassVar[str]
+    needs_labels: ClassVar[bool] = False  # to check a run, so that a blind pack must list them
 
     # Its metrics
 
@@ -139,12 +157,18 @@ class Kind(ABC, Generic[T]):
 
     def digest(self, values: Values) -> str:
         """The same for runs that predict the same."""
+        if values.dtype == object:
+            return sha256(repr(values.tolist()).encode()).hexdigest()
         return sha256((values + 0).data).hexdigest()  # adding 0 turns -0.0 into 0.0
 
     # From values to scores
 
     @abstractmethod
     def tally(self, gold: Gold, predicted: Values) -> T: ...
+
+    @abstractmethod
+    def elements(self, items: Items, values: Values) -> list[Any]:
+        """Each row's or sentence's values in plain Python."""
 
     @abstractmethod
     def baseline(self, gold: Gold) -> Values:
@@ -167,6 +191,10 @@ class Kind(ABC, Generic[T]):
     def shown_columns(self) -> tuple[str, ...] | None:
         """Those that go into a blind pack, if the task says which."""
         return None
+
+    @property
+    def pack_suffix(self) -> str:
+        return self.suffix
 
     def for_a_pack(self) -> Self:
         """Without the keys that only the gold needs."""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import numpy as np
 
-from scorer.metrics.averages import Measure, fraction
+from scorer.arrays import Ints
+from scorer.metrics.averages import MEASURES, fraction
 from scorer.metrics.counts import Counts, Totals, ratio
+from scorer.metrics.matching import Entities, outcomes
 
 # A count below this could tell a reader the gold label of a single item.
 SMALLEST_SHOWN = 5
@@ -63,8 +66,7 @@ class Breakdown:
 
 def label_scores(runs: Sequence[Counts], only_predicted_too: bool = False) -> dict[str, LabelScore]:
     totals = Totals(*(np.concatenate(part) for part in zip(*(run.whole for run in runs), strict=True)))
-    measures: tuple[Measure, ...] = ("precision", "recall", "f1")
-    precision, recall, f1 = (ratio(*fraction(totals, measure)).mean(axis=0) for measure in measures)
+    precision, recall, f1 = (ratio(*fraction(totals, measure)).mean(axis=0) for measure in MEASURES)
     shown = totals.gold[0] + totals.predicted.sum(axis=0) if only_predicted_too else totals.gold[0]
     return {
         runs[0].names[c]: LabelScore(
@@ -72,3 +74,23 @@ def label_scores(runs: Sequence[Counts], only_predicted_too: bool = False) -> di
         )
         for c in np.flatnonzero(shown).tolist()
     }
+
+
+class HasEntities(Protocol):
+    def entity_counts(self) -> Counts | None: ...
+
+    def entities(self, strict: bool) -> tuple[Entities, Entities]: ...
+
+
+def with_entities(found: Breakdown, tallies: Sequence[HasEntities]) -> Breakdown:
+    types = [counts for tally in tallies if (counts := tally.entity_counts())]
+    if not types:
+        return found
+    runs = [outcomes(*tally.entities(False)) for tally in tallies]
+    errors = {name: sum(run[name] for run in runs) / len(runs) for name in runs[0]}
+    return replace(found, entities=label_scores(types, only_predicted_too=True), entity_errors=errors)
+
+
+def some(wrong: Ints) -> list[int]:
+    """Items from all over the test set, for examples."""
+    return list(wrong[:: max(1, len(wrong) // EXAMPLES)][:EXAMPLES].tolist())

@@ -46,7 +46,7 @@ class ClassTally(Tally):
 
     def agreement(self) -> float:
         """Cohen's kappa."""
-        hits, predicted, gold = (part[0] / len(self.gold) for part in self.classes.whole)
+        hits, predicted, gold, _ = (part[0] / len(self.gold) for part in self.classes.whole)
         chance = float(predicted @ gold)
         return (float(hits.sum()) - chance) / (1 - chance) if chance < 1 else 1.0
 

@@ -10,22 +10,21 @@ from scorer.align.items import Items
 from scorer.align.labels import LabelCoder, Spelling
 from scorer.align.values import Coder
 from scorer.arrays import Floats, Values
-from scorer.declared import LABEL, SWITCH, key
+from scorer.declared import SWITCH, key
 from scorer.kinds import gold_labels
 from scorer.kinds.class_tally import ClassTally
 from scorer.kinds.labelled import OneLabel
 from scorer.kinds.rows import Rows, text_of
 from scorer.kinds.task import Gold, Task
-from scorer.metrics.base import Known, Metric, by_name
-from scorer.metrics.classes import OverClasses
-from scorer.problems import Log, listed, quoted
+from scorer.metrics import agreement, classes
+from scorer.metrics.base import Metric
+from scorer.problems import Log
 
-_METRICS = by_name(
-    OverClasses(family="macro_f1", words="macro F1", average="macro", measure="f1"),
-    OverClasses(family="weighted_f1", words="weighted F1", average="weighted", measure="f1"),
-    OverClasses(family="accuracy", words="accuracy", average="micro", measure="recall"),
-    OverClasses(family="binary_f1", words="binary F1", average="binary", measure="f1"),
-)
+_METRICS: dict[str, Metric[ClassTally]] = {
+    **classes.catalogue(),
+    "accuracy": classes.accuracy(),
+    **agreement.METRICS,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +32,6 @@ class Classification(OneLabel[ClassTally], Rows[ClassTally]):
     name = "classification"
 
     abstain: bool = key(SWITCH, False)
-    positive: str | None = key(LABEL, None)
 
     def catalogue(self) -> Mapping[str, Metric[ClassTally]]:
         return _METRICS
@@ -45,14 +43,6 @@ class Classification(OneLabel[ClassTally], Rows[ClassTally]):
     def default_metric(self) -> Metric[ClassTally]:
         return _METRICS["macro_f1"]
 
-    def known(self) -> Known:
-        return Known(self.labels, positive=self.positive)
-
-    def faults(self) -> list[str]:
-        if self.positive is None or not self.labels or self.positive in self.labels:
-            return []
-        return [f"The positive label {quoted(self.positive)} is not among {listed(self.labels)}."]
-
     def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
         labels = self.labels or gold_labels.found_in(cells, log)
         coder = LabelCoder(labels, Spelling(), self.order())
@@ -63,6 +53,10 @@ class Classification(OneLabel[ClassTally], Rows[ClassTally]):
 
     def tally(self, gold: Gold, predicted: Values) -> ClassTally:
         return ClassTally(gold, predicted, self.labels, self.positive)
+
+    def elements(self, items: Items, values: Values) -> list[str | None]:
+        names = [*self.labels, None]
+        return [names[code] for code in values.tolist()]
 
     def example(self, gold: Gold, item: int) -> tuple[str, str]:
         return gold.keys[item], text_of(gold, item)

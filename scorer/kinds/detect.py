@@ -1,4 +1,4 @@
-"""Telling the kind of task from a gold file alone. A metric has no say, unless only one kind has it."""
+"""Telling the kind of task from a gold file alone. A metric only tells a scale from numbered classes."""
 
 from __future__ import annotations
 
@@ -6,17 +6,22 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from scorer.align.values import is_number, whole_number
-from scorer.columns import conllu, reader
+from scorer.align import offsets
+from scorer.align.offsets import NoSpans
+from scorer.align.values import bare_number, is_number, whole_number
+from scorer.columns import conllu, lists, reader
 from scorer.columns.document import Document
-from scorer.columns.layout import LINE, WHITESPACE, Layout
+from scorer.columns.layout import LINE, WHITESPACE, Form, Layout
 from scorer.columns.sheet import is_prose
 from scorer.guess import gold_table, gold_tokens
 from scorer.guess.clues import GoldClues, is_mark
-from scorer.problems import Log, Refusal
+from scorer.kinds.multilabel.coder import parts_of
+from scorer.problems import Log, Refusal, quoted
+from scorer.readings import Question
 
 _ASSIN = {"rte": ("classification", "entailment"), "sts": ("regression", "similarity")}
 _TAGGED = (".conll", ".conllu", ".conllup", ".conll03", ".iob", ".iob2", ".bio", ".ner", ".tags")
+_SEEN = 200  # items
 _MOST_CLASSES = 30  # whole numbers with more distinct values are a scale
 
 
@@ -63,19 +68,76 @@ def _is_tagging(path: PurePath, document: Document, told: Layout) -> bool:
 
 
 def tasks_in(
-    path: PurePath, document: Document, told: Layout, kinds: Collection[str], log: Log
+    path: PurePath, document: Document, told: Layout, kinds: Collection[str], given: bool, log: Log
 ) -> list[Detected]:
-    """`kinds` are those that it may be of."""
-    if "tagging" in kinds and (len(kinds) == 1 or _is_tagging(path, document, told)):
+    """`kinds` have the keys and the metric that the caller gave. With `given`, the caller named the one
+    kind.
+    """
+    is_spans = not given and _holds_spans(document, told)
+    if ("tagging" in kinds) if given else (not is_spans and _is_tagging(path, document, told)):
         return [Detected("tagging")]
+    if both := _assin(document, told, kinds):
+        return both
+    if given or is_spans:
+        return [Detected("spans" if is_spans else next(iter(kinds)))]
+    return [
+        Detected(
+            _of_values(_labels(document, told, "value" if "multilabel" not in kinds else None), kinds, log)
+        )
+    ]
+
+
+def _assin(document: Document, told: Layout, kinds: Collection[str]) -> list[Detected]:
+    if told.label is not None or not any(kind in kinds for kind, _ in _ASSIN.values()):
+        return []
     sheet = reader.sheet_of(document, gold_table.shape(document, told, GoldClues(), "value", Log()), "value")
-    both = all(sheet.named(column) is not None for _, column in _ASSIN.values())
-    if both and sheet.named("label") is None and told.label is None:
-        return [Detected(kind, suffix, column) for suffix, (kind, column) in _ASSIN.items() if kind in kinds]
-    if len(kinds) == 1:
-        return [Detected(*kinds)]
-    layout = gold_table.propose(document, told, GoldClues(), "value", Log())
-    cells = {cell.strip() for cell in reader.read(document, layout, "value").labels if not is_mark(cell)}
-    numbers = sum(map(is_number, cells)) > 0.8 * len(cells)
-    scale = len(cells) > _MOST_CLASSES or any(whole_number(cell) is None for cell in cells)
-    return [Detected("regression" if numbers and scale else "classification")]
+    if sheet.named("label") is not None or any(sheet.named(column) is None for _, column in _ASSIN.values()):
+        return []
+    return [Detected(kind, suffix, column) for suffix, (kind, column) in _ASSIN.items() if kind in kinds]
+
+
+def _labels(document: Document, told: Layout, form: Form | None) -> list[str]:
+    """With their lists as they are written, where JSON has any."""
+    form = form or ("list" if document.tree or isinstance(told.label, tuple) else "value")
+    layout = gold_table.propose(document, told, GoldClues(), form, Log())
+    return [cell.strip() for cell in reader.read(document, layout, form).labels if not is_mark(cell)]
+
+
+def _holds_spans(document: Document, told: Layout) -> bool:
+    """Pairs or records, or positions of which most follow one another."""
+    try:
+        cells = (
+            _labels(document, told, None)[:_SEEN] if "[" in document.text[:100_000] or document.tree else []
+        )
+        values = [lists.parsed(cell) for cell in cells]
+        spans = [span for value in values for span in offsets.spans_in(value)]
+    except (Refusal, NoSpans):
+        return False
+    nested = any(isinstance(part, list | tuple | dict) for value in values for part in value)
+    distinct = all(len(set(map(str, value))) == len(value) for value in values)
+    return bool(spans) and (
+        nested or (distinct and sum(span.end - span.start for span in spans) > 3 * len(spans))
+    )
+
+
+def _of_values(cells: list[str], kinds: Collection[str], log: Log) -> str:
+    distinct = set(cells)
+    numbers = sum(map(is_number, distinct)) > 0.8 * len(distinct)
+    scale = len(distinct) > _MOST_CLASSES or any(whole_number(bare_number(cell)) is None for cell in distinct)
+    if distinct and all(map(lists.is_list, distinct)) and not (numbers and scale):
+        return "multilabel"
+    if numbers and "regression" in kinds and (scale or "classification" not in kinds):
+        return "regression"
+    joined = [
+        cell
+        for cell in distinct
+        if len(parts := parts_of(cell, lambda _: False)) > 1 and not distinct.isdisjoint(parts)
+    ]
+    if "multilabel" not in kinds or not joined:
+        return "classification"
+    if "classification" in kinds:
+        question = Question(
+            f"the gold's {quoted(min(joined))}", "Say which with --kind multilabel or --kind classification."
+        )
+        question.doubt("a set of labels", "one class", log)
+    return "multilabel"

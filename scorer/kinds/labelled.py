@@ -10,24 +10,34 @@ from typing import TypeVar
 import numpy as np
 
 from scorer.arrays import Values
-from scorer.declared import LABELS, SWITCH, key
+from scorer.declared import LABEL, LABELS, SWITCH, key
 from scorer.kinds.base import Kind, T
-from scorer.kinds.breakdown import EXAMPLES, Breakdown, Example, label_scores
+from scorer.kinds.breakdown import Breakdown, Example, label_scores, some
 from scorer.kinds.class_tally import ClassTally, confusion
 from scorer.kinds.task import Gold
 from scorer.metrics.base import Known
+from scorer.problems import listed, quoted
 
-_POINT = 0.01
+POINT = 0.01
 C = TypeVar("C", bound=ClassTally)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Labelled(Kind[T]):
+    needs_labels = True
+
     labels: tuple[str, ...] = key(LABELS, ())
     numbered: bool = key(SWITCH, False)
+    positive: str | None = key(LABEL, None)
 
     def known(self) -> Known:
-        return Known(self.labels)
+        return Known(self.labels, positive=self.positive)
+
+    def faults(self) -> list[str]:
+        labels = self.known().labels
+        if self.positive is None or not labels or self.positive in labels:
+            return []
+        return [f"The positive label {quoted(self.positive)} is not among {listed(labels)}."]
 
     def order(self) -> tuple[str, ...]:
         """What the task itself says of class numbers."""
@@ -57,19 +67,18 @@ class OneLabel(Labelled[C]):
         labels, firsts, counts = np.unique(tally.sides()[0], return_index=True, return_counts=True)
         perfect, rare = tally.score(gold.task.metric), {}
         for label, item, count in zip(labels.tolist(), firsts.tolist(), counts.tolist(), strict=True):
-            if count < 1 / _POINT and count < counts.max():
+            if count < 1 / POINT and count < counts.max():
                 spoilt = gold.truth.copy()
                 spoilt[item] = spoilt[firsts[counts.argmax()]]
-                if abs(perfect - self.tally(gold, spoilt).score(gold.task.metric)) >= _POINT:
+                if abs(perfect - self.tally(gold, spoilt).score(gold.task.metric)) >= POINT:
                     rare[tally.labels[label]] = count
         return rare
 
     def breakdown(self, tallies: Sequence[C], reveal: bool) -> Breakdown:
         gold, (truth, first), names = tallies[0].gold, tallies[0].sides(), tallies[0].classes.names
-        wrong = np.flatnonzero(first != truth).tolist() if reveal else []
+        wrong = some(np.flatnonzero(first != truth)) if reveal else []
         examples = [
-            Example(*self.example(gold, item), names[truth[item]], names[first[item]])
-            for item in wrong[:: max(1, len(wrong) // EXAMPLES)][:EXAMPLES]
+            Example(*self.example(gold, item), names[truth[item]], names[first[item]]) for item in wrong
         ]
         labels = label_scores([tally.classes for tally in tallies])
         return Breakdown(labels, confusion=confusion(tallies, reveal), examples=examples)

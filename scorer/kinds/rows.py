@@ -24,7 +24,7 @@ from scorer.guess import gold_table, run_table
 from scorer.guess.clues import GoldClues
 from scorer.kinds.base import GoldFile, Kind, T
 from scorer.kinds.task import Gold, Task
-from scorer.problems import Log, quoted
+from scorer.problems import Log, Refusal, quoted
 
 
 def _check_ids(keys: list[str], lines: Ints, log: Log) -> None:
@@ -45,6 +45,17 @@ def _slices(cells: list[str]) -> dict[str, Ints]:
     for row, name in enumerate(cells):
         members.setdefault(name.strip(), []).append(row)
     return {name: np.array(found) for name, found in members.items() if name}
+
+
+def clusters_of(columns: Columns) -> Ints | None:
+    """Numbered by name, so that tasks over the same documents share resamples."""
+    cells = columns.cells(reader.told_place(columns.layout.cluster, columns.sheet))
+    if cells is None:
+        return None
+    names = [cell.strip() for cell in cells]
+    if "" in names:
+        raise Refusal("missing-value", "This item has no cluster.", columns.sheet.line(names.index("")))
+    return np.unique(np.array(names, object), return_inverse=True)[1]
 
 
 def _texts(columns: Columns, sliced: int | None) -> dict[str, list[str]]:
@@ -75,11 +86,14 @@ class Rows(Kind[T]):
             log.add("assumed", "The gold has no column 'id', so its ids are the row numbers from 0.")
         keys = list(map(str, range(len(sheet))) if ids is None else map(str.strip, ids))
         _check_ids(keys, sheet.lines, log)
+        texts = _texts(columns, sliced)
         items = Items(
             keys=keys,
             lines=sheet.lines,
             slices=_slices(columns.cells(sliced) or []),
-            texts=_texts(columns, sliced),
+            texts=texts,
+            clusters=clusters_of(columns),
+            text_name=next(iter(texts)) if columns.text is not None and texts else None,
             has_keys=ids is not None,
             id_name=columns.name(columns.id),
             label_name=columns.name(columns.label),

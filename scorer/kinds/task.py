@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,8 +18,16 @@ from scorer.metrics.base import Metric
 if TYPE_CHECKING:
     from scorer.kinds.base import Kind, Tally
 
+NAME = re.compile(r"[^\W_][\w .+-]{0,99}")  # of a task or a slice, which is also a folder's or a file's
 _RUNS = Rule(f"a whole number from 1 to {limits.RUNS}", lambda v: type(v) is int and 1 <= v <= limits.RUNS)
 _SCORES = Rule("a table of scores", lambda v: type(v) is dict and all(map(declared.is_number, v.values())))
+_FILES = Rule(
+    'a file, or a table of files by slice, such as { a = "a.txt" }',
+    lambda v: (
+        type(v) is str
+        or (type(v) is dict and bool(v) and all(NAME.fullmatch(k) and type(f) is str for k, f in v.items()))
+    ),
+)
 _SPELLINGS = Rule(
     'a table of spellings and their labels, such as { PT_PT = "pt-PT" }',
     lambda v: type(v) is dict and all(declared.is_label(x) or declared.is_number(x) for x in v.values()),
@@ -38,8 +47,13 @@ class Task:
     name: str
     kind: Kind[Tally]
     metric: Metric[Tally]
-    gold: str = key(TEXT, "", scoring=False)  # the file's content is in the fingerprint, and not its name
+    report: tuple[Metric[Tally], ...] = ()
+    gold: str | Mapping[str, str] = key(
+        _FILES, "", scoring=False
+    )  # the file's content is in the fingerprint, and not its name
     runs: int = key(_RUNS, 1)
+    max_runs: int | None = key(_RUNS, None)
+    combine: str = key(declared.one_of("mean", "best", "primary", "each"), "mean")
     aliases: tuple[str, ...] = key(TEXTS, (), scoring=False)
     column: str | None = key(TEXT, None)
     gold_layout: Layout = key(LAYOUT, Layout())
@@ -61,7 +75,21 @@ class Task:
     @cached_property
     def metrics(self) -> Mapping[str, Metric[Tally]]:
         """All that each run gets, by name."""
-        return {metric.name: metric for metric in (*self.kind.usual_metrics(), self.metric)}
+        return {metric.name: metric for metric in (*self.kind.usual_metrics(), self.metric, *self.report)}
+
+    @property
+    def gold_files(self) -> Mapping[str, str]:
+        """By slice. One file that is the whole gold has the empty name."""
+        return {"": self.gold} if isinstance(self.gold, str) else self.gold
+
+    @property
+    def code_files(self) -> list[str]:
+        return list(dict.fromkeys(m.code_file for m in (self.metric, *self.report) if m.code_file))
+
+    @property
+    def has_seeds(self) -> bool:
+        """Otherwise its runs are different systems."""
+        return self.combine == "mean"
 
     def having(self, **keys: Any) -> Task:
         """With these keys changed, be they its own or its kind's."""
@@ -72,11 +100,18 @@ class Task:
         """As suite.toml has it, without the keys that are not set."""
         own = declared.table_of(self, only_scoring)
         of_kind = self.kind.scoring_keys() if only_scoring else declared.table_of(self.kind)
+        report = (
+            {"report": [metric.spec for metric in self.report]} if self.report and not only_scoring else {}
+        )
         first = {"kind": self.kind.name, **({"gold": own.pop("gold")} if "gold" in own else {})}
-        return first | {"metric": self.metric.name, "runs": self.runs} | of_kind | own
+        return first | {"metric": self.metric.spec, **report, "runs": self.runs} | of_kind | own
 
     def faults(self) -> list[str]:
-        found = self.kind.faults() + self.metric.faults(self.kind.known())
+        found = self.kind.faults() + [
+            f for metric in (self.metric, *self.report) for f in metric.faults(self.kind.known())
+        ]
+        if self.max_runs is not None and self.max_runs < self.runs:
+            found.append("'max_runs' is less than 'runs'.")
         if self.run_layout.cluster is not None:
             found.append("Only gold_layout may have a 'cluster'.")
         return found

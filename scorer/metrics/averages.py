@@ -7,25 +7,57 @@ where its denominator is.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 
 from scorer.arrays import Flags, Floats, Weights
-from scorer.metrics.base import SHARE, Metric, T
+from scorer.declared import LABELS, Rule, is_number, key
+from scorer.metrics.base import SHARE, Known, Metric, T
 from scorer.metrics.counts import Counts, Totals, ratio
+from scorer.problems import listed, quoted
 
 Average = Literal["macro", "micro", "weighted", "binary"]
 Measure = Literal["precision", "recall", "f1"]
+MEASURES: tuple[Measure, ...] = ("precision", "recall", "f1")
+_BETA = Rule(
+    "a number above 0", lambda v: is_number(v) and 0 < v < 1e6, lambda v: int(v) if v == int(v) else v
+)
+SOME_LABELS = Rule(LABELS.wanted, lambda v: LABELS.test(v) and bool(v), LABELS.convert)
 
 
-def fraction(totals: Totals, measure: Measure) -> tuple[Floats, Floats]:
+def fraction(totals: Totals, measure: Measure, beta: float = 1) -> tuple[Floats, Floats]:
     """Each class's numerator and denominator."""
-    if measure == "f1":
-        return 2 * totals.hits, totals.gold + totals.predicted
-    return totals.hits, totals.predicted if measure == "precision" else totals.gold
+    hits, predicted, gold, found = totals
+    if measure != "f1":
+        return (hits, predicted) if measure == "precision" else (found, gold)
+    if hits is found:
+        return (1 + beta**2) * hits, beta**2 * gold + predicted
+    return (1 + beta**2) * hits * found, beta**2 * gold * hits + predicted * found
+
+
+def unknown(options: Sequence[str], known: Sequence[str], what: str) -> list[str]:
+    strangers = [name for name in options if known and name not in known]
+    return [
+        f"The metric names {quoted(name)}, which is not among the {what} {listed(known)}."
+        for name in strangers
+    ]
+
+
+def named(prefix: str, averages: Sequence[Average], title: str = "") -> Iterator[dict[str, Any]]:
+    """What sets apart the precision, recall and F of each of these averages."""
+    for average in averages:
+        for measure in MEASURES:
+            chosen = ("positive",) if average == "binary" else ("labels", "without")
+            yield {
+                "family": f"{prefix}{average}_{measure}",
+                "words": f"{title}{average} {measure.replace('f1', 'F1')}",
+                "average": average,
+                "measure": measure,
+                "takes": (*chosen, "beta") if measure == "f1" else chosen,
+            }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,17 +68,46 @@ class Averaged(Metric[T]):
     lower_is_better: bool = False
     whole_numbers: bool = True
 
+    labels: tuple[str, ...] = key(SOME_LABELS, ())
+    without: tuple[str, ...] = key(SOME_LABELS, ())
+    beta: float = key(_BETA, 1)
+
     @abstractmethod
     def counts(self, tally: T) -> Counts | None:
         """None where the metric does not exist."""
 
     @abstractmethod
+    def usual_classes(self, tally: T, totals: Totals) -> Flags:
+        """Those that count in each weighting, where `labels` does not say."""
+
     def counted(self, tally: T, names: Sequence[str], totals: Totals) -> Flags:
-        """The classes that count, in each weighting."""
+        if self.labels:
+            return np.broadcast_to(np.isin(names, self.labels), totals.gold.shape)
+        usual = self.usual_classes(tally, totals)
+        return usual & ~np.isin(names, self.without) if self.without else usual
+
+    def faults(self, known: Known) -> list[str]:
+        classes, what = (known.types, "types") if self.of_entities else (known.labels, "labels")
+        found = unknown([*self.labels, *self.without], classes, what)
+        if self.labels and self.without:
+            found.append("A metric takes 'labels' or 'without', and not both.")
+        if classes and set(classes) <= set(self.without):
+            found.append("'without' leaves no class to count.")
+        return found
+
+    @property
+    def title(self) -> str:
+        """F1 with a beta is F2, or F0.5."""
+        return (
+            super().title if self.beta == 1 else replace(self, beta=1).title.replace("F1", f"F{self.beta}", 1)
+        )
 
     def _parts(self, totals: Totals, counted: Flags) -> tuple[Floats, Floats]:
         """Each class's part of the numerator, and the denominator."""
-        top, bottom = (np.where(counted, side, 0) for side in fraction(totals, self.measure))
+        if self.average == "micro" and totals.hits is not totals.found:  # F is then no sum over classes
+            totals = Totals(*(np.where(counted, part, 0).sum(axis=1, keepdims=True) for part in totals))
+            counted = np.ones(totals.gold.shape, bool)
+        top, bottom = (np.where(counted, side, 0) for side in fraction(totals, self.measure, self.beta))
         if self.average == "micro":
             return top, bottom.sum(axis=1)
         weight = np.where(counted, totals.gold if self.average == "weighted" else 1.0, 0)
@@ -65,4 +126,5 @@ class Averaged(Metric[T]):
         if counts is None:
             return {}
         parts, whole = self._parts(counts.whole, self.counted(tally, counts.names, counts.whole))
-        return dict(zip(counts.names, ratio(parts, whole[:, None])[0].tolist(), strict=True))
+        shares = ratio(parts, whole[:, None])[0].tolist()
+        return dict(zip(counts.names, shares, strict=True)) if len(shares) == len(counts.names) else {}

@@ -6,7 +6,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from scorer import declared
 from scorer.arrays import Floats, Weights
@@ -35,6 +35,8 @@ class Metric(ABC, Generic[T]):
     lower_is_better: bool
     whole_numbers: bool = False  # it sums only counts, for which single precision is exact and faster
     of_entities: bool = False  # its classes are entity types, and not labels
+    takes: tuple[str, ...] = ()  # the options that a task may set
+    of_types: bool = True  # it tells entity types apart
 
     @abstractmethod
     def compute(self, tally: T, weights: Weights) -> Floats:
@@ -48,6 +50,24 @@ class Metric(ABC, Generic[T]):
         """Each class's part of the score, where they sum to it."""
         return {}
 
+    @property
+    def needs_order(self) -> bool:
+        """Whether the order of the task's labels moves it."""
+        return False
+
+    @property
+    def code_file(self) -> str | None:
+        """The organizer's file that it runs, from the suite's folder."""
+        return None
+
+    def with_code(self, source: bytes) -> Self:
+        return self
+
+    @property
+    def is_ready(self) -> bool:
+        """False while it lacks its code."""
+        return True
+
     def faults(self, known: Known) -> list[str]:
         """Why it cannot be used for this task."""
         return []
@@ -55,6 +75,11 @@ class Metric(ABC, Generic[T]):
     @property
     def options(self) -> dict[str, Any]:
         return declared.table_of(self)
+
+    @property
+    def spec(self) -> str | dict[str, Any]:
+        """As suite.toml has it."""
+        return {"name": self.family, **self.options} if self.options else self.family
 
     @property
     def name(self) -> str:

@@ -1,17 +1,21 @@
-"""Metrics over classes. Averages run over the classes that occur in the gold; no answer is wrong."""
+"""Precision, recall and F over classes.
+
+Without `labels`, a macro or weighted average runs over the classes that occur in the gold, and a micro
+average over all of the task's. No answer is never a hit.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import numpy as np
 
-from scorer.arrays import Flags, Values
-from scorer.metrics.averages import Averaged
-from scorer.metrics.base import Known
-from scorer.metrics.counts import Counts, Totals
+from scorer.arrays import Flags, Floats, Values, Weights
+from scorer.declared import LABEL, key
+from scorer.metrics.averages import MEASURES, Averaged, named, unknown
+from scorer.metrics.base import Known, Metric, by_name
+from scorer.metrics.counts import Counts, Totals, ratio
 from scorer.problems import quoted
 
 
@@ -23,30 +27,114 @@ class Classed(Protocol):
     def positive(self) -> str | None: ...
 
     def sides(self) -> tuple[Values, Values]:
-        """The gold and the predictions as scikit-learn takes them, with classes by their number."""
+        """The gold and the run as scikit-learn takes them: classes by number, or a column for each."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class OverClasses(Averaged[Classed]):
+    positive: str | None = key(LABEL, None)
+    gold_only: bool = False  # a plain micro average too leaves out the classes that the gold lacks
+    counts_no_answer: bool = False  # as a wrong prediction, in a micro average
+
     def counts(self, tally: Classed) -> Counts:
         return tally.classes
 
-    def counted(self, tally: Classed, names: Sequence[str], totals: Totals) -> Flags:
+    @property
+    def _over_all(self) -> bool:
+        return self.average == "micro" and (bool(self.without) or not self.gold_only)
+
+    def usual_classes(self, tally: Classed, totals: Totals) -> Flags:
+        names = tally.classes.names
         if self.average == "binary":
-            return np.broadcast_to([name == tally.positive for name in names], totals.gold.shape)
+            return np.broadcast_to(
+                [name == (self.positive or tally.positive) for name in names], totals.gold.shape
+            )
+        if self._over_all:
+            return np.broadcast_to([*[True] * (len(names) - 1), self.counts_no_answer], totals.gold.shape)
         return totals.gold > 0
 
     def faults(self, known: Known) -> list[str]:
-        lacking = self.average == "binary" and known.positive is None
-        return [f"{quoted(self.family)} needs the key 'positive'."] if lacking else []
+        if self.average == "binary" and (self.positive or known.positive) is None:
+            return [f"{quoted(self.family)} needs the key 'positive'."]
+        return super().faults(known) + unknown(
+            [self.positive] if self.positive else [], known.labels, "labels"
+        )
+
+    def sklearn_labels(self, tally: Classed, gold: Values) -> list[int]:
+        names = list(tally.classes.names)
+        if self.labels or self.average == "binary":
+            return [names.index(name) for name in self.labels or [str(self.positive or tally.positive)]]
+        in_gold = set(gold.tolist() if gold.ndim == 1 else np.flatnonzero(gold.any(axis=0)).tolist())
+        usual = (
+            range(len(names) if self.counts_no_answer else len(names) - 1)
+            if self._over_all
+            else sorted(in_gold)
+        )
+        return [code for code in usual if names[code] not in self.without]
 
     def reference(self, tally: Classed) -> float:
         from sklearn.metrics import precision_recall_fscore_support
 
         gold, predicted = tally.sides()
-        binary = self.average == "binary"
-        labels = [tally.classes.names.index(str(tally.positive))] if binary else sorted(set(gold.tolist()))
-        scores = precision_recall_fscore_support(
-            gold, predicted, labels=labels, average="macro" if binary else self.average, zero_division=0
+        labels, average = self.sklearn_labels(tally, gold), self.average.replace("binary", "macro")
+        options: dict[str, Any] = {
+            "labels": labels,
+            "average": average,
+            "beta": self.beta,
+            "zero_division": 0,
+        }
+        return (
+            float(precision_recall_fscore_support(gold, predicted, **options)[MEASURES.index(self.measure)])
+            if labels
+            else 0.0
         )
-        return float(scores[("precision", "recall", "f1").index(self.measure)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class FOfMeans(OverClasses):
+    """The harmonic mean of macro precision and macro recall, which is not the mean of the classes' F."""
+
+    def _means(self) -> list[OverClasses]:
+        return [
+            replace(_MACRO, measure=measure, labels=self.labels, without=self.without)
+            for measure in MEASURES[:2]
+        ]
+
+    def compute(self, tally: Classed, weights: Weights) -> Floats:
+        precision, recall = (mean.compute(tally, weights) for mean in self._means())
+        return ratio((1 + self.beta**2) * precision * recall, self.beta**2 * precision + recall)
+
+    def reference(self, tally: Classed) -> float:
+        precision, recall = (mean.reference(tally) for mean in self._means())
+        return (1 + self.beta**2) / (1 / precision + self.beta**2 / recall) if precision and recall else 0.0
+
+    def shares(self, tally: Classed) -> dict[str, float]:
+        return {}
+
+
+_MACRO = OverClasses(family="", words="", average="macro", measure="f1")
+
+
+def catalogue(title: str = "", **shared: Any) -> dict[str, Metric[Classed]]:
+    """`shared` are fields that all of them get."""
+    return by_name(
+        *(OverClasses(**own, **shared) for own in named("", ("macro", "micro", "weighted", "binary"), title)),
+        FOfMeans(
+            family="f1_of_means",
+            words=f"{title}F1 of means",
+            average="macro",
+            measure="f1",
+            takes=("labels", "without", "beta"),
+        ),
+    )
+
+
+def accuracy(title: str = "") -> Metric[Classed]:
+    """Where each item has one class. With `labels`, it is over the items that have them in the gold."""
+    return OverClasses(
+        family="accuracy",
+        words=f"{title}accuracy",
+        average="micro",
+        measure="recall",
+        takes=("labels", "without"),
+    )

@@ -23,32 +23,35 @@ class Totals(NamedTuple):
     hits: Floats
     predicted: Floats
     gold: Floats
+    found: Floats  # the hits by the gold's class, which is another only where types need not match
 
 
 class Events:
     """Things to count, each in one unit and of one class."""
 
-    def __init__(self, unit: Ints, column: Ints, classes: int) -> None:
-        self.unit, self.column, self.classes = unit, column, classes
+    def __init__(self, unit: Ints, column: Ints, classes: int, amount: Floats | None = None) -> None:
+        """Each counts once, or by its `amount`, a half or a whole."""
+        self.unit, self.column, self.classes, self.amount = unit, column, classes, amount
         self._last: tuple[Weights, Floats] | None = None  # the gold's sums serve one run after another
 
     @cached_property
     def whole(self) -> Floats:
-        return np.bincount(self.column, minlength=self.classes)[None].astype(float)
+        return np.bincount(self.column, self.amount, self.classes)[None].astype(float)
 
     @cached_property
     def _matrix(self) -> tuple[Ints, NDArray[np.float32]]:
         """The units that have events, and a row of counts for each."""
         used = np.bincount(self.unit) > 0
         units, rows = np.flatnonzero(used), (np.cumsum(used) - 1)[self.unit]
-        cells = np.bincount(rows * self.classes + self.column, minlength=len(units) * self.classes)
+        cells = np.bincount(rows * self.classes + self.column, self.amount, len(units) * self.classes)
         return units, cells.reshape(len(units), self.classes).astype(np.float32)
 
     def sums(self, weights: Weights) -> Floats:
         """One row a weighting, one column a class."""
         if len(weights) == 1 or max(weights.shape[1] * self.classes, len(self.unit)) > _DENSE_CELLS:
+            amount = 1 if self.amount is None else self.amount
             return np.array(
-                [np.bincount(self.column, row[self.unit], self.classes) for row in weights], float
+                [np.bincount(self.column, row[self.unit] * amount, self.classes) for row in weights], float
             )
         last = self._last
         if last is None or last[0] is not weights:
@@ -64,6 +67,7 @@ class Counts:
 
     gold: Events
     errors: Events  # the classes twice: of the gold things that it missed, and of its wrong predictions
+    # Where types need not match, the errors have the classes a third time: of all its predictions.
     names: Sequence[str]  # of the classes
 
     @classmethod
@@ -74,8 +78,11 @@ class Counts:
         return cls(gold, Events(unit, column, 2 * gold.classes), names)
 
     def _totals(self, gold: Floats, errors: Floats) -> Totals:
-        hits = gold - errors[:, : len(self.names)]
-        return Totals(hits, hits + errors[:, len(self.names) :], gold)
+        missed, wrong, *predicted = np.split(errors, self.errors.classes // len(self.names), axis=1)
+        found = gold - missed
+        if predicted:
+            return Totals(predicted[0] - wrong, predicted[0], gold, found)
+        return Totals(found, found + wrong, gold, found)
 
     def totals(self, weights: Weights) -> Totals:
         return self._totals(self.gold.sums(weights), self.errors.sums(weights))

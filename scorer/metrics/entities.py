@@ -1,88 +1,92 @@
-"""Metrics over entities. As in seqeval, the macro average also counts a type that is only predicted."""
+"""Precision, recall and F over entities. As in seqeval, the macro average also counts a type that is only
+predicted.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from math import nan
 from statistics import fmean
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-import numpy as np
-
-from scorer.arrays import Flags, Ints
-from scorer.metrics.averages import Averaged
+from scorer.arrays import Flags
+from scorer.declared import key, one_of
+from scorer.metrics.averages import Averaged, named
+from scorer.metrics.base import Metric, by_name
 from scorer.metrics.counts import Counts, Totals
+from scorer.metrics.matching import MATCHES
 
 Entity = tuple[int, int, str]  # its start, its exclusive end and its type
-Listed = list[list[Entity]]  # by sentence or text
-
-
-class Entities(NamedTuple):
-    """In text order."""
-
-    first: Ints
-    last: Ints
-    type: Ints
-
-    def only(self, kept: Flags | Ints) -> Entities:
-        return Entities(self.first[kept], self.last[kept], self.type[kept])
+Listed = list[list[Entity]]  # by sentence or text, in text order
 
 
 class WithEntities(Protocol):
-    def entity_counts(self, strict: bool) -> Counts | None: ...
+    def entity_counts(self, strict: bool = False, match: str = "exact") -> Counts | None: ...
 
     def listed_entities(self, strict: bool) -> tuple[Listed, Listed] | None:
         """The gold's and the run's, found by other means than the counts were."""
-
-
-def matches(gold: Entities, predicted: Entities) -> tuple[Flags, Flags]:
-    """For each predicted entity: whether gold has one with its boundaries, and one with its type too."""
-    if not len(gold.first):
-        return np.zeros(len(predicted.first), dtype=bool), np.zeros(len(predicted.first), dtype=bool)
-    near = np.searchsorted(gold.first, predicted.first).clip(max=len(gold.first) - 1)
-    bounds = (gold.first[near] == predicted.first) & (gold.last[near] == predicted.last)
-    return bounds, bounds & (gold.type[near] == predicted.type)
-
-
-def outcomes(gold: Entities, predicted: Entities) -> dict[str, int]:
-    """What became of each gold entity, and how many predicted ones touch no gold entity."""
-
-    def touched(these: Entities, others: Entities) -> int:
-        begun = np.searchsorted(others.first, these.last, side="right")
-        return int((begun > np.searchsorted(others.last, these.first)).sum())
-
-    same_bounds, right = (int(mask.sum()) for mask in matches(gold, predicted))
-    found = touched(gold, predicted)
-    return {
-        "correct": right,
-        "wrong type": same_bounds - right,
-        "wrong boundary": found - same_bounds,
-        "missed": len(gold.first) - found,
-        "spurious": len(predicted.first) - touched(predicted, gold),
-    }
 
 
 @dataclass(frozen=True, kw_only=True)
 class OverEntities(Averaged[WithEntities]):
     strict: bool = False
     of_entities: bool = True
+    match: str = key(one_of(*MATCHES), "exact")
 
     def counts(self, tally: WithEntities) -> Counts | None:
-        return tally.entity_counts(self.strict)
+        return tally.entity_counts(self.strict, self.match)
 
-    def counted(self, tally: WithEntities, names: Sequence[str], totals: Totals) -> Flags:
+    def usual_classes(self, tally: WithEntities, totals: Totals) -> Flags:
         return totals.gold + totals.predicted > 0
 
     def reference(self, tally: WithEntities) -> float:
         sides = tally.listed_entities(self.strict)
         if sides is None:
             return nan
-        gold, found = ({(n, *entity) for n, unit in enumerate(side) for entity in unit} for side in sides)
-        hits, both = Counter(e[3] for e in gold & found), Counter(e[3] for e in [*gold, *found])
-        if not both:
-            return 0.0
-        if self.average == "micro":
-            return 2 * hits.total() / both.total()
-        return fmean(2 * hits[name] / both[name] for name in both)
+        gold, predicted = (Counter(entity[2] for unit in side for entity in unit) for side in sides)
+        found, right = dict.fromkeys(gold, 0.0), dict.fromkeys(predicted, 0.0)
+        for truth, guess, credit in (
+            pair for unit in zip(*sides, strict=True) for pair in self._pairs(*unit)
+        ):
+            found[truth[2]] += credit
+            right[guess[2]] += credit
+        types = self.labels or [name for name in gold + predicted if name not in self.without]
+
+        def measure(names: list[str]) -> float:
+            precision = sum(right.get(n, 0) for n in names) / max(sum(predicted[n] for n in names), 1)
+            recall = sum(found.get(n, 0) for n in names) / max(sum(gold[n] for n in names), 1)
+            both = (
+                (1 + self.beta**2) / (1 / precision + self.beta**2 / recall) if precision and recall else 0.0
+            )
+            return {"precision": precision, "recall": recall, "f1": both}[self.measure]
+
+        return (
+            measure(list(types))
+            if self.average == "micro" or not types
+            else fmean(measure([name]) for name in types)
+        )
+
+    def _pairs(self, gold: list[Entity], predicted: list[Entity]) -> Iterator[tuple[Entity, Entity, float]]:
+        """In the plainest way, for the reference."""
+        if self.match == "exact":
+            yield from ((entity, entity, 1) for entity in set(gold) & set(predicted))
+            return
+        free = list(gold)
+        for guess in predicted:
+            overlapping = [truth for truth in free if truth[0] < guess[1] and guess[0] < truth[1]]
+            if overlapping:
+                free.remove(truth := min(overlapping, key=lambda e: (e != guess, e[:2] != guess[:2])))
+                same = truth[:2] == guess[:2]
+                credit = {"overlap": truth[2] == guess[2], "boundary": same, "partial": 1 if same else 0.5}
+                yield truth, guess, float(credit[self.match])
+
+
+def catalogue(strict: bool = False) -> dict[str, Metric[WithEntities]]:
+    prefix = "strict_entity_" if strict else "entity_"
+    found = [
+        OverEntities(**own, strict=strict)
+        for own in named(prefix, ("macro", "micro"), prefix.replace("_", " "))
+    ]
+    return by_name(*(replace(metric, takes=(*metric.takes, "match")) for metric in found))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from scorer.align.values import Aligned
@@ -26,7 +27,7 @@ def _suites(source: GoldSource, log: Log) -> list[Suite]:
         folders = [Path(error.file).parent]
     for folder in folders:
         try:
-            suites.append(Suite.open(folder))
+            suites.append(source.as_told(Suite.open(folder)))
         except Faults as error:
             for fault in error.faults:
                 log.about(file=error.file).add("broken-gold", fault)
@@ -74,10 +75,23 @@ def _entry(suite: Suite, name: str, log: Log) -> TaskRow:
     )
 
 
+def _rare_labels(gold: Gold) -> dict[str, int]:
+    return gold.task.kind.rare_labels(gold) if gold.task.metric.is_ready else {}
+
+
 def _spoilers(suite: Suite, gold: Gold, log: Log) -> None:
     kind = gold.task.kind
-    kind.lint(gold.task, gold, Aligned(gold.truth, gold.lines), log)
-    if rare := kind.rare_labels(gold):
+    found = Log(task=log.task, file=log.file)
+    kind.lint(
+        gold.task,
+        gold,
+        Aligned(gold.truth, gold.lines if "" in gold.task.gold_files else gold.lines * 0),
+        found,
+    )
+    log.problems.extend(
+        replace(problem, severity="warning") for problem in found.problems
+    )  # it can be scored
+    if rare := _rare_labels(gold):
         labels = ", ".join(
             f"{quoted(label)} ({counted(count, kind.item)})" for label, count in list(rare.items())[:12]
         )

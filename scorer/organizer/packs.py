@@ -35,17 +35,19 @@ def blind(suite: Suite, log: Log) -> Files:
     tasks = {}
     for name in suite.tasks:
         gold, doubts = suite.gold(name), suite.doubts(name)
-        task, kind = gold.task, gold.task.kind
+        task, kind, items = gold.task, gold.task.kind, without_labels(suite, gold, log.about(name))
         log.problems.extend(doubts)
-        files[f"{name}{kind.suffix}"] = kind.write(
-            without_labels(suite, gold, log.about(name)), None, Layout()
-        )
+        paths = _gold_paths(task, kind.pack_suffix)
+        files |= {
+            path: kind.write(items.part(part) if part else items, None, Layout())
+            for part, path in paths.items()
+        }
         parts = {part: getattr(task, part) for part in ("train", "dev") if getattr(task, part)}
         for part, path in parts.items():
             parts[part] = f"{part}/{name}{PurePath(path).suffix}"
             files[parts[part]] = part_file(suite, path)
         plain: dict[str, Any] = {
-            "gold": f"{name}{kind.suffix}",
+            "gold": paths.get("", paths),
             "gold_layout": Layout(),
             "unlabelled": (),
             "build": "",
@@ -53,6 +55,15 @@ def blind(suite: Suite, log: Log) -> Files:
         tasks[name] = replace(task, kind=kind.for_a_pack(), provisional=bool(doubts), **plain, **parts)
     files[configs.FILE] = configs.dumps(replace(config_of(suite, tasks), blind=True))
     return files
+
+
+def _gold_paths(task: Task, suffix: str | None = None) -> dict[str, str]:
+    """By slice, in a folder of our own making. Without `suffix`, each file keeps its own."""
+    paths = {}
+    for part, file in task.gold_files.items():
+        own = "".join(PurePath(file).suffixes[-2 if file.endswith(".gz") else -1 :])
+        paths[part] = (f"{task.name}/{part}" if part else task.name) + (suffix or own)
+    return paths
 
 
 def part_file(suite: Suite, path: str) -> Path:
@@ -70,7 +81,7 @@ def without_labels(suite: Suite, gold: Gold, log: Log) -> Items:
     if gold.values is None:
         return gold
     items, shown = gold.test_set, suite.shown(gold.task.name)
-    slices = {} if leaks.tells_label(gold.slice_names, gold) else items.slices
+    slices = {} if "" in gold.task.gold_files and leaks.tells_label(gold.slice_names, gold) else items.slices
     dropped = [name for name in items.texts if name not in shown]
     if dropped and gold.task.kind.shown_columns() is None:
         remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
@@ -113,19 +124,21 @@ def _placeholder_runs(gold: Gold) -> list[list[str]]:
 
 
 def reference(suite: Suite) -> Files:
-    """The gold byte for byte, so that it keeps its fingerprint, in one flat folder."""
-    tasks = {
-        name: replace(task, gold=f"{name}{PurePath(task.gold).suffix}", train=None, dev=None, build="")
-        for name, task in suite.tasks.items()
-    }
-    files: Files = {task.gold: suite.path(name) for name, task in tasks.items()}
+    """The gold and the suite's own code byte for byte, so that it keeps its fingerprint."""
+    files: Files = {}
+    tasks = {}
+    for name, task in suite.tasks.items():
+        paths = _gold_paths(task)
+        files |= {paths[part]: path for part, path in suite.paths(name).items()}
+        files |= {file: suite.code(file) for file in task.code_files}
+        tasks[name] = replace(task, gold=paths.get("", paths), train=None, dev=None, build="")
     return files | {configs.FILE: configs.dumps(config_of(suite, tasks))}
 
 
 def write(files: Files, out: Path) -> None:
     with new_folder(out) as staged:
         for path, content in files.items():
-            (staged / path).parent.mkdir(exist_ok=True)
+            (staged / path).parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, Path):
                 shutil.copyfile(content, staged / path)
             else:

@@ -1,7 +1,7 @@
 """A comparison as tables."""
 
 from scorer.report.blocks import Block, interval, number, p_value, without_empty_columns
-from scorer.report.score_blocks import coverage_note
+from scorer.report.score_blocks import coverage_note, doubt_note
 from scorer.scoring.results.differences import Comparison, Difference
 
 _LABELS_SHOWN = 15
@@ -20,7 +20,10 @@ def of_comparison(result: Comparison, details: bool) -> list[Block]:
             "A verdict needs p < 0.05, for each row on its own. No clear difference is no proof of a tie."
         )
     if any(found.status == "provisional" for _, found in named):
-        notes.append("Some scores are provisional.")
+        notes += doubt_note(result.problems) or ["Some scores are provisional."]
+    notes += dict.fromkeys(
+        policy for name in result.tasks if (policy := result.sides[0].tasks[name].about.policy)
+    )
     if result.not_compared:
         notes.append(f"In only one submission: {', '.join(result.not_compared)}.")
     title, header = (

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from scorer.kinds.breakdown import LabelScore
+from scorer.problems import Problem
+from scorer.readings import doubts
 from scorer.report.blocks import Block, count, interval, mean_and_std, number, without_empty_columns
 from scorer.scoring.results.scores import Result, TaskResult, Validation
 
@@ -24,7 +26,7 @@ def _not_submitted(result: Result | Validation) -> list[str]:
 
 def coverage_note(tasks: list[TaskResult]) -> list[str]:
     """What the intervals cover."""
-    runs = [len(task.runs) for task in tasks if task.ci]
+    runs = [len(task.run_scores) for task in tasks if task.ci]
     if not runs:
         return []
     if max(runs) == 1:
@@ -33,33 +35,55 @@ def coverage_note(tasks: list[TaskResult]) -> list[str]:
     return [f"Intervals cover the choice of test items and of seeds.{single}"]
 
 
+def _row_name(name: str, run: str | None) -> str:
+    return name if run is None else f"{name}, run {run}"
+
+
+def doubt_note(problems: Iterable[Problem]) -> list[str]:
+    tasks = dict.fromkeys(problem.task for problem in doubts(problems) if problem.task)
+    return [f"Provisional, since a reading is in doubt: {', '.join(tasks)}."] if tasks else []
+
+
 def summary(result: Result) -> Block:
     tasks = list(result.tasks.values())
     beside = list(dict.fromkeys(title for task in tasks for title in task.about.beside.values()))
     rows = []
-    for name, task in result.tasks.items():
+    for name, task in [
+        (name, one) for name, whole in result.tasks.items() for one in whole.systems or [whole]
+    ]:
         others = {
             title: number(task.metrics[key]) for key, title in task.about.beside.items() if task.metrics
         }
-        score, runs = mean_and_std(task.score, task.std), f"{len(task.runs)}/{task.required_runs}"
-        shown = (others.get(title, "") for title in beside)
-        rows.append([name, task.metric, score, interval(task.ci), *shown, runs, task.status])
+        runs = f"{len(task.runs)}/{task.required_runs}" if task.run is None else str(len(task.runs))
+        figures = [
+            mean_and_std(task.score, task.std),
+            interval(task.ci),
+            *(others.get(title, "") for title in beside),
+        ]
+        rows.append([_row_name(name, task.run), task.metric, *figures, runs, task.status])
+    rule = len(rows)
     rows += [
-        [name, "group", number(g.score), interval(g.ci), *[""] * len(beside), "", g.status]
-        for name, g in result.groups.items()
+        [_row_name(name, g.run), "group", number(g.score), interval(g.ci), *[""] * len(beside), "", g.status]
+        for name, whole in result.groups.items()
+        for g in whole.systems or [whole]
     ]
     notes = list(dict.fromkeys(t.about.beside_note for t in tasks if t.about.beside_note and t.metrics))
-    notes += coverage_note(tasks) + _not_submitted(result) if rows else ["Nothing was scored."]
+    notes += dict.fromkeys(task.about.policy for task in tasks if task.about.policy)
+    notes += (
+        coverage_note(tasks) + doubt_note(result.problems) + _not_submitted(result)
+        if rows
+        else ["Nothing was scored."]
+    )
     header = ["task", "metric", "score", "95% CI", *beside, "runs", "status"]
     title, align = heading(result.submission, result.suite), "llll" + "r" * len(beside) + "rl"
-    return without_empty_columns(Block(title, header, align, rows, notes, {}, len(tasks)))
+    return without_empty_columns(Block(title, header, align, rows, notes, {}, rule))
 
 
 def runs(task: TaskResult) -> Block:
-    rows = [[run.seed, *map(number, run.metrics.values())] for run in task.runs]
-    if len(rows) > 1:
+    rows = [[run.seed, *(number(run.metrics.get(name)) for name in task.metrics)] for run in task.runs]
+    if len(rows) > 1 and task.run is None:
         rows.append(["mean", *map(number, task.metrics.values())])
-    header = ["seed", *(task.about.titles[name] for name in task.metrics)]
+    header = ["seed" if task.run is None else "run", *(task.about.titles[name] for name in task.metrics)]
     return without_empty_columns(
         Block("runs", header, "l" + "r" * len(task.metrics), rows, rule_before=len(task.runs))
     )
@@ -97,7 +121,8 @@ def breakdown(task: TaskResult) -> dict[str, Block]:
         ),
         "examples": without_empty_columns(
             Block(
-                f"errors of seed {task.runs[0].seed}, with their gold",
+                f"errors of {f'seed {task.runs[0].seed}' if task.run is None else f'run {task.run}'}, "
+                "with their gold",
                 ["item", "text", "gold", "predicted"],
                 "llll",
                 [[e.item, e.text, e.gold, e.predicted] for e in found.examples],
@@ -122,4 +147,12 @@ def of_validation(result: Validation) -> list[Block]:
     ]
     verdict = "The files are valid." if result.ok else "The submission does not pass."
     title = heading(result.submission, result.suite)
-    return [Block(title, ["task", "runs", "status"], "lrl", rows, [*_not_submitted(result), verdict])]
+    return [
+        Block(
+            title,
+            ["task", "runs", "status"],
+            "lrl",
+            rows,
+            [*doubt_note(result.problems), *_not_submitted(result), verdict],
+        )
+    ]

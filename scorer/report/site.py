@@ -15,8 +15,10 @@ from scorer.scoring.results.standings import Leaderboard
 def _is_ours(out: Path) -> bool:
     """An earlier leaderboard may be replaced, unless someone has put files of their own among its pages."""
     try:
-        teams = json.loads((out / "leaderboard.json").read_bytes())["teams"]
+        board = json.loads((out / "leaderboard.json").read_bytes())
+        teams = board["teams"]
         reports = {out / team["report"] for team in teams.values()}
+        reports |= {out / report for report in board.get("pages", ())}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
     return set(out.glob("teams/[!.]*")) <= reports

@@ -43,9 +43,13 @@ class Claim:
 Candidate = tuple[Member, NamedSet | None]
 
 
+def is_bookkeeping(name: str) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(name))
+
+
 def _may_hold_predictions(member: Member) -> bool:
     known = not member.suffix or member.suffix in (*TEXT_SUFFIXES, *binary.READ, *binary.NOT_READ)
-    return known and not _BOOKKEEPING.fullmatch(member.name)
+    return known and not is_bookkeeping(member.name)
 
 
 def _with_entries(submission: Submission, members: list[Member]) -> list[Candidate]:
@@ -176,11 +180,15 @@ def _of_other_suites(
     return found
 
 
+def require_a_task(pattern: str, one_task: bool) -> None:
+    if not one_task and "task" not in fields_of(pattern):
+        raise ScorerError("The suite has several tasks. Put {task} in the pattern, or give --task.")
+
+
 def _by_pattern(
     submission: Submission, suite: Suite, only: str | None, pattern: Pattern, log: Log
 ) -> list[Claim]:
-    if "task" not in pattern.fields and not only and len(suite.tasks) > 1 and not suite.lone_file:
-        raise ScorerError("The suite has several tasks. Put {task} in the pattern, or give --task.")
+    require_a_task(pattern.text, bool(only) or len(suite.tasks) == 1 or suite.lone_file)
     said = {
         member: found
         for member, found in _said(submission, pattern).items()

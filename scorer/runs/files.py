@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -96,9 +96,14 @@ def text_of(name: str) -> str:
     return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
+def _stem(name: str) -> str:
+    """`model-1.5` has no suffix."""
+    return name if name.rpartition(".")[2].isdecimal() else PurePosixPath(name).stem
+
+
 def name_of(path: Path) -> str:
     name = text_of(Path(os.path.abspath(path)).name)  # noqa: PTH100 (it must not follow links)
-    return name if path.is_dir() else archives.without_suffix(name) or PurePosixPath(name).stem
+    return name if path.is_dir() else archives.without_suffix(name) or _stem(name.removesuffix(".gz"))
 
 
 @contextmanager
@@ -123,6 +128,14 @@ def opened(path: Path, pass_over: str = "") -> Iterator[Submission]:
         except Refusal as refusal:
             submission.refusal = refusal
         yield submission
+
+
+def listed(entry: Path) -> list[Member]:
+    """A file, or all in a folder, by their paths from the folder above."""
+    if not entry.is_dir():
+        return [_on_disk(entry, entry.name)]
+    found = [] if (entry / "suite.toml").exists() else _walk(entry)
+    return [replace(member, path=f"{text_of(entry.name)}/{member.path}") for member in found]
 
 
 def _reader(path: Path) -> Callable[[], bytes]:

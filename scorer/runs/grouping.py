@@ -57,13 +57,35 @@ def group(claims: list[Claim], gold: Gold, context: str, log: Log) -> list[Run]:
             )
             runs.setdefault(name, Run(name)).slots.append(Slot(part, files))
     limits.enforce(len(runs), limits.RUNS, "runs of one task")
-    ordered = sorted(
-        runs.values(),
-        key=lambda run: (not run.seed.isdecimal(), run.seed.zfill(20) if run.seed.isdecimal() else run.seed),
-    )
-    if not told:
+    ordered = sorted(runs.values(), key=lambda run: precedence(run.seed))
+    if not told and gold.task.has_seeds:
         _check_seeds(ordered, log)
     return ordered
+
+
+def precedence(name: str) -> tuple[int, int, str]:
+    """Runs are in this order: the primary one, those with a number, and the others."""
+    numbers = [piece for piece in naming.pieces(name) if piece.isdecimal()]
+    return (
+        0 if "primary" in words(name) else 1 if numbers else 2,
+        int(numbers[-1][:20]) if numbers else 0,
+        name,
+    )
+
+
+def _systems(claims: list[Claim], context: str) -> Names:
+    """Every file is a run. It is named by its number, or else by what sets its path apart."""
+    if len(claims) == 1:
+        return {claims[0]: _named_seed(claims[0]) or naming.seed_in(context) or "1"}
+    paths = {claim: [piece for piece in naming.pieces(claim.member.stem) if piece != "/"] for claim in claims}
+    shared = set.intersection(*map(set, paths.values()))
+    apart = {
+        claim: "-".join(piece for piece in path if piece not in shared)[-60:] for claim, path in paths.items()
+    }
+    short = {c: "primary" if "primary" in c.rest else _named_seed(c) or apart[c] or "1" for c in claims}
+    if len(set(short.values())) == len(claims):
+        return short
+    return {claim: apart[claim] or "1" for claim in claims}
 
 
 def _told(claims: list[Claim]) -> Names:
@@ -80,6 +102,8 @@ def _named_seed(claim: Claim) -> str | None:
 def _guessed(claims: list[Claim], gold: Gold, context: str, log: Log) -> Names:
     """Files that get the same name are rivals for one run."""
     trained = dict.fromkeys(claim.entry.train for claim in claims if claim.entry)
+    if not gold.task.has_seeds:
+        return _systems(claims, context)
     seeds = {claim: seed for claim in claims if (seed := _named_seed(claim))}
     if len(trained) > 1 and not seeds:
         message = f"Found predictions of models trained on {listed(trained)}. Hand in one system at a time."

@@ -16,8 +16,9 @@ _DEV = frozenset(["dev", "val", "valid", "validation", "development"])
 _NOT_TEST = _DEV | {"train", "training", "eval"}
 # What a file of predictions is called, when its name says nothing of the system.
 GENERIC = frozenset([
-    "pred", "preds", "predict", "predicted", "prediction", "predictions", "out", "output", "outputs", "result",
-    "results", "submission", "test", "answer", "answers", "s", "r", "seed", "run", "trial", "rep", "/",
+    "pred", "preds", "predict", "predicted", "prediction", "predictions", "out", "output", "outputs",
+    "result", "results", "submission", "test", "answer", "answers", "s", "r", "seed", "run", "trial", "rep",
+    "/",
 ])  # fmt: skip
 SETTINGS = frozenset(
     ["fold", "lr", "bs", "batch", "train", "shot", "shots", "k", "v", "version", "layer", "size", "e"]

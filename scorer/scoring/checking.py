@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scorer.align.values import Aligned
-from scorer.kinds.task import Gold
+from scorer.kinds.task import Gold, Task
 from scorer.options import Options
 from scorer.problems import (
     PASSED_OVER,
@@ -59,6 +59,21 @@ class CheckedTask:
     @property
     def problems(self) -> list[Problem]:
         return [*(problem for run in self.runs for problem in run.problems), *self.own]
+
+    @property
+    def primary(self) -> CheckedRun:
+        """The run named so, or else the one with the lowest number."""
+        return min(self.runs, key=lambda run: grouping.precedence(run.seed))
+
+    @property
+    def status(self) -> Status:
+        """As far as it can be told without scores: the best run may be any that is valid."""
+        task, runs = self.gold.task, self.runs
+        if task.has_seeds or not runs:
+            return self.status_of(runs)
+        return self.status_of(
+            [self.primary] if task.combine == "primary" else [run for run in runs if run.aligned]
+        )
 
     def status_of(self, runs: list[CheckedRun]) -> Status:
         """Of a score that comes from these of its runs."""
@@ -110,16 +125,34 @@ def _task(files: FileCheck, claims: list[Claim], log: Log) -> CheckedTask:
         runs = [_run(files, run) for run in grouping.group(claims, gold, files.submission.context, log)]
     except Refusal as refusal:
         log.about(file=claims[0].member.file).refuse(refusal)
+    _check_count(task, runs, log)
+    first_of: dict[str, CheckedRun] = {}
+    for run in runs:
+        if run.aligned and (first := first_of.setdefault(run.digest, run)) is not run:
+            remedy = " Check that each run had its own seed." if task.has_seeds else ""
+            run.about(log).add("identical-runs", f"The predictions equal those of {first.name}.{remedy}")
+    return CheckedTask(gold, runs, log.problems, files.suite.doubts(task.name))
+
+
+def _check_count(task: Task, runs: list[CheckedRun], log: Log) -> None:
     if 0 < len(runs) < task.runs:
         log.add(
             "run-count", f"Found {counted(len(runs), 'run')} of the {task.runs} that an official score needs."
         )
-    first_of: dict[str, CheckedRun] = {}
-    for run in runs:
-        if run.aligned and (first := first_of.setdefault(run.digest, run)) is not run:
-            message = f"The predictions equal those of {first.name}. Check that each run had its own seed."
-            run.about(log).add("identical-runs", message)
-    return CheckedTask(gold, runs, log.problems, files.suite.doubts(task.name))
+    if len(runs) > (task.max_runs or len(runs)):
+        names = listed(run.name for run in runs)
+        log.add("too-many-runs", f"Found {len(runs)} runs, and the task allows {task.max_runs}: {names}.")
+    if task.combine == "primary" and runs:
+        first = min(grouping.precedence(run.seed)[:2] for run in runs)
+        question = Question(
+            "the primary run", "Put 'primary' in its name, or number the runs.", code="duplicate-run"
+        )
+        try:
+            question.settle(
+                [Reading(run, run.name) for run in runs if grouping.precedence(run.seed)[:2] == first], log
+            )
+        except Refusal as refusal:
+            log.refuse(refusal)
 
 
 def _run(files: FileCheck, run: grouping.Run) -> CheckedRun:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from scorer.errors import ScorerError
+from scorer.kinds.task import Task
 from scorer.options import Options
 from scorer.problems import Log, Status, folded, has_errors
 from scorer.runs.files import Submission
@@ -54,9 +55,7 @@ def validate(submission: Submission, suite: Suite, options: Options) -> Validati
     log, tasks = Log(), {}
     for checked in checking.check(submission, suite, options, log):
         runs = tuple(RunCheck(run.seed, run.files) for run in checked.runs)
-        tasks[checked.gold.task.name] = TaskCheck(
-            checked.status_of(checked.runs), checked.gold.task.runs, runs
-        )
+        tasks[checked.gold.task.name] = TaskCheck(checked.status, checked.gold.task.runs, runs)
         log.problems.extend([*checked.problems, *checked.gold_doubts])
     return Validation(tasks=tasks, **_common(submission, suite, options, log, tasks))
 
@@ -69,16 +68,26 @@ def require_labels(suite: Suite) -> None:
         )
 
 
+def require_code(tasks: Iterable[Task]) -> None:
+    for task in tasks:
+        for metric in task.metrics.values():
+            if not metric.is_ready:
+                message = f"The metric {metric.name} of {task.name} is Python code from the suite's folder."
+                raise ScorerError(f"{message} If you trust it, add --allow-code.")
+
+
 def score(submission: Submission, suite: Suite, options: Options) -> Result:
     require_labels(suite)
     log, tasks = Log(), {}
     with one_thread():
         for checked in checking.check(submission, suite, options, log):
-            task = checked.gold.task
+            require_code([task := checked.gold.task])
             tasks[task.name] = task_scoring.score(checked, options)
             log.problems.extend(checked.problems)
             if not options.hosted:
                 log.problems.extend([*suite.inspect(task.name)[1], *checked.gold_doubts])
+            if policy := tasks[task.name].about.policy:
+                log.about(task.name).add("protocol", policy)
             if task.note:
                 log.about(task.name).add("protocol", task.note)
     groups = {
@@ -90,6 +99,22 @@ def score(submission: Submission, suite: Suite, options: Options) -> Result:
 
 
 def _group(members: tuple[str, ...], tasks: list[TaskResult]) -> GroupResult:
+    """Where tasks have a row for each run, so has their group, for the runs that all of them have."""
+    by_run = [{system.run: system for system in task.systems} for task in tasks]
+    names = [
+        name for name in next(filter(None, by_run), {}) if all(name in found for found in by_run if found)
+    ]
+    systems = (
+        replace(
+            _mean(members, [found.get(name, task) for found, task in zip(by_run, tasks, strict=True)]),
+            run=name,
+        )
+        for name in names
+    )
+    return replace(_mean(members, tasks), systems=tuple(systems))
+
+
+def _mean(members: tuple[str, ...], tasks: list[TaskResult]) -> GroupResult:
     statuses: list[Status] = [task.status for task in tasks]
     status = worst(statuses if len(tasks) == len(members) else ["incomplete", *statuses])
     group = GroupResult(status=status, tasks=members, about=About.group(members, [t.about for t in tasks]))

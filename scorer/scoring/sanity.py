@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from math import sqrt
+from math import nan, sqrt
 
+from scorer.arrays import Ints
+from scorer.errors import CodeFault
 from scorer.kinds.base import Tally
 from scorer.problems import Log
 
@@ -19,7 +21,7 @@ def check(tally: Tally, score: float, by_position: bool, hosted: bool, log: Log)
             log.add("matches-gold", "Every prediction is right. Check that this is not the gold column.")
         return
     agreement = tally.agreement()
-    baseline = gold.kept("baseline", lambda: kind.tally(gold, kind.baseline(gold)).score(metric))
+    baseline = gold.kept("baseline", lambda: score_or_nan(kind.tally(gold, kind.baseline(gold))))
     swap = "" if hosted else _swap_hint(tally, agreement)
     by_chance = agreement < min(2 / sqrt(len(gold)), 0.1)
     no_better = (baseline - score if metric.lower_is_better else score - baseline) <= 1e-12
@@ -33,6 +35,14 @@ def check(tally: Tally, score: float, by_position: bool, hosted: bool, log: Log)
             " Its items were matched by position, and may be in another order: write their ids or tokens."
         )
     log.add("below-baseline", message + swap)
+
+
+def score_or_nan(tally: Tally, units: Ints | slice = slice(None)) -> float:
+    """For a score that nobody asked for, on which an organizer's own metric need not work."""
+    try:
+        return tally.score(tally.gold.task.metric, units)
+    except CodeFault:
+        return nan
 
 
 def _swap_hint(tally: Tally, agreement: float) -> str:

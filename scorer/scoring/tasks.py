@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import isclose, isfinite
 
+from scorer.align.values import Aligned
 from scorer.kinds.base import Tally
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown
 from scorer.kinds.task import Gold
@@ -25,59 +26,90 @@ def _mean(values: Sequence[float]) -> float | None:
     return mean(values) if all(map(isfinite, values)) else None
 
 
-def _scored_run(run: CheckedRun, tally: Tally, options: Options, log: Log) -> dict[str, float]:
-    task = tally.gold.task
+@dataclass(frozen=True, eq=False)
+class _Scored:
+    run: CheckedRun
+    tally: Tally
+    scores: dict[str, float]
+
+
+def _scored(run: CheckedRun, aligned: Aligned, checked: CheckedTask, options: Options) -> _Scored:
+    """Errors are the run's own. Warnings about its score spoil nothing."""
+    task, tally = checked.gold.task, checked.gold.task.kind.tally(checked.gold, aligned.values)
     scores = {name: tally.score(metric) for name, metric in task.metrics.items()}
+    errors, warnings = (run.about(Log(found, task.name)) for found in (run.problems, checked.own))
     if not isfinite(official := scores[task.metric.name]):
-        log.add("undefined-metric", f"{task.metric.title} does not exist for these predictions.")
-        return scores
-    sanity.check(tally, official, bool(run.aligned and run.aligned.by_position), options.hosted, log)
+        errors.add("undefined-metric", f"{task.metric.title} does not exist for these predictions.")
+        return _Scored(run, tally, scores)
+    sanity.check(tally, official, aligned.by_position, options.hosted, warnings)
     if options.verify:
-        _verify(tally, scores, log)
-    return scores
+        _verify(tally, scores, errors)
+    return _Scored(run, tally, scores)
 
 
 def score(checked: CheckedTask, options: Options) -> TaskResult:
-    gold, task, metric = checked.gold, checked.gold.task, checked.gold.task.metric
-    valid = [(run, task.kind.tally(gold, run.aligned.values)) for run in checked.runs if run.aligned]
-    by_run = [
-        _scored_run(run, tally, options, run.about(Log(checked.own, task.name))) for run, tally in valid
-    ]
-    unscored = TaskResult(
-        status=checked.status_of(checked.runs),
-        metric=metric.name,
+    task = checked.gold.task
+    scored = {run: _scored(run, run.aligned, checked, options) for run in checked.runs if run.aligned}
+    if task.has_seeds or not checked.runs:
+        return _result(checked, checked.runs, scored, options)
+    valid = [run for run in checked.runs if checked.status_of([run]) != "invalid"]
+    chosen = (
+        checked.primary if task.combine == "primary" or checked.primary in valid or not valid else valid[0]
+    )
+    if task.combine == "best" and valid:
+        pick = min if task.metric.lower_is_better else max
+        chosen = pick(valid, key=lambda run: scored[run].scores[task.metric.name])
+    result = _result(checked, [chosen], scored, options)
+    if task.combine != "each":
+        return result
+    brief = replace(options, details=False, breakdown=False)
+    systems = (result if run is chosen else _result(checked, [run], scored, brief) for run in checked.runs)
+    return replace(result, systems=tuple(replace(system, details=None) for system in systems))
+
+
+def _result(
+    checked: CheckedTask, runs: list[CheckedRun], scored: dict[CheckedRun, _Scored], options: Options
+) -> TaskResult:
+    """With the mean score of these of its runs."""
+    gold, task, status = checked.gold, checked.gold.task, checked.status_of(runs)
+
+    def shown(run: CheckedRun) -> RunResult:
+        own = checked.status_of([run])
+        hidden = own == "invalid" or (task.has_seeds and status == "invalid")
+        scores = {} if hidden else {name: _mean([value]) for name, value in scored[run].scores.items()}
+        return RunResult(run.seed, run.files, scores, own)
+
+    result = TaskResult(
+        status=status,
+        metric=task.metric.name,
         required_runs=task.runs,
-        runs=tuple(RunResult(run.seed, run.files, {}) for run in checked.runs),
+        runs=tuple(map(shown, checked.runs)),
         references=task.references,
+        combine=task.combine,
+        run=None if task.has_seeds or not runs else runs[0].seed,
         about=About.task(task),
     )
-    if unscored.status == "invalid":
-        return unscored
-    tallies, official, estimate = (
-        [tally for _, tally in valid],
-        [scores[metric.name] for scores in by_run],
-        None,
+    if status == "invalid":
+        return result
+    tallies, official = (
+        [scored[run].tally for run in runs],
+        [scored[run].scores[result.metric] for run in runs],
     )
+    estimate = None
     if options.resamples:
-        estimate = Estimate.of_runs(
-            official, resampled(metric, tallies, gold, options.resamples, options.random_seed)
-        )
-    shares = [metric.shares(tally) for tally in tallies] if options.details else [{}]
+        draws = resampled(task.metric, tallies, gold, options.resamples, options.random_seed)
+        estimate = Estimate.of_runs(official, draws, gold.cluster_count)
+    shares = [task.metric.shares(tally) for tally in tallies] if options.details else [{}]
+    digests = tuple(run.digest for run in checked.runs if run.aligned)
     return replace(
-        unscored,
+        result,
         score=mean(official),
         std=std(official),
-        ci=estimate.interval(metric.bounds) if estimate else None,
-        runs=tuple(
-            replace(run, metrics={name: _mean([value]) for name, value in scores.items()})
-            for run, scores in zip(unscored.runs, by_run, strict=True)
-        ),
-        metrics={name: _mean([scores[name] for scores in by_run]) for name in by_run[0]},
+        ci=estimate.interval(task.metric.bounds) if estimate else None,
+        metrics={name: _mean([scored[run].scores[name] for run in runs]) for name in task.metrics},
         details=_breakdown(gold, tallies, options) if options.details or options.breakdown else None,
         evidence=Evidence(
-            estimate,
-            tuple(run.digest for run in checked.runs),
-            {label: mean([run[label] for run in shares]) for label in shares[0]},
+            estimate, digests, {label: mean([run[label] for run in shares]) for label in shares[0]}
         ),
     )
 
@@ -87,7 +119,9 @@ def _verify(tally: Tally, scores: dict[str, float], log: Log) -> None:
     for name, metric in tally.gold.task.metrics.items():
         expected = metric.reference(tally)
         if expected is None:
-            log.add("assumed", f"--verify has no second implementation of {name}, and did not check it.")
+            Log(log.problems, log.task).add(
+                "not-verified", f"--verify has no second implementation of {name}, and did not check it."
+            )
             continue
         neither_exists = not isfinite(expected) and not isfinite(scores[name])
         if not neither_exists and not isclose(scores[name], expected, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE):
@@ -100,7 +134,7 @@ def _breakdown(gold: Gold, tallies: Sequence[Tally], options: Options) -> Breakd
     if options.hosted:
         return None
     slices = {
-        name: _mean([tally.score(gold.task.metric, gold.unit_of[rows]) for tally in tallies])
+        name: _mean([sanity.score_or_nan(tally, gold.unit_of[rows]) for tally in tallies])
         for name, rows in gold.slices.items()
         if options.details or len(rows) >= SMALLEST_SHOWN
     }

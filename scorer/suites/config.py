@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,13 +11,12 @@ from scorer import declared
 from scorer.columns.roles import words
 from scorer.declared import SWITCH, TEXT, TEXTS, Rule
 from scorer.errors import ScorerError
-from scorer.kinds import KINDS
-from scorer.kinds.task import Task
-from scorer.problems import listed, quoted, suggestion
+from scorer.kinds import KINDS, binding
+from scorer.kinds.task import NAME, Task
+from scorer.problems import quoted, suggestion
 
 FILE = "suite.toml"
 FORMAT = 2
-_NAME = re.compile(r"[^\W_][\w .+-]{0,99}")  # a task's name is also a folder's
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ _TOP = {
     "name": TEXT, "description": TEXT, "blind": SWITCH, "tasks": _TABLES, "groups": _TABLES,
 }  # fmt: skip
 _GROUP = {"tasks": Rule("a list of different tasks", lambda v: TEXTS.test(v) and bool(v))}
-_BINDING = {"kind": declared.one_of(*KINDS), "metric": TEXT}
+_BINDING = {"kind": declared.one_of(*KINDS), "metric": binding.METRIC, "report": binding.METRICS}
 TASK_KEYS = (
     _BINDING
     | declared.rules(Task)
@@ -62,15 +60,16 @@ def bound(name: str, table: declared.Table, format_1: bool = False) -> tuple[Tas
     kind = KINDS[table["kind"]](**declared.values(table, KINDS[table["kind"]]))
     own = {*_BINDING, *declared.rules(Task), *declared.rules(kind)}
     faults = [f"A {kind.name} task has no {quoted(key)}." for key in table if key not in own]
-    if not _NAME.fullmatch(name) or name[-1] in ". ":
+    if not NAME.fullmatch(name) or name[-1] in ". ":
         faults.append("A task's name may have only letters, digits, spaces and . _ + - between them.")
-    if (metric := kind.catalogue().get(table["metric"])) is None:
-        faults.append(
-            f"{quoted(table['metric'])} is no {kind.name} metric. Choose from {listed(kind.catalogue())}."
-        )
-    if faults or metric is None:
-        return None, faults
-    return Task(name=name, kind=kind, metric=metric, format_1=format_1, **declared.values(table, Task)), []
+    try:
+        metric, *report = (binding.bound(spec, kind) for spec in [table["metric"], *table.get("report", ())])
+    except binding.Unbound as fault:
+        return None, [*faults, str(fault)]
+    keys = declared.values(table, Task)
+    return None if faults else Task(
+        name=name, kind=kind, metric=metric, report=tuple(report), format_1=format_1, **keys
+    ), faults
 
 
 def task_of(name: str, table: declared.Table, format_1: bool) -> tuple[Task | None, list[str]]:

@@ -14,9 +14,9 @@ from scorer.columns.document import Document
 from scorer.columns.layout import LAYOUT
 from scorer.columns.text import decode
 from scorer.errors import ScorerError
-from scorer.kinds import KINDS, detect
+from scorer.kinds import KINDS, binding, detect
 from scorer.kinds import gold as golds
-from scorer.kinds.task import Task
+from scorer.kinds.task import Gold, Task
 from scorer.problems import Log, Problem, Refusal, has_errors, listed, quoted, suggestion
 from scorer.readings import doubts
 from scorer.suites import config as configs
@@ -43,7 +43,7 @@ def suite_of(
     try:
         document = Document.of(path.name, read_bytes(path))
         told = LAYOUT.convert(keys.get("gold_layout", {}))
-        found = detect.tasks_in(path, document, told, _kinds(keys), log)
+        found = detect.tasks_in(path, document, told, _kinds(keys), "kind" in keys, log)
         tasks = [
             _completed(
                 path, document, replace(_task(path, one, keys), holds_a_run=holds_a_run), keys, for_suite
@@ -63,7 +63,10 @@ def _kinds(keys: Mapping[str, Any]) -> list[str]:
     if "kind" in keys:
         return [keys["kind"]]
     catalogues = {name: kind().catalogue() for name, kind in KINDS.items()}
-    metric = keys.get("metric")
+    try:
+        metric = binding.table_of(keys["metric"]).get("name") if "metric" in keys else None
+    except binding.Unbound as fault:
+        raise ScorerError(str(fault)) from None
     owners = [name for name, catalogue in catalogues.items() if metric is None or metric in catalogue]
     if not owners:
         choices = list(dict.fromkeys(name for catalogue in catalogues.values() for name in catalogue))
@@ -71,7 +74,7 @@ def _kinds(keys: Mapping[str, Any]) -> list[str]:
             f"There is no metric {quoted(str(metric))}.{suggestion(str(metric), choices)} "
             f"Choose from {listed(choices, 99)}."
         )
-    particular = keys.keys() - {"metric", *declared.rules(Task)}
+    particular = keys.keys() - {"metric", "report", *declared.rules(Task)}
     return [name for name in owners if particular <= declared.rules(KINDS[name]).keys()] or owners
 
 
@@ -93,22 +96,24 @@ def _task(path: Path, found: detect.Detected, keys: Mapping[str, Any]) -> Task:
     return task
 
 
+def _read(task: Task, document: Document, log: Log) -> Gold:
+    return golds.read(task, {"": (document, log)}, False, log)
+
+
 def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, Any], for_suite: bool) -> Task:
     """With what its gold shows. What is in doubt is not written down, since that would settle it."""
     try:
-        gold = golds.read(task, document, False, log := Log())
+        gold = _read(task, document, log := Log())
     except Refusal as refusal:
         if refusal.code != "unknown-label" or not path.with_name(LABEL_LIST).is_file():
             raise
         names = decode(read_bytes(path.with_name(LABEL_LIST))).split()
-        gold = golds.read(
-            task := task.having(labels=tuple(names), numbered=True), document, False, log := Log()
-        )
+        gold = _read(task := task.having(labels=tuple(names), numbered=True), document, log := Log())
     kind = gold.task.kind
     if "metric" not in keys:
         task = replace(task, metric=kind.default_metric())
         if task.metric.of_entities:  # whose faults the first reading did not look for
-            gold = golds.read(task, document, False, log := Log())
+            gold = _read(task, document, log := Log())
     if has_errors(log.problems) or doubts(log.problems):
         return task
     task = replace(
@@ -117,7 +122,7 @@ def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, An
         gold_layout=gold.layout.written() if for_suite else task.gold_layout,
     )
     for fault in task.faults():
-        raise ScorerError(f"{path}: {fault} Give it with --set, or --positive.")
+        raise ScorerError(f"{path}: {fault} --positive and --set give a task's keys.")
     return task
 
 

@@ -10,12 +10,13 @@ from functools import cached_property
 from math import isnan
 from pathlib import Path
 
-from scorer import declared
 from scorer.columns.document import Document
 from scorer.columns.text import decode
 from scorer.errors import GoldNotBuilt, ScorerError
 from scorer.kinds import gold as golds
+from scorer.kinds.base import Tally
 from scorer.kinds.task import Gold, Task
+from scorer.metrics.base import Metric
 from scorer.problems import Log, Problem, Refusal, has_errors
 from scorer.readings import DOUBT, doubts
 from scorer.suites import config as configs
@@ -55,8 +56,33 @@ class Suite:
     def tasks(self) -> Mapping[str, Task]:
         return self.config.tasks
 
+    def paths(self, task: str) -> dict[str, Path]:
+        """Of its gold, by slice."""
+        return {name: self.root / file for name, file in self.tasks[task].gold_files.items()}
+
     def path(self, task: str) -> Path:
-        return self.root / self.tasks[task].gold
+        """The first of those, or the first that is missing."""
+        return min(self.paths(task).values(), key=Path.is_file)
+
+    def code(self, file: str) -> bytes:
+        path = self.root / file
+        if not path.is_file() or not path.resolve().is_relative_to(self.root.resolve()):
+            raise ScorerError(f"The suite's metric is in {path}, which is no file inside the suite's folder.")
+        return path.read_bytes()
+
+    def with_code(self) -> Suite:
+        """With its own metrics ready to run."""
+
+        def ready(metric: Metric[Tally]) -> Metric[Tally]:
+            return metric.with_code(self.code(metric.code_file)) if metric.code_file else metric
+
+        if self.config.blind or not any(task.code_files for task in self.tasks.values()):
+            return self
+        tasks = {
+            n: replace(t, metric=ready(t.metric), report=tuple(map(ready, t.report)))
+            for n, t in self.tasks.items()
+        }
+        return replace(self, config=replace(self.config, tasks=tasks), _read={})
 
     @cached_property
     def built(self) -> list[str]:
@@ -64,7 +90,7 @@ class Suite:
 
     @cached_property
     def _stats(self) -> list[os.stat_result]:
-        return [self.path(task).stat() for task in self.built]
+        return [path.stat() for task in self.built for path in self.paths(task).values()]
 
     def is_gold(self, file: Path) -> bool:
         """Under whatever name."""
@@ -84,8 +110,8 @@ class Suite:
         if name not in self._read:
             task, gold, log = self.tasks[name], None, Log(task=name, file=str(self.path(name)))
             try:
-                document = Document.of(task.gold, read_bytes(self.path(name)))
-                gold = golds.read(task, document, self.config.blind, log)
+                documents = {part: _document(path, log) for part, path in self.paths(name).items()}
+                gold = golds.read(task, documents, self.config.blind, log)
                 if not has_errors(log.problems):
                     _check_usable(gold, log)
             except Refusal as refusal:
@@ -132,7 +158,10 @@ class Suite:
         found = {}
         for name in self.built:
             try:
-                found[name] = fingerprint.of_task(self.tasks[name], [read_bytes(self.path(name))])
+                files = [part.encode() + read_bytes(path) for part, path in self.paths(name).items()]
+                code = self.tasks[name].metric.code_file
+                files += [self.code(code)] if code and not self.config.blind else []
+                found[name] = fingerprint.of_task(self.tasks[name], files)
             except Refusal as refusal:
                 raise ScorerError(f"{self.path(name)}: {refusal.message}") from None
         return found
@@ -142,13 +171,21 @@ class Suite:
         return fingerprint.of_suite(self.fingerprints, self.config.groups)
 
 
+def _document(path: Path, log: Log) -> tuple[Document, Log]:
+    try:
+        return Document.of(path.name, read_bytes(path)), log.about(file=str(path))
+    except Refusal as refusal:
+        where = "" if log.file == str(path) else f"In {path}: "
+        raise Refusal(refusal.code, where + refusal.message, refusal.line) from None
+
+
 def _check_usable(gold: Gold, log: Log) -> None:
     task = gold.task
     for fault in task.faults():
         log.add("broken-gold", fault)
-    if gold.values is None and task.table().get("labels") is None and "labels" in declared.rules(task.kind):
+    if gold.values is None and task.kind.needs_labels and not task.kind.known().labels:
         log.add("broken-gold", "A blind pack must list each task's labels.")
-    if gold.values is None or has_errors(log.problems):
+    if gold.values is None or has_errors(log.problems) or not task.metric.is_ready:
         return
     if isnan(task.kind.tally(gold, gold.values).score(task.metric)):
         message = f"{task.metric.title} does not exist for this gold: it is constant."

@@ -71,9 +71,7 @@ def inputs(gold: Gold, tasks: Iterable[Task]) -> list[str]:
     safe = [name for name in gold.texts if name_words(name) not in labels_of_others]
     if chosen is None:
         return [
-            name
-            for name in safe
-            if name == task.gold_layout.text or not _may_tell(name, gold.texts[name], gold)
+            name for name in safe if name == gold.text_name or not _may_tell(name, gold.texts[name], gold)
         ]
     if unknown := [name for name in chosen if name not in safe]:
         raise ScorerError(

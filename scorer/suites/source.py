@@ -23,6 +23,7 @@ class GoldSource:
     gold: Pathlike | None = None
     suite: str | None = None
     keys: Mapping[str, Any] = field(default_factory=dict)  # of a task, as the caller gives them
+    allow_code: bool = False
     run: Path | None = None  # which may be the gold file itself
 
     @classmethod
@@ -30,17 +31,19 @@ class GoldSource:
         """From the options of a command, or the arguments of a function."""
         require("gold", given.get("gold"), str | os.PathLike | None, "a path")
         require("keys", given.get("keys"), Mapping | None, "a dict of a task's keys")
-        for name in ("suite", "kind", "metric"):
+        require("metric", given.get("metric"), str | dict | None, "one name, or a dict of a name and options")
+        for name in ("suite", "kind"):
             require(name, given.get(name), str | None, "one name")
-        keys = told.merged(given.get("keys") or {}, told.parsed(given.get("settings", ())))
-        keys |= {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
+        keys = {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
+        keys |= {"report": list(given["report"])} if given.get("report") else {}
+        keys = told.merged(told.merged(keys, given.get("keys") or {}), told.parsed(given.get("settings", ())))
         for name, layout in (("column", "run_layout"), ("gold_column", "gold_layout")):
             require(name, column := given.get(name), str | int | None, "a column's name or number")
             if column is not None:
                 number = isinstance(column, str) and column.lstrip("-").isdecimal()
                 keys = told.merged(keys, {layout: {"label": int(column) if number else column}})
         told.check(keys)
-        return cls(given.get("gold"), given.get("suite"), keys)
+        return cls(given.get("gold"), given.get("suite"), keys, bool(given.get("allow_code")))
 
     @property
     def path(self) -> Path:
@@ -87,6 +90,10 @@ class GoldSource:
             raise ScorerError(f"{self.path} has no suite {quoted(self.suite)}. Choose from {listed(names)}.")
         return named
 
+    def as_told(self, suite: Suite) -> Suite:
+        suite = told.applied(suite, self.keys)
+        return suite.with_code() if self.allow_code else suite
+
     def nothing_there(self) -> ScorerError:
         found = f"{self.path} holds no {FILE}" if self.path.exists() else f"there is no gold at {self.path}"
         return ScorerError(
@@ -103,14 +110,14 @@ class GoldSource:
             raise _several(there)
         if not there and self.suite is None:
             raise self.nothing_there()
-        return told.applied((there or found)[0], self.keys)
+        return self.as_told((there or found)[0])
 
     def fitting(self, tasks_named: Callable[[Suite], set[str]], task: str | None) -> Suite:
         """The suite of which the most tasks are named."""
         found = self.candidates()
         best = self._most_named(found, tasks_named, task)
         others = tuple(suite.config for suite in found if suite is not best and suite.name != best.name)
-        return replace(told.applied(best, self.keys), others=others)
+        return replace(self.as_told(best), others=others)
 
     def _most_named(
         self, found: list[Suite], tasks_named: Callable[[Suite], set[str]], task: str | None

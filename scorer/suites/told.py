@@ -9,6 +9,8 @@ from typing import Any
 
 from scorer import declared
 from scorer.errors import ScorerError
+from scorer.kinds import KINDS
+from scorer.kinds.task import Task
 from scorer.problems import quoted
 from scorer.suites import config as configs
 from scorer.suites.folder import Suite
@@ -24,6 +26,7 @@ _READING = (
     "run_scheme",
     "labels",
     "range",
+    "report",
 )
 _TEXTS = ("separator", "comment", "worksheet", "positive")  # which are never numbers
 
@@ -70,11 +73,11 @@ def applied(suite: Suite, keys: Mapping[str, Any]) -> Suite:
         )
     tasks = {}
     for name, task in suite.tasks.items():
-        own = {
-            key: v
-            for key, v in keys.items()
-            if key in declared.rules(task) or key in declared.rules(task.kind)
-        }
+        known = {"report", *declared.rules(task), *declared.rules(task.kind)}
+        own = {key: value for key, value in keys.items() if key in known}
+        if "report" in own:
+            more = [spec for spec in own["report"] if _is_of_kind(spec, task)]
+            own["report"] = [*(metric.spec for metric in task.report), *more]
         if fixed := [key for key in ("labels", "range") if key in own and key in task.table()]:
             raise ScorerError(f"The suite sets the {fixed[0]} of {name} itself.")
         changed, faults = configs.task_of(name, merged(task.table(), own), task.format_1)
@@ -82,3 +85,9 @@ def applied(suite: Suite, keys: Mapping[str, Any]) -> Suite:
             raise ScorerError("\n".join(faults))
         tasks[name] = changed
     return replace(suite, config=replace(suite.config, tasks=tasks), _read={})
+
+
+def _is_of_kind(spec: Any, task: Task) -> bool:
+    """A name that no kind has is left in, to be an error."""
+    name = (spec.get("name") if isinstance(spec, dict) else spec.partition("(")[0]) or ""
+    return name in task.kind.catalogue() or not any(name in kind().catalogue() for kind in KINDS.values())

@@ -76,6 +76,9 @@ class Regression(Rows[NumberTally]):
     def tally(self, gold: Gold, predicted: Values) -> NumberTally:
         return NumberTally(gold, predicted)
 
+    def elements(self, items: Items, values: Values) -> list[float]:
+        return list(values.tolist())
+
     def drafted(self, gold: Gold, for_suite: bool) -> Self:
         """A suite gets the whole numbers around its gold as its range."""
         low, high = floor(gold.truth.min()), ceil(gold.truth.max())

@@ -95,6 +95,49 @@ def spearman(tally: NumberTally, weights: Weights) -> Floats:
     return result
 
 
+def kendall(tally: NumberTally, weights: Weights) -> Floats:
+    """Tau-b. A unit that is drawn twice ties with itself on both sides."""
+    few, many = sorted(tally.ties, key=np.max)
+    both = np.unique(many * (few.max() + 1) + few, return_inverse=True)[1]
+    rows = np.asarray(weights, np.float64)
+
+    def tied(places: Ints) -> Floats:
+        order = np.argsort(places, kind="stable")
+        sizes = np.add.reduceat(rows[:, order], np.flatnonzero(np.diff(places[order], prepend=-1)), axis=1)
+        pairs: Floats = (sizes * sizes).sum(axis=1)
+        return pairs
+
+    pairs, tied_few, tied_many = rows.sum(axis=1) ** 2, tied(few), tied(many)  # each pair counts both ways
+    agreeing = (
+        pairs
+        - tied_few
+        - tied_many
+        + tied(both)
+        - 4 * _inversions(few, np.argsort(both, kind="stable"), rows)
+    )
+    result: Floats = np.clip(agreeing / np.sqrt((pairs - tied_few) * (pairs - tied_many)), -1, 1)
+    return result
+
+
+def _inversions(places: Ints, order: Ints, rows: Floats) -> Floats:
+    """The weight of the pairs whose places fall, in this order. Each is counted at the highest bit that
+    differs.
+    """
+    total = np.zeros(len(rows))
+    for bit in reversed(range(int(places.max()).bit_length())):
+        higher, is_set = places[order] >> (bit + 1), (places[order] >> bit) & 1
+        drawn = rows[:, order]
+        ones = drawn * is_set
+        before = np.cumsum(ones, axis=1) - ones
+        total += ((before - before[:, np.searchsorted(higher, higher)]) * (drawn - ones)).sum(axis=1)
+        order = order[np.argsort(places[order] >> bit, kind="stable")]
+    return total
+
+
+def rmse(tally: NumberTally, weights: Weights) -> Floats:
+    return np.sqrt(mse(tally, weights))
+
+
 def mse(tally: NumberTally, weights: Weights) -> Floats:
     return tally.means(weights)["squared"]
 
@@ -150,7 +193,11 @@ def _error(formula: Callable[[NumberTally, Weights], Floats], in_sklearn: str) -
     )
 
 
-CORRELATIONS = by_name(_correlation(pearson, "pearsonr"), _correlation(spearman, "spearmanr"))
+CORRELATIONS = by_name(
+    _correlation(pearson, "pearsonr"),
+    _correlation(spearman, "spearmanr"),
+    _correlation(kendall, "kendalltau"),
+)
 METRICS: dict[str, Metric[NumberTally]] = by_name(
     Formula(
         family="r2",
@@ -162,5 +209,6 @@ METRICS: dict[str, Metric[NumberTally]] = by_name(
     ),
     *CORRELATIONS.values(),
     _error(mse, "mean_squared_error"),
+    _error(rmse, "root_mean_squared_error"),
     _error(mae, "mean_absolute_error"),
 )

@@ -5,25 +5,37 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from scorer.align.items import Items
 from scorer.align.values import whole_number
+from scorer.arrays import Ints
 from scorer.columns import reader
 from scorer.columns.document import Document
+from scorer.columns.layout import DOCUMENT
+from scorer.columns.reader import Columns
 from scorer.columns.roles import name_words
 from scorer.guess import gold_tokens
 from scorer.guess.clues import GoldClues
 from scorer.kinds import gold_labels
 from scorer.kinds.base import GoldFile
+from scorer.kinds.rows import clusters_of
 from scorer.kinds.tagging import tagset
 from scorer.kinds.task import Task
 from scorer.problems import Log, Refusal, quoted
 from scorer.readings import Question, setting
 
+_NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*(newdoc\b|begin document|[\w:.-]*doc(ument)?[_ -]?id\s*=)")
 _TWO_TAGS = re.compile(r"[,|;/ ][BIESLU]-")
 
 
 def file_of(
-    document: Document, task: Task, clues: GoldClues, multiword: tuple[int, ...], log: Log
+    document: Document,
+    task: Task,
+    clues: GoldClues,
+    multiword: tuple[int, ...],
+    documents: tuple[int, ...],
+    log: Log,
 ) -> GoldFile:
     layout = gold_tokens.propose(document, replace(task.gold_layout, multiword=bool(multiword)), clues, log)
     columns = reader.read(document, layout, "token")
@@ -47,12 +59,34 @@ def file_of(
         keys=tokens or [""] * len(sheet),
         lines=sheet.lines,
         starts=sheet.sentence_starts,
+        clusters=_clusters(document, columns, documents),
         has_keys=tokens is not None,
         label_name=columns.name(columns.label),
         multiword=multiword,
         ranges_left_out=sheet.ranges_left_out,
     )
     return GoldFile(items, tags, layout)
+
+
+def _clusters(document: Document, columns: Columns, documents: tuple[int, ...]) -> Ints | None:
+    """`documents` are the sentences, from 1, that open one."""
+    sheet, cluster = columns.sheet, columns.layout.cluster
+    if cluster is None and documents:
+        if max(documents) > len(sheet.sentence_starts):
+            raise Refusal(
+                "broken-gold", f"'documents' names sentence {max(documents):,}, which the gold does not have."
+            )
+        return np.searchsorted(sheet.sentence_starts[np.sort(documents) - 1], np.arange(len(sheet)), "right")
+    if cluster != DOCUMENT or sheet.named(DOCUMENT) is not None:
+        return clusters_of(columns)
+    opening = [
+        number for number, line in enumerate(document.text.split("\n"), 1) if _NEW_DOCUMENT.match(line)
+    ]
+    if not opening:
+        raise Refusal(
+            "broken-gold", "The gold marks no documents, by -DOCSTART-, `# newdoc` or `# document_id = `."
+        )
+    return np.searchsorted(opening, sheet.lines)
 
 
 def labels_in(task: Task, items: Items, cells: list[str], log: Log) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -24,37 +25,29 @@ from scorer.guess import gold_tokens, run_tokens
 from scorer.guess.clues import GoldClues
 from scorer.kinds import gold_labels
 from scorer.kinds.base import GoldFile
-from scorer.kinds.breakdown import Breakdown, label_scores
+from scorer.kinds.breakdown import Breakdown, with_entities
 from scorer.kinds.labelled import OneLabel
+from scorer.kinds.tagging import from_spans, schemes, tagset
 from scorer.kinds.tagging import gold as reading
-from scorer.kinds.tagging import schemes, tagset
 from scorer.kinds.tagging.schemes import Scheme, Tagged
 from scorer.kinds.tagging.tagset import TagCoder, TagSet
 from scorer.kinds.tagging.tally import TagTally
 from scorer.kinds.task import Gold, Task
-from scorer.metrics.base import Known, Metric, by_name
-from scorer.metrics.classes import OverClasses
-from scorer.metrics.entities import OverEntities, outcomes
+from scorer.metrics import agreement, classes, entities
+from scorer.metrics.base import Known, Metric
 from scorer.problems import Log, quoted
 from scorer.readings import Question, setting
 
-_METRICS: dict[str, Metric[TagTally]] = by_name(
-    *(
-        OverClasses(family=f"{a}_f1", words=f"token {a} F1", average=a, measure="f1")
-        for a in ("macro", "micro")
-    ),
-    *(
-        OverEntities(
-            family=f"{mode}entity_{a}_f1".replace(" ", "_"),
-            words=f"{mode}entity {a} F1",
-            average=a,
-            measure="f1",
-            strict=bool(mode),
-        )
-        for mode in ("", "strict ")
-        for a in ("macro", "micro")
-    ),
-)
+_METRICS: dict[str, Metric[TagTally]] = {
+    **classes.catalogue("token ", gold_only=True),
+    "accuracy": classes.accuracy("token "),
+    **agreement.METRICS,
+    **entities.catalogue(),
+    **entities.catalogue(strict=True),
+}
+_USUAL = [
+    f"{level}{average}_f1" for level in ("", "entity_", "strict_entity_") for average in ("macro", "micro")
+]
 _SCHEME = one_of(*sorted(schemes.BY_NAME))
 _BOTH_LEVELS = "NER metrics are over tokens, O included. Entity F1 is seqeval's macro F1."
 
@@ -67,6 +60,7 @@ class Tagging(OneLabel[TagTally]):
     file_help = "a line for each token with the token, a tab and its tag, and a blank line between sentences."
 
     multiword: tuple[int, ...] = key(PLACES, ())
+    documents: tuple[int, ...] = key(PLACES, ())
     scheme: str | None = key(_SCHEME, None)
     run_scheme: str | None = key(_SCHEME, None)
 
@@ -87,7 +81,7 @@ class Tagging(OneLabel[TagTally]):
         return schemes.BY_NAME.get(self.scheme or self.found or "")
 
     def known(self) -> Known:
-        return Known(self.tags.classes, self.tags.types[:-1])
+        return Known(self.tags.classes, self.tags.types[:-1], self.positive)
 
     def values_help(self) -> str:
         return f"Labels: {', '.join(self.tags.classes)}."
@@ -99,7 +93,7 @@ class Tagging(OneLabel[TagTally]):
         return _METRICS
 
     def usual_metrics(self) -> Sequence[Metric[TagTally]]:
-        return list(_METRICS.values())
+        return [_METRICS[name] for name in _USUAL]
 
     def default_metric(self) -> Metric[TagTally]:
         return _METRICS["entity_micro_f1" if self._of_entities else "macro_f1"]
@@ -109,7 +103,7 @@ class Tagging(OneLabel[TagTally]):
         return ("entity_macro_f1", "entity F1", _BOTH_LEVELS) if shown else None
 
     def gold_file(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile:
-        return reading.file_of(document, task, clues, self.multiword, log)
+        return reading.file_of(document, task, clues, self.multiword, self.documents, log)
 
     def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
         kind = self
@@ -156,6 +150,8 @@ class Tagging(OneLabel[TagTally]):
         return reader.sheet_of(document, run_tokens.shape(document, told, expected, Log()), "token")
 
     def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
+        if (tagged := from_spans.as_tags(document, told, expected, log)) is not document:
+            document, told = tagged, Layout()
         layout = run_tokens.propose(document, replace(told, multiword=bool(self.multiword)), expected, log)
         return tokens.align(reader.read(document, layout, "token"), expected, log)
 
@@ -169,21 +165,21 @@ class Tagging(OneLabel[TagTally]):
             log.add(
                 "unknown-label", f"Found prefixes that {self.run_scheme} does not have. Correct `run_scheme`."
             )
-        values, classes = (
+        values, target = (
             self.tags.values(run.values, scheme),
             schemes.IOB2 if self._folds(golds) else golds or schemes.IOB2,
         )
         if scheme is not (golds or schemes.IOB2):
             log.add("adapted", f"Read the tags as {scheme.name}.")
-        if scheme is classes or (self._folds(scheme) and classes is schemes.IOB2):
+        if scheme is target or (self._folds(scheme) and target is schemes.IOB2):
             return replace(run, values=values)
-        if self.run_scheme or scheme.prefixes != classes.prefixes:
-            values["label"][tagged.at] = self.tags.class_table[tagged.written_in(classes), tagged.types]
+        if self.run_scheme or scheme.prefixes != target.prefixes:
+            values["label"][tagged.at] = self.tags.class_table[tagged.written_in(target), tagged.types]
         elif not task.metric.of_entities:
             question = Question(
-                "the tags' classes", setting(f"run_scheme={scheme.name}", f"run_scheme={classes.name}")
+                "the tags' classes", setting(f"run_scheme={scheme.name}", f"run_scheme={target.name}")
             )
-            question.doubt("as they are written", f"converted from {scheme.name} to {classes.name}", log)
+            question.doubt("as they are written", f"converted from {scheme.name} to {target.name}", log)
         return replace(run, values=values)
 
     def coded(self, values: Values) -> Values:
@@ -210,7 +206,12 @@ class Tagging(OneLabel[TagTally]):
             )
 
     def tally(self, gold: Gold, predicted: Values) -> TagTally:
-        return TagTally(gold, predicted, self.tags, None)
+        return TagTally(gold, predicted, self.tags, self.positive)
+
+    def elements(self, items: Items, values: Values) -> list[list[str | None]]:
+        names = [*self.tags.tags, None]
+        tags, starts = [names[code] for code in values["tag"].tolist()], starts_of(items.lengths).tolist()
+        return [tags[start:end] for start, end in pairwise([*starts, len(tags)])]
 
     def example(self, gold: Gold, item: int) -> tuple[str, str]:
         sentence = int(gold.unit_of[item])
@@ -222,18 +223,12 @@ class Tagging(OneLabel[TagTally]):
         )
 
     def breakdown(self, tallies: Sequence[TagTally], reveal: bool) -> Breakdown:
-        found = super().breakdown(tallies, reveal)
-        types = [counts for tally in tallies if (counts := tally.entity_counts(False))]
-        if not types:
-            return found
-        runs = [outcomes(*tally.entities(False)) for tally in tallies]
-        errors = {name: sum(run[name] for run in runs) / len(runs) for name in runs[0]}
-        return replace(found, entities=label_scores(types, only_predicted_too=True), entity_errors=errors)
+        return with_entities(super().breakdown(tallies, reveal), tallies)
 
     def for_a_pack(self) -> Self:
         """A pack has no tags to tell its scheme by."""
         plain = self._gold_scheme in (None, schemes.IOB2) or self._folds(self._gold_scheme)
-        return self if plain or self.scheme else replace(self, scheme=self.found)
+        return replace(self, documents=(), scheme=self.scheme or (None if plain else self.found))
 
     def placeholders(self, chance: Floats) -> list[str]:
         """Each is O, or a whole entity."""

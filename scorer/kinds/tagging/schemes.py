@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.arrays import Flags, Ints
-from scorer.metrics.entities import Entities
+from scorer.metrics.matching import Entities
 
 PREFIXES = "OBIES"
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)

@@ -15,7 +15,7 @@ from scorer.columns.sheet import starts_of
 from scorer.kinds.tagging import schemes
 from scorer.kinds.tagging.schemes import PREFIXES, Scheme, Tagged
 from scorer.metrics.counts import NO_ANSWER
-from scorer.metrics.entities import Entities
+from scorer.metrics.matching import Entities
 from scorer.problems import suggestion
 
 # A token's value: its tag in the tag set, its class for the token metrics, and its file's scheme.

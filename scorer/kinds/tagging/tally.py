@@ -12,8 +12,10 @@ from scorer.kinds.class_tally import ClassTally
 from scorer.kinds.tagging import schemes
 from scorer.kinds.tagging.tagset import TagSet
 from scorer.kinds.task import Gold
+from scorer.metrics import matching
 from scorer.metrics.counts import NO_ANSWER, Counts, Events
-from scorer.metrics.entities import Entities, Entity, Listed, matches
+from scorer.metrics.entities import Entity, Listed
+from scorer.metrics.matching import Entities
 
 _IN_SEQEVAL = {"BIOES": "IOBES", "IO": None}  # IO has no strict mode, since all of its sequences are valid
 
@@ -40,14 +42,15 @@ class TagTally(ClassTally, Keeper):
         gold = self.gold.kept(("entities", strict), lambda: self._found(self.gold, self.gold.truth, strict))
         return gold, self.kept(("entities", strict), lambda: self._found(self, self.predicted, strict))
 
-    def entity_counts(self, strict: bool) -> Counts | None:
-        return self.kept(strict, lambda: self._count(strict)) if self.tags.has_entities else None
+    def entity_counts(self, strict: bool = False, match: str = "exact") -> Counts | None:
+        return (
+            self.kept((strict, match), lambda: self._count(strict, match)) if self.tags.has_entities else None
+        )
 
-    def _count(self, strict: bool) -> Counts:
+    def _count(self, strict: bool, match: str) -> Counts:
         (gold, found), types, unit_of = self.entities(strict), self.tags.types, self.gold.unit_of
         events = self.gold.kept(("types", strict), lambda: Events(unit_of[gold.first], gold.type, len(types)))
-        missed, wrong = ~matches(found, gold)[1], ~matches(gold, found)[1]
-        return Counts.of(events, missed, (unit_of[found.first[wrong]], found.type[wrong]), types)
+        return matching.counts(events, gold, found, unit_of[found.first], match, types)
 
     def listed_entities(self, strict: bool) -> tuple[Listed, Listed] | None:
         if not self.tags.has_entities:

@@ -9,7 +9,7 @@ from typing import Any
 
 from scorer.options import Options
 from scorer.output import write_text
-from scorer.problems import Log, listed
+from scorer.problems import Log, has_errors, listed
 from scorer.report import html, markup, messages, score_blocks
 from scorer.runs import files
 from scorer.scoring import pipeline
@@ -19,21 +19,28 @@ from scorer.suites.folder import Suite
 
 def _score(given: Path, strict: bool) -> Result:
     """A missing score may sort first on the platform, so a submission must have every task."""
-    suite = Suite.open(given / "ref")
+    suite = Suite.open(given / "ref").with_code()
     with files.opened(given / "res", pass_over="metadata") as submission:
         options = Options(strict=strict, hosted=True)
         result = pipeline.score(replace(submission, name="submission", context=""), suite, options)
-    log = Log()
+    log, tasks = Log(), result.tasks.values()
+    # Where runs are different systems, a broken one spoils only itself.
+    scored = all(task.score is not None for task in tasks) and not has_errors(
+        p for p in result.problems if not p.task
+    )
+    unofficial = strict and any(task.status == "provisional" for task in tasks)
     if result.not_submitted and result.tasks:
         log.add(
             "no-predictions",
             f"Found no predictions for {listed(result.not_submitted, 100)}. Hand in every task.",
         )
-    elif not result.ok and not any(problem.severity == "error" for problem in result.problems):
+    elif scored and unofficial:
         log.add(
-            "run-count", "This competition takes only official scores. Hand in every run.", severity="error"
+            "run-count",
+            "This competition takes only official scores. Hand in every run, and see to any doubt.",
+            severity="error",
         )
-    return replace(result, ok=result.ok and not log.problems, problems=(*log.problems, *result.problems))
+    return replace(result, ok=scored and not log.problems, problems=(*log.problems, *result.problems))
 
 
 def run(given: Path, output: Path, competition: dict[str, Any]) -> tuple[int, str, str]:

@@ -10,6 +10,7 @@ from scorer.organizer.packs import placeholder_files
 from scorer.problems import counted, printable
 from scorer.report.blocks import Block
 from scorer.report.markup import markdown, markdown_text
+from scorer.scoring.results.about import POLICIES
 from scorer.suites.folder import Suite
 
 _LIKE_THIS = "laid out as below."
@@ -38,6 +39,8 @@ def overview(suite: Suite, title: str) -> str:
             ]
         )
         notes += [f"{name}: {task.description} {task.note}".strip()] if task.description or task.note else []
+        notes += [f"{name}: {POLICIES[task.combine]}"] if task.combine in POLICIES else []
+        notes += [f"{name}: At most {counted(task.max_runs, 'run')}."] if task.max_runs else []
     groups = [
         f"The score of {name} is the mean of {', '.join(tasks)}."
         for name, tasks in suite.config.groups.items()
@@ -62,8 +65,8 @@ def evaluation(strict: bool) -> str:
     return f"""\
 # Evaluation
 
-A run is the predictions of one random seed. A task's score is the mean of its runs' scores, never the best of
-them. A submission with fewer runs than the task asks for {fewer}.
+Unless the overview says otherwise, a run is the predictions of one random seed, and a task's score is the
+mean of its runs' scores. A submission with fewer runs than the task asks for {fewer}.
 
 A submission must cover every task. If a file does not line up with the test set, nothing is scored, and the
 scoring log (standard error) gives the file, the line and what to fix.

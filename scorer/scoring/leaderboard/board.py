@@ -3,59 +3,91 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
+from unicodedata import normalize
 
 from scorer.options import Options
-from scorer.problems import Log
+from scorer.problems import Log, quoted, suggestion
+from scorer.runs.entrants import Entrant
 from scorer.scoring import pipeline
-from scorer.scoring.leaderboard import ranking, teams
+from scorer.scoring.leaderboard import ranking, workers
+from scorer.scoring.leaderboard.roster import Roster
 from scorer.scoring.results.about import About
 from scorer.scoring.results.scores import Result
 from scorer.scoring.results.standings import Leaderboard, Team
 from scorer.suites.folder import Suite
 
 Progress = Callable[[int, int], None]  # the teams done, and all of them
+Graded = list[tuple[Entrant, Result]]
+
+
+def enrolled(entrants: list[Entrant], roster: Roster, log: Log) -> list[Entrant]:
+    """Under the names to show, and without those who have withdrawn."""
+    present = {normalize("NFC", entrant.name) for entrant in entrants}
+    for team in [team for team, profile in roster.items() if team not in present and not profile.withdrawn]:
+        log.add(
+            "ignored-file", f"--teams names {quoted(team)}, who handed in nothing.{suggestion(team, present)}"
+        )
+    return [
+        replace(entrant, title=entrant.title.replace(entrant.name, profile.name or entrant.name, 1))
+        for entrant in entrants
+        if not (profile := roster.of(entrant.name)).withdrawn
+    ]
 
 
 def grade(
-    entrants: list[teams.Entrant],
+    entrants: list[Entrant],
     suite: Suite,
     options: Options,
+    roster: Roster,
     log: Log,
     jobs: int | None,
-    reporter: teams.Reporter | None,
+    reporter: workers.Reporter | None,
     progress: Progress | None,
 ) -> Leaderboard:
     pipeline.require_labels(suite)
     suite = suite.ready(log)
-    results: dict[str, Result] = {}
-    for result in teams.score_all(entrants, suite, options, jobs, reporter):
-        results[result.submission] = result
+    pipeline.require_code(suite.tasks.values())
+    graded: Graded = []
+    for pair in zip(entrants, workers.score_all(entrants, suite, options, jobs, reporter), strict=True):
+        graded.append(pair)
         if progress:
-            progress(len(results), len(entrants))
-    ranking.flag_copies(results, log)
+            progress(len(graded), len(entrants))
+    ranking.flag_copies(graded, log)
     tasks, groups, about = {}, {}, {}
-    for name, task in suite.tasks.items():
-        if entries := {team: result.tasks[name] for team, result in results.items() if name in result.tasks}:
-            tasks[name] = ranking.rank(entries, options.strict)
-            if task.note:
-                log.about(name).add("protocol", task.note)
+    for name in suite.tasks:
+        if entries := [(entrant, result.tasks[name]) for entrant, result in graded if name in result.tasks]:
+            tasks[name] = ranking.rank(entries, roster, options.strict)
+            log.problems.extend(suite.doubts(name))
     for name in suite.config.groups:
-        if means := {team: result.groups[name] for team, result in results.items() if name in result.groups}:
-            about[name] = next(iter(means.values())).about
-            groups[name] = ranking.rank(means, options.strict)
-    listed = {}
-    for entrant in entrants:
-        result = results[entrant.name]
-        problems = tuple(problem for problem in result.problems if problem.severity != "note")
-        listed[entrant.name] = Team(result.ok, entrant.report, problems)
+        if means := [(entrant, result.groups[name]) for entrant, result in graded if name in result.groups]:
+            groups[name], about[name] = ranking.rank(means, roster, options.strict), means[0][1].about
+    for_all = (p for _, result in graded for p in result.problems if p.code in ("protocol", "not-verified"))
     return Leaderboard(
         suite=suite.name,
         signature=pipeline.signature(suite, options),
         ok=any(row.score is not None for rows in tasks.values() for row in rows),
-        problems=(*log.problems, *suite.notes),
+        problems=tuple(dict.fromkeys([*log.problems, *for_all, *suite.notes])),
         tasks=tasks,
         groups=groups,
-        teams=listed,
+        teams=_teams(graded, roster),
+        pages=tuple(entrant.report for entrant in entrants),
         about_tasks={name: About.task(task) for name, task in suite.tasks.items()},
         about_groups=about,
     )
+
+
+def _teams(graded: Graded, roster: Roster) -> dict[str, Team]:
+    """A team with several steps has the problems of all, and the last one's report."""
+    teams: dict[str, Team] = {}
+    for entrant, result in graded:
+        earlier = teams.get(entrant.name, Team(True, "", (), ""))
+        problems = (
+            *earlier.problems,
+            *(problem for problem in result.problems if problem.severity != "note"),
+        )
+        name = roster.of(entrant.name).name or entrant.name
+        teams[entrant.name] = Team(
+            earlier.ok and result.ok, entrant.report, tuple(dict.fromkeys(problems)), name
+        )
+    return teams

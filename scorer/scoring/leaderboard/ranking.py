@@ -3,61 +3,93 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scorer.problems import Log, listed
+from scorer.runs.entrants import Entrant
+from scorer.scoring.leaderboard.roster import Profile, Roster
 from scorer.scoring.results.scores import GroupResult, Result, TaskResult
 from scorer.scoring.results.standings import Standing
 from scorer.scoring.stats import ranks
-from scorer.scoring.stats.inference import ALPHA
+from scorer.scoring.stats.inference import ALPHA, Estimate
 from scorer.scoring.stats.resample import one_thread
 
 LEADERS = 20  # whose pairs a page shows
 
 
-def _standing(team: str, entry: TaskResult | GroupResult) -> Standing:
-    standing = Standing(team=team, status=entry.status, score=entry.score, ci=entry.ci)
-    if isinstance(entry, GroupResult) or entry.score is None:
-        return standing
-    return replace(standing, std=entry.std, scores=tuple(entry.run_scores))
+Row = tuple[Standing, Estimate | None]
 
 
-def rank(entries: Mapping[str, TaskResult | GroupResult], strict: bool) -> tuple[Standing, ...]:
-    """The ranked teams, best first, and then the others."""
-    sign = 1 if next(iter(entries.values())).about.lower_is_better else -1
-    rows = [_standing(team, entry) for team, entry in entries.items()]
-    rows.sort(key=lambda row: (row.score is None, sign * (row.score or 0), row.team))
-    ranked = [row for row in rows if row.status == "official" or (row.status == "provisional" and not strict)]
-    places = ranks.shared_ranks([row.score or 0.0 for row in ranked])
+def _rows(entrant: Entrant, entry: TaskResult | GroupResult, profile: Profile) -> Iterator[Row]:
+    systems: Sequence[TaskResult | GroupResult] = entry.systems or [entry]
+    for system in systems:
+        row = Standing(
+            team=entrant.name,
+            name=profile.name or entrant.name,
+            run=system.run,
+            step=entrant.step,
+            affiliation=profile.affiliation,
+            track=profile.track,
+            baseline=profile.baseline,
+            status=system.status,
+            score=system.score,
+            ci=system.ci,
+            report=entrant.report,
+            is_one_of_several=bool(entry.systems),
+        )
+        if isinstance(system, TaskResult) and system.score is not None:
+            row = replace(row, std=system.std, scores=tuple(system.run_scores))
+        yield row, system.evidence.estimate
+
+
+def rank(
+    entries: Sequence[tuple[Entrant, TaskResult | GroupResult]], roster: Roster, strict: bool
+) -> tuple[Standing, ...]:
+    """Each track's ranked rows, best first, and then all the others."""
+    sign = 1 if entries[0][1].about.lower_is_better else -1
+    rows = [row for entrant, entry in entries for row in _rows(entrant, entry, roster.of(entrant.name))]
+    rows.sort(key=lambda row: (row[0].score is None, sign * (row[0].score or 0), row[0].team))
+    tracks: dict[str, list[Row]] = defaultdict(list)
+    unranked = []
+    for row, estimate in rows:
+        if not row.baseline and (row.status == "official" or (row.status == "provisional" and not strict)):
+            tracks[row.track or ""].append((row, estimate))
+        else:
+            unranked.append(row)
+    return (*(row for track in sorted(tracks) for row in _placed(tracks[track])), *unranked)
+
+
+def _placed(best_first: list[Row]) -> list[Standing]:
+    places = ranks.shared_ranks([row.score or 0.0 for row, _ in best_first])
     placed = [
-        replace(row, rank=place, tied_with_best=place == 1) for row, place in zip(ranked, places, strict=True)
+        replace(row, rank=place, tied_with_best=place == 1)
+        for (row, _), place in zip(best_first, places, strict=True)
     ]
-    estimates = [estimate for row in ranked if (estimate := entries[row.team].evidence.estimate)]
-    if estimates and len(estimates) == len(ranked):
-        with one_thread():
-            p = ranks.adjusted_p(estimates, places)
-        leaders = (p[:LEADERS, :LEADERS] * p[:LEADERS, :LEADERS].T).tolist()  # the lower half is all ones
-        placed = [
-            replace(
-                row,
-                rank_range=span,
-                tied_with_best=bool(p[: places.count(1), at].min() >= ALPHA),
-                p_values=tuple(leaders[at]) if at < LEADERS else (),
-            )
-            for at, (row, span) in enumerate(zip(placed, ranks.rank_ranges(p), strict=True))
-        ]
-    taken = {row.team for row in ranked}
-    return (*placed, *(row for row in rows if row.team not in taken))
+    estimates = [estimate for _, estimate in best_first if estimate]
+    if len(estimates) < len(placed):
+        return placed
+    with one_thread():
+        p = ranks.adjusted_p(estimates, places)
+    leaders = (p[:LEADERS, :LEADERS] * p[:LEADERS, :LEADERS].T).tolist()  # the lower half is all ones
+    return [
+        replace(
+            row,
+            rank_range=span,
+            tied_with_best=bool(p[: places.count(1), at].min() >= ALPHA),
+            p_values=tuple(leaders[at]) if at < LEADERS else (),
+        )
+        for at, (row, span) in enumerate(zip(placed, ranks.rank_ranges(p), strict=True))
+    ]
 
 
-def flag_copies(results: Mapping[str, Result], log: Log) -> None:
+def flag_copies(results: Sequence[tuple[Entrant, Result]], log: Log) -> None:
     """One shared run is enough, whatever its format, name or seed."""
     owners: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for team, result in results.items():
+    for entrant, result in results:
         for name, task in result.tasks.items():
             for digest in task.evidence.digests:
-                owners[name, digest][team] = None
+                owners[name, digest][entrant.name] = None
     shared: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
     for (name, _), teams in owners.items():
         if len(teams) > 1:

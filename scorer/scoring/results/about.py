@@ -8,6 +8,12 @@ from dataclasses import dataclass, field
 from scorer.kinds.task import Task
 from scorer.scoring.stats.inference import Estimate, Interval
 
+POLICIES = {
+    "best": "The score is the best run's, picked on the test set, so it is too high by its luck.",
+    "primary": "The score is the primary run's.",
+    "each": "Each run is a system of its own.",
+}
+
 
 @dataclass(frozen=True)
 class About:
@@ -23,6 +29,7 @@ class About:
     beside_note: str = ""
     description: str = ""
     note: str = ""
+    policy: str = ""  # what its runs come to, unless that is their mean
     references: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
@@ -34,10 +41,12 @@ class About:
             task.metric.lower_is_better,
             of_entities=task.metric.of_entities,
             titles={name: metric.title for name, metric in task.metrics.items()},
-            beside={companion[0]: companion[1]} if companion else {},
+            beside=({companion[0]: companion[1]} if companion else {})
+            | {m.name: m.title for m in task.report},
             beside_note=companion[2] if companion else "",
             description=task.description,
             note=task.note,
+            policy=POLICIES.get(task.combine, ""),
             references=task.references,
         )
 

@@ -43,7 +43,8 @@ class Validation(Table):
 class RunResult:
     seed: str
     files: tuple[str, ...]
-    metrics: Mapping[str, float | None]  # empty where the task is invalid
+    metrics: Mapping[str, float | None]  # empty where it has no score
+    status: Status
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,12 +59,17 @@ class TaskResult:
     metrics: Mapping[str, float | None] = field(default_factory=dict)  # means over the runs
     references: Mapping[str, float]
     details: Breakdown | None = None
+    combine: str = "mean"
+    run: str | None = None  # the one that the score is of, unless it is a mean
+    # Under `each`, every run as a result of its own.
+    systems: tuple[TaskResult, ...] = field(default=(), metadata=INTERNAL, repr=False)
     about: About = field(metadata=INTERNAL, repr=False)
     evidence: Evidence = field(default_factory=Evidence, metadata=INTERNAL, repr=False, compare=False)
 
     @property
     def run_scores(self) -> list[float]:
-        return [score for run in self.runs if (score := run.metrics.get(self.metric)) is not None]
+        runs = [run for run in self.runs if self.run in (None, run.seed)]
+        return [score for run in runs if (score := run.metrics.get(self.metric)) is not None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +78,8 @@ class GroupResult:
     score: float | None = None
     ci: Interval | None = None
     tasks: tuple[str, ...]
+    run: str | None = None
+    systems: tuple[GroupResult, ...] = field(default=(), metadata=INTERNAL, repr=False)
     about: About = field(metadata=INTERNAL, repr=False)
     evidence: Evidence = field(default_factory=Evidence, metadata=INTERNAL, repr=False, compare=False)
 
@@ -98,10 +106,15 @@ class Result(Table):
             "runs",
             "required_runs",
             "status",
+            "run",
         )
 
     def _records(self) -> Iterable[dict[str, Any]]:
-        for name, task in self.tasks.items():
-            yield vars(task) | ends("ci", task.ci) | {"type": "task", "name": name, "runs": len(task.runs)}
-        for name, group in self.groups.items():
-            yield vars(group) | ends("ci", group.ci) | {"type": "group", "name": name}
+        for name, whole in self.tasks.items():
+            for task in whole.systems or [whole]:
+                yield (
+                    vars(task) | ends("ci", task.ci) | {"type": "task", "name": name, "runs": len(task.runs)}
+                )
+        for name, mean in self.groups.items():
+            for group in mean.systems or [mean]:
+                yield vars(group) | ends("ci", group.ci) | {"type": "group", "name": name}

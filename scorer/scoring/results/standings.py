@@ -14,7 +14,13 @@ from scorer.scoring.stats.inference import Interval
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    team: str
+    team: str  # the name in its path
+    name: str  # to show
+    run: str | None = None  # None for a mean
+    step: int | None = None
+    affiliation: str | None = None
+    track: str | None = None
+    baseline: bool = False
     status: Status
     score: float | None
     std: float | None = None
@@ -25,6 +31,14 @@ class Standing:
     scores: tuple[float, ...] = ()  # of its runs
     # The adjusted p against each of the leading teams, for as many as a page has room for.
     p_values: tuple[float, ...] = field(default=(), metadata=INTERNAL, repr=False)
+    report: str = field(default="", metadata=INTERNAL, repr=False)
+    is_one_of_several: bool = field(default=False, metadata=INTERNAL, repr=False)  # rows of its team's runs
+
+    @property
+    def title(self) -> str:
+        """What tells it from the other rows of its table."""
+        run = f", run {self.run}" if self.is_one_of_several else ""
+        return f"{self.name}{run}{'' if self.step is None else f', step {self.step}'}"
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,7 @@ class Team:
     ok: bool
     report: str  # the path of its page, from the leaderboard's folder
     problems: tuple[Problem, ...]  # its errors and warnings
+    name: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +54,7 @@ class Leaderboard(Table):
     tasks: Mapping[str, tuple[Standing, ...]]
     groups: Mapping[str, tuple[Standing, ...]]
     teams: Mapping[str, Team]
+    pages: tuple[str, ...]  # all reports, of which a team has one for each step
     about_tasks: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
     about_groups: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
 
@@ -55,6 +71,12 @@ class Leaderboard(Table):
             "ci_low",
             "ci_high",
             "status",
+            "team_name",
+            "run",
+            "step",
+            "track",
+            "affiliation",
+            "baseline",
         )
 
     def _records(self) -> Iterable[dict[str, Any]]:
@@ -65,9 +87,11 @@ class Leaderboard(Table):
                         vars(row)
                         | ends("ci", row.ci)
                         | ends("rank", row.rank_range)
-                        | {"type": kind, "name": name}
+                        | {"type": kind, "name": name, "team_name": row.name}
                     )
         listed = {row.team for rows in self.tasks.values() for row in rows}
         yield from (
-            {"type": "team", "team": team, "status": "invalid"} for team in self.teams if team not in listed
+            {"type": "team", "team": team, "team_name": found.name, "status": "invalid"}
+            for team, found in self.teams.items()
+            if team not in listed
         )

@@ -43,15 +43,21 @@ class Estimate:
     value: float
     noise: Floats  # its deviation in each resample, scaled so that the squares sum to the variance
     seeds: Floats  # the three seed terms, each summed over the systems and tasks
+    freedom: float = inf  # of the items' variance, which is finite where few clusters were resampled
 
     @classmethod
-    def of_runs(cls, scores: Sequence[float], resampled: Floats) -> Estimate | None:
+    def of_runs(
+        cls, scores: Sequence[float], resampled: Floats, clusters: int | None = None
+    ) -> Estimate | None:
         """Resamples in which the metric does not exist are left out; None if too few remain."""
         known = np.isfinite(resampled)
         if known.sum() < 2:
             return None
         noise = np.where(known, resampled - resampled[known].mean(), 0) / sqrt(known.sum() - 1)
-        return cls(mean(scores), noise, _seed_terms(scores))
+        if clusters is None:
+            return cls(mean(scores), noise, _seed_terms(scores))
+        # A bootstrap of n things finds (n − 1)/n of their variance.
+        return cls(mean(scores), noise * sqrt(clusters / (clusters - 1)), _seed_terms(scores), clusters - 1)
 
     @classmethod
     def mean_of(cls, parts: Sequence[Estimate]) -> Estimate:
@@ -59,13 +65,16 @@ class Estimate:
             mean([part.value for part in parts]),
             np.mean([part.noise for part in parts], axis=0),
             np.sum([part.seeds for part in parts], axis=0) / float(len(parts)) ** np.array([2, 2, 4]),
+            min(part.freedom for part in parts),
         )
 
     def minus(self, other: Estimate) -> Estimate:
-        return Estimate(self.value - other.value, self.noise - other.noise, self.seeds + other.seeds)
+        return Estimate(
+            self.value - other.value, self.noise - other.noise, self.seeds + other.seeds, self.freedom
+        )
 
     def _spread(self) -> tuple[Floats, Floats]:
-        return _error_and_freedom(np.square(self.noise).sum(keepdims=True), self.seeds[None])
+        return _error_and_freedom(np.square(self.noise).sum(keepdims=True), self.seeds[None], self.freedom)
 
     def interval(self, bounds: Interval = (-inf, inf)) -> Interval:
         """The 95% interval, cut to the bounds."""
@@ -78,10 +87,11 @@ class Estimate:
         return float(_p_values(np.array([self.value]), *self._spread())[0])
 
 
-def _error_and_freedom(item_variance: Floats, seeds: Floats) -> tuple[Floats, Floats]:
-    """The standard error and its degrees of freedom, of which the items' variance has infinitely many."""
+def _error_and_freedom(item_variance: Floats, seeds: Floats, item_freedom: float) -> tuple[Floats, Floats]:
+    """The standard error and its degrees of freedom."""
     seed_variance, top, bottom = seeds.T
     with np.errstate(all="ignore"):
+        bottom = bottom + item_variance / item_freedom * item_variance
         freedom = np.nan_to_num((item_variance + top) / bottom * (item_variance + top), nan=inf, posinf=inf)
     return np.sqrt(item_variance + seed_variance), freedom.clip(min=1)
 
@@ -100,4 +110,6 @@ def pairwise_p(estimates: Sequence[Estimate]) -> Floats:
     )
     covariance = noise @ noise.T
     items = (covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]).clip(min=0)
-    return _p_values(value[a] - value[b], *_error_and_freedom(items, seeds[a] + seeds[b]))
+    return _p_values(
+        value[a] - value[b], *_error_and_freedom(items, seeds[a] + seeds[b], estimates[0].freedom)
+    )

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from scorer.columns import conllu, reader, writing
 from scorer.columns.layout import Layout
 from scorer.suites.builtin.recipe import Found, Job, Recipe
@@ -15,6 +17,17 @@ def _entities(task: str, job: Job) -> Found:
     columns = dict(zip(sheet.names or (), sheet.columns, strict=True))
     job.write(task, writing.conll(columns["form"], columns["ner"], sheet.sentence_starts))
     return {task: {"multiword": tuple(row + 1 for row in sheet.ranges)}}
+
+
+def _hr500k(job: Job) -> Found:
+    """Its sentences come in documents, which are resampled whole."""
+    text = job.document().text
+    sheet, opening = (
+        conllu.read(text),
+        [n for n, line in enumerate(text.split("\n"), 1) if line.startswith("# newdoc")],
+    )
+    documents = np.unique(np.searchsorted(sheet.lines[sheet.sentence_starts], opening)) + 1
+    return {"hr500k": _entities("hr500k", job)["hr500k"] | {"documents": tuple(documents.tolist())}}
 
 
 def _setimes(job: Job) -> Found:
@@ -49,7 +62,7 @@ def _copa(task: str, job: Job) -> Found:
 
 
 RECIPES = [
-    Recipe(("hr500k",), partial(_entities, "hr500k"), ("hr500k-test.conllu",)),
+    Recipe(("hr500k",), _hr500k, ("hr500k-test.conllu",)),
     Recipe(("reldi-hr",), partial(_entities, "reldi-hr"), ("reldi-normtagner-hr-test.conllu",)),
     Recipe(("setimes-sr",), _setimes, ("set.sr.plus-test.ner",)),
     Recipe(("reldi-sr",), partial(_entities, "reldi-sr"), ("reldi-normtagner-sr-test.conllu",)),

@@ -28,7 +28,7 @@ class Job:
         return dict(zip(sheet.names or (), sheet.columns, strict=True)) if sheet else {}
 
     def write(self, task: str, text: str) -> None:
-        write_text(self.folder / self.tasks[task].gold, text)
+        write_text(self.folder / str(self.tasks[task].gold), text)
 
 
 Found = dict[str, dict[str, Any]]  # by task, the keys of suite.toml that only the data can tell

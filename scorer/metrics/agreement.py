@@ -1,0 +1,91 @@
+"""Matthews' correlation and Cohen's kappa, for runs with one class an item. No answer is a class of its own.
+
+As in scikit-learn, MCC is 0 where either side is constant. Kappa does not exist where chance agreement is
+perfect.
+"""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from scorer.arrays import Floats, Ints, Weights
+from scorer.declared import key, one_of
+from scorer.metrics.base import CORRELATION, Formula, Metric, by_name
+from scorer.metrics.classes import Classed
+from scorer.metrics.counts import ratio
+
+
+class OneClass(Classed, Protocol):
+    @property
+    def unit_of(self) -> Ints: ...
+
+
+def mcc(tally: OneClass, weights: Weights) -> Floats:
+    hits, predicted, gold, _ = tally.classes.totals(weights)
+    items = gold.sum(axis=1)
+    spreads = [items * items - (side * side).sum(axis=1) for side in (gold, predicted)]
+    return ratio(hits.sum(axis=1) * items - (gold * predicted).sum(axis=1), np.sqrt(spreads[0] * spreads[1]))
+
+
+def _mcc_by_sklearn(tally: OneClass) -> float:
+    from sklearn.metrics import matthews_corrcoef
+
+    with warnings.catch_warnings(action="ignore"):  # of a single label
+        return float(matthews_corrcoef(*tally.sides()))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kappa(Metric[OneClass]):
+    """1 − observed disagreement / that of chance. With weights, no answer is as far off as a label can be."""
+
+    weights: str | None = key(one_of("linear", "quadratic"), None)
+
+    def _cost(self, gold: Ints, predicted: Ints, labels: int) -> Floats:
+        distance = np.where(predicted == labels, max(labels - 1, 1), np.abs(gold - predicted))
+        cost: Floats = distance.astype(float) ** (2 if self.weights == "quadratic" else 1)
+        return cost
+
+    def compute(self, tally: OneClass, weights: Weights) -> Floats:
+        hits, predicted, gold, _ = tally.classes.totals(weights)
+        items, labels = gold.sum(axis=1), gold.shape[1] - 1
+        if self.weights is None:
+            observed, chance = items - hits.sum(axis=1), items * items - (gold * predicted).sum(axis=1)
+        else:
+            codes = np.arange(labels + 1)
+            observed = weights @ np.bincount(
+                tally.unit_of, self._cost(*tally.sides(), labels), weights.shape[1]
+            )
+            chance = (gold @ self._cost(codes[:, None], codes, labels) * predicted).sum(axis=1)
+        kappa: Floats = 1 - observed * items / np.where(chance > 0, chance, np.nan)
+        return kappa
+
+    def reference(self, tally: OneClass) -> float | None:
+        from sklearn.metrics import cohen_kappa_score
+
+        (gold, predicted), labels = tally.sides(), len(tally.classes.names) - 1
+        if self.weights and labels in predicted:
+            return None
+        with warnings.catch_warnings(action="ignore"):  # where it does not exist
+            return float(cohen_kappa_score(gold, predicted, labels=range(labels + 1), weights=self.weights))
+
+    @property
+    def needs_order(self) -> bool:
+        return self.weights is not None
+
+
+METRICS: dict[str, Metric[OneClass]] = by_name(
+    Formula(
+        family="mcc",
+        words="MCC",
+        bounds=CORRELATION,
+        lower_is_better=False,
+        whole_numbers=True,
+        formula=mcc,
+        second=_mcc_by_sklearn,
+    ),
+    Kappa(family="kappa", words="kappa", bounds=CORRELATION, lower_is_better=False, takes=("weights",)),
+)

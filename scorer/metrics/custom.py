@@ -1,0 +1,138 @@
+"""An organizer's own metric: a Python function of two lists, with an element for each row or sentence."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field, replace
+from functools import cache
+from io import StringIO
+from math import inf
+from numbers import Real
+from pathlib import PurePosixPath
+from types import ModuleType
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from scorer import declared
+from scorer.arrays import Floats, Ints, Weights
+from scorer.declared import SWITCH, Rule, key
+from scorer.errors import CodeFault, ScorerError
+from scorer.metrics.base import Metric
+
+
+class WithElements(Protocol):
+    @property
+    def elements(self) -> tuple[list[Any], list[Any], Ints]:
+        """The gold's and the run's, in the gold's order, and each one's unit."""
+
+
+def _is_function(value: Any) -> bool:
+    file, _, name = str(value).rpartition(":")
+    path = PurePosixPath(file)
+    return (
+        type(value) is str
+        and name.isidentifier()
+        and path.suffix == ".py"
+        and not path.is_absolute()
+        and ".." not in path.parts
+    )
+
+
+_FUNCTION = Rule('"FILE.py:FUNCTION", with the file in the suite\'s folder', _is_function)
+_BOUNDS = Rule(
+    "[lowest, highest]",
+    lambda v: type(v) is list and len(v) == 2 and all(type(x) in (int, float) for x in v) and v[0] < v[1],
+)
+
+
+@contextmanager
+def _running(name: str) -> Iterator[None]:
+    """What it prints is dropped, since it would spoil the JSON, and could show participants the gold."""
+    try:
+        with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+            yield
+    except (Exception, SystemExit) as error:
+        own = [
+            frame.lineno
+            for frame in traceback.extract_tb(error.__traceback__)
+            if frame.filename == name.partition(":")[0]
+        ]
+        where = f" on line {own[-1]}" if own else ""
+        message = (
+            f"The suite's metric {name} failed{where}: "
+            f"{type(error).__name__}: {error}. That is no team's fault."
+        )
+        raise CodeFault(f"{message} Where it does not exist, as may be in a resample, return nan.") from error
+
+
+@cache
+def _loaded(name: str, source: bytes) -> Callable[[list[Any], list[Any]], Any]:
+    """From bytes, so that nothing is written in the suite's folder and nothing else is imported from it."""
+    file, _, function = name.rpartition(":")
+    module = ModuleType(f"suite_metric_{len(sys.modules)}")
+    sys.modules[module.__name__] = module
+    with _running(name):
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+        found: Callable[[list[Any], list[Any]], Any] = getattr(module, function)
+    return found
+
+
+@dataclass(frozen=True, kw_only=True)
+class Custom(Metric[WithElements]):
+    family: str = "python"
+    words: str = ""
+    takes: tuple[str, ...] = ("python", "lower_is_better", "bounds")
+    source: bytes | None = field(default=None, repr=False)  # only with --allow-code
+
+    python: str = key(_FUNCTION, "")
+    lower_is_better: bool = key(SWITCH, False)
+    bounds: tuple[float, float] = key(_BOUNDS, (-inf, inf))
+
+    def compute(self, tally: WithElements, weights: Weights) -> Floats:
+        if self.source is None:
+            raise ScorerError(f"{self.python} was not loaded.")
+        function, (gold, predicted, units) = _loaded(self.python, self.source), tally.elements
+        found = []
+        with _running(self.python), np.errstate(all="ignore"):
+            for row in weights:
+                drawn = np.repeat(np.arange(len(units)), row[units].astype(np.intp)).tolist()
+                value = function(*([_fresh(side[at]) for at in drawn] for side in (gold, predicted)))
+                if not isinstance(value, Real):
+                    raise TypeError(f"it returned {type(value).__name__}, and not a number")
+                found.append(float(value))
+        return np.array(found)
+
+    def reference(self, tally: WithElements) -> None:
+        return None
+
+    @property
+    def code_file(self) -> str:
+        return self.python.rpartition(":")[0]
+
+    def with_code(self, source: bytes) -> Self:
+        return replace(self, source=source)
+
+    @property
+    def is_ready(self) -> bool:
+        return self.source is not None
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        return declared.table_of(self)
+
+    @property
+    def name(self) -> str:
+        return self.python
+
+    @property
+    def title(self) -> str:
+        return self.python
+
+
+def _fresh(element: Any) -> Any:
+    """So that a function which changes its arguments spoils no later call."""
+    return element.copy() if type(element) in (list, set) else element

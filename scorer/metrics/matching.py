@@ -1,0 +1,115 @@
+"""Pairing predicted entities with the gold's, and counting the pairs.
+
+Under `exact`, a pair has the same boundaries and type. Otherwise each prediction, in text order, takes the
+free gold entity that has its boundaries, or else the first free one that it overlaps, whatever its type.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scorer.arrays import Flags, Floats, Ints
+from scorer.metrics.counts import Counts, Events
+
+MATCHES = ("exact", "overlap", "boundary", "partial")
+
+
+class Entities(NamedTuple):
+    """In the order of these fields, with none twice. Places run on from one sentence or text to the next."""
+
+    first: Ints
+    last: Ints
+    type: Ints
+
+    def only(self, kept: Flags | Ints) -> Entities:
+        return Entities(self.first[kept], self.last[kept], self.type[kept])
+
+
+def among(these: Entities, others: Entities, typed: bool = True) -> Flags:
+    """For each of these, whether one of the others has its boundaries, and if `typed` its type."""
+    if not len(others.first) or not len(these.first):
+        return np.zeros(len(these.first), bool)
+    longest = max(int((side.last - side.first).max()) for side in (these, others)) + 1
+    types = max(int(side.type.max()) for side in (these, others)) + 1
+
+    def keys(side: Entities) -> tuple[Ints, Flags]:
+        start = np.searchsorted(others.first, side.first).clip(max=len(others.first) - 1)
+        bounds = start * longest + side.last - side.first
+        return bounds * types + side.type if typed else bounds, others.first[start] == side.first
+
+    known, (wanted, starts_alike) = keys(others)[0], keys(these)
+    found: Flags = starts_alike & (known[np.searchsorted(known, wanted).clip(max=len(known) - 1)] == wanted)
+    return found
+
+
+def _reach(these: Entities, others: Entities) -> tuple[Ints, Ints]:
+    """For each of these, the range of the others outside which none overlaps it."""
+    return np.searchsorted(np.maximum.accumulate(others.last), these.first), np.searchsorted(
+        others.first, these.last, "right"
+    )
+
+
+def partners(gold: Entities, predicted: Entities) -> Ints:
+    """Each prediction's gold entity, or -1."""
+    firsts, lasts, types = (part.tolist() for part in gold)
+    taken, found = [False] * len(firsts), []
+    for first, last, name, low, high in zip(
+        *(part.tolist() for part in (*predicted, *_reach(predicted, gold))), strict=True
+    ):
+        free = [at for at in range(low, high) if not taken[at] and lasts[at] >= first]
+        if len(free) > 1:
+            same = [at for at in free if firsts[at] == first and lasts[at] == last]
+            free = [at for at in same if types[at] == name] or same or free
+        if free:
+            taken[free[0]] = True
+        found.append(free[0] if free else -1)
+    return np.array(found, np.intp)
+
+
+def _credits(gold: Entities, predicted: Entities, match: str) -> tuple[Floats, Floats]:
+    """What each gold and each predicted entity counts for."""
+    partner = partners(gold, predicted)
+    paired = np.flatnonzero(partner >= 0)
+    ours, theirs = predicted.only(paired), gold.only(partner[paired])
+    same_bounds = (ours.first == theirs.first) & (ours.last == theirs.last)
+    credit = {"overlap": ours.type == theirs.type, "boundary": same_bounds, "partial": 0.5 + same_bounds / 2}[
+        match
+    ]
+    found, right = np.zeros(len(gold.first)), np.zeros(len(predicted.first))
+    found[partner[paired]], right[paired] = credit, credit
+    return found, right
+
+
+def counts(
+    events: Events, gold: Entities, predicted: Entities, units: Ints, match: str, names: Sequence[str]
+) -> Counts:
+    """`events` are the gold's entities, and `units` the predictions' sentences or texts."""
+    if match == "exact":
+        wrong = ~among(predicted, gold)
+        return Counts.of(events, ~among(gold, predicted), (units[wrong], predicted.type[wrong]), names)
+    found, right = _credits(gold, predicted, match)
+    if match == "overlap":
+        return Counts.of(events, found == 0, (units[right == 0], predicted.type[right == 0]), names)
+    unit, size = np.concatenate([events.unit, units, units]), len(names)
+    column = np.concatenate([gold.type, predicted.type + size, predicted.type + 2 * size])
+    return Counts(
+        events,
+        Events(unit, column, 3 * size, np.concatenate([1 - found, 1 - right, np.ones(len(right))])),
+        names,
+    )
+
+
+def outcomes(gold: Entities, predicted: Entities) -> dict[str, int]:
+    """What became of each gold entity, and how many predicted ones touch no gold entity."""
+    right, same_bounds = (int(among(gold, predicted, typed).sum()) for typed in (True, False))
+    found, touching = (int(np.less(*_reach(*pair)).sum()) for pair in ((gold, predicted), (predicted, gold)))
+    return {
+        "correct": right,
+        "wrong type": same_bounds - right,
+        "wrong boundary": found - same_bounds,
+        "missed": len(gold.first) - found,
+        "spurious": len(predicted.first) - touching,
+    }

@@ -1,0 +1,50 @@
+"""Means over items of how far two sets overlap. Each is 1 where both sets are empty."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal, Protocol
+
+import numpy as np
+
+from scorer.arrays import Floats, Weights
+from scorer.metrics.base import SHARE, Metric
+
+
+class WithSets(Protocol):
+    def set_sizes(self) -> tuple[Floats, Floats]:
+        """By unit: what the two sets share, and their two sizes together."""
+
+    def plain_sets(self) -> list[tuple[Set[int], Set[int]]]:
+        """For a second implementation: each item's gold and predicted set."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overlap(Metric[WithSets]):
+    """Dice's coefficient, which is F1; Jaccard's, which is intersection over union; or whether they are
+    equal.
+    """
+
+    way: Literal["dice", "jaccard", "equal"]
+    bounds: tuple[float, float] = SHARE
+    lower_is_better: bool = False
+    of_types: bool = False
+
+    def compute(self, tally: WithSets, weights: Weights) -> Floats:
+        shared, both = tally.set_sizes()
+        top, bottom = (shared, both - shared) if self.way == "jaccard" else (2 * shared, both)
+        each = np.where(top == bottom, 1.0, 0.0 if self.way == "equal" else top / np.maximum(bottom, 1))
+        mean: Floats = weights @ each / weights.sum(axis=1, dtype=float)
+        return mean
+
+    def reference(self, tally: WithSets) -> float:
+        def one(gold: Set[int], found: Set[int]) -> float:
+            if gold == found or self.way == "equal":
+                return float(gold == found)
+            return len(gold & found) / (
+                len(gold | found) if self.way == "jaccard" else (len(gold) + len(found)) / 2
+            )
+
+        return fmean(one(*pair) for pair in tally.plain_sets())

@@ -1,0 +1,50 @@
+"""`--teams`: what the organizers know of each team."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from unicodedata import normalize
+
+from scorer import declared
+from scorer.columns.text import decode
+from scorer.declared import SWITCH, TEXT, key
+from scorer.errors import ScorerError
+from scorer.problems import Refusal, quoted
+from scorer.suites.folder import read_bytes
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str | None = key(TEXT, None)
+    affiliation: str | None = key(TEXT, None)
+    track: str | None = key(TEXT, None)
+    baseline: bool = key(SWITCH, False)
+    withdrawn: bool = key(SWITCH, False)
+
+
+class Roster(dict[str, Profile]):
+    """By the name in the path."""
+
+    def of(self, team: str) -> Profile:
+        return self.get(normalize("NFC", team), Profile())
+
+
+def read(path: Path | None) -> Roster:
+    try:
+        tables = {} if path is None else tomllib.loads(decode(read_bytes(path)))
+    except (Refusal, tomllib.TOMLDecodeError) as error:
+        raise ScorerError(f"{path}: {error}") from None
+    faults = [
+        f"{path}: [{quoted(team)[1:-1]}] {fault}"
+        for team, table in tables.items()
+        for fault in (
+            declared.faults(table, declared.rules(Profile))
+            if type(table) is dict
+            else ["Write a table for each team."]
+        )
+    ]
+    if faults:
+        raise ScorerError("\n".join(faults))
+    return Roster({normalize("NFC", team): Profile(**table) for team, table in tables.items()})
