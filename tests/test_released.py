@@ -30,6 +30,9 @@ def assert_holds(now, then, path="$"):
     if isinstance(then, dict):
         for key, value in then.items():
             assert_holds(now[key], value, f"{path}.{key}")
+    elif path.endswith(".examples"):  # which errors serve as examples is not promised
+        assert bool(now) == bool(then)
+        assert all(example.keys() >= then[0].keys() for example in now)
     elif isinstance(then, list):
         if path.endswith(".problems"):  # notes are wording
             now, then = ([p for p in problems if p["severity"] != "note"] for problems in (now, then))

@@ -12,14 +12,15 @@ from unicodedata import normalize
 
 import numpy as np
 
-from scorer.align.values import NUMBER, Coder, whole_number, within_line
+from scorer.align.values import NUMBER, Coder, is_number, whole_number, within_line
 from scorer.arrays import Ints, Values
 from scorer.columns import lists
-from scorer.columns.sheet import unquoted
+from scorer.columns.roles import name_words
+from scorer.columns.sheet import Sheet, sample, unquoted
 from scorer.problems import Log, listed, quoted, suggestion
 from scorer.readings import Question, setting
 
-LABEL_LIST = "labels.txt"
+LABEL_LIST, MODEL_CONFIG = "labels.txt", "config.json"
 _UNKNOWN, _MISSING = -1, -2
 _NO_VALUE = frozenset(["", "_", "null", "none", "na", "nan", "n/a", "<na>"])
 _LABEL_N = re.compile(r"label_(\d{1,9})")
@@ -46,6 +47,7 @@ class Spelling:
     label_map: Mapping[str, str] = field(default_factory=dict)
     label_list: Sequence[str] = ()  # what labels.txt holds
     lenient: bool = False
+    list_is_a_models: bool = False  # it is from a config.json, which lies beside files of label names too
 
 
 class LabelCoder(Coder):
@@ -64,6 +66,8 @@ class LabelCoder(Coder):
         self.numbers = _unique((n, c) for c, n in enumerate(map(whole_number, labels)) if n is not None)
         self.mapped: dict[str, int] = {}
         self.mapped = {cell: self._literal(label)[0] for cell, label in spelling.label_map.items()}
+        self.list_name = MODEL_CONFIG if spelling.list_is_a_models else LABEL_LIST
+        self.listed: list[int] = []
         self.plain = self.exact | self.mapped
         self.listed, self.list_is_data = self._classes_in(spelling.label_list)
 
@@ -74,7 +78,12 @@ class LabelCoder(Coder):
             or len(lines) > 2 * len(self.labels) + _SPARE_CLASSES
         ):
             return [], True
-        codes = [self._literal(line)[0] for line in lines]
+        codes = [
+            self.code_of(line)
+            if _LABEL_N.fullmatch(_folded(line)) and not self.order
+            else self._literal(line)[0]
+            for line in lines
+        ]
         known = [code for code in codes if code >= 0]
         return codes if 2 * len(known) > len(codes) else [], False
 
@@ -105,13 +114,17 @@ class LabelCoder(Coder):
         return f"Read class numbers in the task's order: {order}{', …' if self.order[_ORDER_SHOWN:] else '.'}"
 
     def _numbered(self, cell: str) -> Reading:
+        if self.listed and (best := _best_of(cell, len(self.listed))) is not None:
+            return max(
+                self.listed[best], _UNKNOWN
+            ), f"Took the class with the highest score, in the order of {self.list_name}."
         named = _LABEL_N.fullmatch(_folded(cell))
         number = int(named[1]) if named else whole_number(unquoted(cell))
         if number is None or number < 0 or cell in self.mapped:
             return _UNKNOWN, ""
         if self.listed:
             code = self.listed[number] if number < len(self.listed) else _UNKNOWN
-            return max(code, _UNKNOWN), "Read class numbers with labels.txt."
+            return max(code, _UNKNOWN), f"Read class numbers with {self.list_name}."
         if number < len(self.order):
             return self._literal(self.order[number])[0], self._order_note
         if named and number in self.numbers and self._counts_from_0:
@@ -121,6 +134,21 @@ class LabelCoder(Coder):
     @cached_property
     def _counts_from_0(self) -> bool:
         return self.numbers.keys() == set(range(len(self.exact)))
+
+    def score_columns(self, sheet: Sheet, free: list[int]) -> list[int]:
+        numbers = [
+            c
+            for c in free
+            if all(map(is_number, sample(sheet.columns[c]))) and sheet.role(c) not in ("gold", "id", "index")
+        ]
+        numbers = [c for c in numbers if any(whole_number(cell) is None for cell in sample(sheet.columns[c]))]
+        if len(numbers) != len(self.listed) or len(numbers) < 2:
+            return []
+        titles = {c: set(name_words(sheet.names[c] if sheet.names else "")) for c in numbers}
+        labels = [set(name_words(self.labels[code])) if code >= 0 else {""} for code in self.listed]
+        named = [[c for c in numbers if label <= titles[c]] for label in labels]
+        by_name = all(len(found) == 1 for found in named) and not self.numbers
+        return [found[0] for found in named] if by_name else numbers
 
     def code_of(self, cell: str) -> int:
         """Negative if it is no label."""
@@ -141,7 +169,7 @@ class LabelCoder(Coder):
         if any(numbered[cell][0] < 0 for cell in numbers):
             return as_written | {cell: literal[cell] for cell in numbers}
         if all(literal[cell][0] >= 0 for cell in numbers):
-            if not self.listed:
+            if not self.listed or self.list_name == MODEL_CONFIG:
                 return as_written
             question = Question("the numbers", setting("'label_map={ 0 = \"LABEL\", … }'"))
             question.doubt("class numbers of labels.txt", "the labels that they also are", log)
@@ -203,17 +231,29 @@ class LabelCoder(Coder):
         if number is None and not _LABEL_N.fullmatch(_folded(found)):
             return ""
         if self.listed:
-            return f" labels.txt ({len(self.listed)} lines) gives none of them for this number."
+            return f" {self.list_name} ({len(self.listed)} classes) gives none of them for this number."
         mistaken = " The labels.txt that is there has a line for each item." if self.list_is_data else ""
         return f" For class numbers, put labels.txt beside the runs, one label a line from class 0.{mistaken}"
 
     def cause(self, found: str) -> str:
         folded, parts = _folded(found), lists.flat(found) or [found]
         if all(NUMBER.fullmatch(part) and whole_number(part) is None for part in parts):
-            return " This looks like a probability or logits: write the label that you decide on."
+            return (
+                " This looks like a probability or logits: "
+                "write the label, or put labels.txt or config.json beside scores for every class."
+            )
         if folded.startswith(("tensor(", "np.")):
             return " Call .item() before writing a value."
         return f"{suggestion(found, self.shown)} --set label_map=… says what other spellings mean."
+
+
+def _best_of(cell: str, classes: int) -> int | None:
+    """Where it is a list of as many scores."""
+    parts = lists.flat(cell) if "[" in cell[:2] else None
+    if parts is None or len(parts) != classes or classes < 2 or not all(map(NUMBER.fullmatch, parts)):
+        return None
+    scores = [float(part.replace(",", ".")) for part in parts]
+    return scores.index(max(scores))
 
 
 def _unique(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:

@@ -49,6 +49,10 @@ class Coder(ABC):
         """Those that together hold a value, as 0 and 1 for each label."""
         return []
 
+    def score_columns(self, sheet: Sheet, free: list[int]) -> list[int]:
+        """Those that hold a score for each class, in the classes' order, if that is known."""
+        return []
+
     def blanks(self, size: int) -> Values:
         return np.full(size, self.blank or 0, float if self.numeric else np.intp)
 

@@ -80,6 +80,12 @@ _READING = [
     click.option("--positive", metavar="LABEL", help="For one gold file: the label of the binary metrics."),
     click.option("--report", metavar="METRIC", multiple=True, help="A further metric to show."),
     allow_code,
+    click.option(
+        "--split",
+        type=click.Choice(["test", "dev"]),
+        default="test",
+        help="The part to score. [default: test]",
+    ),
     click.option("--column", metavar="COLUMN", help="The column of predictions: a name, or a number from 1."),
     gold_column,
     settings,

@@ -68,6 +68,7 @@ class Layout:
     most_rows: int | None = None  # blank lines at the end, beyond these, are no items
     multiword: bool = False  # CoNLL-U range rows are tokens
     listed: int | None = None  # each row is a sentence, whose length this column's list gives
+    scores: bool = False  # the columns of `label` hold a score for each class, and not 0 and 1
     joins_on: str | None = None  # the `id` column holds the values of this other column of the gold
     counts_from: int | None = None  # the `id` column holds row numbers
     ids_in_doubt: bool = False  # with rows missing, they could be read another way
@@ -88,7 +89,7 @@ class Layout:
         """Without the columns' jobs."""
         jobs: dict[str, Any] = dict.fromkeys(("id", "label", "text", "cluster", "joins_on", "counts_from"))
         flat = self.sentence == LINE and self.listed is None
-        return replace(self, sentence=LINE if flat else None, ids_in_doubt=False, **jobs)
+        return replace(self, sentence=LINE if flat else None, ids_in_doubt=False, scores=False, **jobs)
 
     def filled(self, **found: Any) -> Layout:
         """With these, wherever nothing was said."""

@@ -50,8 +50,17 @@ def read(document: Document, layout: Layout, form: Form) -> Columns:
         sheet = replace(sheet, starts=runs_in(sheet.columns[place_of(layout.sentence, sheet)]))
     label = layout.label
     if isinstance(label, tuple):
-        sheet, label = _gathered(sheet, [place_of(column, sheet) for column in label]), -1
+        gather = _scores if layout.scores else _gathered
+        sheet, label = gather(sheet, [place_of(column, sheet) for column in label]), -1
     return Columns(sheet, layout, *(told_place(column, sheet) for column in (layout.id, label, layout.text)))
+
+
+def _scores(sheet: Sheet, places: list[int]) -> Sheet:
+    """With a last column that lists each row's."""
+    rows = zip(*(sheet.columns[place] for place in places), strict=True)
+    return replace(
+        sheet, columns=[*sheet.columns, list(map(json.dumps, rows))], names=sheet.names and [*sheet.names, ""]
+    )
 
 
 def _gathered(sheet: Sheet, places: list[int]) -> Sheet:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from scorer.align import texts
 from scorer.align.expected import Expected
 from scorer.align.values import is_number
 from scorer.arrays import Ints
-from scorer.columns import reader
-from scorer.columns.layout import Column
+from scorer.columns import lists, reader
+from scorer.columns.layout import Layout
 from scorer.columns.reader import Columns
 from scorer.columns.roles import name_words, role
 from scorer.columns.sheet import Sheet, sample
@@ -51,7 +51,12 @@ def candidates(sheet: Sheet, free: list[int], expected: Expected) -> list[Candid
     for place in free:
         name, cells = sheet.names[place] if sheet.names else "", sheet.columns[place]
         rank = names.rank(name, expected) if sheet.names else Rank.UNKNOWN
-        found.append(Candidate(place, name, cells, rank, expected.coder.share(cells)))
+        share = expected.coder.share(cells)
+        if (
+            role(name) in ("confidence", "score") and lists.is_list(cells[0]) and share > 0.9
+        ):  # logits that can be read
+            rank = Rank.NAMED
+        found.append(Candidate(place, name, cells, rank, share))
     return found
 
 
@@ -64,14 +69,12 @@ def distinct(found: list[Candidate], expected: Expected) -> list[Candidate]:
     return [one for at, one in enumerate(found) if values.index(values[at]) == at]
 
 
-def propose(
-    columns: Columns, places: Ints, expected: Expected, log: Log
-) -> Column | tuple[Column, ...] | None:
+def propose(columns: Columns, places: Ints, expected: Expected, log: Log) -> Layout:
     """`places` are the rows' items."""
-    sheet = columns.sheet
+    sheet, layout = columns.sheet, columns.layout
     free = [c for c in range(len(sheet.columns)) if c not in (columns.id, columns.text)]
     if len(free) == 1 and (not sheet.names or sheet.names[free[0]] == "prediction"):
-        return reader.name_of(free[0], sheet)
+        return replace(layout, label=reader.name_of(free[0], sheet))
     question = Question("the predictions", REMEDY, sheet.line(0))
     if _HARNESS.issubset(sheet.names or ()):
         message = (
@@ -79,16 +82,21 @@ def propose(
         )
         raise question.lost(f"{message} Write the label that each reply stands for.")
     everything = candidates(sheet, free, expected)
-    if (flags := expected.coder.flag_columns(sheet, free)) and not any(
-        c.rank == Rank.PLAIN for c in everything
-    ):
-        log.add("adapted", "Read a column of 0 and 1 for each label.")
-        return tuple(reader.name_of(place, sheet) or 1 for place in flags)
+    if not any(c.rank == Rank.PLAIN and c.share > 0.2 for c in everything):
+        if flags := expected.coder.flag_columns(sheet, free):
+            log.add("adapted", "Read a column of 0 and 1 for each label.")
+            return replace(layout, label=tuple(place + 1 for place in flags))
+        decided = any(
+            c.share > 0.9 and c.rank > Rank.NEVER and not expected.is_gold(c.cells, places)
+            for c in everything
+        )
+        if not decided and (scores := expected.coder.score_columns(sheet, free)):
+            return replace(layout, label=tuple(place + 1 for place in scores), scores=True)
     chosen = _chosen(everything, places, expected, question, log)
     check_own_column(chosen, expected, sheet)
     if len(free) > 1 and chosen.place != sheet.named(expected.column):
         log.add("adapted", f"Took the predictions from {chosen.words}.")
-    return reader.name_of(chosen.place, sheet)
+    return replace(layout, label=reader.name_of(chosen.place, sheet))
 
 
 def check_own_column(chosen: Candidate, expected: Expected, sheet: Sheet) -> None:
@@ -132,7 +140,8 @@ def _to_blame(
     if len(numbers) > 1 and len(named) != 1 and not expected.coder.numeric:
         found = ", ".join(c.words for c in numbers[:8])
         raise question.lost(
-            f"Found a score for each class in {found}, but no decision. Write the best label."
+            f"Found a score for each class in {found}, but no decision. "
+            "Write the best label, or put labels.txt or config.json beside the file for their order."
         )
     if named or len(possible) == 1:
         return max(named or possible, key=lambda c: c.rank)

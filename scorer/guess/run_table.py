@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from scorer.align import keys
 from scorer.align.expected import Expected
+from scorer.align.values import is_number
 from scorer.columns import delimited, reader
 from scorer.columns.document import Document
 from scorer.columns.grid import Grid
@@ -26,9 +27,7 @@ def propose(document: Document, told: Layout, expected: Expected, form: Form, lo
     if layout.label is not None:
         return layout
     columns = reader.read(document, layout, form)
-    return replace(
-        layout, label=answers.propose(columns, keys.join(columns, expected.items).items, expected, log)
-    )
+    return answers.propose(columns, keys.join(columns, expected.items).items, expected, log)
 
 
 def shape(document: Document, told: Layout, expected: Expected, form: Form, log: Log) -> Layout:
@@ -49,8 +48,11 @@ def shape(document: Document, told: Layout, expected: Expected, form: Form, log:
         log.add("adapted", "Read the one line as a prediction for each item.")
         return layout.filled(sentence=LINE)
 
+    def is_score(cell: str) -> bool:
+        return "." in cell and is_number(cell)
+
     def is_data(cell: str) -> bool:
-        return (bool(cell) and coder.accepts(cell)) or unquoted(cell) in gold.row_of
+        return (bool(cell) and coder.accepts(cell)) or is_score(cell) or unquoted(cell) in gold.row_of
 
     if layout.comment is None and (comments := _comments(grid, is_data, below_data=told.header is not False)):
         log.add("adapted", "Passed over the lines that start with #.", comments[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -16,12 +16,13 @@ from scorer.align.expected import Expected
 from scorer.align.items import Items
 from scorer.align.labels import Spelling
 from scorer.align.values import Aligned, Coder
-from scorer.arrays import Floats, Ints, Values
+from scorer.arrays import Flags, Floats, Ints, Values
 from scorer.columns.document import Document
 from scorer.columns.layout import Layout
 from scorer.columns.sheet import Sheet
 from scorer.guess.clues import GoldClues
-from scorer.kinds.breakdown import Breakdown
+from scorer.kinds.breakdown import Breakdown, Example
+from scorer.kinds.mistakes import Mistake
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Known, Metric
 from scorer.problems import Log
@@ -64,6 +65,21 @@ class Tally(ABC):
     @abstractmethod
     def agreement(self) -> float:
         """With the gold, where 0 is what chance gives and 1 is perfect."""
+
+    def wrong(self) -> Flags:
+        """By item."""
+        found: Flags = self.predicted != self.gold.truth
+        return found
+
+    @abstractmethod
+    def mistakes(self) -> Iterable[Mistake]: ...
+
+    def errors_by_label(self) -> dict[str, float]:
+        return {}
+
+    def blamed_as(self, label: str) -> str:
+        """The label of the mistakes that a class's cost comes from."""
+        return label
 
     def swapped(self) -> tuple[Tally, str] | None:
         """The run with its labels put right, and how, if they seem to be swapped."""
@@ -178,6 +194,19 @@ class Kind(ABC, Generic[T]):
     def breakdown(self, tallies: Sequence[T], reveal: bool) -> Breakdown:
         """With `reveal`, also what gives away the gold of single items."""
 
+    @abstractmethod
+    def place(self, gold: Gold, item: int) -> tuple[str, str]:
+        """What to call an item, and its text."""
+
+    @abstractmethod
+    def shown(self, gold: Gold, item: int, value: Any) -> str | float:
+        """One entry of its values, for a person to read."""
+
+    def example(self, gold: Gold, mistake: Mistake) -> Example:
+        return Example(
+            *self.place(gold, mistake.item), mistake.gold, mistake.predicted, mistake.label, mistake.kind
+        )
+
     # For organizers
 
     def drafted(self, gold: Gold, for_suite: bool) -> Self:
@@ -191,6 +220,10 @@ class Kind(ABC, Generic[T]):
     def shown_columns(self) -> tuple[str, ...] | None:
         """Those that go into a blind pack, if the task says which."""
         return None
+
+    def for_another_part(self) -> Self:
+        """Without the keys that name places in the test set."""
+        return self
 
     @property
     def pack_suffix(self) -> str:

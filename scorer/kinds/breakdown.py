@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
-from scorer.arrays import Ints
 from scorer.metrics.averages import MEASURES, fraction
 from scorer.metrics.counts import Counts, Totals, ratio
 from scorer.metrics.matching import Entities, outcomes
 
 # A count below this could tell a reader the gold label of a single item.
 SMALLEST_SHOWN = 5
-EXAMPLES = 10
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,14 @@ class Confusion:
 
     labels: list[str]
     cells: list[list[float | None]]
+    left_out: int = 0  # the rarest labels, for which it has no room
+
+
+@dataclass(frozen=True)
+class Confused:
+    gold: str
+    predicted: str
+    count: float
 
 
 @dataclass(frozen=True)
@@ -45,11 +51,24 @@ class Band:
 
 
 @dataclass(frozen=True)
+class Mark:
+    """A stretch of an example's text."""
+
+    start: int
+    end: int
+    side: Literal["gold", "predicted"]
+    label: str
+
+
+@dataclass(frozen=True)
 class Example:
     item: str
     text: str
     gold: str
     predicted: str
+    label: str = ""  # that it is counted against
+    kind: str = ""
+    marks: list[Mark] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -61,7 +80,9 @@ class Breakdown:
     confusion: Confusion | None = None
     bands: list[Band] = field(default_factory=list)
     points: list[tuple[float, float]] = field(default_factory=list)  # gold, predicted
-    examples: list[Example] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)  # by label and kind, the costliest first
+    costs: dict[str, float] = field(default_factory=dict)  # each label's part of what the score lacks
+    confusions: list[Confused] = field(default_factory=list)  # the commonest
 
 
 def label_scores(runs: Sequence[Counts], only_predicted_too: bool = False) -> dict[str, LabelScore]:
@@ -89,8 +110,3 @@ def with_entities(found: Breakdown, tallies: Sequence[HasEntities]) -> Breakdown
     runs = [outcomes(*tally.entities(False)) for tally in tallies]
     errors = {name: sum(run[name] for run in runs) / len(runs) for name in runs[0]}
     return replace(found, entities=label_scores(types, only_predicted_too=True), entity_errors=errors)
-
-
-def some(wrong: Ints) -> list[int]:
-    """Items from all over the test set, for examples."""
-    return list(wrong[:: max(1, len(wrong) // EXAMPLES)][:EXAMPLES].tolist())

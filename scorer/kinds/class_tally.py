@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from scorer.arrays import Ints, Values
+from scorer.arrays import Flags, Ints, Values
 from scorer.kinds.base import Tally
-from scorer.kinds.breakdown import SMALLEST_SHOWN, Confusion
+from scorer.kinds.breakdown import SMALLEST_SHOWN, Confused, Confusion
+from scorer.kinds.mistakes import Mistake
 from scorer.kinds.task import Gold
 from scorer.metrics.counts import NO_ANSWER, Counts, Events
 from scorer.problems import listed
 
 _CONFUSED_LABELS = 25  # the commonest, in a matrix
+_CONFUSIONS = 15
 
 
 class ClassTally(Tally):
@@ -43,6 +45,19 @@ class ClassTally(Tally):
         events = self.gold.kept("classes", lambda: Events(unit_of, truth, len(names)))
         wrong = np.flatnonzero(truth != predicted)
         return Counts.of(events, wrong, (unit_of[wrong], predicted[wrong]), names)
+
+    def wrong(self) -> Flags:
+        found: Flags = np.not_equal(*self._sides)
+        return found
+
+    def mistakes(self) -> Iterable[Mistake]:
+        (truth, predicted), names = self._sides, self.classes.names
+        for item in np.flatnonzero(self.wrong()).tolist():
+            gold, found = names[truth[item]], names[predicted[item]]
+            yield Mistake(item, "no answer" if found == NO_ANSWER else "wrong label", gold, found, gold)
+
+    def errors_by_label(self) -> dict[str, float]:
+        return self.classes.errors_by_name()
 
     def agreement(self) -> float:
         """Cohen's kappa."""
@@ -85,4 +100,17 @@ def confusion(tallies: Sequence[ClassTally], reveal: bool) -> Confusion:
     )
     cells = counts.reshape(size, size)[:-1, :-1].tolist()
     hidden = [[cell if reveal or cell >= SMALLEST_SHOWN else None for cell in row] for row in cells]
-    return Confusion([names[code] for code in shown], hidden)
+    return Confusion([names[code] for code in shown], hidden, int(np.count_nonzero(used)) - len(shown))
+
+
+def confusions(tallies: Sequence[ClassTally], reveal: bool) -> list[Confused]:
+    names = tallies[0].classes.names
+    pairs = [(t.sides()[0] * len(names) + t.sides()[1])[t.wrong()] for t in tallies]
+    cells, counts = np.unique(np.concatenate(pairs), return_counts=True)
+    found = (
+        Confused(
+            names[cells[at] // len(names)], names[cells[at] % len(names)], int(counts[at]) / len(tallies)
+        )
+        for at in np.argsort(-counts, kind="stable")[:_CONFUSIONS]
+    )
+    return [pair for pair in found if reveal or pair.count >= SMALLEST_SHOWN]

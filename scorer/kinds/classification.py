@@ -14,10 +14,11 @@ from scorer.declared import SWITCH, key
 from scorer.kinds import gold_labels
 from scorer.kinds.class_tally import ClassTally
 from scorer.kinds.labelled import OneLabel
-from scorer.kinds.rows import Rows, text_of
+from scorer.kinds.rows import Rows
 from scorer.kinds.task import Gold, Task
 from scorer.metrics import agreement, classes
 from scorer.metrics.base import Metric
+from scorer.metrics.counts import NO_ANSWER
 from scorer.problems import Log
 
 _METRICS: dict[str, Metric[ClassTally]] = {
@@ -58,8 +59,8 @@ class Classification(OneLabel[ClassTally], Rows[ClassTally]):
         names = [*self.labels, None]
         return [names[code] for code in values.tolist()]
 
-    def example(self, gold: Gold, item: int) -> tuple[str, str]:
-        return gold.keys[item], text_of(gold, item)
+    def shown(self, gold: Gold, item: int, value: int) -> str:
+        return self.labels[value] if value < len(self.labels) else NO_ANSWER
 
     def drafted(self, gold: Gold, for_suite: bool) -> Self:
         return replace(self, positive="1") if self.labels == ("0", "1") and not self.positive else self

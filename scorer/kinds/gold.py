@@ -12,6 +12,7 @@ from scorer.align.labels import Spelling
 from scorer.align.values import is_number, whole_number
 from scorer.arrays import Flags, Ints, Values
 from scorer.columns.document import Document
+from scorer.columns.layout import Layout
 from scorer.columns.sheet import starts_of
 from scorer.guess.clues import GoldClues
 from scorer.kinds.base import GoldFile
@@ -31,9 +32,10 @@ def clues_of(task: Task, blind: bool = False) -> GoldClues:
 def read(task: Task, documents: Mapping[str, tuple[Document, Log]], blind: bool, log: Log) -> Gold:
     """`documents` are by slice, each with the log of its file."""
     files = {}
+    told = replace(task, gold_layout=Layout()) if blind else task  # a pack's is for its train and dev parts
     for name, (document, own) in documents.items():
         try:
-            files[name] = task.kind.gold_file(document, task, clues_of(task, blind), own)
+            files[name] = task.kind.gold_file(document, told, clues_of(task, blind), own)
         except Refusal as refusal:
             if name:
                 raise Refusal(refusal.code, f"In {own.file}: {refusal.message}", refusal.line) from None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -12,8 +11,8 @@ import numpy as np
 from scorer.arrays import Values
 from scorer.declared import LABEL, LABELS, SWITCH, key
 from scorer.kinds.base import Kind, T
-from scorer.kinds.breakdown import Breakdown, Example, label_scores, some
-from scorer.kinds.class_tally import ClassTally, confusion
+from scorer.kinds.breakdown import Breakdown, label_scores
+from scorer.kinds.class_tally import ClassTally, confusion, confusions
 from scorer.kinds.task import Gold
 from scorer.metrics.base import Known
 from scorer.problems import listed, quoted
@@ -53,10 +52,6 @@ class OneLabel(Labelled[C]):
 
     baseline_name = "always predicting the commonest label"
 
-    @abstractmethod
-    def example(self, gold: Gold, item: int) -> tuple[str, str]:
-        """What to call an item, and its text."""
-
     def baseline(self, gold: Gold) -> Values:
         truth = self.tally(gold, gold.truth).sides()[0]
         return gold.truth[np.full(len(gold), np.argmax(truth == np.bincount(truth).argmax()))]
@@ -75,10 +70,5 @@ class OneLabel(Labelled[C]):
         return rare
 
     def breakdown(self, tallies: Sequence[C], reveal: bool) -> Breakdown:
-        gold, (truth, first), names = tallies[0].gold, tallies[0].sides(), tallies[0].classes.names
-        wrong = some(np.flatnonzero(first != truth)) if reveal else []
-        examples = [
-            Example(*self.example(gold, item), names[truth[item]], names[first[item]]) for item in wrong
-        ]
         labels = label_scores([tally.classes for tally in tallies])
-        return Breakdown(labels, confusion=confusion(tallies, reveal), examples=examples)
+        return Breakdown(labels, confusion=confusion(tallies, reveal), confusions=confusions(tallies, reveal))

@@ -26,6 +26,8 @@ from scorer.kinds.base import GoldFile, Kind, T
 from scorer.kinds.task import Gold, Task
 from scorer.problems import Log, Refusal, quoted
 
+_LONGEST_TEXT = 1000
+
 
 def _check_ids(keys: list[str], lines: Ints, log: Log) -> None:
     if "" in keys:
@@ -110,6 +112,9 @@ class Rows(Kind[T]):
         layout = run_table.propose(document, told, expected, self.form, log)
         return rows.align(reader.read(document, layout, self.form), expected, log)
 
+    def place(self, gold: Gold, item: int) -> tuple[str, str]:
+        return gold.keys[item], " | ".join(cells[item] for cells in gold.texts.values())[:_LONGEST_TEXT]
+
     def shown_columns(self) -> tuple[str, ...] | None:
         return self.inputs
 
@@ -125,7 +130,3 @@ class Rows(Kind[T]):
         return writing.tsv(
             {ids: items.keys, **({"slice": items.slice_names} if items.slices else {}), **items.texts}
         )
-
-
-def text_of(gold: Gold, row: int) -> str:
-    return " | ".join(cells[row] for cells in gold.texts.values())[:300]

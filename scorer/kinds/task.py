@@ -69,6 +69,7 @@ class Task:
     build: str = key(TEXT, "", scoring=False)
     references: Mapping[str, float] = key(_SCORES, {}, scoring=False)
 
+    split: str = "test"  # the part that `gold` is
     format_1: bool = False  # its suite has that format
     holds_a_run: bool = False  # its gold file is handed in as the predictions too
 

@@ -128,3 +128,18 @@ class Averaged(Metric[T]):
         parts, whole = self._parts(counts.whole, self.counted(tally, counts.names, counts.whole))
         shares = ratio(parts, whole[:, None])[0].tolist()
         return dict(zip(counts.names, shares, strict=True)) if len(shares) == len(counts.names) else {}
+
+    def blame(self, tally: T) -> dict[str, float]:
+        counts = self.counts(tally)
+        if counts is None:
+            return {}
+        top, bottom = fraction(counts.whole, self.measure, self.beta)
+        weight = counts.whole.gold if self.average == "weighted" else 1
+        lost = counts.errors_by_class if self.average == "micro" else (1 - ratio(top, bottom)) * weight
+        return dict(
+            zip(
+                counts.names,
+                np.where(self.counted(tally, counts.names, counts.whole), lost, 0)[0].tolist(),
+                strict=True,
+            )
+        )

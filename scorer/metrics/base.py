@@ -50,6 +50,10 @@ class Metric(ABC, Generic[T]):
         """Each class's part of the score, where they sum to it."""
         return {}
 
+    def blame(self, tally: T) -> dict[str, float]:
+        """In what proportion the classes keep the score from being perfect, if the metric can tell."""
+        return {}
+
     @property
     def needs_order(self) -> bool:
         """Whether the order of the task's labels moves it."""

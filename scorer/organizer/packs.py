@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -46,13 +45,15 @@ def blind(suite: Suite, log: Log) -> Files:
         for part, path in parts.items():
             parts[part] = f"{part}/{name}{PurePath(path).suffix}"
             files[parts[part]] = part_file(suite, path)
-        plain: dict[str, Any] = {
-            "gold": paths.get("", paths),
-            "gold_layout": Layout(),
-            "unlabelled": (),
-            "build": "",
-        }
-        tasks[name] = replace(task, kind=kind.for_a_pack(), provisional=bool(doubts), **plain, **parts)
+        task = task if parts else replace(task, gold_layout=Layout(), unlabelled=())
+        tasks[name] = replace(
+            task,
+            kind=kind.for_a_pack(),
+            provisional=bool(doubts),
+            gold=paths.get("", paths),
+            build="",
+            **parts,
+        )
     files[configs.FILE] = configs.dumps(replace(config_of(suite, tasks), blind=True))
     return files
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from scorer.align.labels import LABEL_LIST
+from scorer.align.labels import LABEL_LIST, MODEL_CONFIG
 from scorer.columns import binary
 from scorer.errors import ScorerError
 from scorer.problems import PASSED_OVER, Log, listed, quoted
@@ -207,7 +207,7 @@ def _by_pattern(
             Claim(member, entry, task, rest, shared, said[member]) for task in tasks if only in (None, task)
         ]
     for member in submission.members:
-        if member not in said and member.name != LABEL_LIST:
+        if member not in said and member not in submission.label_lists:
             log.about(file=member.file).add("ignored-file", PASSED_OVER)
     return claims
 
@@ -216,7 +216,11 @@ def _report_unused(submission: Submission, suite: Suite, names: Names, used: set
     hints = _HINTS
     for member in submission.members:
         here = log.about(file=member.file)
-        if member in used or (member.name == LABEL_LIST and not member.refusal):
+        if (
+            member in used
+            or (submission.lone_file and member.name == MODEL_CONFIG)
+            or (member.name == LABEL_LIST and not member.refusal)
+        ):
             continue
         if member.refusal:
             here.refuse(member.refusal)

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from scorer import limits
-from scorer.align.labels import LABEL_LIST
+from scorer.align.labels import LABEL_LIST, MODEL_CONFIG
 from scorer.columns import binary
 from scorer.columns.document import Document
 from scorer.errors import ScorerError
@@ -46,7 +46,7 @@ class Submission:
 
     @cached_property
     def label_lists(self) -> list[Member]:
-        return [member for member in self.members if member.name == LABEL_LIST]
+        return [member for member in self.members if member.name in (LABEL_LIST, MODEL_CONFIG)]
 
     def read(self, member: Member) -> bytes:
         """Unpacked, if it is gzipped."""
@@ -122,8 +122,8 @@ def opened(path: Path, pass_over: str = "") -> Iterator[Submission]:
                 submission.lone_file = not path.is_dir()
             submission.members = sorted(members, key=lambda member: member.path)
             if submission.lone_file:
-                if path.with_name(LABEL_LIST).is_file() and path.name != LABEL_LIST:
-                    submission.members.append(_on_disk(path.with_name(LABEL_LIST), LABEL_LIST))
+                beside = [path.with_name(name) for name in (LABEL_LIST, MODEL_CONFIG) if name != path.name]
+                submission.members += [_on_disk(file, file.name) for file in beside if file.is_file()]
                 submission.context = "/".join(path.absolute().parts[-3:-1])
         except Refusal as refusal:
             submission.refusal = refusal

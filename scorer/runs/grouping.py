@@ -45,7 +45,11 @@ def group(claims: list[Claim], gold: Gold, context: str, log: Log) -> list[Run]:
     limits.enforce(len(claims), limits.RUNS * 10, "files for one task")
     told = claims[0].said is not None
     if not told:
-        claims = sifting.for_the_test_set(claims, naming.is_dev(str(gold.task.gold)), log)
+        claims = sifting.for_the_test_set(
+            claims, gold.task.split == "dev" or naming.is_dev(str(gold.task.gold)), log
+        )
+        if gold.task.split == "dev":
+            sifting.doubt_test_files(claims, log)
     runs: dict[str, Run] = {}
     for part, found in _grouped((naming.slice_in(c.rest, gold.slices), c) for c in claims).items():
         names = (

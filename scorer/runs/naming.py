@@ -67,7 +67,7 @@ def is_plainly_not_test(path: str, word: str) -> bool:
 
 
 def is_dev(name: str) -> bool:
-    return not _NOT_TEST.isdisjoint(words(name))
+    return not _DEV.isdisjoint(words(name)) and "test" not in words(name)
 
 
 def slice_in(rest: tuple[str, ...], slices: Iterable[str]) -> str | None:

@@ -22,7 +22,7 @@ def pass_over(claims: list[Claim], log: Log) -> None:
 def for_the_test_set(claims: list[Claim], gold_is_dev: bool, log: Log) -> list[Claim]:
     splits = {claim: naming.other_split(claim.member.stem, claim.rest) for claim in claims}
     if gold_is_dev:
-        return [claim for claim in claims if splits[claim] and naming.is_dev(splits[claim] or "")] or claims
+        return _for_the_dev_set(splits, log)
     if not all(splits.values()):
         pass_over([claim for claim in claims if splits[claim]], log)
         return [claim for claim in claims if not splits[claim]]
@@ -31,6 +31,20 @@ def for_the_test_set(claims: list[Claim], gold_is_dev: bool, log: Log) -> list[C
             question = Question("the file", PATTERN, evidence=f"Its path says {quoted(word)}.")
             question.doubt("for the test set", f"for the {word} set", log.about(file=claim.member.file))
     return claims
+
+
+def _for_the_dev_set(splits: dict[Claim, str | None], log: Log) -> list[Claim]:
+    """A gold file that is called dev may be a task's test set all the same."""
+    named = [claim for claim, word in splits.items() if word and not word.startswith("train")]
+    pass_over([claim for claim in splits if named and claim not in named], log)
+    return named or list(splits)
+
+
+def doubt_test_files(claims: list[Claim], log: Log) -> None:
+    for claim in claims:
+        if "test" in claim.rest and not naming.other_split(claim.member.stem, claim.rest):
+            question = Question("the file", PATTERN, evidence="Its path says 'test'.")
+            question.doubt("for the dev set", "for the test set", log.about(file=claim.member.file))
 
 
 def _own_words(claim: Claim) -> set[str]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from scorer.align.expected import Expected
-from scorer.align.labels import LABEL_LIST, Spelling
+from scorer.align.labels import LABEL_LIST, MODEL_CONFIG, Spelling
 from scorer.align.values import Aligned, Coder
 from scorer.arrays import Values
+from scorer.columns import json_text
 from scorer.columns.document import Document
 from scorer.columns.roles import name_words
 from scorer.columns.sheet import Sheet
@@ -103,11 +104,15 @@ class FileCheck(Keeper):
         return document.part((claim.entry and claim.entry.number) or 0) if document.test_sets else document
 
     def _label_list(self, claim: Claim) -> Member | None:
-        """The nearest labels.txt at or above the file."""
+        """The nearest labels.txt at or above the file, or else the config.json beside it."""
+        others = [member for member in self.submission.label_lists if member is not claim.member]
         lists = [
-            member
-            for member in self.submission.label_lists
-            if claim.member.path.startswith(member.path[: -len(LABEL_LIST)]) and member is not claim.member
+            m
+            for m in others
+            if m.name == LABEL_LIST and claim.member.path.startswith(m.path[: -len(LABEL_LIST)])
+        ]
+        lists = lists or [
+            m for m in others if m.name == MODEL_CONFIG and m.path.rpartition("/")[0] == claim.folder
         ]
         return (
             max(lists, key=lambda member: len(member.path), default=None)
@@ -116,13 +121,23 @@ class FileCheck(Keeper):
         )
 
     def _coder(self, names: Member | None) -> Coder:
+        task, of_a_model = self.gold.task, names is not None and names.name == MODEL_CONFIG
+        lines = [] if names is None else self._id2label(names) if of_a_model else self._lines(names)
+        return task.kind.coder(task, Spelling(task.label_map, lines, self.lenient, of_a_model))
+
+    def _lines(self, names: Member) -> list[str]:
         try:
-            lines = decode(self.submission.read(names)).rstrip().split("\n", _LONGEST_LIST) if names else []
+            return decode(self.submission.read(names)).rstrip().split("\n", _LONGEST_LIST)
         except Refusal as refusal:
-            raise Refusal(refusal.code, f"{names and names.path}: {refusal.message}") from None
-        return self.gold.task.kind.coder(
-            self.gold.task, Spelling(self.gold.task.label_map, lines, self.lenient)
-        )
+            raise Refusal(refusal.code, f"{names.path}: {refusal.message}") from None
+
+    def _id2label(self, config: Member) -> list[str]:
+        """Empty for any other file of that name."""
+        try:
+            names = json_text.parse(decode(self.submission.read(config))).value["id2label"]
+            return [str(names[str(number)]) for number in range(len(names))]
+        except (Refusal, LookupError, TypeError):
+            return []
 
     def _size_hint(self, size: int) -> str:
         gold, own = self.gold.test_set, self.gold.task

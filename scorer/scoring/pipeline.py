@@ -24,7 +24,8 @@ from scorer.version import VERSION
 def signature(suite: Suite, options: Options) -> str:
     switches = "".join(f"|{name}" for name in ("lenient", "strict") if getattr(options, name))
     resampling = f"resamples:{options.resamples}|seed:{options.random_seed}"
-    return f"v:{VERSION}|gold:{suite.fingerprint}|{resampling}{switches}"
+    split = "" if suite.split == "test" else f"|split:{suite.split}"
+    return f"v:{VERSION}|gold:{suite.fingerprint}{split}|{resampling}{switches}"
 
 
 def worst(statuses: Iterable[Status]) -> Status:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from math import isclose, isfinite
 
 from scorer.align.values import Aligned
+from scorer.kinds import explaining
 from scorer.kinds.base import Tally
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown
 from scorer.kinds.task import Gold
@@ -107,7 +108,9 @@ def _result(
         std=std(official),
         ci=estimate.interval(task.metric.bounds) if estimate else None,
         metrics={name: _mean([scored[run].scores[name] for run in runs]) for name in task.metrics},
-        details=_breakdown(gold, tallies, options) if options.details or options.breakdown else None,
+        details=_breakdown(gold, tallies, official, options)
+        if options.details or options.breakdown
+        else None,
         evidence=Evidence(
             estimate, digests, {label: mean([run[label] for run in shares]) for label in shares[0]}
         ),
@@ -129,7 +132,9 @@ def _verify(tally: Tally, scores: dict[str, float], log: Log) -> None:
             log.add("verify-failed", f"{message} Please report this, with the file.")
 
 
-def _breakdown(gold: Gold, tallies: Sequence[Tally], options: Options) -> Breakdown | None:
+def _breakdown(
+    gold: Gold, tallies: Sequence[Tally], scores: Sequence[float], options: Options
+) -> Breakdown | None:
     """None for a hosted participant, who could learn single labels from how it changes between uploads."""
     if options.hosted:
         return None
@@ -138,4 +143,4 @@ def _breakdown(gold: Gold, tallies: Sequence[Tally], options: Options) -> Breakd
         for name, rows in gold.slices.items()
         if options.details or len(rows) >= SMALLEST_SHOWN
     }
-    return replace(gold.task.kind.breakdown(tallies, reveal=options.details), slices=slices)
+    return replace(explaining.breakdown(tallies, scores, options.details), slices=slices)

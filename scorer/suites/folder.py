@@ -37,6 +37,7 @@ class Suite:
     config: Config
     lone_file: bool = False  # drafted from one gold file, so that file names need not name a task
     notes: tuple[Problem, ...] = ()
+    split: str = "test"
     others: tuple[Config, ...] = ()  # the suites that it was chosen over
     _read: dict[str, tuple[Gold | None, list[Problem]]] = field(default_factory=dict)
 
@@ -99,11 +100,16 @@ class Suite:
 
     def how_to_build(self, task: str) -> str:
         command = self.tasks[task].build
+        if not command and not self.tasks[task].gold:
+            return f"{task} has no {self.split} part. Name its file as `{self.split}` in suite.toml."
         if not command or self.config.blind:
             return f"The gold file of {task}, {self.path(task)}, does not exist."
         parent = self.root.parent
         where = "" if parent == Path("gold") else f" --gold {shlex.quote(str(parent))}"
-        return f"The gold of {task} is not built yet. Run: {command}{where}"
+        return (
+            f"The {'gold' if self.split == 'test' else f'{self.split} part'} "
+            f"of {task} is not built yet. Run: {command}{where}"
+        )
 
     def inspect(self, name: str) -> tuple[Gold | None, list[Problem]]:
         """The gold unless it has errors, and all that was found in it."""
@@ -143,7 +149,11 @@ class Suite:
 
     def ready(self, log: Log) -> Suite:
         """With all its gold read, and without the built-in tasks that are not built, as long as some are."""
-        waiting = [name for name, task in self.tasks.items() if task.build and name not in self.built]
+        waiting = [
+            name
+            for name, task in self.tasks.items()
+            if (task.build or not task.gold) and name not in self.built
+        ]
         for name in self.tasks:
             if name in waiting and self.built:
                 log.about(name).add("not-built", f"Left out. {self.how_to_build(name)}")

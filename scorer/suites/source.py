@@ -10,7 +10,7 @@ from typing import Any
 
 from scorer.errors import ScorerError, require
 from scorer.problems import listed, quoted, suggestion
-from scorer.suites import builtin, told
+from scorer.suites import builtin, parts, told
 from scorer.suites.config import FILE, Config
 from scorer.suites.folder import Suite
 from scorer.suites.names import Names
@@ -24,6 +24,7 @@ class GoldSource:
     suite: str | None = None
     keys: Mapping[str, Any] = field(default_factory=dict)  # of a task, as the caller gives them
     allow_code: bool = False
+    split: str = "test"
     run: Path | None = None  # which may be the gold file itself
 
     @classmethod
@@ -43,7 +44,13 @@ class GoldSource:
                 number = isinstance(column, str) and column.lstrip("-").isdecimal()
                 keys = told.merged(keys, {layout: {"label": int(column) if number else column}})
         told.check(keys)
-        return cls(given.get("gold"), given.get("suite"), keys, bool(given.get("allow_code")))
+        return cls(
+            given.get("gold"),
+            given.get("suite"),
+            keys,
+            bool(given.get("allow_code")),
+            given.get("split") or "test",
+        )
 
     @property
     def path(self) -> Path:
@@ -92,6 +99,7 @@ class GoldSource:
 
     def as_told(self, suite: Suite) -> Suite:
         suite = told.applied(suite, self.keys)
+        suite = parts.of(suite, self.split)
         return suite.with_code() if self.allow_code else suite
 
     def nothing_there(self) -> ScorerError:

@@ -21,14 +21,15 @@ from scorer.columns.layout import Form
 from scorer.guess.clues import GoldClues
 from scorer.kinds import gold_labels
 from scorer.kinds.base import GoldFile
-from scorer.kinds.breakdown import Breakdown, Example, label_scores, some
+from scorer.kinds.breakdown import Breakdown, label_scores
 from scorer.kinds.labelled import POINT, Labelled
 from scorer.kinds.multilabel.coder import SetCoder, are_flags, flagged, parts_of
 from scorer.kinds.multilabel.tally import SetTally
-from scorer.kinds.rows import Rows, text_of
+from scorer.kinds.rows import Rows
 from scorer.kinds.task import Gold, Task
 from scorer.metrics import classes
 from scorer.metrics.base import Metric, by_name
+from scorer.metrics.counts import NO_ANSWER
 from scorer.metrics.overlap import Overlap
 from scorer.problems import Log, Refusal
 
@@ -126,16 +127,10 @@ class Multilabel(Labelled[SetTally], Rows[SetTally]):
         return rare
 
     def breakdown(self, tallies: Sequence[SetTally], reveal: bool) -> Breakdown:
-        gold, first, names = tallies[0].gold, tallies[0].predicted, tallies[0].names
-        examples = [
-            Example(
-                gold.keys[row],
-                text_of(gold, row),
-                *(", ".join(names[c] for c in side[row]) for side in (gold.truth, first)),
-            )
-            for row in (some(np.flatnonzero(first != gold.truth)) if reveal else [])
-        ]
-        return Breakdown(label_scores([tally.classes for tally in tallies]), examples=examples)
+        return Breakdown(label_scores([tally.classes for tally in tallies]))
+
+    def shown(self, gold: Gold, item: int, value: tuple[int, ...]) -> str:
+        return ", ".join(self.labels[code] if code < len(self.labels) else NO_ANSWER for code in value)
 
     def values_help(self) -> str:
         return f"A prediction is a JSON list of any number of labels. {super().values_help()}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 from itertools import chain
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from scorer.arrays import Floats, Ints, Values
 from scorer.kinds.base import Tally
+from scorer.kinds.mistakes import Mistake
 from scorer.kinds.task import Gold
 from scorer.metrics.counts import NO_ANSWER, Counts, Events
 
@@ -60,6 +61,18 @@ class SetTally(Tally):
 
     def plain_sets(self) -> list[tuple[Set[int], Set[int]]]:
         return [(set(gold), set(found)) for gold, found in zip(self.gold.truth, self.predicted, strict=True)]
+
+    def mistakes(self) -> Iterable[Mistake]:
+        for item in np.flatnonzero(self.wrong()).tolist():
+            gold, found = self.gold.truth[item], self.predicted[item]
+            shown = [", ".join(self.names[code] for code in side) for side in (gold, found)]
+            for code in sorted(set(gold) ^ set(found)):
+                yield Mistake(
+                    item, "missed" if code in gold else "spurious", shown[0], shown[1], self.names[code]
+                )
+
+    def errors_by_label(self) -> dict[str, float]:
+        return self.classes.errors_by_name()
 
     def agreement(self) -> float:
         """Cohen's kappa over all decisions for or against a label, with each label's own rates as chance."""

@@ -16,10 +16,10 @@ from scorer.align.values import Aligned, Coder, within_line
 from scorer.arrays import Floats, Values
 from scorer.declared import Rule, key
 from scorer.guess.clues import is_mark
-from scorer.kinds.breakdown import EXAMPLES, SMALLEST_SHOWN, Band, Breakdown, Example
+from scorer.kinds.breakdown import SMALLEST_SHOWN, Band, Breakdown
 from scorer.kinds.regression.coder import NumberCoder
 from scorer.kinds.regression.metrics import CORRELATIONS, METRICS, NumberTally
-from scorer.kinds.rows import Rows, text_of
+from scorer.kinds.rows import Rows
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Metric
 from scorer.problems import Log
@@ -79,6 +79,9 @@ class Regression(Rows[NumberTally]):
     def elements(self, items: Items, values: Values) -> list[float]:
         return list(values.tolist())
 
+    def shown(self, gold: Gold, item: int, value: float) -> float:
+        return float(value)
+
     def drafted(self, gold: Gold, for_suite: bool) -> Self:
         """A suite gets the whole numbers around its gold as its range."""
         low, high = floor(gold.truth.min()), ceil(gold.truth.max())
@@ -123,12 +126,8 @@ class Regression(Rows[NumberTally]):
         if not reveal:
             return Breakdown(bands=bands)
         some = slice(None, None, -(-len(truth) // _POINTS))
-        examples = [
-            Example(gold.keys[row], text_of(gold, row), f"{truth[row]:g}", f"{first[row]:g}")
-            for row in np.argsort(-np.abs(first - truth), kind="stable")[:EXAMPLES].tolist()
-        ]
         points = list(zip(truth[some].tolist(), first[some].tolist(), strict=True))
-        return Breakdown(bands=bands, points=points, examples=examples)
+        return Breakdown(bands=bands, points=points)
 
     def placeholders(self, chance: Floats) -> list[str]:
         low, high = self.range or (0, 1)

@@ -7,7 +7,7 @@ centred before they are squared, so that a large offset costs no precision.
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from math import inf, nan
 
@@ -15,6 +15,7 @@ import numpy as np
 
 from scorer.arrays import Floats, Ints, Values, Weights
 from scorer.kinds.base import Tally
+from scorer.kinds.mistakes import Mistake
 from scorer.kinds.task import Gold
 from scorer.metrics.base import CORRELATION, Formula, Metric, by_name
 
@@ -50,6 +51,20 @@ class NumberTally(Tally):
     def ties(self) -> tuple[Ints, Ints]:
         """For each unit, the place of its gold and of its prediction among the distinct values."""
         return np.unique(self.x, return_inverse=True)[1], np.unique(self.y, return_inverse=True)[1]
+
+    def mistakes(self) -> Iterable[Mistake]:
+        for item, (gold, found) in enumerate(
+            zip(self.gold.truth.tolist(), self.predicted.tolist(), strict=True)
+        ):
+            if found != gold:
+                yield Mistake(
+                    item,
+                    "too high" if found > gold else "too low",
+                    f"{gold:g}",
+                    f"{found:g}",
+                    "",
+                    size=abs(found - gold),
+                )
 
     def agreement(self) -> float:
         return float(np.nan_to_num(self.score(METRICS["pearson"])))

@@ -22,13 +22,15 @@ from scorer.declared import LABELS, SWITCH, key
 from scorer.guess.clues import GoldClues
 from scorer.kinds import gold_labels
 from scorer.kinds.base import GoldFile
-from scorer.kinds.breakdown import Breakdown, Example, some, with_entities
+from scorer.kinds.breakdown import Breakdown, Example, Mark, with_entities
+from scorer.kinds.mistakes import Mistake
 from scorer.kinds.rows import Rows
 from scorer.kinds.spans.coder import UNTYPED, SpanCoder, packed, parsed
 from scorer.kinds.spans.tally import SpanTally
 from scorer.kinds.task import Gold, Task
 from scorer.metrics import entities
 from scorer.metrics.base import Known, Metric, by_name
+from scorer.metrics.counts import NO_ANSWER
 from scorer.metrics.overlap import Overlap
 from scorer.problems import Log, quoted
 
@@ -39,6 +41,7 @@ _METRICS: dict[str, Metric[SpanTally]] = {
         Overlap(family="char_iou", words="character IoU", way="jaccard"),
     ),
 }
+_AROUND = 120  # characters of an example, on each side
 _OFFSETS = "Offsets count code points from 0, and an end is exclusive."
 
 
@@ -125,21 +128,26 @@ class Spans(Rows[SpanTally]):
         return tuples([()] * len(gold))
 
     def breakdown(self, tallies: Sequence[SpanTally], reveal: bool) -> Breakdown:
-        gold, first, types = tallies[0].gold, tallies[0].predicted, tallies[0].types
-        texts = gold.texts[gold.text_name] if gold.text_name else [""] * len(gold)
+        return with_entities(Breakdown(), tallies)
 
-        def shown(side: Values, row: int) -> str:
-            spans = (
-                f"{texts[row][a:b][:40] or f'{a}–{b}'}{f' ({types[t]})' if self.labels else ''}"
-                for a, b, t in side[row][:10]
-            )
-            return "; ".join(spans)
+    def shown(self, gold: Gold, item: int, value: tuple[tuple[int, int, int], ...]) -> str:
+        text, types = gold.texts[gold.text_name][item] if gold.text_name else "", [*self.labels, NO_ANSWER]
+        parts = (
+            [f"{a}–{b}", text[a:b][:_AROUND], f"({types[t]})" if self.labels else ""] for a, b, t in value
+        )
+        return "; ".join(" ".join(filter(None, words)) for words in parts)
 
-        wrong = some(np.flatnonzero(first != gold.truth)) if reveal else []
-        examples = [
-            Example(gold.keys[r], texts[r][:300], shown(gold.truth, r), shown(first, r)) for r in wrong
+    def example(self, gold: Gold, mistake: Mistake) -> Example:
+        text = gold.texts[gold.text_name][mistake.item] if gold.text_name else ""
+        marks = [
+            Mark(s.first, min(s.last + 1, len(text)), side, s.label)
+            for side, s in mistake.stretches
+            if s.first < len(text)
         ]
-        return with_entities(Breakdown(examples=examples), tallies)
+        start = max(min((mark.start for mark in marks), default=0) - _AROUND, 0)
+        end = max((mark.end for mark in marks), default=0) + _AROUND
+        marks = [replace(mark, start=mark.start - start, end=mark.end - start) for mark in marks]
+        return replace(super().example(gold, mistake), text=text[start:end], marks=marks)
 
     def values_help(self) -> str:
         span, types = (

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
@@ -11,7 +12,9 @@ import numpy as np
 from scorer import limits
 from scorer.arrays import Floats, Values
 from scorer.kept import Keeper
+from scorer.kinds import mistakes
 from scorer.kinds.base import Tally
+from scorer.kinds.mistakes import Mistake, Stretch
 from scorer.kinds.task import Gold
 from scorer.metrics import matching
 from scorer.metrics.counts import NO_ANSWER, Counts, Events
@@ -82,6 +85,22 @@ class SpanTally(Tally, Keeper):
             for side in (self.gold.truth, self.predicted)
         )
         return list(zip(gold, found, strict=True))
+
+    def mistakes(self) -> Iterable[Mistake]:
+        """With places counted in each text."""
+        row_of = np.argsort(self.gold.unit_of).tolist()
+
+        def within(found: Stretch | None) -> Stretch | None:
+            return found and Stretch(found.first % _STRIDE, found.last % _STRIDE, found.label)
+
+        for found in mistakes.of_entities(*self.entities(), self.types):
+            truth, guess = within(found.gold_stretch), within(found.predicted_stretch)
+            yield replace(
+                found, item=row_of[found.item // _STRIDE], gold_stretch=truth, predicted_stretch=guess
+            )
+
+    def errors_by_label(self) -> dict[str, float]:
+        return self.entity_counts().errors_by_name()
 
     def agreement(self) -> float:
         """How far its characters overlap the gold's, beyond how far they overlap the next text's."""

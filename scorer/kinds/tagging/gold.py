@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -37,7 +36,7 @@ def file_of(
     documents: tuple[int, ...],
     log: Log,
 ) -> GoldFile:
-    layout = gold_tokens.propose(document, replace(task.gold_layout, multiword=bool(multiword)), clues, log)
+    layout = gold_tokens.propose(document, task.gold_layout, clues, log)
     columns = reader.read(document, layout, "token")
     sheet, tags, tokens = columns.sheet, columns.labels, columns.cells(columns.text)
     if sheet.ranges_left_out:

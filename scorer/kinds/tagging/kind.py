@@ -25,9 +25,10 @@ from scorer.guess import gold_tokens, run_tokens
 from scorer.guess.clues import GoldClues
 from scorer.kinds import gold_labels
 from scorer.kinds.base import GoldFile
-from scorer.kinds.breakdown import Breakdown, with_entities
+from scorer.kinds.breakdown import Breakdown, Example, with_entities
 from scorer.kinds.labelled import OneLabel
-from scorer.kinds.tagging import from_spans, schemes, tagset
+from scorer.kinds.mistakes import Mistake
+from scorer.kinds.tagging import excerpts, from_spans, schemes, tagset
 from scorer.kinds.tagging import gold as reading
 from scorer.kinds.tagging.schemes import Scheme, Tagged
 from scorer.kinds.tagging.tagset import TagCoder, TagSet
@@ -35,6 +36,7 @@ from scorer.kinds.tagging.tally import TagTally
 from scorer.kinds.task import Gold, Task
 from scorer.metrics import agreement, classes, entities
 from scorer.metrics.base import Known, Metric
+from scorer.metrics.counts import NO_ANSWER
 from scorer.problems import Log, quoted
 from scorer.readings import Question, setting
 
@@ -64,6 +66,7 @@ class Tagging(OneLabel[TagTally]):
     scheme: str | None = key(_SCHEME, None)
     run_scheme: str | None = key(_SCHEME, None)
 
+    keeps_ranges: bool = False  # range rows are tokens, though `multiword` does not say where
     found: str | None = None  # the gold's scheme, once that is read
 
     @cached_property
@@ -71,6 +74,10 @@ class Tagging(OneLabel[TagTally]):
         """The classes of BIOES and BILOU gold are BIO's, unless the task names its scheme."""
         classes = self.labels if self.scheme else tagset.as_bio(self.labels)
         return TagSet(classes, unprefixed="IO" in (self.scheme, self.found))
+
+    @property
+    def _has_ranges(self) -> bool:
+        return bool(self.multiword) or self.keeps_ranges
 
     @property
     def _of_entities(self) -> bool:
@@ -103,7 +110,10 @@ class Tagging(OneLabel[TagTally]):
         return ("entity_macro_f1", "entity F1", _BOTH_LEVELS) if shown else None
 
     def gold_file(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile:
-        return reading.file_of(document, task, clues, self.multiword, self.documents, log)
+        told = replace(task.gold_layout, multiword=self._has_ranges)
+        return reading.file_of(
+            document, replace(task, gold_layout=told), clues, self.multiword, self.documents, log
+        )
 
     def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
         kind = self
@@ -146,13 +156,13 @@ class Tagging(OneLabel[TagTally]):
         return TagCoder(self.tags, spelling, self.order(), unprefixed=self.run_scheme == "IO")
 
     def shape(self, document: Document, told: Layout, expected: Expected) -> Sheet:
-        told = replace(told, multiword=bool(self.multiword))
+        told = replace(told, multiword=self._has_ranges)
         return reader.sheet_of(document, run_tokens.shape(document, told, expected, Log()), "token")
 
     def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
         if (tagged := from_spans.as_tags(document, told, expected, log)) is not document:
             document, told = tagged, Layout()
-        layout = run_tokens.propose(document, replace(told, multiword=bool(self.multiword)), expected, log)
+        layout = run_tokens.propose(document, replace(told, multiword=self._has_ranges), expected, log)
         return tokens.align(reader.read(document, layout, "token"), expected, log)
 
     def finish(self, task: Task, items: Items, run: Aligned, log: Log) -> Aligned:
@@ -213,17 +223,22 @@ class Tagging(OneLabel[TagTally]):
         tags, starts = [names[code] for code in values["tag"].tolist()], starts_of(items.lengths).tolist()
         return [tags[start:end] for start, end in pairwise([*starts, len(tags)])]
 
-    def example(self, gold: Gold, item: int) -> tuple[str, str]:
-        sentence = int(gold.unit_of[item])
-        near = [
-            at for at in range(max(item - 6, 0), min(item + 7, len(gold))) if gold.unit_of[at] == sentence
-        ]
-        return f"sentence {sentence + 1}", " ".join(
-            f"⟦{gold.keys[at]}⟧" if at == item else gold.keys[at] for at in near
-        )
+    def shown(self, gold: Gold, item: int, value: Any) -> str:
+        return [*self.tags.classes, NO_ANSWER][int(value["label"])]
+
+    def place(self, gold: Gold, item: int) -> tuple[str, str]:
+        sentence, start, near = excerpts.around(gold, item, item)
+        text = " ".join(f"⟦{gold.keys[at]}⟧" if at == item else gold.keys[at] for at in near)
+        return f"sentence {sentence}, token {item - start + 1}", text if gold.has_keys else ""
+
+    def example(self, gold: Gold, mistake: Mistake) -> Example:
+        return excerpts.example(gold, mistake)
 
     def breakdown(self, tallies: Sequence[TagTally], reveal: bool) -> Breakdown:
         return with_entities(super().breakdown(tallies, reveal), tallies)
+
+    def for_another_part(self) -> Self:
+        return replace(self, multiword=(), documents=(), keeps_ranges=self._has_ranges)
 
     def for_a_pack(self) -> Self:
         """A pack has no tags to tell its scheme by."""

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
 
 from scorer.arrays import Values
 from scorer.kept import Keeper
+from scorer.kinds import mistakes
 from scorer.kinds.class_tally import ClassTally
+from scorer.kinds.mistakes import Mistake, Stretch
 from scorer.kinds.tagging import schemes
 from scorer.kinds.tagging.tagset import TagSet
 from scorer.kinds.task import Gold
@@ -51,6 +55,22 @@ class TagTally(ClassTally, Keeper):
         (gold, found), types, unit_of = self.entities(strict), self.tags.types, self.gold.unit_of
         events = self.gold.kept(("types", strict), lambda: Events(unit_of[gold.first], gold.type, len(types)))
         return matching.counts(events, gold, found, unit_of[found.first], match, types)
+
+    def mistakes(self) -> Iterable[Mistake]:
+        if self.tags.has_entities:
+            return mistakes.of_entities(*self.entities(False), self.tags.types)
+        return (
+            replace(
+                m,
+                gold_stretch=Stretch(m.item, m.item, m.gold),
+                predicted_stretch=Stretch(m.item, m.item, m.predicted),
+            )
+            for m in super().mistakes()
+        )
+
+    def blamed_as(self, label: str) -> str:
+        meaning = self.tags.meanings[self.tags.classes.index(label)] if label in self.tags.classes else None
+        return meaning[1] if meaning else label
 
     def listed_entities(self, strict: bool) -> tuple[Listed, Listed] | None:
         if not self.tags.has_entities:

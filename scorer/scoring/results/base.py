@@ -38,10 +38,16 @@ class Outcome:
     ok: bool
     problems: tuple[Problem, ...]
 
+    @property
+    def split(self) -> str:
+        """The part of the data that was scored: "test" or "dev"."""
+        return dict(part.partition(":")[::2] for part in self.signature.split("|")).get("split", "test")
+
     def to_dict(self) -> dict[str, Any]:
         found = plain(self)
         return {
             "schema": SCHEMA,
+            "split": self.split,
             **{k: v for k, v in found.items() if k != "problems"},
             "problems": found["problems"],
         }
@@ -66,8 +72,9 @@ class Table(Outcome):
 
 def rows_of(table: Table) -> list[list[Any]]:
     """The header, and then the rows."""
-    columns = table._columns()
-    return [list(columns), *([record.get(column) for column in columns] for record in table._records())]
+    columns, split = table._columns(), [] if table.split == "test" else [table.split]
+    rows = ([*(record.get(column) for column in columns), *split] for record in table._records())
+    return [[*columns, *(["split"] if split else [])], *rows]
 
 
 def ends(name: str, pair: tuple[float, float] | None) -> dict[str, float | None]:

@@ -1,0 +1,65 @@
+"""What a run gets wrong, one thing at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from scorer.metrics import matching
+from scorer.metrics.matching import Entities
+
+
+class Stretch(NamedTuple):
+    """Of tokens or characters."""
+
+    first: int
+    last: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Mistake:
+    item: int  # the first that it is about
+    kind: str
+    gold: str  # a label or a number; empty for something spurious
+    predicted: str
+    label: str  # that it is counted against
+    gold_stretch: Stretch | None = None
+    predicted_stretch: Stretch | None = None
+    size: float = 0  # of a number's error
+
+    @property
+    def stretches(self) -> list[tuple[Literal["gold", "predicted"], Stretch]]:
+        both: list[tuple[Literal["gold", "predicted"], Stretch | None]] = [
+            ("gold", self.gold_stretch),
+            ("predicted", self.predicted_stretch),
+        ]
+        return [(side, stretch) for side, stretch in both if stretch]
+
+
+def _stretches(entities: Entities, types: Sequence[str]) -> list[Stretch]:
+    return [
+        Stretch(first, last, types[code])
+        for first, last, code in zip(*(part.tolist() for part in entities), strict=True)
+    ]
+
+
+def of_entities(gold: Entities, predicted: Entities, types: Sequence[str]) -> Iterator[Mistake]:
+    """Each `item` is the first place, which a kind whose places are not its items has to replace."""
+    gold, predicted = (
+        gold.only(~matching.among(gold, predicted)),
+        predicted.only(~matching.among(predicted, gold)),
+    )
+    truths, partners = _stretches(gold, types), matching.partners(gold, predicted).tolist()
+    for guess, partner in zip(_stretches(predicted, types), partners, strict=True):
+        if partner < 0:
+            yield Mistake(guess.first, "spurious", "", guess.label, guess.label, None, guess)
+            continue
+        truth = truths[partner]
+        kind = "wrong type" if truth[:2] == guess[:2] else "wrong boundary"
+        yield Mistake(
+            min(truth.first, guess.first), kind, truth.label, guess.label, truth.label, truth, guess
+        )
+    for truth in (truths[at] for at in sorted(set(range(len(truths))).difference(partners))):
+        yield Mistake(truth.first, "missed", truth.label, "", truth.label, truth)
