@@ -11,7 +11,7 @@ from scorer.errors import ScorerError
 from scorer.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from scorer.api import compare, leaderboard, score, validate
+    from scorer.api import compare, leaderboard, load, score, trainer_metrics, validate
     from scorer.problems import Problem
     from scorer.scoring.results.differences import Comparison
     from scorer.scoring.results.scores import Result, Validation
@@ -27,7 +27,9 @@ __all__ = [
     "__version__",
     "compare",
     "leaderboard",
+    "load",
     "score",
+    "trainer_metrics",
     "validate",
 ]
 

@@ -1,25 +1,32 @@
-"""The four public functions. They print nothing and never exit; docs/python.md has examples."""
+"""The public functions. They print nothing and never exit; docs/python.md has examples."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scorer import operations
-from scorer.errors import require
+from scorer.errors import ScorerError, require
 from scorer.options import RESAMPLES, Options
 from scorer.scoring.results.differences import Comparison
 from scorer.scoring.results.scores import Result, Validation
 from scorer.scoring.results.standings import Leaderboard
-from scorer.suites.source import GoldSource, Pathlike
+from scorer.suites.examples import Examples
+from scorer.suites.source import GoldSource, Pathlike, task_in
+from scorer.training import ComputeMetrics
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Gold = Pathlike | Iterable[Any] | None  # a path, or the labels themselves
 
 
 def score(
     preds: Any,
-    gold: Pathlike | None = None,
+    gold: Gold = None,
     *,
     suite: str | None = None,
     task: str | None = None,
@@ -48,7 +55,7 @@ def score(
 
 def validate(
     preds: Any,
-    gold: Pathlike | None = None,
+    gold: Gold = None,
     *,
     suite: str | None = None,
     task: str | None = None,
@@ -71,7 +78,7 @@ def validate(
 def compare(
     a: Any,
     b: Any,
-    gold: Pathlike | None = None,
+    gold: Gold = None,
     *,
     suite: str | None = None,
     task: str | None = None,
@@ -97,7 +104,7 @@ def compare(
 
 def leaderboard(
     teams: Pathlike,
-    gold: Pathlike | None = None,
+    gold: Gold = None,
     *,
     out: Pathlike | None = None,
     suite: str | None = None,
@@ -133,3 +140,31 @@ def leaderboard(
         None if roster is None else Path(roster),
         jobs,
     )
+
+
+def load(gold: Pathlike | None, task: str, *, split: str = "test", suite: str | None = None) -> pd.DataFrame:
+    """A task's part, with a row for each item or sentence and the columns of `gold export`."""
+    import pandas as pd
+
+    require("task", task, str, "one name")
+    found = GoldSource.of({"gold": gold, "suite": suite}).having(task)
+    return pd.DataFrame(Examples(found, task_in(found, task) or task).columns(split))
+
+
+def trainer_metrics(
+    labels: Iterable[Any] | None = None,
+    metric: str | dict[str, Any] | list[Any] | None = None,
+    *,
+    keys: Mapping[str, Any] | None = None,
+) -> Callable[[Any], dict[str, float]]:
+    """A `compute_metrics` for transformers' Trainer, which takes (logits, label ids) and leaves out -100.
+
+    `labels` are the classes by number, as a list or as `id2label`. Without them, the task is regression.
+    """
+    if isinstance(labels, str | Set) or not isinstance(labels, Iterable | None):
+        raise ScorerError("labels must be a list in the order of the class numbers, or a model's id2label.")
+    require("keys", keys, Mapping | None, "a dict of a task's keys")
+    if isinstance(labels, Mapping):
+        labels = [labels[number] for number in sorted(labels, key=int)]
+    metrics = metric if isinstance(metric, list) else [metric] if metric else []
+    return ComputeMetrics(tuple(map(str, () if labels is None else labels)), metrics, keys or {})

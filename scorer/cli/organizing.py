@@ -16,6 +16,7 @@ from scorer.problems import Log, counted
 if TYPE_CHECKING:
     from scorer.suites.folder import Suite
 
+_SPLIT = click.Choice(["train", "dev", "test"])
 _out_folder = click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write.")
 
 
@@ -32,9 +33,9 @@ def _list(suite: Suite, remarks: list[str], form: str) -> None:
         display.say(remark, sys.stdout if form == "table" else sys.stderr)
 
 
-@click.group(short_help="Build, draft, check or blind a suite's gold.")
+@click.group(short_help="Build, draft, check, export or blind a suite's gold.")
 def gold() -> None:
-    """Build, draft, check or blind a suite's gold."""
+    """Build, draft, check, export or blind a suite's gold."""
 
 
 def _supplied(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Path]:
@@ -52,32 +53,35 @@ def _supplied(_context: click.Context, _option: click.Parameter, pairs: tuple[st
     "--from", "local", type=PATH, metavar="DIR", help="Take the source files from here: no download."
 )
 @click.option(
-    "--source", multiple=True, metavar="NAME=FILE", callback=_supplied, help="Your hatebr or tcu file."
+    "--source",
+    multiple=True,
+    metavar="NAME=FILE",
+    callback=_supplied,
+    help="A file of your own: hatebr, tcu, or a part of COPA such as copa-hr-dev.",
+)
+@click.option(
+    "--split", "splits", multiple=True, type=_SPLIT, help="Also build this part. Give it once for each."
 )
 @click.option(
     "--tcu-label", default="tipo_processo", show_default=True, metavar="COLUMN", help="TCU's label."
 )
 @click.option("--tcu-text", default="sumario", show_default=True, metavar="COLUMN", help="TCU's text.")
 @flags.output_format
-def fetch(name: str, local: Path | None, source: dict[str, Path], **given: Any) -> None:
+def fetch(
+    name: str, splits: tuple[str, ...], local: Path | None, source: dict[str, Path], **given: Any
+) -> None:
     """Build the gold of a built-in SUITE, benchich or pelle, from its authors' files.
 
     \b
     Examples:
-      score-submission gold fetch benchich
+      score-submission gold fetch benchich --split train --split dev
       score-submission gold fetch pelle --source hatebr=HateBR.csv
     """
     from scorer.suites.builtin import fetch as fetching
 
+    request = fetching.Request(name, source_of(given).path, splits, local, source, given)
     with display.progress() as update:
-        fetched = fetching.fetch(
-            name,
-            source_of(given).path,
-            local,
-            source,
-            given,
-            lambda file, *sizes: update(f"Fetching {file}", *sizes),
-        )
+        fetched = fetching.fetch(request, lambda file, *sizes: update(f"Fetching {file}", *sizes))
     _list(fetched.suite, [f"Built in {fetched.suite.root}.", *fetched.remarks], given["form"])
 
 
@@ -121,6 +125,35 @@ def check(**given: Any) -> None:
     inventory = checking.check(source_of(given))
     display.result(inventory, of_inventory(inventory), given["form"])
     sys.exit(0 if inventory.ok else 2)
+
+
+@gold.command(short_help="Write the data as trainers load it.")
+@_out_folder
+@flags.gold
+@flags.suite
+@click.option("--task", metavar="NAME", help="Only this task.")
+@click.option(
+    "--split", "splits", multiple=True, type=_SPLIT, help="A part to write. [default: all there are]"
+)
+@click.option(
+    "--as", "form", type=click.Choice(["json", "conll", "tsv"]), default="json", help="[default: json]"
+)
+def export(out: Path, task: str | None, splits: tuple[str, ...], form: str, **given: Any) -> None:
+    """Write DIR/TASK/train.json and so on, with labels.txt, for transformers' scripts and datasets.
+
+    From a blind pack, the test part has placeholders for labels.
+
+    \b
+    Example:
+      score-submission gold export --task setimes-sr --out data/
+    """
+    from scorer.organizer import export as exporting
+
+    source, log = source_of(given), Log()
+    files = exporting.files(source.having(task), task, splits, form, log)
+    exporting.write(files, out)
+    display.problems(log.problems)
+    display.say(f"Wrote {counted(len(files), 'file')} to {out}.")
 
 
 @gold.command(short_help="Write the participants' pack, without labels.")

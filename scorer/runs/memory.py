@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from scorer.columns.document import Document
+from scorer.columns.objects import plain
 from scorer.columns.roles import role
 from scorer.errors import ScorerError
 from scorer.kinds.task import Gold
@@ -16,24 +17,6 @@ from scorer.suites.folder import Suite
 from scorer.suites.names import Names
 
 NAME = "predictions"
-
-
-def _plain(value: Any) -> Any:
-    """Lists, dicts and scalars in place of frames, series, arrays and tensors."""
-    if hasattr(value, "to_numpy") and hasattr(value, "iloc"):
-        frame = value.to_frame("prediction") if value.ndim == 1 else value
-        cells = frame.astype(object).where(frame.notna(), None)
-        index = {str(frame.index.name or ""): frame.index.tolist()}
-        return _plain(
-            index | {str(name): cells.iloc[:, at].tolist() for at, name in enumerate(frame.columns)}
-        )
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
-        return [item if type(item) in (str, int, float) else _plain(item) for item in value]
-    return value
 
 
 def _is_table(value: Any) -> bool:
@@ -50,16 +33,15 @@ def _size(value: Any) -> int:
 
 def _runs(value: Any, gold: Gold) -> dict[str, Any]:
     """Several runs are a list, or a dict by seed, whose items are each about as large as the test set."""
-    if (
-        _is_table(value)
-        or not isinstance(value, list | dict)
-        or not value
-        or len(value) in (gold.units, len(gold))
-    ):
-        one_run = not isinstance(value, list | dict) or _is_table(value) or _size(value) < 2 * len(gold)
-        if one_run:
-            return {"1": value}
+    if _is_table(value) or not isinstance(value, list | dict) or not value:
+        return {"1": value}
     runs = value if isinstance(value, dict) else {str(seed): run for seed, run in enumerate(value, 1)}
+    sizes = (gold.units, len(gold))
+    if len(value) in sizes and (
+        _size(value) < 2 * len(gold)
+        or any(isinstance(run, list) and len(run) not in sizes for run in runs.values())
+    ):
+        return {"1": value}
     if any(_size(run) <= max(len(gold) / 2, 1) for run in runs.values()):
         return {"1": value}
     seeds = [seed.removeprefix("seed").lstrip("-_") for seed in runs]
@@ -90,7 +72,7 @@ def submission(preds: Any, suite: Suite, only: str | None) -> Submission:
     found = {}
     for key, value in preds.items():
         match = names.match(str(key))
-        runs = _runs(_plain(value), suite.gold(match.tasks[0])) if match else {"1": []}
+        runs = _runs(plain(value), suite.gold(match.tasks[0])) if match else {"1": []}
         for seed, run in runs.items():
             found[f"{key}/seed{seed}"] = run
     return _submission(found)

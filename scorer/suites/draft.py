@@ -36,12 +36,16 @@ def short_name(stem: str) -> str:
 
 
 def suite_of(
-    path: Path, keys: Mapping[str, Any], for_suite: bool = False, holds_a_run: bool = False
+    path: Path,
+    keys: Mapping[str, Any],
+    for_suite: bool = False,
+    holds_a_run: bool = False,
+    held: bytes | None = None,
 ) -> Suite:
     """`keys` are those of a task that the caller has given. `for_suite` writes down all that is found."""
     log = Log(file=str(path))
     try:
-        document = Document.of(path.name, read_bytes(path))
+        document = Document.of(path.name, held or read_bytes(path))
         told = LAYOUT.convert(keys.get("gold_layout", {}))
         found = detect.tasks_in(path, document, told, _kinds(keys), "kind" in keys, log)
         tasks = [
@@ -55,7 +59,9 @@ def suite_of(
     if not tasks:
         raise ScorerError(f"{path} holds no task of that kind.")
     notes = [*map(_note, tasks), *(replace(p, task=task.name) for p in log.problems for task in tasks)]
-    return Suite(path.parent, Config(path.stem, {task.name: task for task in tasks}), True, tuple(notes))
+    return Suite(
+        path.parent, Config(path.stem, {task.name: task for task in tasks}), True, tuple(notes), held=held
+    )
 
 
 def _kinds(keys: Mapping[str, Any]) -> list[str]:
@@ -105,7 +111,7 @@ def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, An
     try:
         gold = _read(task, document, log := Log())
     except Refusal as refusal:
-        if refusal.code != "unknown-label" or not path.with_name(LABEL_LIST).is_file():
+        if refusal.code != "unknown-label" or not path.is_file() or not path.with_name(LABEL_LIST).is_file():
             raise
         names = decode(read_bytes(path.with_name(LABEL_LIST))).split()
         gold = _read(task := task.having(labels=tuple(names), numbered=True), document, log := Log())

@@ -39,6 +39,7 @@ class Suite:
     notes: tuple[Problem, ...] = ()
     split: str = "test"
     others: tuple[Config, ...] = ()  # the suites that it was chosen over
+    held: bytes | None = None  # its one gold file, where that is in memory
     _read: dict[str, tuple[Gold | None, list[Problem]]] = field(default_factory=dict)
 
     @classmethod
@@ -87,11 +88,11 @@ class Suite:
 
     @cached_property
     def built(self) -> list[str]:
-        return [task for task in self.tasks if self.path(task).is_file()]
+        return [task for task in self.tasks if self.held or self.path(task).is_file()]
 
     @cached_property
     def _stats(self) -> list[os.stat_result]:
-        return [path.stat() for task in self.built for path in self.paths(task).values()]
+        return [path.stat() for task in self.built for path in self.paths(task).values() if not self.held]
 
     def is_gold(self, file: Path) -> bool:
         """Under whatever name."""
@@ -116,7 +117,7 @@ class Suite:
         if name not in self._read:
             task, gold, log = self.tasks[name], None, Log(task=name, file=str(self.path(name)))
             try:
-                documents = {part: _document(path, log) for part, path in self.paths(name).items()}
+                documents = {part: _document(path, self.held, log) for part, path in self.paths(name).items()}
                 gold = golds.read(task, documents, self.config.blind, log)
                 if not has_errors(log.problems):
                     _check_usable(gold, log)
@@ -168,7 +169,9 @@ class Suite:
         found = {}
         for name in self.built:
             try:
-                files = [part.encode() + read_bytes(path) for part, path in self.paths(name).items()]
+                files = [
+                    part.encode() + (self.held or read_bytes(path)) for part, path in self.paths(name).items()
+                ]
                 code = self.tasks[name].metric.code_file
                 files += [self.code(code)] if code and not self.config.blind else []
                 found[name] = fingerprint.of_task(self.tasks[name], files)
@@ -181,9 +184,9 @@ class Suite:
         return fingerprint.of_suite(self.fingerprints, self.config.groups)
 
 
-def _document(path: Path, log: Log) -> tuple[Document, Log]:
+def _document(path: Path, held: bytes | None, log: Log) -> tuple[Document, Log]:
     try:
-        return Document.of(path.name, read_bytes(path)), log.about(file=str(path))
+        return Document.of(path.name, held or read_bytes(path)), log.about(file=str(path))
     except Refusal as refusal:
         where = "" if log.file == str(path) else f"In {path}: "
         raise Refusal(refusal.code, where + refusal.message, refusal.line) from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 
 from scorer.errors import ScorerError
 from scorer.kinds.task import Task
@@ -10,6 +11,14 @@ from scorer.problems import listed, quoted
 from scorer.suites.folder import Suite
 
 SPLITS = ("train", "dev", "test")
+
+
+def file_of(suite: Suite, task: str, split: str) -> Path | None:
+    """The part's file, if it is there."""
+    if split == "test":
+        return suite.path(task) if task in suite.built else None
+    name = getattr(suite.tasks.get(task), split, None)
+    return suite.root / name if name and (suite.root / name).is_file() else None
 
 
 def of(suite: Suite, split: str) -> Suite:

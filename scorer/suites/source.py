@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from scorer.errors import ScorerError, require
 from scorer.problems import listed, quoted, suggestion
-from scorer.suites import builtin, parts, told
+from scorer.suites import builtin, memory, parts, told
 from scorer.suites.config import FILE, Config
 from scorer.suites.folder import Suite
 from scorer.suites.names import Names
@@ -26,16 +26,23 @@ class GoldSource:
     allow_code: bool = False
     split: str = "test"
     run: Path | None = None  # which may be the gold file itself
+    held: bytes | None = None  # the gold, where it is in memory
+    instead: tuple[Any, ...] = ()  # metrics to score by, in place of a suite's own
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> GoldSource:
         """From the options of a command, or the arguments of a function."""
-        require("gold", given.get("gold"), str | os.PathLike | None, "a path")
+        gold: Any = given.get("gold")
+        held, keys = None, dict[str, Any]()
+        if isinstance(gold, Iterable) and not isinstance(gold, str | bytes):
+            held, keys = memory.held(gold, given.get("metric"))
+            gold = memory.PATH
+        require("gold", gold, str | os.PathLike | None, "a path, or a list of labels")
         require("keys", given.get("keys"), Mapping | None, "a dict of a task's keys")
         require("metric", given.get("metric"), str | dict | None, "one name, or a dict of a name and options")
         for name in ("suite", "kind"):
             require(name, given.get(name), str | None, "one name")
-        keys = {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
+        keys |= {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
         keys |= {"report": list(given["report"])} if given.get("report") else {}
         keys = told.merged(told.merged(keys, given.get("keys") or {}), told.parsed(given.get("settings", ())))
         for name, layout in (("column", "run_layout"), ("gold_column", "gold_layout")):
@@ -45,11 +52,12 @@ class GoldSource:
                 keys = told.merged(keys, {layout: {"label": int(column) if number else column}})
         told.check(keys)
         return cls(
-            given.get("gold"),
+            gold,
             given.get("suite"),
             keys,
             bool(given.get("allow_code")),
             given.get("split") or "test",
+            held=held,
         )
 
     @property
@@ -58,7 +66,7 @@ class GoldSource:
 
     @property
     def is_lone_file(self) -> bool:
-        return self.path.is_file() and self.path.name != FILE
+        return bool(self.held) or (self.path.is_file() and self.path.name != FILE)
 
     def folders(self) -> list[Path]:
         path = self.path.parent if self.path.name == FILE else self.path
@@ -70,8 +78,8 @@ class GoldSource:
         if self.is_lone_file:
             from scorer.suites import draft
 
-            both = self.run is not None and self.run.is_file() and self.run.samefile(self.path)
-            return [draft.suite_of(self.path, self.keys, holds_a_run=both)]
+            both = not self.held and self.run and self.run.is_file() and self.run.samefile(self.path)
+            return [draft.suite_of(self.path, self.keys, holds_a_run=bool(both), held=self.held)]
         if "kind" in self.keys or "metric" in self.keys:
             raise ScorerError(
                 "--kind and --metric go with one gold file, as --gold FILE. A suite sets its own."
@@ -99,7 +107,7 @@ class GoldSource:
 
     def as_told(self, suite: Suite) -> Suite:
         suite = told.applied(suite, self.keys)
-        suite = parts.of(suite, self.split)
+        suite = parts.of(told.scored_by(suite, self.instead), self.split)
         return suite.with_code() if self.allow_code else suite
 
     def nothing_there(self) -> ScorerError:
@@ -110,6 +118,12 @@ class GoldSource:
             "or draft one with `score-submission gold init`."
         )
 
+    def scoring_by(self, metrics: Sequence[Any]) -> GoldSource:
+        """One gold file has no metric of its own to replace."""
+        if self.is_lone_file and metrics:
+            return replace(self, keys={**self.keys, "metric": metrics[0]})
+        return replace(self, instead=tuple(metrics))
+
     def one(self) -> Suite:
         """For a command that has no submission to tell the suite."""
         found = self.candidates()
@@ -119,6 +133,10 @@ class GoldSource:
         if not there and self.suite is None:
             raise self.nothing_there()
         return self.as_told((there or found)[0])
+
+    def having(self, task: str | None) -> Suite:
+        """The suite of this task, or the only one."""
+        return self.one() if task is None else self.fitting(lambda _: set(), task)
 
     def fitting(self, tasks_named: Callable[[Suite], set[str]], task: str | None) -> Suite:
         """The suite of which the most tasks are named."""

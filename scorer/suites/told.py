@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -91,3 +91,26 @@ def _is_of_kind(spec: Any, task: Task) -> bool:
     """A name that no kind has is left in, to be an error."""
     name = (spec.get("name") if isinstance(spec, dict) else spec.partition("(")[0]) or ""
     return name in task.kind.catalogue() or not any(name in kind().catalogue() for kind in KINDS.values())
+
+
+def scored_by(suite: Suite, metrics: Sequence[Any]) -> Suite:
+    """Each task by the first of these that its kind has, and otherwise by its own."""
+    if not metrics:
+        return suite
+    tasks = dict(suite.tasks)
+    for spec in [spec for spec in metrics if not any(_is_of_kind(spec, task) for task in tasks.values())]:
+        raise ScorerError(f"No task of {suite.name} is of a kind that has the metric {quoted(str(spec))}.")
+    for name, task in suite.tasks.items():
+        spec = next((spec for spec in metrics if _is_of_kind(spec, task)), task.metric.spec)
+        changed, faults = configs.task_of(name, task.table() | {"metric": spec}, task.format_1)
+        if changed is None:
+            raise ScorerError("\n".join(faults))
+        if changed.metric.name != task.metric.name:
+            note = f"Scored by {changed.metric.title}, where the suite's own metric is {task.metric.title}."
+            tasks[name] = replace(changed, references={}, note=f"{task.note} {note}".strip())
+    groups = {
+        name: members
+        for name, members in suite.config.groups.items()
+        if len({tasks[task].metric.lower_is_better for task in members}) == 1
+    }
+    return replace(suite, config=replace(suite.config, tasks=tasks, groups=groups), _read={})

@@ -1,14 +1,19 @@
 """Building BENCHić's gold."""
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
 from scorer.columns import conllu, reader, writing
 from scorer.columns.layout import Layout
 from scorer.suites.builtin.recipe import Found, Job, Recipe
+from scorer.suites.parts import SPLITS
 
 _SENTIMENT = ("Negative", "M_Negative", "N_Neutral", "P_Neutral", "M_Positive", "Positive")
+_COPA_TEXTS = ("premise", "question", "choice1", "choice2")
+_COPA_HANDLES = {"hr": 1404, "sr": 1708, "sr-lat": 1708, "sl": 1380, "mk": 1687}  # at CLARIN.SI
 
 
 def _entities(task: str, job: Job) -> Found:
@@ -41,34 +46,46 @@ def _setimes(job: Job) -> Found:
 
 
 def _parlasent(job: Job) -> Found:
-    """The gold is `annotator1`, with its six levels, and not `label`, which has three."""
+    """The gold has six levels, where the source's `label` has three. Train and dev share a file and its
+    ids.
+    """
     source = job.columns()
-    labels = map(_SENTIMENT.index, source["annotator1"])
-    table = {
-        "id": source["sentence_id"],
-        "label": labels,
-        "slice": source["country"],
-        "sentence": source["sentence"],
-    }
+    if job.split == "test":
+        ids, levels = source["sentence_id"], source["annotator1"]
+    else:
+        own = [(part == "dev") == (job.split == "dev") for part in source["split"]]
+        source = {name: list(compress(cells, own)) for name, cells in source.items()}
+        ids, levels = list(map(str, range(1, sum(own) + 1))), source["reconciliation"]
+    labels = map(_SENTIMENT.index, levels)
+    table = {"id": ids, "label": labels, "slice": source["country"], "sentence": source["sentence"]}
     job.write("parlasent-bcs", writing.tsv(table))
     return {}
 
 
 def _copa(task: str, job: Job) -> Found:
-    source = job.columns()
-    kept = ("label", "premise", "question", "choice1", "choice2")
-    job.write(task, writing.tsv({"id": source["idx"]} | {name: source[name] for name in kept}))
+    source = job.columns(needed=("idx", "label", *_COPA_TEXTS))
+    table = {"id": source["idx"]} | {name: source[name] for name in ("label", *_COPA_TEXTS)}
+    job.write(task, writing.tsv(table))
     return {}
 
 
-RECIPES = [
-    Recipe(("hr500k",), _hr500k, ("hr500k-test.conllu",)),
-    Recipe(("reldi-hr",), partial(_entities, "reldi-hr"), ("reldi-normtagner-hr-test.conllu",)),
-    Recipe(("setimes-sr",), _setimes, ("set.sr.plus-test.ner",)),
-    Recipe(("reldi-sr",), partial(_entities, "reldi-sr"), ("reldi-normtagner-sr-test.conllu",)),
-    Recipe(("parlasent-bcs",), _parlasent, ("ParlaSent_BCS_test.jsonl",)),
-    *(
-        Recipe((f"copa-{language}",), partial(_copa, f"copa-{language}"), (f"test-{language}.jsonl",))
-        for language in ("hr", "sr", "sr-lat", "sl", "mk")
-    ),
-]
+def _recipes(split: str) -> Iterator[Recipe]:
+    recipe = partial(Recipe, split=split)
+    yield recipe(("hr500k",), _hr500k, (f"hr500k-{split}.conllu",))
+    yield recipe(("setimes-sr",), _setimes, (f"set.sr.plus-{split}.ner",))
+    for language in ("hr", "sr"):
+        task = f"reldi-{language}"
+        yield recipe((task,), partial(_entities, task), (f"reldi-normtagner-{language}-{split}.conllu",))
+    yield recipe(
+        ("parlasent-bcs",), _parlasent, (f"ParlaSent_BCS{'_test' if split == 'test' else ''}.jsonl",)
+    )
+    for language, handle in _COPA_HANDLES.items():
+        task = f"copa-{language}"
+        if split == "test":
+            yield recipe((task,), partial(_copa, task), (f"test-{language}.jsonl",))
+        else:
+            where = f"Its JSON Lines file is at hdl.handle.net/11356/{handle}."
+            yield recipe((task,), partial(_copa, task), supplied=f"{task}-{split}", how_to_get=where)
+
+
+RECIPES = [recipe for split in SPLITS for recipe in _recipes(split)]

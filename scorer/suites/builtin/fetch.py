@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import shlex
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from scorer.errors import ScorerError
+from scorer.kinds.task import Task
 from scorer.output import new_folder, write_text
 from scorer.problems import listed, quoted
-from scorer.suites import builtin
+from scorer.suites import builtin, parts
 from scorer.suites import config as configs
 from scorer.suites.builtin import sources
 from scorer.suites.builtin.recipe import Job, Recipe
 from scorer.suites.folder import Suite
+
+_KEPT = ".sources"  # in the gold folder: the downloads that have been checked
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    gold: Path
+    splits: Collection[str] = ()  # beside the test set
+    local: Path | None = None  # a folder of the pinned files
+    supplied: Mapping[str, Path] = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def target(self) -> Path:
+        return self.gold if (self.gold / configs.FILE).exists() else self.gold / self.name
 
 
 @dataclass(frozen=True)
@@ -34,47 +51,72 @@ def _earlier(target: Path, name: str) -> Suite | None:
     return suite
 
 
-def fetch(
-    name: str,
-    gold: Path,
-    local: Path | None,
-    supplied: Mapping[str, Path],
-    options: Mapping[str, str],
-    progress: sources.Progress,
-) -> Fetched:
-    """Tasks from a user's file stay as they were built until that file is given again."""
+def _recipes(request: Request) -> list[Recipe]:
+    """Those of the test sets first."""
+    name = request.name
     if name not in builtin.NAMES:
         raise ScorerError(f"There is no built-in suite {quoted(name)}. Choose from {listed(builtin.NAMES)}.")
     recipes: list[Recipe] = import_module(f"scorer.suites.builtin.{name}").RECIPES
     wanted = [recipe.supplied for recipe in recipes if recipe.supplied]
-    for key in supplied.keys() - set(wanted):
-        raise ScorerError(
-            f"{name} takes no --source {quoted(key)}." + (f" It takes {listed(wanted)}." if wanted else "")
-        )
-    target = gold if (gold / configs.FILE).exists() else gold / name
-    config, earlier, pins = builtin.definition(name), _earlier(target, name), sources.pinned()
-    tasks, remarks = dict(config.tasks), list[str]()
-    with new_folder(target, ours=earlier is not None) as staged, TemporaryDirectory() as downloads:
+    for key in request.supplied.keys() - set(wanted):
+        raise ScorerError(f"{name} takes no --source {quoted(key)}. It takes {listed(wanted, 20)}.")
+    chosen = [r for r in recipes if r.split in ("test", *request.splits) or r.supplied in request.supplied]
+    return sorted(chosen, key=lambda recipe: recipe.split != "test")
+
+
+def _sources(recipe: Recipe, request: Request, progress: sources.Progress) -> list[Path]:
+    if recipe.supplied in request.supplied:
+        return [request.supplied[recipe.supplied]]
+    if recipe.supplied:
+        where = "" if request.gold == Path("gold") else f" --gold {shlex.quote(str(request.gold))}"
+        command = f"score-submission gold fetch {request.name} --source {recipe.supplied}=FILE{where}"
+        raise sources.Missing(f"{recipe.how_to_get} Then run: {command}")
+    pins = [sources.pinned()[file] for file in recipe.pinned]
+    if request.local:
+        return [sources.take(pin, request.local) for pin in pins]
+    return [sources.download(pin, request.gold / _KEPT, progress) for pin in pins]
+
+
+def _with_parts(task: Task, earlier: Suite | None) -> Task:
+    """With the train and dev parts that were built before."""
+    if earlier is None or task.name not in earlier.tasks:
+        return task
+    kept = [split for split in ("train", "dev") if parts.file_of(earlier, task.name, split)]
+    return replace(task, **{split: getattr(earlier.tasks[task.name], split) for split in kept})
+
+
+def fetch(request: Request, progress: sources.Progress) -> Fetched:
+    """What came from a user's file stays as it was built until that file is given again."""
+    recipes, earlier = _recipes(request), _earlier(request.target, request.name)
+    config, remarks = builtin.definition(request.name), list[str]()
+    tasks = {name: _with_parts(task, earlier) for name, task in config.tasks.items()}
+    only_adding = bool(request.supplied) and request.local is None  # then nothing is downloaded again
+    with new_folder(request.target, ours=earlier is not None) as staged:
         for recipe in recipes:
-            built = earlier is not None and set(recipe.tasks) <= set(earlier.built)
-            only_adding = bool(supplied) and local is None  # then nothing is downloaded again
-            if recipe.supplied in supplied:
-                files = [supplied[recipe.supplied]]
-            elif earlier and built and (recipe.supplied or only_adding):
-                tasks |= {task: earlier.tasks[task] for task in recipe.tasks}
+            stays = recipe.supplied not in request.supplied and (recipe.supplied or only_adding)
+            if earlier and stays and all(parts.file_of(earlier, task, recipe.split) for task in recipe.tasks):
+                tasks |= {task: earlier.tasks[task] for task in recipe.tasks if recipe.split == "test"}
                 continue
-            elif recipe.supplied:
-                how = Suite(target, config).how_to_build(recipe.tasks[0]).partition("Run: ")[2]
-                remarks.append(f"Not built: {', '.join(recipe.tasks)}. {recipe.how_to_get} Then run: {how}")
+            try:
+                files = _sources(recipe, request, progress)
+            except sources.Missing as missing:
+                if recipe.split == "test" and not recipe.supplied:
+                    raise
+                part = "" if recipe.split == "test" else f"the {recipe.split} part of "
+                remarks.append(f"Not built: {part}{', '.join(recipe.tasks)}. {missing}")
                 continue
-            elif local:
-                files = [sources.take(pins[file], local) for file in recipe.pinned]
-            else:
-                files = [sources.download(pins[file], Path(downloads), progress) for file in recipe.pinned]
-            for task, found in recipe.build(Job(staged, tasks, files, options, remarks)).items():
-                tasks[task] = tasks[task].having(**found)
+            found = recipe.build(job := Job(staged, tasks, files, request.options, remarks, recipe.split))
+            for name in recipe.tasks:
+                keys = found.get(name, {}) if job.split == "test" else {job.split: job.file(name)}
+                tasks[name] = tasks[name].having(**keys)
         write_text(staged / configs.FILE, configs.dumps(replace(config, tasks=tasks)))
-        new = Suite.open(staged)
-        for task in new.built:
-            new.gold(task)
-    return Fetched(Suite.open(target), remarks)
+        for split in {recipe.split for recipe in recipes}:
+            part_built = parts.of(Suite.open(staged), split)
+            for name in part_built.built:
+                part_built.gold(name)
+    return Fetched(suite := Suite.open(request.target), _parts_built(suite, request.splits) + remarks)
+
+
+def _parts_built(suite: Suite, splits: Collection[str]) -> list[str]:
+    having = {split: [name for name in suite.tasks if parts.file_of(suite, name, split)] for split in splits}
+    return [f"With a {split} part: {', '.join(names)}." for split, names in having.items() if names]

@@ -9,10 +9,11 @@ from scorer.errors import ScorerError
 from scorer.problems import quoted
 from scorer.suites.builtin import splits, user_tables
 from scorer.suites.builtin.recipe import Found, Job, Recipe
+from scorer.suites.parts import SPLITS
 
 _HATEBR_COLUMNS = ("instagram_comments", "offensive_language", "offensiveness_levels", "hate_speech")
 _HATEBR_ROWS, _HATEBR_SMALLEST_CLASS = 7000, 10
-_TCU_CLASSES = 24
+_TCU_DOCUMENTS, _TCU_CLASSES, _TCU_ALL_CLASSES = 35_414, 24, 29  # the paper's
 
 
 def _assin(name: str, variants: tuple[str, ...], job: Job) -> Found:
@@ -74,20 +75,36 @@ def _tcu(job: Job) -> Found:
     kept = set(sorted(sizes, key=lambda label: (-sizes[label], label))[:_TCU_CLASSES])
     rows = ((cleaned(label, text), text) for label, text in source() if cleaned(label, text) in kept)
     splits.write(job, "tcu", [label for label in labels if label in kept], rows)
+    documents = sum(sizes[label] for label in kept)
     job.remarks.append(
-        f"tcu: kept {sum(sizes[label] for label in kept):,} of {len(labels):,} documents, "
+        f"tcu: kept {documents:,} of {len(labels):,} documents, "
         f"those with a text and in the {len(kept)} largest of {len(sizes)} classes."
     )
+    if len(sizes) != _TCU_ALL_CLASSES or _TCU_DOCUMENTS not in (documents, sizes.total(), len(labels)):
+        job.remarks.append(
+            f"warning: The paper has {_TCU_DOCUMENTS:,} TCU documents, and keeps {_TCU_CLASSES} of "
+            f"{_TCU_ALL_CLASSES} classes. This is other data, so scores cannot be compared with the paper's. "
+            "Check --tcu-label and --tcu-text."
+        )
     return {"tcu": {"labels": tuple(sorted(kept))}}
 
 
 RECIPES = [
-    Recipe(
-        ("assin-rte", "assin-sts"),
-        partial(_assin, "assin", ("ptbr", "ptpt")),
-        ("assin-ptbr-test.xml", "assin-ptpt-test.xml"),
+    *(
+        Recipe(
+            ("assin-rte", "assin-sts"),
+            partial(_assin, "assin", ("ptbr", "ptpt")),
+            (f"assin-ptbr-{split}.xml", f"assin-ptpt-{split}.xml"),
+            split=split,
+        )
+        for split in SPLITS
     ),
-    Recipe(("assin2-rte", "assin2-sts"), partial(_assin, "assin2", ()), ("assin2-test.xml",)),
+    *(
+        Recipe(
+            ("assin2-rte", "assin2-sts"), partial(_assin, "assin2", ()), (f"assin2-{file}.xml",), split=split
+        )
+        for split, file in {"train": "train-only", "dev": "dev", "test": "test"}.items()
+    ),
     Recipe(
         ("hatebr-binary", "hatebr-classes", "hatebr-level"),
         _hatebr,

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from scorer.columns.document import Document
+from scorer.errors import ScorerError
 from scorer.kinds.task import Task
 from scorer.output import write_text
+from scorer.problems import Refusal, listed
 
 
 @dataclass(frozen=True)
@@ -19,19 +21,31 @@ class Job:
     sources: Sequence[Path]  # the recipe's, in its order
     options: Mapping[str, str]
     remarks: list[str] = field(default_factory=list)
+    split: str = "test"
 
     def document(self, source: int = 0) -> Document:
         return Document.of(self.sources[source].name, self.sources[source].read_bytes())
 
-    def columns(self, source: int = 0) -> dict[str, list[str]]:
-        sheet = self.document(source).sheet("value")
-        return dict(zip(sheet.names or (), sheet.columns, strict=True)) if sheet else {}
+    def columns(self, source: int = 0, needed: Sequence[str] = ()) -> dict[str, list[str]]:
+        try:
+            sheet = self.document(source).sheet("value")
+        except Refusal as refusal:
+            raise ScorerError(f"{self.sources[source]}: {refusal.message}") from None
+        found = dict(zip(sheet.names, sheet.columns, strict=True)) if sheet and sheet.names else {}
+        if lacking := [name for name in needed if name not in found]:
+            raise ScorerError(
+                f"{self.sources[source]} is no JSON Lines file with the keys {listed(lacking)}."
+            )
+        return found
+
+    def file(self, task: str) -> str:
+        return f"{'' if self.split == 'test' else f'{self.split}-'}{self.tasks[task].gold}"
 
     def write(self, task: str, text: str) -> None:
-        write_text(self.folder / str(self.tasks[task].gold), text)
+        write_text(self.folder / self.file(task), text)
 
 
-Found = dict[str, dict[str, Any]]  # by task, the keys of suite.toml that only the data can tell
+Found = dict[str, dict[str, Any]]  # by task, the keys of suite.toml that only its test set can tell
 
 
 @dataclass(frozen=True)
@@ -41,3 +55,4 @@ class Recipe:
     pinned: tuple[str, ...] = ()  # files of sources.toml
     supplied: str = ""  # or else the NAME in --source NAME=FILE
     how_to_get: str = ""
+    split: str = "test"

@@ -5,23 +5,36 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
-from hashlib import file_digest
-from http.client import HTTPException
+from hashlib import sha1, sha256
 from pathlib import Path
-from urllib.request import urlopen
 
 from scorer.errors import ScorerError
+from scorer.output import new_file
 
 TIMEOUT = 30  # seconds of silence
+_RETRIES = 5
+_LARGEST = 2**30  # bytes, of a file whose size is not pinned
 Progress = Callable[[str, int, int], None]  # a file's name, its bytes so far and in all
+
+
+class Missing(ScorerError):
+    """The file is not there, and trying again will not bring it."""
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
-    size: int
-    sha256: str
     url: str
+    size: int = _LARGEST
+    sha256: str = ""
+    blob: str = ""  # or else its id in Git
+
+    def fault(self, data: bytes) -> str | None:
+        if self.blob:
+            found = sha1(b"blob %d\0" % len(data) + data).hexdigest()
+            return None if found == self.blob else f"its Git blob id is {found}, expected {self.blob}"
+        found = sha256(data).hexdigest()
+        return None if found == self.sha256 else f"its SHA-256 is {found}, expected {self.sha256}"
 
 
 def pinned() -> dict[str, Source]:
@@ -29,38 +42,59 @@ def pinned() -> dict[str, Source]:
     return {name: Source(name, **table) for name, table in tables.items()}
 
 
-def _checked(source: Source, path: Path, origin: object) -> Path:
-    with path.open("rb") as file:
-        found = file_digest(file, "sha256").hexdigest()
-    if found != source.sha256:
-        raise ScorerError(
-            f"{origin} is not the pinned file: its SHA-256 is {found}, expected {source.sha256}."
-        )
-    return path
+def _check(source: Source, data: bytes, origin: object) -> None:
+    if fault := source.fault(data):
+        raise ScorerError(f"{origin} is not the pinned file: {fault}.")
 
 
 def take(source: Source, folder: Path) -> Path:
+    path = folder / source.name
     try:
-        return _checked(source, folder / source.name, folder / source.name)
+        _check(source, path.read_bytes(), path)
     except OSError as error:
-        raise ScorerError(
-            f"Cannot read {folder / source.name}: {error.strerror}. Get it from {source.url}"
-        ) from None
+        raise Missing(f"Cannot read {path}: {error.strerror}. Get it from {source.url}") from None
+    return path
 
 
-def download(source: Source, folder: Path, progress: Progress) -> Path:
-    remedy, done = "Try again, or put the source files in a folder and give it with --from.", 0
+def download(source: Source, kept: Path, progress: Progress) -> Path:
+    """Into the folder `kept`, unless it is there already. Only a checked file gets there."""
+    path = kept / source.name
+    if not path.is_file() or source.fault(path.read_bytes()):
+        _check(source, data := _received(source, progress), source.url)
+        with new_file(path) as staged:
+            staged.write_bytes(data)
+    return path
+
+
+def _received(source: Source, progress: Progress) -> bytes:
+    import requests
+    from requests.adapters import HTTPAdapter
+    from urllib3 import Retry
+
+    retry = Retry(
+        _RETRIES,
+        connect=False,
+        read=False,
+        status_forcelist=[429, *range(500, 600)],
+        backoff_factor=1,
+        raise_on_status=False,
+    )
+    failed, data = f"Cannot download {source.url}", bytearray()
+    remedy = "Try again, or put the source files in a folder and give it with --from."
     try:
-        with urlopen(source.url, timeout=TIMEOUT) as response, (folder / source.name).open("wb") as file:
-            while done <= source.size and (chunk := response.read(2**16)):
-                done += file.write(chunk)
-                progress(source.name, done, source.size)
-    except (OSError, HTTPException) as error:
-        raise ScorerError(
-            f"Cannot download {source.url}: {getattr(error, 'reason', error)}. {remedy}"
-        ) from None
-    if done < source.size:
-        raise ScorerError(
-            f"The download of {source.url} was cut off at {done:,} of {source.size:,} bytes. {remedy}"
-        )
-    return _checked(source, folder / source.name, source.url)
+        with requests.Session() as session:
+            session.mount(source.url, HTTPAdapter(max_retries=retry))
+            response = session.get(source.url, timeout=TIMEOUT, stream=True)
+            if not response.ok:
+                fault = Missing if response.status_code in (404, 410) else ScorerError
+                raise fault(f"{failed}: {response.status_code} {response.reason}. {remedy}")
+            for chunk in response.iter_content(2**16):
+                data += chunk
+                progress(source.name, len(data), source.size)
+                if len(data) > source.size:
+                    break
+    except requests.exceptions.ChunkedEncodingError:
+        raise ScorerError(f"The download of {source.url} was cut off. {remedy}") from None
+    except requests.RequestException as error:
+        raise ScorerError(f"{failed}: {error}. {remedy}") from None
+    return bytes(data)

@@ -1,0 +1,82 @@
+"""`gold export`: a suite's parts as the files that trainers load."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from scorer.align.labels import LABEL_LIST
+from scorer.columns import writing
+from scorer.columns.sheet import starts_of
+from scorer.errors import ScorerError
+from scorer.output import new_file
+from scorer.problems import Log
+from scorer.suites import parts
+from scorer.suites.examples import LABEL, TAGS, TEXT, TOKENS, Examples
+from scorer.suites.folder import Suite
+from scorer.suites.source import task_in
+
+Columns = dict[str, list[Any]]
+
+
+def _json(columns: Columns) -> str:
+    """Beside a lone text, run_glue.py would take any other column for a second one, even the id."""
+    if TEXT in columns and "sentence2" not in columns:
+        columns = {name: columns[name] for name in (TEXT, LABEL)}
+    return writing.json_lines(columns)
+
+
+def _conll(columns: Columns) -> str:
+    tokens, tags = (list(chain.from_iterable(columns[name])) for name in (TOKENS, TAGS))
+    return writing.conll(tokens, tags, starts_of(list(map(len, columns[TOKENS]))))
+
+
+def _tsv(columns: Columns) -> str:
+    if TAGS in columns:
+        sentences = (number for number, tags in zip(columns["id"], columns[TAGS], strict=True) for _ in tags)
+        tokens, tags = (chain.from_iterable(columns[name]) for name in (TOKENS, TAGS))
+        return writing.tsv({"sentence_id": sentences, "token": tokens, "tag": tags})
+    labels = [json.dumps(one, ensure_ascii=False) if isinstance(one, list) else one for one in columns[LABEL]]
+    return writing.tsv(columns | {LABEL: labels})
+
+
+_WRITERS = {"json": _json, "conll": _conll, "tsv": _tsv}
+
+
+def files(suite: Suite, only: str | None, splits: Sequence[str], form: str, log: Log) -> dict[str, bytes]:
+    """By path. Without `splits`, all the parts that there are."""
+    found, lacking = {}, []
+    for name in [name for name in suite.tasks if task_in(suite, only) in (name, None)]:
+        examples = Examples(suite, name)
+        there = examples.splits()
+        lacking += [(name, split) for split in splits or ["test"] if split not in there]
+        chosen = [split for split in there if split in (splits or there)]
+        for split in chosen:
+            columns = examples.columns(split)
+            suffix = "tsv" if form == "conll" and TAGS not in columns else form
+            found[f"{name}/{split}.{suffix}"] = _WRITERS[suffix](columns)
+            log.problems.extend(parts.of(suite, split).doubts(name))
+            if suffix != form and split == chosen[0]:
+                log.about(name).add("adapted", "Written as TSV, since only tagging tasks have a CoNLL form.")
+        if chosen and (labels := examples.label_list()):
+            found[f"{name}/{LABEL_LIST}"] = "".join(f"{label}\n" for label in labels)
+    for name, split in lacking:
+        how = parts.of(suite, split).how_to_build(name)
+        if not found:
+            raise ScorerError(how)
+        log.about(name).add("not-built", f"Left out. {how}")
+    return {path: text.encode("utf-8", "backslashreplace") for path, text in found.items()}
+
+
+def write(contents: dict[str, bytes], out: Path) -> None:
+    """Beside what an earlier export left."""
+    for path, content in contents.items():
+        if (out / path).exists() and (out / path).read_bytes() != content:
+            raise ScorerError(f"{out / path} exists and would be overwritten. Choose another folder.")
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            stack.enter_context(new_file(out / path)).write_bytes(content)

@@ -1,0 +1,85 @@
+"""A task's part as columns of plain values, under the names that training scripts look for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scorer.columns.sheet import is_prose
+from scorer.kinds.task import Gold
+from scorer.problems import Log
+from scorer.suites import parts
+from scorer.suites.folder import Suite
+
+TOKENS, TAGS, LABEL, TEXT = "tokens", "ner_tags", "label", "sentence"
+_PAIR = ("sentence1", "sentence2")
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Of one task. The test set settles which columns are inputs, so that all parts have the same."""
+
+    suite: Suite
+    task: str
+
+    def _gold(self, split: str) -> Gold:
+        return parts.of(self.suite, split).gold(self.task)
+
+    def splits(self) -> list[str]:
+        return [split for split in parts.SPLITS if parts.file_of(self.suite, self.task, split)]
+
+    def columns(self, split: str) -> dict[str, list[Any]]:
+        """A row for each item or sentence that has a label."""
+        gold = self._gold(split)
+        labels = _labels(gold)
+        if gold.starts is None:
+            slices = {"slice": gold.slice_names} if gold.slices else {}
+            return {"id": list(gold.keys), **self._inputs(gold), LABEL: labels, **slices}
+        tokens = [gold.keys[at : at + size] for at, size in zip(gold.starts, gold.lengths, strict=True)]
+        return {"id": list(range(1, gold.units + 1)), TOKENS: tokens, TAGS: labels}
+
+    def _inputs(self, gold: Gold) -> dict[str, list[str]]:
+        """One text is `sentence`, and two are a pair. More are the first, and the others joined."""
+        test = self.suite.gold(self.task)
+        names = [name for name in self.suite.shown(self.task) if name in gold.texts]
+        prose = [name for name in names if name == test.text_name or is_prose(test.texts[name])] or names
+        if len(prose) > len(_PAIR):
+            rest = zip(*(gold.texts[name] for name in names if name != prose[0]), strict=True)
+            texts = {_PAIR[0]: gold.texts[prose[0]], _PAIR[1]: list(map(" | ".join, rest))}
+            return texts | {name: gold.texts[name] for name in names if name not in _PAIR}
+        texts = {
+            title: gold.texts[name]
+            for title, name in zip(_PAIR if prose[1:] else [TEXT], prose, strict=False)
+        }
+        return texts | {name: gold.texts[name] for name in names if name not in (*prose, *texts, "id", LABEL)}
+
+    def label_list(self) -> list[str]:
+        """The same for all parts, with the task's own labels first and in their order."""
+        found = dict.fromkeys(self.suite.gold(self.task).task.table().get("labels", ()))
+        for gold in map(self._gold, self.splits()):
+            found |= dict.fromkeys(gold.task.table().get("labels", ()))
+            if gold.starts is not None:  # whose prefixes may be more than its classes'
+                found |= dict.fromkeys(tag for tags in _labels(gold) for tag in tags)
+        return list(found)
+
+
+def _labels(gold: Gold) -> list[Any]:
+    """In a blind pack, the same placeholder for all."""
+    kind, values = gold.task.kind, gold.values
+    if values is None:
+        _, values = kind.gold_values(gold.task, gold, kind.placeholders(np.zeros(len(gold))), Log())
+    return list(map(_plain, kind.elements(gold, values)))
+
+
+def _plain(element: Any) -> Any:
+    """As Arrow can hold it: sets are lists, and spans are records."""
+    if isinstance(element, set | frozenset):
+        element = sorted(element)
+    if isinstance(element, list):
+        return [
+            dict(zip(("start", "end", "label"), one, strict=False)) if isinstance(one, tuple) else one
+            for one in element
+        ]
+    return element

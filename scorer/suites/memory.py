@@ -1,0 +1,46 @@
+"""Gold in memory, which becomes a JSON file's bytes, and is read and fingerprinted as that file would be."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from scorer.columns.objects import plain
+from scorer.errors import ScorerError
+
+PATH = Path("gold.json")
+IGNORED = -100  # in a trainer's labels: padding, and a word's later pieces
+
+
+def held(gold: Iterable[Any], metric: object) -> tuple[bytes, dict[str, Any]]:
+    """With the keys of a task that its Python types tell."""
+    keys = {}
+    if isinstance(gold, list | tuple) and any(isinstance(one, set | frozenset) for one in gold):
+        keys = {"kind": "multilabel"}
+    value = plain(gold.to_frame("label") if hasattr(gold, "to_frame") else gold)
+    if not value:
+        raise ScorerError("The gold is empty.")
+    if isinstance(value, Mapping) and not all(isinstance(column, list) for column in value.values()):
+        value = {"id": list(value), "label": list(value.values())}
+    elif isinstance(value, list) and not isinstance(value[0], Mapping):
+        keys, value = _told_by(value, metric) | keys, [{"label": one} for one in value]
+    try:
+        return json.dumps(value).encode(), keys
+    except TypeError as error:
+        raise ScorerError(f"The gold must hold labels, numbers, label sets or tags: {error}.") from None
+
+
+def _told_by(labels: list[Any], metric: object) -> dict[str, Any]:
+    """A set repeats no label, and flags are equally many for each item. Any other list is a sentence."""
+    rows = [one for one in labels if isinstance(one, list)]
+    flat = [label for row in rows for label in row] if rows else labels
+    keys: dict[str, Any] = {"unlabelled": [IGNORED]} if IGNORED in flat else {}
+    if rows and all(isinstance(label, str | int) for label in flat):
+        are_flags = set(flat) <= {0, 1} and len(set(map(len, rows))) == 1
+        if not are_flags and any(len(set(row)) < len(row) for row in rows):
+            keys["kind"] = "tagging"
+    elif metric is None and all(isinstance(label, float) for label in labels):
+        keys["kind"] = "regression"
+    return keys
