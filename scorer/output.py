@@ -1,20 +1,59 @@
 """Writing outputs whole or not at all: build them beside their place, then rename."""
 
+import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from scorer.errors import ScorerError
 
+SCRATCH = ".score-submission-"  # how the name of a staging folder starts
+_MINUTE, _DAY = 60, 86_400
+
+
+def _lock(folder: Path, stack: ExitStack) -> bool:
+    """Holds it until `stack` closes or the process dies. False where there are no locks.
+
+    Raises BlockingIOError if it is held already.
+    """
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    stack.callback(os.close, handle)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise
+    except OSError:
+        return False
+    return True
+
+
+def _sweep(folder: Path) -> None:
+    """Removes the staging folders of runs that were killed. One that is in use is locked, or else recent."""
+    for scratch in folder.glob(f"{SCRATCH}*"):
+        with suppress(OSError), ExitStack() as stack:
+            held, age = {entry.name for entry in scratch.iterdir()}, time.time() - scratch.stat().st_mtime
+            about_to_be_locked = not held and age < _MINUTE
+            if held <= {"new", "old"} and not about_to_be_locked and (_lock(scratch, stack) or age > _DAY):
+                shutil.rmtree(scratch)
+
 
 @contextmanager
 def _scratch(target: Path) -> Iterator[Path]:
-    """A path on the target's file system that is gone afterwards, whatever happens."""
+    """A path on the target's file system that is gone afterwards, or at the latest after the next run."""
     near = next(folder for folder in (target, *target.parents) if folder.is_dir())
     try:
-        with tempfile.TemporaryDirectory(prefix=".score-submission-", dir=near) as scratch:
+        for folder in {near, target.parent}:
+            _sweep(folder)
+        with ExitStack() as stack, tempfile.TemporaryDirectory(prefix=SCRATCH, dir=near) as scratch:
+            _lock(Path(scratch), stack)
             yield Path(scratch) / "new"
     except OSError as error:
         raise ScorerError(f"Cannot write {target}: {error.strerror or error}.") from error
@@ -31,41 +70,72 @@ def new_file(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def new_folder(target: Path, *, ours: bool = False) -> Iterator[Path]:
+def _staged_folder(target: Path, move_in: Callable[[Path], None]) -> Iterator[Path]:
+    """`move_in` takes the finished folder, where `target` exists."""
+    with _scratch(target) as staged:
+        staged.mkdir()
+        yield staged
+        if target.exists():
+            move_in(staged)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            staged.rename(target)
+
+
+def new_folder(target: Path, *, ours: bool = False) -> AbstractContextManager[Path]:
     """Yields an empty folder whose entries move into `target` on success.
 
     Other entries of `target` stay. One with the same name is replaced only if the caller
     knows `target` to be its own earlier output, and says so with `ours`.
     """
     target = target.absolute()
-    with _scratch(target) as staged:
-        staged.mkdir()
-        yield staged
-        if not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            staged.rename(target)
-            return
-        names = sorted(entry.name for entry in staged.iterdir())
-        taken = [name for name in names if (target / name).exists()]
-        if taken and not ours:
-            raise ScorerError(f"{target / taken[0]} exists and would be overwritten. Choose another folder.")
-        _swap(staged, target, names, taken)
+
+    def move_in(staged: Path) -> None:
+        _swap(staged, target, sorted(entry.name for entry in staged.iterdir()), lambda _: ours)
+
+    return _staged_folder(target, move_in)
 
 
-def _swap(staged: Path, target: Path, names: list[str], taken: list[str]) -> None:
-    old = staged.with_name("old")
-    old.mkdir()
-    moves = [(target / name, old / name) for name in taken] + [
-        (staged / name, target / name) for name in names
-    ]
-    try:
+def new_files(
+    target: Path, earlier: Collection[str], is_ours: Callable[[str], bool], order: Callable[[str], int]
+) -> AbstractContextManager[Path]:
+    """Yields an empty folder whose files, at any depth, move into `target` on success, in this `order`.
+
+    The `earlier` files go, and a file that `is_ours` may be replaced. All others stay, in every folder.
+    """
+    target = target.absolute()
+
+    def move_in(staged: Path) -> None:
+        names = {path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file()}
+        in_order = sorted(sorted({*names, *earlier}), key=order)
+        _swap(staged, target, in_order, lambda name: name in earlier or is_ours(name))
+
+    return _staged_folder(target, move_in)
+
+
+def _swap(staged: Path, target: Path, names: list[str], is_ours: Callable[[str], bool]) -> None:
+    """Each name leaves `target` if it is there, and comes from `staged` if it is there."""
+    old, moves = staged.with_name("old"), []
+    for name in names:
+        if os.path.lexists(target / name):
+            if not is_ours(name):
+                raise ScorerError(f"{target / name} exists and would be overwritten. Choose another folder.")
+            moves.append((target / name, old / name))
+        if (staged / name).exists():
+            moves.append((staged / name, target / name))
+    with ExitStack() as undo:
         for source, destination in moves:
+            if not destination.parent.is_dir():
+                destination.parent.mkdir(parents=True)
+                undo.callback(destination.parent.rmdir)
+            undo.callback(_move_back, source, destination)
             shutil.move(source, destination)
-    except BaseException:
-        for source, destination in reversed(moves):
-            if destination.exists() and not source.exists():
-                shutil.move(destination, source)
-        raise
+        undo.pop_all()
+
+
+def _move_back(source: Path, destination: Path) -> None:
+    if os.path.lexists(destination) and not os.path.lexists(source):
+        shutil.move(destination, source)
 
 
 def write_text(path: Path, text: str) -> None:
