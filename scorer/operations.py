@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,7 +62,21 @@ def validate(preds: Any, source: GoldSource, options: Options) -> Validation:
 
 def compare(a: Any, b: Any, source: GoldSource, options: Options) -> Comparison:
     with _opened([a, b], source, options) as (suite, submissions):
-        return comparison.compare(*(pipeline.score(submission, suite, options) for submission in submissions))
+        results = [pipeline.score(submission, suite, options) for submission in submissions]
+    if results[0].submission == results[1].submission and all(
+        isinstance(x, str | os.PathLike) for x in (a, b)
+    ):
+        names = _told_apart(Path(a), Path(b))
+        results = [replace(result, submission=name) for result, name in zip(results, names, strict=True)]
+    return comparison.compare(*results)
+
+
+def _told_apart(*paths: Path) -> list[str]:
+    """The shortest ends of the paths that differ: `bert/preds` and `xlmr/preds`."""
+    parts = [Path(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100 (it must not follow links)
+    depths = range(1, max(map(len, parts)) + 1)
+    depth = next((n for n in depths if len({own[-n:] for own in parts}) == len(parts)), 1)
+    return [files.text_of(Path(*own[-depth:]).as_posix()) for own in parts]
 
 
 def leaderboard(
@@ -81,20 +95,23 @@ def leaderboard(
     if jobs is not None and jobs < 1:
         raise ScorerError("The number of jobs must be at least 1.")
     log, known = Log(), roster.read(teams)
-    arrived = Folder(folder, options.pattern, [path for path in (out, teams) if path], log)
-    suite = source.fitting(arrived.tasks_named, options.task)
+    arrived = Folder(folder, options.pattern, out, teams, log)
+    backers = cache(lambda: arrived.backers(source.candidates()))
+    suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.task)
     one_task = bool(options.task) or suite.lone_file or len(suite.tasks) == 1
     if options.pattern:
         claims.require_a_task(options.pattern, one_task)
-    entrants = board.enrolled(arrived.entrants(suite, one_task), known, log)
-    if not entrants:
+    entrants = arrived.entrants(suite, one_task)
+    if all(known.of(entrant.name).withdrawn for entrant in entrants):
         raise ScorerError(f"Every team in {folder} has withdrawn.")
     if out is None:
         return board.grade(entrants, suite, options, known, log, jobs, None, progress)
-    with site.staged(out) as staged:
+    earlier = site.Earlier.at(out)
+    with site.staged(earlier) as staged:
         reporter = partial(site.write_team, staged)
         result = board.grade(
             entrants, suite, replace(options, breakdown=True), known, log, jobs, reporter, progress
         )
+        result = earlier.remembered_in(result)
         site.write_board(staged, result)
     return result

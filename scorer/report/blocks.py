@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Emphasis = Literal["best", "tied"]
@@ -20,6 +20,15 @@ class Block:
     notes: list[str] = field(default_factory=list)
     emphasis: dict[tuple[int, int], Emphasis] = field(default_factory=dict)  # by row and column
     rule_before: int | None = None  # a row
+
+
+def on_split(title: str, split: str) -> str:
+    """Scores that are not the test set's must not pass for them."""
+    return title if split == "test" or not title else f"{title} ({split} set)"
+
+
+def all_on_split(blocks: list[Block], split: str) -> list[Block]:
+    return [replace(block, title=on_split(block.title, split)) for block in blocks]
 
 
 def number(value: float | None, sign: str = "") -> str:

@@ -2,59 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from scorer import readings
-from scorer.report.blocks import ABSENT, Block, Emphasis, interval, mean_and_std, without_empty_columns
-from scorer.scoring.results.about import About
-from scorer.scoring.results.standings import Leaderboard, Standing
+from scorer.report import findings
+from scorer.report.blocks import (
+    ABSENT,
+    Block,
+    Emphasis,
+    all_on_split,
+    interval,
+    mean_and_std,
+    number,
+    without_empty_columns,
+)
+from scorer.report.rankings import Ranking, by_track, in_track, rank_range, state, tracks, whole
+from scorer.scoring.results.standings import Leaderboard
 
 _PAPER_COLUMNS = 5
 RANGE_NOTE = (
     "The range holds the ranks that paired tests leave open (Holm-corrected within each table, 5% level). "
     "With one run, intervals and tests cover the test set only."
 )
-
-
-@dataclass(frozen=True)
-class Ranking:
-    name: str
-    rows: tuple[Standing, ...]
-    about: About
-
-    @property
-    def measure(self) -> str:
-        return self.about.measure + (", lower is better" if self.about.lower_is_better else "")
-
-
-def rankings(board: Leaderboard) -> list[Ranking]:
-    """Groups first, and each track apart. A baseline with no track stands in all of them."""
-    tables = [(name, rows, board.about_groups[name]) for name, rows in board.groups.items()]
-    tables += [(name, rows, board.about_tasks[name]) for name, rows in board.tasks.items()]
-    return [
-        Ranking(f"{name}, track {track}" if track else name, in_track(rows, track), about)
-        for name, rows, about in tables
-        for track in tracks(rows)
-    ]
-
-
-def tracks(rows: Iterable[Standing]) -> list[str | None]:
-    return list(dict.fromkeys(row.track for row in rows if row.track or not row.baseline)) or [None]
-
-
-def in_track(rows: Iterable[Standing], track: str | None) -> tuple[Standing, ...]:
-    return tuple(row for row in rows if row.track == track or (row.baseline and not row.track))
-
-
-def doubts(board: Leaderboard) -> list[tuple[str, str]]:
-    """Whose reading is in doubt, and the first reason."""
-    of_gold = readings.doubts(board.problems)
-    found = [(f"the gold of {problem.task}", problem.message) for problem in of_gold]
-    for team in board.teams.values():
-        own = [problem for problem in readings.doubts(team.problems) if problem not in of_gold]
-        found += [(team.name, f"{problem.place}: {problem.message}") for problem in own[:1]]
-    return found
+STRICT_NOTE = "Only official scores are ranked (--strict), and these are provisional."
 
 
 def policy_notes(board: Leaderboard) -> list[str]:
@@ -62,21 +31,6 @@ def policy_notes(board: Leaderboard) -> list[str]:
     for name in board.tasks:
         tasks.setdefault(board.about_tasks[name].policy, []).append(name)
     return [f"{', '.join(names)}: {policy}" for policy, names in tasks.items() if policy]
-
-
-def rank_range(row: Standing) -> str:
-    return "–".join(map(str, dict.fromkeys(row.rank_range))) if row.rank_range else ABSENT
-
-
-def failures(board: Leaderboard) -> dict[str, str]:
-    """Each team that does not pass, with its first reason."""
-    found = {}
-    for name, team in board.teams.items():
-        errors = [problem for problem in team.problems if problem.severity == "error"]
-        if errors:
-            more = f" {len(errors) - 1} more in its report." if errors[1:] else ""
-            found[name] = f"{errors[0].place} {errors[0].code}: {errors[0].message}{more}".strip()
-    return found
 
 
 def _ranking(ranking: Ranking, most: int | None) -> Block:
@@ -90,28 +44,49 @@ def _ranking(ranking: Ranking, most: int | None) -> Block:
             "" if row.is_one_of_several else row.run or "",
             mean_and_std(row.score, row.std),
             interval(row.ci),
-            "baseline" if row.baseline and row.status == "official" else row.status,
+            state(row),
         ]
         for row in shown
     ]
     rest = len(ranking.rows) - len(rows)
     header = ["rank", "range", "team", "affiliation", "run", "score", "95% CI", "status"]
-    title, notes = f"{ranking.name} ({ranking.measure})", [f"And {rest:,} more."] if rest else []
+    title, notes = f"{ranking.title} ({ranking.about.caption})", [f"And {rest:,} more."] if rest else []
+    notes += [ranking.about.description] if ranking.about.members else []
     return without_empty_columns(Block(title, header, "rrllllll", rows, notes))
 
 
-def of_board(board: Leaderboard, most: int | None = None) -> list[Block]:
+def _published(table: Ranking) -> list[Block]:
+    rows = [[system, number(score)] for system, score in table.about.references.items()]
+    title = f"{table.name}: published scores ({table.about.caption})"
+    return [Block(title, ["system", "score"], "lr", rows)] if rows else []
+
+
+def _remarks(board: Leaderboard) -> list[Block]:
+    failed = [[board.teams[team].name, reason] for team, reason in findings.failures(board).items()]
+    held_back = [[row.title, reason] for row, reason in findings.held_back(board)]
     blocks = [
-        Block(f"Leaderboard of {board.suite}"),
-        *(_ranking(ranking, most) for ranking in rankings(board)),
+        Block("Not ranked", ["team", "reason"], "ll", held_back, [STRICT_NOTE]),
+        Block("Teams with errors", ["team", "reason"], "ll", failed),
+        Block("Readings in doubt", ["of", "doubt"], "ll", list(map(list, findings.doubts(board)))),
+        Block("Not graded", ["entry", "reason"], "ll", list(map(list, findings.not_graded(board)))),
     ]
-    if failed := [[board.teams[team].name, reason] for team, reason in failures(board).items()]:
-        blocks.append(Block("Teams with errors", ["team", "reason"], "ll", failed))
-    if unsure := doubts(board):
-        blocks.append(Block("Readings in doubt", ["of", "doubt"], "ll", [list(pair) for pair in unsure]))
-    notes = [RANGE_NOTE] if any(row.rank_range for rows in board.tasks.values() for row in rows) else []
+    return [block for block in blocks if block.rows]
+
+
+def of_board(board: Leaderboard, most: int | None = None) -> list[Block]:
+    leads = [f"{lead.ranking.title}: {f'{lead.who} {lead.words}'.strip()}" for lead in findings.leads(board)]
+    blocks, tables = [Block(f"Leaderboard of {board.suite}", notes=leads)], whole(board)
+    for table in tables:
+        blocks += [*(_ranking(ranking, most) for ranking in by_track(table)), *_published(table)]
+    notes = [RANGE_NOTE] if any(table.is_tested for table in tables) else []
+    states = findings.states(row for table in tables for row in table.rows)
+    notes += [f"An entry marked {name} {findings.STATES[name]}" for name in states]
     notes += policy_notes(board) + [p.message for p in board.problems if p.code == "identical-teams"]
-    return [*blocks, Block(notes=notes)]
+    return [
+        *all_on_split(blocks, board.split),
+        *_remarks(board),
+        Block(notes=notes + findings.withdrawals(board)),
+    ]
 
 
 def for_a_paper(board: Leaderboard) -> list[Block]:
@@ -133,7 +108,7 @@ def for_a_paper(board: Leaderboard) -> list[Block]:
                 _side_by_side(title, own[at : at + _PAPER_COLUMNS])
                 for at in range(0, len(own), _PAPER_COLUMNS)
             ]
-    return blocks
+    return all_on_split(blocks, board.split)
 
 
 def _side_by_side(title: str, columns: list[Ranking]) -> Block:
@@ -152,22 +127,36 @@ def _side_by_side(title: str, columns: list[Ranking]) -> Block:
             )
             if row and row.tied_with_best:
                 emphasis[at, place] = "best" if row.rank == 1 else "tied"
-    measures: dict[str, list[str]] = {}
-    for column in [column for column in columns if not column.about.members]:
-        measures.setdefault(column.about.measure, []).append(column.name)
-    notes = [
-        "".join(f"{measure} for {', '.join(names)}; " for measure, names in measures.items())
-        + "mean ± standard deviation over runs.",
-        "Bold is the best; underlined is not significantly behind (paired tests, Holm-corrected, 5% level).",
-        *dict.fromkeys(column.about.policy for column in columns if column.about.policy),
-    ]
+    notes = _caption(columns)
     if any("†" in cell for row in cells for cell in row[1:]):
         notes.append("† marks a provisional score.")
+    published = _published_side_by_side(columns)
     return Block(
         title,
         ["team", *(column.name for column in columns)],
         "l" + "r" * len(columns),
-        cells,
+        cells + published,
         notes,
         emphasis,
+        len(cells) if published else None,
     )
+
+
+def _published_side_by_side(columns: list[Ranking]) -> list[list[str]]:
+    """Under a heading, in the order of the first column that has each."""
+    systems = dict.fromkeys(system for column in columns for system in column.about.references)
+    rows = [[name, *(number(column.about.references.get(name)) for column in columns)] for name in systems]
+    return [["Published scores", *[""] * len(columns)], *rows] if rows else []
+
+
+def _caption(columns: list[Ranking]) -> list[str]:
+    measures: dict[str, list[str]] = {}
+    for column in [column for column in columns if not column.about.members] or columns:
+        measures.setdefault(column.about.caption, []).append(column.name)
+    tests = "; underlined is not significantly behind (paired tests, Holm-corrected, 5% level)."
+    return [
+        "".join(f"{measure} for {', '.join(names)}; " for measure, names in measures.items())
+        + "mean ± standard deviation over runs.",
+        "Bold is the best" + (tests if any(column.is_tested for column in columns) else "."),
+        *dict.fromkeys(column.about.policy for column in columns if column.about.policy),
+    ]

@@ -1,20 +1,37 @@
-"""Self-contained pages, with no script and nothing to fetch."""
+"""Self-contained pages, with nothing to fetch. Only the index has a script, and it works without."""
 
 from __future__ import annotations
 
+from base64 import b64encode
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from scorer.kinds.breakdown import SMALLEST_SHOWN
-from scorer.problems import printable
-from scorer.report import blocks, board_blocks, comparison_blocks, messages, plots, score_blocks
+from scorer.problems import counted, printable
+from scorer.report import (
+    blocks,
+    board_blocks,
+    breakdown_blocks,
+    comparison_blocks,
+    excerpts,
+    findings,
+    messages,
+    overview,
+    plots,
+    rankings,
+    score_blocks,
+    strips,
+)
 from scorer.scoring.results.differences import Comparison
 from scorer.scoring.results.scores import Result
-from scorer.scoring.results.standings import Leaderboard
-from scorer.scoring.stats.inference import ALPHA
+from scorer.scoring.results.standings import Leaderboard, Team
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_STANDING = "<!--standing-->"  # in submission.html; a user's text is escaped, and so cannot spell it
 
 
 def _finalize(value: Any) -> Any:
@@ -24,7 +41,7 @@ def _finalize(value: Any) -> Any:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_finalize,
@@ -38,21 +55,44 @@ def _environment() -> Environment:
         "boards": board_blocks,
         "axis": plots.axis,
         "merged": messages.merged,
-        "ALPHA": ALPHA,
+        "breakdowns": breakdown_blocks,
+        "comparisons": comparison_blocks,
+        "excerpts": excerpts,
+        "findings": findings,
+        "rankings": rankings,
+        "strips": strips,
+        "around_zero": plots.around_zero,
+        "counted": counted,
         "SMALLEST_SHOWN": SMALLEST_SHOWN,
     }
     return environment
 
 
+def _render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
 def submission_page(result: Result, back: str | None = None) -> str:
-    """`back` is a link to the leaderboard."""
-    return _environment().get_template("submission.html").render(result=result, back=back)
+    """`back` is a link to the leaderboard, and leaves room for `with_standing`."""
+    return _render("submission.html", result=result, back=back)
+
+
+def with_standing(page: str, board: Leaderboard, places: list[overview.Place]) -> str:
+    return page.replace(_STANDING, _render("standing.html", board=board, places=places), 1)
+
+
+def moved_page(board: Leaderboard, team: Team) -> str:
+    return _render("moved.html", result=board, team=team)
 
 
 def comparison_page(result: Comparison, details: bool) -> str:
-    tables = comparison_blocks.of_comparison(result, details)
-    return _environment().get_template("comparison.html").render(result=result, tables=tables)
+    return _render(
+        "comparison.html", result=result, tables=comparison_blocks.parts(result) if details else []
+    )
 
 
 def board_page(result: Leaderboard) -> str:
-    return _environment().get_template("leaderboard.html").render(result=result)
+    """Its policy lets this one script run, by its digest."""
+    script = (_TEMPLATES / "overview.js").read_text(encoding="utf-8")
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    return _render("leaderboard.html", result=result, grid=overview.of(result), script=script, digest=digest)

@@ -31,6 +31,8 @@ _LATEX = str.maketrans(
         "†": r"\textsuperscript{\dag}",
         "⟦": "{[}",
         "⟧": "{]}",
+        "⟨": r"$\langle$",
+        "⟩": r"$\rangle$",
     }
 )
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
+from statistics import median_low
+
+# A gap this many times the width of all that is better ends a scale: after one or two scores, and after more.
+_GAP_AFTER_FEW, _GAP = 12, 3
 
 
 @dataclass(frozen=True)
@@ -14,8 +18,12 @@ class Axis:
     ticks: list[tuple[str, str]]  # each one's position and text
 
     def at(self, value: float, downwards: bool = False) -> str:
-        share = (value - self.low) / (self.high - self.low)
+        """What is off the scale is at its end."""
+        share = min(max((value - self.low) / (self.high - self.low), 0), 1)
         return f"{100 * (1 - share if downwards else share):.2f}%"
+
+    def holds(self, value: float) -> bool:
+        return self.low <= value <= self.high
 
 
 def axis(values: Iterable[float | None], downwards: bool = False) -> Axis:
@@ -27,3 +35,41 @@ def axis(values: Iterable[float | None], downwards: bool = False) -> Axis:
     step = next(power * size for size in (1, 2, 5, 10) if (high - low) / (power * size) <= 5)
     ticks = [n * step for n in range(ceil(low / step), floor(high / step) + 1)]
     return Axis(low, high, [(Axis(low, high, []).at(tick, downwards), f"{tick:.5g}") for tick in ticks])
+
+
+@dataclass(frozen=True)
+class Point:
+    score: float
+    around: Sequence[float] = ()  # the ends of its interval, and its seeds
+
+    @property
+    def width(self) -> float:
+        return max(self.around) - min(self.around) if self.around else 0
+
+
+def focused(points: Iterable[Point], lower_is_better: bool) -> Axis:
+    """An axis that neither a few far weaker scores nor one wide interval can flatten."""
+    kept = sorted(points, key=lambda point: point.score, reverse=not lower_is_better)
+    if not kept:
+        return axis([])
+    for count in range(max(1, len(kept) // 3), len(kept)):
+        gap = abs(kept[count].score - kept[count - 1].score)
+        if gap > (_GAP if count > 2 else _GAP_AFTER_FEW) * _reach(kept[:count]):
+            kept = kept[:count]
+            break
+    scores, reach = [point.score for point in kept], _reach(kept)
+    low, high = min(scores) - reach, max(scores) + reach
+    return axis([*scores, *(min(max(value, low), high) for point in kept for value in point.around)])
+
+
+def _reach(best_first: Sequence[Point]) -> float:
+    """The room that these points need. Scores that happen to be close do not make it tiny."""
+    best, worst = best_first[0].score, best_first[-1].score
+    widths = [point.width for point in best_first if point.around] or [0]
+    return max(abs(best - worst), median_low(widths), abs(best) * 0.05) or 0.05
+
+
+def around_zero(values: Iterable[float]) -> Axis:
+    """With zero in the middle."""
+    furthest = max(map(abs, values), default=0)
+    return axis([-furthest, furthest])

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
-from scorer.kinds.breakdown import LabelScore
 from scorer.problems import Problem
 from scorer.readings import doubts
-from scorer.report.blocks import Block, count, interval, mean_and_std, number, without_empty_columns
+from scorer.report import breakdown_blocks
+from scorer.report.blocks import Block, interval, mean_and_std, number, on_split, without_empty_columns
 from scorer.scoring.results.scores import Result, TaskResult, Validation
 
 
-def heading(name: str, suite: str) -> str:
-    return f"{name} on {suite}" if suite else name
+def heading(result: Result | Validation) -> str:
+    return on_split(
+        f"{result.submission} on {result.suite}" if result.suite else result.submission, result.split
+    )
 
 
 def _not_submitted(result: Result | Validation) -> list[str]:
@@ -68,6 +70,9 @@ def summary(result: Result) -> Block:
         for g in whole.systems or [whole]
     ]
     notes = list(dict.fromkeys(t.about.beside_note for t in tasks if t.about.beside_note and t.metrics))
+    notes += dict.fromkeys(
+        f"For {task.metric}, lower is better." for task in tasks if task.about.lower_is_better
+    )
     notes += dict.fromkeys(task.about.policy for task in tasks if task.about.policy)
     notes += (
         coverage_note(tasks) + doubt_note(result.problems) + _not_submitted(result)
@@ -75,7 +80,7 @@ def summary(result: Result) -> Block:
         else ["Nothing was scored."]
     )
     header = ["task", "metric", "score", "95% CI", *beside, "runs", "status"]
-    title, align = heading(result.submission, result.suite), "llll" + "r" * len(beside) + "rl"
+    title, align = heading(result), "llll" + "r" * len(beside) + "rl"
     return without_empty_columns(Block(title, header, align, rows, notes, {}, rule))
 
 
@@ -89,55 +94,12 @@ def runs(task: TaskResult) -> Block:
     )
 
 
-def _labels(title: str, noun: str, scores: Mapping[str, LabelScore]) -> Block:
-    rows = [
-        [name, *map(number, (s.precision, s.recall, s.f1)), f"{s.support:,}"] for name, s in scores.items()
-    ]
-    return Block(title, [noun, "precision", "recall", "F1", "in gold"], "lrrrr", rows)
-
-
-def breakdown(task: TaskResult) -> dict[str, Block]:
-    """Those of its tables that have rows."""
-    found = task.details
-    if found is None:
-        return {}
-    scores = sorted(
-        [*task.references.items(), ("this submission", task.score or 0)], key=lambda pair: -pair[1]
-    )
-    blocks = {
-        "labels": _labels("labels", "label", found.labels),
-        "entities": _labels("entity types", "type", found.entities),
-        "errors": Block(
-            "entities", ["outcome", "count"], "lr", [[k, count(n)] for k, n in found.entity_errors.items()]
-        ),
-        "slices": Block(
-            "slices", ["slice", task.metric], "lr", [[k, number(s)] for k, s in found.slices.items()]
-        ),
-        "references": Block(
-            "published scores",
-            ["system", task.metric],
-            "lr",
-            [[k, number(s)] for k, s in scores if task.references],
-        ),
-        "examples": without_empty_columns(
-            Block(
-                f"errors of {f'seed {task.runs[0].seed}' if task.run is None else f'run {task.run}'}, "
-                "with their gold",
-                ["item", "text", "gold", "predicted"],
-                "llll",
-                [[e.item, e.text, e.gold, e.predicted] for e in found.examples],
-            )
-        ),
-    }
-    return {key: block for key, block in blocks.items() if block.rows}
-
-
 def of_result(result: Result) -> list[Block]:
     blocks = [summary(result)]
     for name, task in result.tasks.items():
         if task.details:
-            parts = [runs(task), *breakdown(task).values()]
-            blocks += [replace(part, title=f"{name}: {part.title}") for part in parts]
+            parts = [runs(task), *breakdown_blocks.tables(task).values(), *breakdown_blocks.examples(task)]
+            blocks += [replace(part, title=on_split(f"{name}: {part.title}", result.split)) for part in parts]
     return blocks
 
 
@@ -146,7 +108,7 @@ def of_validation(result: Validation) -> list[Block]:
         [name, f"{len(task.runs)}/{task.required_runs}", task.status] for name, task in result.tasks.items()
     ]
     verdict = "The files are valid." if result.ok else "The submission does not pass."
-    title = heading(result.submission, result.suite)
+    title = heading(result)
     return [
         Block(
             title,

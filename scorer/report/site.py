@@ -1,40 +1,87 @@
-"""The folder that `leaderboard` writes."""
+"""The folder that `leaderboard` writes, and what it replaces of an earlier one."""
 
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from scorer.output import new_folder, write_text
-from scorer.report import board_blocks, html, markup
+from scorer.output import new_files, write_text
+from scorer.report import board_blocks, html, markup, overview
+from scorer.runs.entrants import SITE_DATA, SITE_PAGES
 from scorer.scoring.results.scores import Result
 from scorer.scoring.results.standings import Leaderboard
 
-
-def _is_ours(out: Path) -> bool:
-    """An earlier leaderboard may be replaced, unless someone has put files of their own among its pages."""
-    try:
-        board = json.loads((out / "leaderboard.json").read_bytes())
-        teams = board["teams"]
-        reports = {out / team["report"] for team in teams.values()}
-        reports |= {out / report for report in board.get("pages", ())}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return False
-    return set(out.glob("teams/[!.]*")) <= reports
+_FILES = (SITE_DATA, "leaderboard.csv", "leaderboard.md", "leaderboard.tex", "index.html")
+_PAGE = re.compile(rf"{SITE_PAGES}/[a-z0-9-]+\.html")
+_FOOTER = b"<footer>score-submission <code>"
 
 
-def staged(out: Path) -> AbstractContextManager[Path]:
-    return new_folder(out, ours=_is_ours(out))
+@dataclass(frozen=True)
+class Earlier:
+    """The site that is in a folder already, by its own account."""
+
+    out: Path
+    files: frozenset[str] = frozenset()
+    owners: Mapping[str, str] = field(default_factory=dict)  # the team of each page
+
+    @classmethod
+    def at(cls, out: Path) -> Earlier:
+        try:
+            board = json.loads((out / SITE_DATA).read_bytes())
+            owners = {
+                page: name
+                for name, team in board["teams"].items()
+                for page in filter(_PAGE.fullmatch, [team["report"], *team.get("former", ())])
+            }
+            pages = [*owners, *filter(_PAGE.fullmatch, board.get("pages", ()))]
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return cls(out)
+        if not owners:
+            return cls(out)
+        return cls(out, frozenset(name for name in [*_FILES, *pages] if (out / name).is_file()), owners)
+
+    def wrote(self, name: str) -> bool:
+        """For a page that it does not list, as after a run that was killed while moving its pages in."""
+        path = self.out / name
+        return bool(_PAGE.fullmatch(name)) and path.is_file() and _FOOTER in path.read_bytes()
+
+    def remembered_in(self, board: Leaderboard) -> Leaderboard:
+        """With the other addresses that its teams had, so that published links keep working."""
+        teams, pages = dict(board.teams), set(board.pages)
+        for page, name in sorted(self.owners.items()):
+            if name in teams and page not in pages and "--step-" not in page:
+                teams[name] = replace(teams[name], former=(*teams[name].former, page))
+        return replace(board, teams=teams)
+
+
+def _turn(name: str) -> int:
+    """The list of files moves in after the pages and before the rest, so a rebuild can follow any kill."""
+    return _FILES.index(name) if name in _FILES else -1
+
+
+def staged(earlier: Earlier) -> AbstractContextManager[Path]:
+    return new_files(earlier.out, earlier.files, earlier.wrote, _turn)
 
 
 def write_team(folder: Path, result: Result, path: str) -> None:
-    write_text(folder / path, html.submission_page(result, back="../index.html"))
+    """All but its standing, which is known only when every team is graded."""
+    write_text(folder / path, html.submission_page(result, back=f"../index.html#{overview.anchor(path)}"))
 
 
 def write_board(folder: Path, board: Leaderboard) -> None:
-    write_text(folder / "leaderboard.json", markup.as_json(board))
+    write_text(folder / SITE_DATA, markup.as_json(board))
     write_text(folder / "leaderboard.csv", markup.as_csv(board))
     write_text(folder / "leaderboard.md", markup.markdown(board_blocks.of_board(board), board.signature))
     write_text(folder / "leaderboard.tex", markup.latex(board_blocks.for_a_paper(board), board.signature))
     write_text(folder / "index.html", html.board_page(board))
+    places = overview.places(board)
+    for page in board.pages:
+        text = (folder / page).read_bytes().decode()
+        write_text(folder / page, html.with_standing(text, board, places.get(page, [])))
+    for team in board.teams.values():
+        for page in team.former:
+            write_text(folder / page, html.moved_page(board, team))

@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from unicodedata import normalize
 
 from scorer.align.labels import LABEL_LIST
 from scorer.errors import ScorerError
-from scorer.problems import Log, Refusal
+from scorer.output import SCRATCH
+from scorer.problems import Log, Refusal, quoted
 from scorer.runs import archives, claims, files
 from scorer.runs.files import Submission
 from scorer.runs.member import Member, is_hidden
@@ -27,6 +29,19 @@ _NO_RUN = re.compile(
     r".*\.(md|rst|pdf|docx?|odt|pptx?|html?|png|jpe?g|py|ipynb|sh|toml|ya?ml|log|rar|7z|bz2|xz|zst|bin|pt)",
     re.DOTALL,
 )
+_UNOPENED = re.compile(r".*\.(rar|7z|bz2|tbz2?|xz|txz|zst|zipx)", re.DOTALL | re.IGNORECASE)
+_OF_TOOLS = re.compile(
+    rf"\.(git|github|hg|svn|idea|vscode|venv|cache|ipynb_checkpoints|trash.*|_.*)|__macosx|{re.escape(SCRATCH)}.*",
+    re.DOTALL | re.IGNORECASE,
+)
+_REPACK = (
+    "only .zip, .tar and .tar.gz archives are opened. Unpack it into a folder of the team's name, "
+    "or ask for a .zip."
+)
+SITE_DATA, SITE_PAGES = "leaderboard.json", "teams"  # in the folder that `leaderboard` writes
+_OF_A_SITE = re.compile(rf"leaderboard\.(json|csv|tex)|{SITE_PAGES}|CNAME|robots\.txt")
+
+Votes = Mapping[str, int]  # for each team that names any of a suite's tasks, how many
 
 
 @dataclass(frozen=True)
@@ -70,37 +85,89 @@ def _unpacked(member: Member, pattern: str, stack: ExitStack) -> list[Member]:
 class Folder:
     """The one that holds the teams."""
 
-    def __init__(self, path: Path, pattern: str | None, ours: list[Path], log: Log) -> None:
-        """`ours` are the output and the other files of the call, which may lie in it."""
+    def __init__(
+        self, path: Path, pattern: str | None, out: Path | None, roster: Path | None, log: Log
+    ) -> None:
+        """The output and the roster may lie in it."""
         self.path, self.pattern, self.log = path, pattern, log
         if pattern:
             self.pattern = pattern if "team" in fields_of(pattern) else f"{{team}}/{pattern}"
             self.pattern += "/*" if archives.without_suffix(pattern) else ""
-        skipped = {own.resolve() for own in ours}
-        if path.resolve() in skipped:
+        if out and _real(path) in (_real(out), _real(out / SITE_PAGES)):
             raise ScorerError("The leaderboard needs a folder of its own. Choose another --out.")
         try:
-            self.entries = sorted(
-                p for p in path.iterdir() if not is_hidden(p.name) and p.resolve() not in skipped
-            )
+            entries = [p for p in sorted(path.iterdir()) if not roster or _real(p) != _real(roster)]
+            entries = [p for p in entries if not out or not self._is_output(p, _real(out))]
         except OSError as error:
             raise ScorerError(
                 f"Cannot list {path}: {error.strerror}. Give the folder that holds the teams."
             ) from None
+        self.entries = [entry for entry in entries if not is_hidden(entry.name)]
+        for entry in entries:
+            if is_hidden(entry.name) and _is_team(entry, False) and not _OF_TOOLS.fullmatch(entry.name):
+                self._pass_over(entry.name, "its name makes it hidden. If it is a team's, rename it.")
 
-    def tasks_named(self, suite: Suite) -> set[str]:
+    def _is_output(self, entry: Path, out: Path) -> bool:
+        """Whether the entry is there for the output. If it is a team's as well, that is said."""
+        if not out.is_relative_to(top := _real(entry)):
+            return False
+        way = [folder for folder in (out, *out.parents) if folder.is_relative_to(top)]
+        others = [
+            path
+            for folder in filter(Path.is_dir, way)
+            for path in sorted(folder.iterdir())
+            if path not in way and not is_hidden(path.name) and _is_team(path, lone_files=True)
+            if not (folder == out and _OF_A_SITE.fullmatch(path.name)) and not (path / SITE_DATA).is_file()
+        ]
+        if not others:
+            return True
+        holds = f"holds {quoted(files.text_of(others[0].name))}"
+        if out != top or not (out / SITE_DATA).is_file():
+            raise ScorerError(
+                f"--out would write into {entry}, which {holds} and so is a team's folder. "
+                "Choose another --out."
+            )
+        self._pass_over(entry.name, f"it is the --out folder, yet {holds}. If it is a team's, change --out.")
+        return True
+
+    def backers(self, suites: list[Suite]) -> dict[Path, set[str]]:
+        """The suite that the most teams' files name, by its root, with those teams. Several, if they tie.
+
+        A team has one vote, however many tasks it names. A suite that is not built beats one that is only
+        with most of the teams, and more than one.
+        """
+        votes = {suite: self._votes(suite) for suite in suites}
+        if any(suite.built for suite in suites):
+            teams = {team for found in votes.values() for team in found} if self.pattern else self._voters
+            needed = max(2, len(teams) // 2 + 1)
+            votes = {suite: found for suite, found in votes.items() if suite.built or len(found) >= needed}
+
+        def support(found: Votes) -> tuple[int, int]:
+            """Its teams, and those of them that name no more tasks of any other suite."""
+            most = {team: max(other.get(team, 0) for other in votes.values()) for team in found}
+            return len(found), sum(found[team] == most[team] for team in found)
+
+        best = max(map(support, votes.values()))
+        return {suite.root: set(found) for suite, found in votes.items() if support(found) == best}
+
+    @cached_property
+    def _voters(self) -> list[Path]:
+        teams = [path for path in self.entries if _is_team(path, lone_files=True) and path.exists()]
+        return teams[:: -(-len(teams) // _VOTERS) or 1]
+
+    def _votes(self, suite: Suite) -> Votes:
+        named: dict[str, set[str]] = defaultdict(set)
         if self.pattern:
             pattern = Pattern(self.pattern, suite.tasks.values())
-            return {
-                task for _, path in self._paths if (said := pattern.match(path)) for task in said.tasks or ()
-            }
-        named: set[str] = set()
-        teams = [path for path in self.entries if _is_team(path, lone_files=True)]
-        for path in teams[:: -(-len(teams) // _VOTERS) or 1]:
-            if path.exists():
+            for said in filter(None, (pattern.match(path) for _, path in self._paths)):
+                named[str(said.team)].update(said.tasks or ())
+        else:
+            for path in self._voters:
                 with files.opened(path) as submission:
-                    named |= claims.tasks_named(replace(submission, context=files.name_of(path)), suite)
-        return named
+                    named[path.name] = claims.tasks_named(
+                        replace(submission, context=files.name_of(path)), suite
+                    )
+        return {team: len(tasks) for team, tasks in named.items() if tasks}
 
     def entrants(self, suite: Suite, one_task: bool) -> list[Entrant]:
         """With `one_task`, a single file is a team as well."""
@@ -109,10 +176,12 @@ class Folder:
             example = f", such as {self._paths[0][1]}," if self._paths else ""
             raise ScorerError(f"No path in {self.path}{example} fits the pattern {self.pattern}.")
         if not found:
+            first = "".join(f" {problem.place}: {problem.message}" for problem in self.log.problems[:1])
             raise ScorerError(
                 f"{self.path} holds no teams. Put each team's folder or archive in it, or give --pattern."
+                + first
             )
-        return _with_reports(found)
+        return [replace(one, title=_title(one), report=address(one.name, one.step)) for one in found]
 
     def _pass_over(self, name: str, why: str) -> None:
         self.log.about(file=files.text_of(name)).add("ignored-file", f"Not graded: {why}")
@@ -123,7 +192,7 @@ class Folder:
             if _is_team(path, one_task) and not (path.is_file() and suite.is_gold(path)):
                 paths.append(path)
             else:
-                self._pass_over(path.name, "it is no team's folder or archive.")
+                self._pass_over(path.name, _why_no_team(path, suite))
         stems, found = Counter(map(files.name_of, paths)), []
         for path in paths:
             name = files.name_of(path) if stems[files.name_of(path)] == 1 else files.text_of(path.name)
@@ -161,15 +230,45 @@ class Folder:
             if (said := pattern.match(path)) and member.name != LABEL_LIST:
                 near = [found for found in label_lists if path.startswith(found.path[: -len(LABEL_LIST)])]
                 teams[str(said.team), said.step] |= dict.fromkeys([member, *near])
-                used.add(member.path.partition("/")[0])
-        for name in dict.fromkeys(member.path.partition("/")[0] for member, _ in self._paths):
-            if name not in used and name != LABEL_LIST:
-                self._pass_over(name, "the pattern fits nothing there.")
+                used.add(member.path)
+        self._account_for(used, text)
         ordered = sorted(teams.items(), key=lambda item: (item[0][0], item[0][1] or 0))
         return [
             Entrant(name, members=tuple(members), pattern=text, step=step)
             for (name, step), members in ordered
         ]
+
+    def _account_for(self, used: set[str], pattern: str) -> None:
+        """Names each entry of which the pattern took nothing, and each archive that is not opened."""
+        for member, path in self._paths:
+            if member.path == path and path not in used and _UNOPENED.fullmatch(path):
+                self._pass_over(path, _REPACK)
+        known = {path.partition("/")[0] for path in [*used, *(p.file or "" for p in self.log.problems)]}
+        for entry in self.entries:
+            if files.text_of(entry.name) not in known and entry.name != LABEL_LIST:
+                self._pass_over(
+                    entry.name,
+                    f"the pattern fits nothing there. If it is a team's, name its files as {pattern}.",
+                )
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _why_no_team(path: Path, suite: Suite) -> str:
+    """With the remedy."""
+    if path.is_dir():
+        return f"it holds a {FILE}, so it is taken for gold. If it is a team's, take that file out."
+    if not path.is_file():
+        return "it is a broken link, or no regular file. Put a copy of the team's files in its place."
+    if suite.is_gold(path):
+        return "it is a gold file. Keep it outside the teams' folder."
+    if _UNOPENED.fullmatch(path.name):
+        return _REPACK
+    if _is_team(path, lone_files=True):
+        return "it is a single file, and there are several tasks. Put it in a folder of its team's name."
+    return "it is no team's folder or archive. Move it into its team's folder, or out of the teams' folder."
 
 
 def _is_team(path: Path, lone_files: bool) -> bool:
@@ -182,14 +281,20 @@ def _is_team(path: Path, lone_files: bool) -> bool:
     return is_run or bool(archives.without_suffix(name))
 
 
-def _with_reports(entrants: list[Entrant]) -> list[Entrant]:
-    slugs, found = set(), []
-    for entrant in entrants:
-        name = entrant.name if entrant.step is None else f"{entrant.name} step {entrant.step}"
-        plain = normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-        slug = first = re.sub(r"[^a-z0-9]+", "-", plain).strip("-")[:60] or "team"
-        while slug in slugs:
-            slug = f"{first}-{int(slug[len(first) + 1 :] or 1) + 1}"
-        slugs.add(slug)
-        found.append(replace(entrant, title=name, report=f"teams/{slug}.html"))
-    return found
+def _title(entrant: Entrant) -> str:
+    return entrant.name if entrant.step is None else f"{entrant.name} step {entrant.step}"
+
+
+def slug(name: str) -> str:
+    """For a file name or an id. It follows from the name alone, and no other name has the same.
+
+    A plain name is its own slug. Any other gets two hyphens, which no plain name has, and its digest.
+    """
+    latin = normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    plain = re.sub(r"[^a-z0-9]+", "-", latin)[:60].strip("-") or "team"
+    return name if plain == name else f"{plain}--{sha256(name.encode()).hexdigest()[:12]}"
+
+
+def address(team: str, step: int | None = None) -> str:
+    """The path of a team's page, from the site's folder."""
+    return f"{SITE_PAGES}/{slug(team)}{'' if step is None else f'--step-{step}'}.html"

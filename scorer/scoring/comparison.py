@@ -13,7 +13,15 @@ from scorer.scoring.stats.inference import ALPHA
 
 
 def _difference(a: TaskResult | GroupResult, b: TaskResult | GroupResult) -> Difference:
-    found = Difference(status=worst([a.status, b.status]), a=a.score, b=b.score, verdict="not compared")
+    found = Difference(
+        status=worst([a.status, b.status]),
+        a=a.score,
+        b=b.score,
+        verdict="not compared",
+        metric=a.metric if isinstance(a, TaskResult) else "mean",
+        lower_is_better=a.about.lower_is_better,
+        about=a.about,
+    )
     if a.score is None or b.score is None:
         return found
     delta = 0.0 if isclose(a.score, b.score, rel_tol=1e-12) else a.score - b.score

@@ -21,7 +21,7 @@ Progress = Callable[[int, int], None]  # the teams done, and all of them
 Graded = list[tuple[Entrant, Result]]
 
 
-def enrolled(entrants: list[Entrant], roster: Roster, log: Log) -> list[Entrant]:
+def _enrolled(entrants: list[Entrant], roster: Roster, log: Log) -> list[Entrant]:
     """Under the names to show, and without those who have withdrawn."""
     present = {normalize("NFC", entrant.name) for entrant in entrants}
     for team in [team for team, profile in roster.items() if team not in present and not profile.withdrawn]:
@@ -45,6 +45,8 @@ def grade(
     reporter: workers.Reporter | None,
     progress: Progress | None,
 ) -> Leaderboard:
+    withdrawn = {entrant.name for entrant in entrants if roster.of(entrant.name).withdrawn}
+    entrants = _enrolled(entrants, roster, log)
     pipeline.require_labels(suite)
     suite = suite.ready(log)
     pipeline.require_code(suite.tasks.values())
@@ -54,14 +56,14 @@ def grade(
         if progress:
             progress(len(graded), len(entrants))
     ranking.flag_copies(graded, log)
-    tasks, groups, about = {}, {}, {}
+    tasks, groups, about = {}, {}, {name: About.task(task) for name, task in suite.tasks.items()}
     for name in suite.tasks:
         if entries := [(entrant, result.tasks[name]) for entrant, result in graded if name in result.tasks]:
             tasks[name] = ranking.rank(entries, roster, options.strict)
             log.problems.extend(suite.doubts(name))
     for name in suite.config.groups:
         if means := [(entrant, result.groups[name]) for entrant, result in graded if name in result.groups]:
-            groups[name], about[name] = ranking.rank(means, roster, options.strict), means[0][1].about
+            groups[name] = ranking.rank(means, roster, options.strict)
     for_all = (p for _, result in graded for p in result.problems if p.code in ("protocol", "not-verified"))
     return Leaderboard(
         suite=suite.name,
@@ -72,8 +74,14 @@ def grade(
         groups=groups,
         teams=_teams(graded, roster),
         pages=tuple(entrant.report for entrant in entrants),
-        about_tasks={name: About.task(task) for name, task in suite.tasks.items()},
-        about_groups=about,
+        withdrawn=len(withdrawn),
+        references={name: about[name].references for name in tasks if about[name].references},
+        about_tasks=about,
+        about_groups={
+            name: About.group(members, [about[task] for task in members if task in about])
+            for name, members in suite.config.groups.items()
+            if name in groups
+        },
     )
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from scorer.kinds.task import Task
 from scorer.scoring.stats.inference import Estimate, Interval
@@ -15,11 +15,16 @@ POLICIES = {
 }
 
 
+def joined(words: Sequence[str]) -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 @dataclass(frozen=True)
 class About:
     """A task or a group, in plain values."""
 
-    measure: str  # the official metric's title, or what a group is the mean of
+    measure: str  # the official metric's title, or the metrics that a group is the mean of
     bounds: Interval
     lower_is_better: bool
     members: tuple[str, ...] = ()  # of a group
@@ -30,12 +35,24 @@ class About:
     description: str = ""
     note: str = ""
     policy: str = ""  # what its runs come to, unless that is their mean
-    references: Mapping[str, float] = field(default_factory=dict)
+    references: Mapping[str, float] = field(default_factory=dict)  # published scores, best first
+
+    @property
+    def direction(self) -> str:
+        return "lower is better" if self.lower_is_better else "higher is better"
+
+    @property
+    def caption(self) -> str:
+        """The measure, with its direction where that is not the usual one."""
+        return f"{self.measure}, {self.direction}" if self.lower_is_better else self.measure
+
+    def best_first(self, scores: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+        return sorted(scores, key=lambda pair: pair[1], reverse=not self.lower_is_better)
 
     @classmethod
     def task(cls, task: Task) -> About:
         companion = task.kind.companion(task.metric)
-        return cls(
+        about = cls(
             task.metric.title,
             task.metric.bounds,
             task.metric.lower_is_better,
@@ -47,14 +64,21 @@ class About:
             description=task.description,
             note=task.note,
             policy=POLICIES.get(task.combine, ""),
-            references=task.references,
         )
+        return replace(about, references=dict(about.best_first(task.references.items())))
 
     @classmethod
     def group(cls, members: tuple[str, ...], tasks: Sequence[About]) -> About:
         lows, highs = zip(*(task.bounds for task in tasks), strict=True)
         bounds = sum(lows) / len(lows), sum(highs) / len(highs)
-        return cls(f"mean of {', '.join(members)}", bounds, tasks[0].lower_is_better, members)
+        measures = list(dict.fromkeys(task.measure for task in tasks))
+        return cls(
+            f"mean of {joined(measures)}" if measures[1:] else f"mean {measures[0]}",
+            bounds,
+            tasks[0].lower_is_better,
+            members,
+            description=f"The unweighted mean of the scores on {joined(members)}.",
+        )
 
 
 @dataclass(frozen=True, eq=False)

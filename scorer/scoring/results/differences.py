@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from scorer.problems import Status
+from scorer.scoring.results.about import About
 from scorer.scoring.results.base import INTERNAL, Table, ends
 from scorer.scoring.results.scores import Result
 from scorer.scoring.stats.inference import Interval
@@ -25,6 +26,9 @@ class Difference:
     better: Literal["a", "b"] | None = None
     verdict: str
     labels: Mapping[str, float] = field(default_factory=dict)  # each label's part of delta, the largest first
+    metric: str  # its name, or "mean" for a group
+    lower_is_better: bool
+    about: About = field(metadata=INTERNAL, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +41,8 @@ class Comparison(Table):
     sides: tuple[Result, Result] = field(metadata=INTERNAL, repr=False)
 
     def _columns(self) -> tuple[str, ...]:
-        return "type", "name", "a", "b", "delta", "ci_low", "ci_high", "p", "verdict", "status"
+        figures = "a", "b", "delta", "ci_low", "ci_high", "p"
+        return "type", "name", *figures, "verdict", "status", "metric", "lower_is_better"
 
     def _records(self) -> Iterable[dict[str, Any]]:
         for kind, differences in (("task", self.tasks), ("group", self.groups)):

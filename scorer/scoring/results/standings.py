@@ -47,6 +47,7 @@ class Team:
     report: str  # the path of its page, from the leaderboard's folder
     problems: tuple[Problem, ...]  # its errors and warnings
     name: str
+    former: tuple[str, ...] = ()  # the paths that its page had in an earlier site, which lead to it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,8 @@ class Leaderboard(Table):
     groups: Mapping[str, tuple[Standing, ...]]
     teams: Mapping[str, Team]
     pages: tuple[str, ...]  # all reports, of which a team has one for each step
+    withdrawn: int = 0  # teams that handed something in, and are left out
+    references: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by task, best first
     about_tasks: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
     about_groups: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
 
@@ -95,3 +98,6 @@ class Leaderboard(Table):
             for team, found in self.teams.items()
             if team not in listed
         )
+        for name, published in self.references.items():
+            for system, score in published.items():
+                yield {"type": "published", "name": name, "team_name": system, "score": score}

@@ -1,0 +1,160 @@
+"""What a leaderboard finds, in sentences: who leads, who beats whom, and why a team has no rank."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from scorer import readings
+from scorer.problems import Problem, counted, has_forgiven
+from scorer.report.blocks import number
+from scorer.report.rankings import Ranking, rankings, state
+from scorer.scoring.results.about import joined
+from scorer.scoring.results.standings import Leaderboard, Standing
+from scorer.scoring.stats.inference import ALPHA
+
+_NAMED = 3
+STATES = {
+    "official": "has all the runs that the task asks for, and no reading is in doubt.",
+    "provisional": "has too few runs, a reading in doubt or a forgiven fault, so its score may change.",
+    "incomplete": "lacks a task of the group, so it has no mean and no rank.",
+    "invalid": "has an error in its files, so it has no score and no rank.",
+    "baseline": "is shown for comparison, and not ranked.",
+}
+Result = Literal["win", "loss", "open", "self"]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The sentence is `who` and then `words`."""
+
+    ranking: Ranking
+    who: str
+    words: str
+    is_real: bool = False
+
+
+def _some(rows: Sequence[Standing]) -> str:
+    titles = [row.title for row in rows]
+    return joined([*titles[:_NAMED], f"{len(titles) - _NAMED:,} others"] if titles[_NAMED + 1 :] else titles)
+
+
+def _verdict(ranking: Ranking, behind: list[Standing], shared: bool) -> str:
+    if not behind:
+        return ". Nobody else is ranked."
+    runner_up = f"{behind[0].title} is next, with {number(behind[0].score)}."
+    if not ranking.is_tested:
+        return f". {runner_up} The lead was not tested."
+    if close := [row for row in behind if row.tied_with_best]:
+        verb = "are" if close[1:] else "is"
+        return f", but the lead is not clear: {_some(close)} {verb} not significantly behind."
+    subject = "they are" if shared else "it is"
+    return f", and the lead is real: {subject} significantly ahead of all others. {runner_up}"
+
+
+def lead(ranking: Ranking) -> Lead:
+    first, behind = ([row for row in ranking.ranked if (row.rank == 1) == top] for top in (True, False))
+    if not first:
+        return Lead(ranking, "", "Nobody is ranked.")
+    words = f"{'share the lead' if first[1:] else 'leads'} with {number(first[0].score)}"
+    words += _verdict(ranking, behind, shared=len(first) > 1)
+    if any(row.status == "provisional" for row in first):
+        words += " The leading score is provisional."
+    is_real = ranking.is_tested and bool(behind) and not any(row.tied_with_best for row in behind)
+    return Lead(ranking, _some(first), words, is_real)
+
+
+def leads(board: Leaderboard) -> list[Lead]:
+    """Of each group, and of each task that no group with a leader speaks for."""
+    tables = rankings(board)
+    spoken_for = {(task, table.track) for table in tables if table.ranked for task in table.about.members}
+    return [
+        lead(table) for table in tables if table.about.members or (table.name, table.track) not in spoken_for
+    ]
+
+
+def duels(leaders: Sequence[Standing], own: int) -> list[tuple[Standing, Result, float]]:
+    """One of the leaders against each of them, with the adjusted p."""
+
+    def result(other: int, p: float) -> Result:
+        if other == own:
+            return "self"
+        if p >= ALPHA:
+            return "open"
+        return "win" if own < other else "loss"
+
+    return [(leaders[other], result(other, p), p) for other, p in enumerate(leaders[own].p_values)]
+
+
+def states(rows: Iterable[Standing]) -> list[str]:
+    """Those that need explaining."""
+    found = {name for row in rows for name in (state(row), row.status)}
+    return [name for name in STATES if name in found and name != "official"]
+
+
+def _spoils(problem: Problem) -> bool:
+    return problem.code in ("run-count", readings.DOUBT) or has_forgiven([problem])
+
+
+def why_provisional(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
+    tasks = ranking.about.members or (ranking.name,)
+    causes = (p for p in board.teams[row.team].problems if p.task in tasks and _spoils(p))
+    return next((f"{p.task}: {p.message}" if ranking.about.members else p.message for p in causes), "")
+
+
+def why_unranked(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
+    if row.rank:
+        return ""
+    if row.status == "provisional" and not row.baseline:
+        cause = why_provisional(board, ranking, row)
+        return (
+            f"Not ranked: only official scores are (--strict), and this one is provisional. {cause}".strip()
+        )
+    return f"This entry {STATES[state(row) if row.score is None else 'baseline']}"
+
+
+def held_back(board: Leaderboard) -> list[tuple[Standing, str]]:
+    """Under --strict: each team with a provisional score, with the tasks and their reasons."""
+    found: dict[tuple[str, str], tuple[Standing, dict[str, list[str]]]] = {}
+    for ranking in [table for table in rankings(board) if not table.about.members]:
+        for row in ranking.rows:
+            if row.status == "provisional" and not row.rank and not row.baseline:
+                causes = found.setdefault((row.team, row.title), (row, {}))[1]
+                causes.setdefault(why_provisional(board, ranking, row), []).append(ranking.name)
+    return [
+        (row, " ".join(f"{', '.join(tasks)}: {cause or 'provisional.'}" for cause, tasks in causes.items()))
+        for row, causes in found.values()
+    ]
+
+
+def doubts(board: Leaderboard) -> list[tuple[str, str]]:
+    """Whose reading is in doubt, and the first reason."""
+    of_gold = readings.doubts(board.problems)
+    found = [(f"the gold of {problem.task}", problem.message) for problem in of_gold]
+    for team in board.teams.values():
+        own = [problem for problem in readings.doubts(team.problems) if problem not in of_gold]
+        found += [(team.name, f"{problem.place}: {problem.message}") for problem in own[:1]]
+    return found
+
+
+def failures(board: Leaderboard) -> dict[str, str]:
+    """Each team that does not pass, with its first reason."""
+    found = {}
+    for name, team in board.teams.items():
+        errors = [problem for problem in team.problems if problem.severity == "error"]
+        if errors:
+            more = f" {len(errors) - 1} more in its report." if errors[1:] else ""
+            found[name] = f"{errors[0].place} {errors[0].code}: {errors[0].message}{more}".strip()
+    return found
+
+
+def not_graded(board: Leaderboard) -> list[tuple[str, str]]:
+    """Each entry of the teams' folder that is no team, with the reason and the remedy."""
+    passed_over = [p for p in board.problems if p.code == "ignored-file" and p.file]
+    reasons = (problem.message.removeprefix("Not graded: ") for problem in passed_over)
+    return [(p.place, why[0].upper() + why[1:]) for p, why in zip(passed_over, reasons, strict=True)]
+
+
+def withdrawals(board: Leaderboard) -> list[str]:
+    return [f"Left out after withdrawing: {counted(board.withdrawn, 'team')}."] if board.withdrawn else []

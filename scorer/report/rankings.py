@@ -1,0 +1,71 @@
+"""A leaderboard's tables: one for each group or task, and each track."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scorer.report.blocks import ABSENT
+from scorer.runs.entrants import slug
+from scorer.scoring.results.about import About
+from scorer.scoring.results.standings import Leaderboard, Standing
+
+
+@dataclass(frozen=True)
+class Ranking:
+    name: str  # of the group or task
+    rows: tuple[Standing, ...]
+    about: About
+    track: str | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, track {self.track}" if self.track else self.name
+
+    @property
+    def anchor(self) -> str:
+        parts = ["group" if self.about.members else "task", self.name, self.track]
+        return ".".join(slug(part) for part in parts if part)
+
+    @property
+    def ranked(self) -> list[Standing]:
+        return [row for row in self.rows if row.rank]
+
+    @property
+    def is_tested(self) -> bool:
+        return any(row.rank_range for row in self.rows)
+
+
+def whole(board: Leaderboard) -> list[Ranking]:
+    """Groups first, and each with all its tracks."""
+    return [
+        *(Ranking(name, rows, board.about_groups[name]) for name, rows in board.groups.items()),
+        *(Ranking(name, rows, board.about_tasks[name]) for name, rows in board.tasks.items()),
+    ]
+
+
+def by_track(table: Ranking) -> list[Ranking]:
+    """A baseline with no track stands in all of them."""
+    return [
+        Ranking(table.name, in_track(table.rows, track), table.about, track) for track in tracks(table.rows)
+    ]
+
+
+def rankings(board: Leaderboard) -> list[Ranking]:
+    return [ranking for table in whole(board) for ranking in by_track(table)]
+
+
+def tracks(rows: Iterable[Standing]) -> list[str | None]:
+    return list(dict.fromkeys(row.track for row in rows if row.track or not row.baseline)) or [None]
+
+
+def in_track(rows: Iterable[Standing], track: str | None) -> tuple[Standing, ...]:
+    return tuple(row for row in rows if row.track == track or (row.baseline and not row.track))
+
+
+def rank_range(row: Standing) -> str:
+    return "–".join(map(str, dict.fromkeys(row.rank_range))) if row.rank_range else ABSENT
+
+
+def state(row: Standing) -> str:
+    return "baseline" if row.baseline and row.status == "official" else row.status
