@@ -11,24 +11,32 @@ from scorer.errors import ScorerError
 from scorer.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from scorer.api import compare, leaderboard, load, score, trainer_metrics, validate
+    from scorer.api import compare, errors, leaderboard, load, score, table, trainer_metrics, validate
     from scorer.problems import Problem
     from scorer.scoring.results.differences import Comparison
+    from scorer.scoring.results.paper import ResultsTable
     from scorer.scoring.results.scores import Result, Validation
     from scorer.scoring.results.standings import Leaderboard
+    from scorer.scoring.results.wrong_items import ErrorList
+else:
+    del errors
 
 __all__ = [
     "Comparison",
+    "ErrorList",
     "Leaderboard",
     "Problem",
     "Result",
+    "ResultsTable",
     "ScorerError",
     "Validation",
     "__version__",
     "compare",
+    "errors",
     "leaderboard",
     "load",
     "score",
+    "table",
     "trainer_metrics",
     "validate",
 ]

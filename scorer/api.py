@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Set
 from numbers import Integral
 from os import PathLike
+from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,10 @@ from scorer import operations
 from scorer.errors import ScorerError, require
 from scorer.options import RESAMPLES, Options
 from scorer.scoring.results.differences import Comparison
+from scorer.scoring.results.paper import Look, ResultsTable
 from scorer.scoring.results.scores import Result, Validation
 from scorer.scoring.results.standings import Leaderboard
+from scorer.scoring.results.wrong_items import ErrorList
 from scorer.suites.examples import Examples
 from scorer.suites.source import GoldSource, Pathlike, task_in
 from scorer.training import ComputeMetrics
@@ -140,6 +143,83 @@ def leaderboard(
         None if roster is None else Path(roster),
         jobs,
     )
+
+
+def table(
+    systems: Pathlike | Mapping[str, Any],
+    gold: Gold = None,
+    *,
+    digits: int | None = None,
+    percent: bool = False,
+    published: bool = True,
+    suite: str | None = None,
+    task: str | None = None,
+    kind: str | None = None,
+    metric: str | dict[str, Any] | list[Any] | None = None,
+    column: str | int | None = None,
+    gold_column: str | int | None = None,
+    keys: Mapping[str, Any] | None = None,
+    pattern: str | None = None,
+    allow_code: bool = False,
+    split: str = "test",
+    strict: bool = False,
+    lenient: bool = False,
+    verify: bool = False,
+    resamples: int = RESAMPLES,
+    random_seed: int = 0,
+    jobs: int | None = None,
+    roster: Pathlike | None = None,
+) -> ResultsTable:
+    """Systems by tasks, from a folder of systems, or from a dict of each one's name and predictions."""
+    given = dict(locals())
+    require("systems", systems, str | PathLike | Mapping, "a path, or a dict of systems by name")
+    require("roster", roster, str | PathLike | None, "a path")
+    require("jobs", jobs, Integral | None, "a whole number")
+    metrics = metric if isinstance(metric, list) else [metric] if metric else []
+    for one in metrics:
+        require("metric", one, str | dict, "a name, a dict of a name and options, or a list of those")
+    return operations.table(
+        systems if isinstance(systems, Mapping) else Path(systems),
+        GoldSource.of(given | {"metric": None}).scoring_by(metrics),
+        Options.of(given),
+        Look(digits, percent, published),
+        None if roster is None else Path(roster),
+        jobs,
+    )
+
+
+def errors(
+    preds: Any,
+    gold: Gold = None,
+    *,
+    label: str | None = None,
+    suite: str | None = None,
+    task: str | None = None,
+    kind: str | None = None,
+    metric: str | dict[str, Any] | None = None,
+    column: str | int | None = None,
+    gold_column: str | int | None = None,
+    keys: Mapping[str, Any] | None = None,
+    pattern: str | None = None,
+    allow_code: bool = False,
+    split: str = "test",
+    strict: bool = False,
+    lenient: bool = False,
+) -> ErrorList:
+    """Every wrong item, with its gold. Several submissions are a list of paths, or a dict of them by name."""
+    given = dict(locals())
+    require("label", label, str | None, "one label")
+    return operations.errors(_submissions(preds), GoldSource.of(given), Options.of(given), label)
+
+
+def _submissions(preds: Any) -> list[Any] | Mapping[Any, Any]:
+    """Text is a label, unless all of it names files or folders, and none twice."""
+    if not isinstance(preds, list | tuple | Mapping) or not preds:
+        return [preds]
+    values = list(preds.values() if isinstance(preds, Mapping) else preds)
+    if not all(isinstance(one, PathLike) or (isinstance(one, str) and lexists(one)) for one in values):
+        return [preds]
+    return preds if isinstance(preds, Mapping) else values if len(set(values)) == len(values) else [preds]
 
 
 def load(gold: Pathlike | None, task: str, *, split: str = "test", suite: str | None = None) -> pd.DataFrame:

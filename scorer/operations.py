@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, partial
@@ -14,6 +14,7 @@ from scorer.errors import ScorerError
 from scorer.options import Options
 from scorer.problems import Log
 from scorer.runs import claims, files, memory
+from scorer.runs.pattern import fields_of
 from scorer.scoring import comparison, pipeline
 from scorer.scoring.results.differences import Comparison
 from scorer.scoring.results.scores import Result, Validation
@@ -21,7 +22,10 @@ from scorer.suites.folder import Suite
 from scorer.suites.source import GoldSource, task_in
 
 if TYPE_CHECKING:
+    from scorer.runs.entrants import Entrant
+    from scorer.scoring.results.paper import Look, ResultsTable
     from scorer.scoring.results.standings import Leaderboard
+    from scorer.scoring.results.wrong_items import ErrorList
 
 
 @contextmanager
@@ -29,7 +33,7 @@ def _opened(
     given: list[Any], source: GoldSource, options: Options
 ) -> Iterator[tuple[Suite, list[files.Submission]]]:
     with ExitStack() as stack:
-        on_disk = [isinstance(preds, str | os.PathLike) for preds in given]
+        on_disk = list(map(_is_path, given))
         found = [
             stack.enter_context(files.opened(Path(preds))) if is_path else memory.outline(preds)
             for preds, is_path in zip(given, on_disk, strict=True)
@@ -62,21 +66,50 @@ def validate(preds: Any, source: GoldSource, options: Options) -> Validation:
 
 def compare(a: Any, b: Any, source: GoldSource, options: Options) -> Comparison:
     with _opened([a, b], source, options) as (suite, submissions):
-        results = [pipeline.score(submission, suite, options) for submission in submissions]
-    if results[0].submission == results[1].submission and all(
-        isinstance(x, str | os.PathLike) for x in (a, b)
-    ):
-        names = _told_apart(Path(a), Path(b))
-        results = [replace(result, submission=name) for result, name in zip(results, names, strict=True)]
-    return comparison.compare(*results)
+        named = _told_apart([a, b], submissions)
+        return comparison.compare(*(pipeline.score(submission, suite, options) for submission in named))
 
 
-def _told_apart(*paths: Path) -> list[str]:
-    """The shortest ends of the paths that differ: `bert/preds` and `xlmr/preds`."""
-    parts = [Path(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100 (it must not follow links)
+def _told_apart(given: list[Any], submissions: list[files.Submission]) -> list[files.Submission]:
+    """Where names repeat, by the shortest ends of the paths that differ: `bert/preds` and `xlmr/preds`."""
+    if len({one.name for one in submissions}) == len(given) or not all(map(_is_path, given)):
+        return submissions
+    parts = [Path(os.path.abspath(path)).parts for path in given]  # noqa: PTH100 (it must not follow links)
     depths = range(1, max(map(len, parts)) + 1)
-    depth = next((n for n in depths if len({own[-n:] for own in parts}) == len(parts)), 1)
-    return [files.text_of(Path(*own[-depth:]).as_posix()) for own in parts]
+    depth = next((n for n in depths if len({own[-n:] for own in parts}) == len(set(parts))), 1)
+    names = (files.text_of(Path(*own[-depth:]).as_posix()) for own in parts)
+    return [replace(submission, name=name) for submission, name in zip(submissions, names, strict=True)]
+
+
+def _is_path(preds: Any) -> bool:
+    return isinstance(preds, str | os.PathLike)
+
+
+def _in_folder(
+    folder: Path, out: Path | None, source: GoldSource, options: Options, teams: Path | None, log: Log
+) -> tuple[Suite, list[Entrant]]:
+    from scorer.runs.entrants import Folder
+
+    arrived = Folder(folder, options.pattern, out, teams, log)
+    backers = cache(lambda: arrived.backers(source.candidates()))
+    suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.task)
+    one_task = bool(options.task) or suite.lone_file or len(suite.tasks) == 1
+    if options.pattern:
+        claims.require_a_task(options.pattern, one_task)
+    return suite, arrived.entrants(suite, one_task)
+
+
+@contextmanager
+def _named(
+    systems: Mapping[Any, Any], source: GoldSource, options: Options
+) -> Iterator[tuple[Suite, list[Entrant]]]:
+    from scorer.runs.systems import by_step
+
+    if not systems:
+        raise ScorerError("Give at least one system.")
+    with _opened(list(systems.values()), source, options) as (suite, submissions):
+        pairs = zip(map(str, systems), submissions, strict=True)
+        yield suite, [one for name, own in pairs for one in by_step(name, own, options.pattern, suite)]
 
 
 def leaderboard(
@@ -89,19 +122,12 @@ def leaderboard(
     progress: Callable[[int, int], None] | None = None,
 ) -> Leaderboard:
     from scorer.report import site
-    from scorer.runs.entrants import Folder
     from scorer.scoring.leaderboard import board, roster
 
     if jobs is not None and jobs < 1:
         raise ScorerError("The number of jobs must be at least 1.")
     log, known = Log(), roster.read(teams)
-    arrived = Folder(folder, options.pattern, out, teams, log)
-    backers = cache(lambda: arrived.backers(source.candidates()))
-    suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.task)
-    one_task = bool(options.task) or suite.lone_file or len(suite.tasks) == 1
-    if options.pattern:
-        claims.require_a_task(options.pattern, one_task)
-    entrants = arrived.entrants(suite, one_task)
+    suite, entrants = _in_folder(folder, out, source, options, teams, log)
     if all(known.of(entrant.name).withdrawn for entrant in entrants):
         raise ScorerError(f"Every team in {folder} has withdrawn.")
     if out is None:
@@ -115,3 +141,46 @@ def leaderboard(
         result = earlier.remembered_in(result)
         site.write_board(staged, result)
     return result
+
+
+def table(
+    systems: Path | Mapping[Any, Any],
+    source: GoldSource,
+    options: Options,
+    look: Look,
+    teams: Path | None,
+    jobs: int | None,
+) -> ResultsTable:
+    """In the order of the roster, and then of the mapping or the folder."""
+    from scorer.scoring.leaderboard import board, roster
+    from scorer.scoring.results.paper import ResultsTable
+
+    known = roster.read(teams)
+    if isinstance(systems, Mapping):
+        with _named(systems, source, options) as (suite, entrants):
+            graded = board.grade(entrants, suite, options, known, Log(), 1, None, None)
+    else:
+        graded = leaderboard(systems, None, source, options, teams, jobs)
+    return ResultsTable(**vars(graded), look=replace(look, order=known.in_order(graded.teams)))
+
+
+def errors(
+    given: list[Any] | Mapping[Any, Any], source: GoldSource, options: Options, label: str | None
+) -> ErrorList:
+    """A pattern with {team} finds the submissions in one folder."""
+    from scorer.scoring import error_list
+
+    def each(suite: Suite, entrants: list[Entrant]) -> Iterator[tuple[files.Submission, Options]]:
+        for entrant in entrants:
+            with entrant.opened(suite) as submission:
+                yield submission, replace(options, pattern=entrant.pattern)
+
+    if isinstance(given, Mapping):
+        with _named(given, source, options) as (suite, entrants):
+            return error_list.of(each(suite, entrants), suite, label)
+    if len(given) == 1 and _is_path(given[0]) and "team" in fields_of(options.pattern or ""):
+        suite, entrants = _in_folder(Path(given[0]), None, source, options, None, Log())
+        return error_list.of(each(suite, entrants), suite, label)
+    with _opened(given, source, options) as (suite, submissions):
+        named = {one.name: one for one in _told_apart(given, submissions)}
+        return error_list.of(((one, options) for one in named.values()), suite, label)

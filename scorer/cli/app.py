@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from scorer.cli import hosting, organizing, scoring
+from scorer.cli import hosting, organizing, research, scoring
 from scorer.errors import ScorerError
 from scorer.problems import printable, suggestion
 from scorer.version import VERSION
@@ -66,5 +66,5 @@ def app() -> None:
     """
 
 
-for command in (*scoring.COMMANDS, *organizing.COMMANDS, *hosting.COMMANDS):
+for command in (*scoring.COMMANDS, *research.COMMANDS, *organizing.COMMANDS, *hosting.COMMANDS):
     app.add_command(command)

@@ -7,10 +7,13 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from scorer.errors import ScorerError
+from scorer.output import new_file, write_text
 from scorer.problems import Problem, printable
 
 if TYPE_CHECKING:
@@ -26,6 +29,19 @@ def _look(stream: TextIO) -> tuple[int, bool]:
         return _WIDTH, False
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return max(shutil.get_terminal_size().columns, _WIDTH), colour
+
+
+def width() -> int:
+    return _look(sys.stdout)[0]
+
+
+def save(path: Path, option: str, text: str) -> None:
+    """It replaces only a file of its own kind."""
+    kind = option.removeprefix("--")
+    if path.exists() and path.suffix.lower() not in (f".{kind}", f".{kind[:3]}"):
+        raise ScorerError(f"{path} exists and is no {kind.upper()} file. Give {option} another name.")
+    with new_file(path) as staged:
+        write_text(staged, text)
 
 
 def _for_people(text: str, stream: TextIO) -> None:

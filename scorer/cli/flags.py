@@ -60,6 +60,21 @@ kind = click.option(
 )
 
 allow_code = _flag("--allow-code", "Run the Python metrics in the suite's folder.")
+jobs = click.option(
+    "--jobs", "workers", type=int, metavar="N", help="Worker processes. [default: by cores and teams]"
+)
+_metric = click.option(
+    "--metric",
+    metavar="NAME",
+    help='For one gold file: the official metric, such as micro_f1(without=["O"]).',
+)
+_any_metric = click.option(
+    "--metric",
+    "metrics",
+    multiple=True,
+    metavar="NAME",
+    help="Score by this, in each task whose kind has it.",
+)
 
 _READING = [
     gold,
@@ -72,11 +87,7 @@ _READING = [
         help="Only this task; also the task of files that name none.",
     ),
     kind,
-    click.option(
-        "--metric",
-        metavar="NAME",
-        help='For one gold file: the official metric, such as micro_f1(without=["O"]).',
-    ),
+    _metric,
     click.option("--positive", metavar="LABEL", help="For one gold file: the label of the binary metrics."),
     click.option("--report", metavar="METRIC", multiple=True, help="A further metric to show."),
     allow_code,
@@ -108,6 +119,12 @@ _COMPUTING = [
 def reading(command: Command) -> Command:
     for option in reversed(_READING):
         command = option(command)
+    return command
+
+
+def reading_by_any_metric(command: Command) -> Command:
+    for option in reversed(_READING):
+        command = (_any_metric if option is _metric else option)(command)
     return command
 
 

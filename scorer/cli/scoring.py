@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -11,9 +10,7 @@ import click
 
 from scorer.cli import display, flags
 from scorer.cli.flags import PATH, source_of
-from scorer.errors import ScorerError
 from scorer.options import Options
-from scorer.output import new_file, write_text
 from scorer.problems import counted, has_errors
 
 if TYPE_CHECKING:
@@ -30,13 +27,6 @@ def _finish(result: Table, blocks: list[Block], given: dict[str, Any]) -> NoRetu
     sys.exit(0 if result.ok else 1)
 
 
-def _write_page(path: Path, page: Callable[[], str]) -> None:
-    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
-        raise ScorerError(f"{path} exists and is no HTML file. Give --html another name.")
-    with new_file(path) as staged:
-        write_text(staged, page())
-
-
 def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
     from scorer import operations
     from scorer.report import score_blocks
@@ -45,7 +35,7 @@ def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
     if given["html"]:
         from scorer.report import html
 
-        _write_page(given["html"], lambda: html.submission_page(result))
+        display.save(given["html"], "--html", html.submission_page(result))
     shown = result if given["details"] else result.without_details()
     _finish(shown, score_blocks.of_result(shown), given)
 
@@ -107,7 +97,7 @@ def compare(a: Path, b: Path, **given: Any) -> None:
     if given["html"]:
         from scorer.report import html
 
-        _write_page(given["html"], lambda: html.comparison_page(result, given["details"]))
+        display.save(given["html"], "--html", html.comparison_page(result, given["details"]))
     _finish(result, comparison_blocks.of_comparison(result, given["details"]), given)
 
 
@@ -126,9 +116,7 @@ def compare(a: Path, b: Path, **given: Any) -> None:
     "--details", "every_row", is_flag=True, help=f"Print all teams, not the first {_LEADERS_SHOWN}."
 )
 @flags.computing
-@click.option(
-    "--jobs", "workers", type=int, metavar="N", help="Worker processes. [default: by cores and teams]"
-)
+@flags.jobs
 def leaderboard(
     teams: Path, out: Path, roster: Path | None, every_row: bool, workers: int | None, **given: Any
 ) -> None:
@@ -142,7 +130,7 @@ def leaderboard(
       score-submission leaderboard teams/ --out site/ --strict
     """
     from scorer import operations
-    from scorer.report import board_blocks
+    from scorer.report import board_blocks, paper_blocks
 
     with display.progress() as update:
 
@@ -153,9 +141,7 @@ def leaderboard(
             teams, out, source_of(given), Options.of(given), roster, workers, graded
         )
     most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
-    blocks = (
-        board_blocks.for_a_paper(board) if given["form"] == "latex" else board_blocks.of_board(board, most)
-    )
+    blocks = paper_blocks.of_board(board) if given["form"] == "latex" else board_blocks.of_board(board, most)
     display.result(board, blocks, given["form"])
     display.say(f"Wrote {out / 'index.html'}.", sys.stderr)
     sys.exit(0 if board.ok else 1)

@@ -33,6 +33,11 @@ _SPELLINGS = Rule(
     lambda v: type(v) is dict and all(declared.is_label(x) or declared.is_number(x) for x in v.values()),
     lambda v: {spelling: str(label) for spelling, label in v.items()},
 )
+_HEADING = Rule(
+    'a list of its title in a table, after the title above that, such as ["ASSIN", "RTE"]',
+    lambda v: TEXTS.test(v) and len(v) in (1, 2),
+    tuple,
+)
 _MARKS = Rule(
     'a list of gold values, such as ["-1"] or [""]',
     declared.list_of(lambda v: type(v) is str or declared.is_number(v)),
@@ -64,6 +69,7 @@ class Task:
     provisional: bool = key(SWITCH, False, scoring=False)  # of a blind pack whose gold's reading is in doubt
     train: str | None = key(TEXT, None, scoring=False)
     dev: str | None = key(TEXT, None, scoring=False)
+    heading: tuple[str, ...] = key(_HEADING, (), scoring=False)
     description: str = key(TEXT, "", scoring=False)
     note: str = key(TEXT, "", scoring=False)
     build: str = key(TEXT, "", scoring=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import groupby, zip_longest
 from typing import Literal
 
 Emphasis = Literal["best", "tied"]
@@ -20,6 +21,16 @@ class Block:
     notes: list[str] = field(default_factory=list)
     emphasis: dict[tuple[int, int], Emphasis] = field(default_factory=dict)  # by row and column
     rule_before: int | None = None  # a row
+    over: list[str] = field(default_factory=list)  # above each title; neighbours share theirs
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        return [(title, len(list(columns))) for title, columns in groupby(self.over)]
+
+    @property
+    def titles(self) -> list[str]:
+        """Where a header has one line."""
+        return [" ".join(pair).strip() for pair in zip_longest(self.over, self.header, fillvalue="")]
 
 
 def on_split(title: str, split: str) -> str:
@@ -31,13 +42,13 @@ def all_on_split(blocks: list[Block], split: str) -> list[Block]:
     return [replace(block, title=on_split(block.title, split)) for block in blocks]
 
 
-def number(value: float | None, sign: str = "") -> str:
+def number(value: float | None, sign: str = "", digits: int = 3) -> str:
     if value is None:
         return ABSENT
     if abs(value) >= 1e5:
         return f"{value:{sign}.2e}"
-    text = f"{value:{sign}.3f}"
-    return "0.000" if value == 0 or (text == "-0.000" and not sign) else text
+    text = f"{value:{sign}.{digits}f}"
+    return text.lstrip("+-") if value == 0 or (float(text) == 0 and not sign) else text
 
 
 def count(value: float) -> str:

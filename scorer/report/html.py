@@ -17,6 +17,7 @@ from scorer.report import (
     board_blocks,
     breakdown_blocks,
     comparison_blocks,
+    curves,
     excerpts,
     findings,
     messages,
@@ -26,6 +27,7 @@ from scorer.report import (
     score_blocks,
     strips,
 )
+from scorer.scoring.results.base import Outcome
 from scorer.scoring.results.differences import Comparison
 from scorer.scoring.results.scores import Result
 from scorer.scoring.results.standings import Leaderboard, Team
@@ -57,6 +59,7 @@ def _environment() -> Environment:
         "merged": messages.merged,
         "breakdowns": breakdown_blocks,
         "comparisons": comparison_blocks,
+        "curves": curves,
         "excerpts": excerpts,
         "findings": findings,
         "rankings": rankings,
@@ -96,3 +99,20 @@ def board_page(result: Leaderboard) -> str:
     script = (_TEMPLATES / "overview.js").read_text(encoding="utf-8")
     digest = b64encode(sha256(script.encode()).digest()).decode()
     return _render("leaderboard.html", result=result, grid=overview.of(result), script=script, digest=digest)
+
+
+def fragment(tables: list[blocks.Block], figure: curves.Figure | None, result: Outcome) -> str:
+    return _render("blocks.html", blocks=tables, figure=figure, result=result)
+
+
+def table_page(result: Leaderboard, tables: list[blocks.Block], figure: curves.Figure | None) -> str:
+    return _render("table.html", blocks=tables, figure=figure, result=result)
+
+
+def picture(result: Leaderboard, figure: curves.Figure) -> str:
+    return _render("curves.svg", figure=figure, result=result)
+
+
+def may_hold_curves(path: Path) -> bool:
+    """It is free, or holds curves that were drawn here."""
+    return not path.exists() or (path.is_file() and b"<desc>score-submission v:" in path.read_bytes())

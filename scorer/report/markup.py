@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import re
+from collections.abc import Callable, Mapping
 from io import StringIO
 from typing import Any
 
@@ -13,7 +14,9 @@ from scorer.report.blocks import Block
 from scorer.scoring.results.base import Outcome, Table, rows_of
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!]|:(?=//)|(?<=www)\.")
-_EMPHASIS = {"best": r"\textbf{%s}", "tied": r"\underline{%s}", None: "%s"}
+_IN_MARKDOWN = {"best": "**%s**", "tied": "<ins>%s</ins>", None: "%s"}
+_PAGE = 100  # characters of a row, beyond which a table of figures is scaled to the page
+_IN_LATEX = {"best": r"\textbf{%s}", "tied": r"\underline{%s}", None: "%s"}
 _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
     | {char: "{" + char + "}" for char in "[]*"}  # which would be read as arguments of \\
@@ -42,6 +45,13 @@ def markdown_text(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def _marked(block: Block, escape: Callable[[str], str], marks: Mapping[str | None, str]) -> list[list[str]]:
+    return [
+        [marks[block.emphasis.get((at, column))] % escape(cell) for column, cell in enumerate(row)]
+        for at, row in enumerate(block.rows)
+    ]
+
+
 def markdown(blocks: list[Block], footer: str = "") -> str:
     parts = []
     for at, block in enumerate(blocks):
@@ -50,9 +60,9 @@ def markdown(blocks: list[Block], footer: str = "") -> str:
         if block.rows:
             rule = [":--" if side == "l" else "--:" for side in block.align]
             rows = [
-                list(map(markdown_text, block.header)),
+                list(map(markdown_text, block.titles)),
                 rule,
-                *(list(map(markdown_text, r)) for r in block.rows),
+                *_marked(block, markdown_text, _IN_MARKDOWN),
             ]
             parts.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
         parts += map(markdown_text, block.notes)
@@ -61,6 +71,20 @@ def markdown(blocks: list[Block], footer: str = "") -> str:
 
 def _latex_text(text: str) -> str:
     return re.sub("-(?=-)", "-\0", printable(text)).translate(_LATEX).replace("\0", "{}")
+
+
+def _latex_spans(block: Block) -> list[str]:
+    cells, rules, done = [], "", 0
+    for title, span in block.spans:
+        cells.append(rf"\multicolumn{{{span}}}{{c}}{{{_latex_text(title)}}}")
+        rules += rf"\cmidrule(lr){{{done + 1}-{done + span}}}" if title else ""
+        done += span
+    return [" & ".join(cells) + r" \\", rules] if cells else []
+
+
+def _is_wide(block: Block) -> bool:
+    widths = [max(map(len, column)) for column in zip(block.header, *block.rows, strict=True)]
+    return bool(block.emphasis) and sum(widths) + 3 * len(widths) > _PAGE
 
 
 def latex(blocks: list[Block], footer: str) -> str:
@@ -73,18 +97,22 @@ def latex(blocks: list[Block], footer: str) -> str:
             "",
             r"\begin{table*}",
             r"\centering\small",
+            *[r"\resizebox{\linewidth}{!}{% needs \usepackage{graphicx}"] * _is_wide(block),
             rf"\begin{{tabular}}{{{block.align}}}",
             r"\toprule",
         ]
-        lines += [" & ".join(map(_latex_text, block.header)) + r" \\", r"\midrule"]
-        for at, row in enumerate(block.rows):
-            marks = (_EMPHASIS[block.emphasis.get((at, column))] for column in range(len(row)))
-            cells = (mark % _latex_text(cell) for mark, cell in zip(marks, row, strict=True))
+        lines += [*_latex_spans(block), " & ".join(map(_latex_text, block.header)) + r" \\", r"\midrule"]
+        for at, cells in enumerate(_marked(block, _latex_text, _IN_LATEX)):
             if at == block.rule_before:
                 lines.append(r"\midrule")
             lines.append(" & ".join(cells) + r" \\")
         caption = _latex_text(" ".join([f"{block.title}:" if block.notes else block.title, *block.notes]))
-        lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table*}"]
+        lines += [
+            r"\bottomrule",
+            r"\end{tabular}" + "}" * _is_wide(block),
+            rf"\caption{{{caption}}}",
+            r"\end{table*}",
+        ]
     return "\n".join(lines) + "\n"
 
 

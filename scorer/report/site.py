@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scorer.output import new_files, write_text
-from scorer.report import board_blocks, html, markup, overview
+from scorer.report import board_blocks, html, markup, overview, paper_blocks
 from scorer.runs.entrants import SITE_DATA, SITE_PAGES
 from scorer.scoring.results.scores import Result
 from scorer.scoring.results.standings import Leaderboard
@@ -76,7 +76,7 @@ def write_board(folder: Path, board: Leaderboard) -> None:
     write_text(folder / SITE_DATA, markup.as_json(board))
     write_text(folder / "leaderboard.csv", markup.as_csv(board))
     write_text(folder / "leaderboard.md", markup.markdown(board_blocks.of_board(board), board.signature))
-    write_text(folder / "leaderboard.tex", markup.latex(board_blocks.for_a_paper(board), board.signature))
+    write_text(folder / "leaderboard.tex", markup.latex(paper_blocks.of_board(board), board.signature))
     write_text(folder / "index.html", html.board_page(board))
     places = overview.places(board)
     for page in board.pages:

@@ -20,19 +20,19 @@ def _table(block: Block, width: int) -> Table:
     """Where room is short, the headers wrap, then the gaps shrink, then the widest columns wrap."""
     rows = [[printable(cell) for cell in row] for row in block.rows]
     cells = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    widths, gap = [max(n, cell_len(title)) for n, title in zip(cells, block.header, strict=True)], 2
+    widths, gap = [max(n, cell_len(title)) for n, title in zip(cells, block.titles, strict=True)], 2
 
     def excess() -> int:
         return sum(widths) + gap * (len(widths) - 1) - width
 
     if excess() > 0:
-        widths = [max(n, *map(cell_len, title.split())) for n, title in zip(cells, block.header, strict=True)]
+        widths = [max(n, *map(cell_len, title.split())) for n, title in zip(cells, block.titles, strict=True)]
     if 0 < excess() < len(widths):
         gap = 1
     while excess() > 0 and max(widths) > _NARROWEST_TEXT:
         widths[widths.index(max(widths))] -= 1
     table = Table(box=None, padding=(0, gap, 0, 0), pad_edge=False)
-    for title, side, size in zip(block.header, block.align, widths, strict=True):
+    for title, side, size in zip(block.titles, block.align, widths, strict=True):
         table.add_column(
             Text(printable(title)), justify="left" if side == "l" else "right", width=size, overflow="fold"
         )
@@ -41,7 +41,7 @@ def _table(block: Block, width: int) -> Table:
             table.add_row()
         styles = (
             _STYLES.get(cell, "") if title == "status" else ""
-            for title, cell in zip(block.header, row, strict=True)
+            for title, cell in zip(block.titles, row, strict=True)
         )
         table.add_row(*map(Text, row, styles))
     return table

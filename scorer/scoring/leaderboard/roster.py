@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
@@ -29,6 +30,11 @@ class Roster(dict[str, Profile]):
 
     def of(self, team: str) -> Profile:
         return self.get(normalize("NFC", team), Profile())
+
+    def in_order(self, teams: Iterable[str]) -> tuple[str, ...]:
+        """Those that it names come first."""
+        places = {team: at for at, team in enumerate(self)}
+        return tuple(sorted(teams, key=lambda team: places.get(normalize("NFC", team), len(places))))
 
 
 def read(path: Path | None) -> Roster:

@@ -33,6 +33,7 @@ class About:
     beside: Mapping[str, str] = field(default_factory=dict)  # the metrics to show too, and their headings
     beside_note: str = ""
     description: str = ""
+    heading: tuple[str, ...] = ()
     note: str = ""
     policy: str = ""  # what its runs come to, unless that is their mean
     references: Mapping[str, float] = field(default_factory=dict)  # published scores, best first
@@ -62,6 +63,7 @@ class About:
             | {m.name: m.title for m in task.report},
             beside_note=companion[2] if companion else "",
             description=task.description,
+            heading=task.heading,
             note=task.note,
             policy=POLICIES.get(task.combine, ""),
         )

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-from scorer.problems import Problem
+from scorer.problems import Problem, counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SCHEMA = 1
+_IN_A_REPR = 4  # tasks
 INTERNAL = {"internal": True}  # the metadata of a field that is no part of the JSON
 
 
@@ -29,7 +31,7 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Outcome:
     """`ok` is false where the command line exits with status 1."""
 
@@ -43,6 +45,25 @@ class Outcome:
         """The part of the data that was scored: "test" or "dev"."""
         return dict(part.partition(":")[::2] for part in self.signature.split("|")).get("split", "test")
 
+    def _summary(self) -> Iterable[str]:
+        """A few words for each task."""
+        return ()
+
+    def __repr__(self) -> str:
+        parts = list(self._summary())
+        shown = [*parts[:_IN_A_REPR], "…"] if parts[_IN_A_REPR:] else parts
+        counts = Counter(problem.severity for problem in self.problems if problem.severity != "note")
+        words = ", ".join([*shown, *(counted(number, severity) for severity, number in counts.items())])
+        return (
+            f"<{type(self).__name__} on {self.suite}{'' if self.split == 'test' else f' {self.split}'}: "
+            f"{words}>"
+        )
+
+    def _repr_html_(self) -> str:
+        from scorer.report import notebook
+
+        return notebook.drawn(self)
+
     def to_dict(self) -> dict[str, Any]:
         found = plain(self)
         return {
@@ -53,7 +74,7 @@ class Outcome:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Table(Outcome):
     def _records(self) -> Iterable[dict[str, Any]]:
         """One for each row, with the keys of `_columns`."""

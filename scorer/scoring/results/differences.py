@@ -31,7 +31,7 @@ class Difference:
     about: About = field(metadata=INTERNAL, repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison(Table):
     a: str
     b: str
@@ -39,6 +39,9 @@ class Comparison(Table):
     groups: Mapping[str, Difference]
     not_compared: tuple[str, ...]
     sides: tuple[Result, Result] = field(metadata=INTERNAL, repr=False)
+
+    def _summary(self) -> Iterable[str]:
+        return (f"{name} {task.verdict}" for name, task in self.tasks.items())
 
     def _columns(self) -> tuple[str, ...]:
         figures = "a", "b", "delta", "ci_low", "ci_high", "p"

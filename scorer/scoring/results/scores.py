@@ -26,11 +26,14 @@ class TaskCheck:
     runs: tuple[RunCheck, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Validation(Table):
     submission: str
     tasks: Mapping[str, TaskCheck]
     not_submitted: tuple[str, ...]
+
+    def _summary(self) -> Iterable[str]:
+        return (f"{name} {task.status}" for name, task in self.tasks.items())
 
     def _columns(self) -> tuple[str, ...]:
         return "name", "status", "runs", "required_runs"
@@ -84,7 +87,7 @@ class GroupResult:
     evidence: Evidence = field(default_factory=Evidence, metadata=INTERNAL, repr=False, compare=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Result(Table):
     submission: str
     tasks: Mapping[str, TaskResult]
@@ -93,6 +96,10 @@ class Result(Table):
 
     def without_details(self) -> Result:
         return replace(self, tasks={name: replace(task, details=None) for name, task in self.tasks.items()})
+
+    def _summary(self) -> Iterable[str]:
+        for name, task in self.tasks.items():
+            yield f"{name} {'' if task.score is None else f'{task.score:.3f} '}{task.status}"
 
     def _columns(self) -> tuple[str, ...]:
         return (

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from scorer.problems import Problem, Status
+from scorer.problems import Problem, Status, counted
 from scorer.scoring.results.about import About
 from scorer.scoring.results.base import INTERNAL, Table, ends
 from scorer.scoring.stats.inference import Interval
@@ -50,7 +50,7 @@ class Team:
     former: tuple[str, ...] = ()  # the paths that its page had in an earlier site, which lead to it
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Leaderboard(Table):
     tasks: Mapping[str, tuple[Standing, ...]]
     groups: Mapping[str, tuple[Standing, ...]]
@@ -60,6 +60,9 @@ class Leaderboard(Table):
     references: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by task, best first
     about_tasks: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
     about_groups: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
+
+    def _summary(self) -> Iterable[str]:
+        return [counted(len(self.teams), "team"), counted(len(self.tasks), "task")]
 
     def _columns(self) -> tuple[str, ...]:
         return (

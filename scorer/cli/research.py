@@ -1,0 +1,96 @@
+"""The commands for a paper's table and for error analysis."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scorer.cli import display, flags
+from scorer.cli.flags import PATH, source_of
+from scorer.errors import ScorerError
+from scorer.options import Options
+
+if TYPE_CHECKING:
+    from scorer.scoring.results.paper import ResultsTable
+
+
+def _write_pages(result: ResultsTable, page: Path | None, picture: Path | None) -> None:
+    """Without a name of their own, the curves go beside the page, where they replace only earlier ones."""
+    from scorer.report import curves, html, paper_blocks
+
+    figure = curves.figure(result, result.look.order)
+    if picture and figure is None:
+        raise ScorerError("There are no curves to draw. Give a --pattern that has {step}.")
+    if page and figure and not picture and html.may_hold_curves(page.with_suffix(".svg")):
+        picture = page.with_suffix(".svg")
+    if page:
+        display.save(page, "--html", html.table_page(result, paper_blocks.of_table(result), figure))
+    if picture and figure:
+        display.save(picture, "--svg", html.picture(result, figure))
+        display.say(f"Wrote {picture}.", sys.stderr)
+
+
+@click.command(short_help="Print systems by tasks, as a paper does.")
+@click.argument("systems", metavar="DIR", type=PATH)
+@flags.reading_by_any_metric
+@click.option("--digits", type=int, metavar="N", help="After the point. [default: 3, or 1 with --percent]")
+@click.option("--percent", is_flag=True, help="Write 0.925 as 92.5.")
+@click.option("--no-published", is_flag=True, help="Leave out the rows of published scores.")
+@click.option("--teams", "roster", type=PATH, metavar="FILE", help="The systems' names, and their order.")
+@flags.html
+@click.option("--svg", type=PATH, metavar="FILE", help="Write the curves. [default: beside --html]")
+@flags.computing
+@flags.jobs
+def table(systems: Path, metrics: tuple[str, ...], roster: Path | None, **given: Any) -> None:
+    """Score each folder or archive in DIR as one system, and print one table.
+
+    With {step} in --pattern, each step has its row, and --html and --svg draw curves.
+
+    \b
+    Examples:
+      score-submission table runs/ --format latex --digits 4
+      score-submission table runs/ --html curves.html \\
+        --pattern '{system}/{task}/seed{run}/checkpoint-{step}/predictions.txt'
+    """
+    from scorer import operations
+    from scorer.report import paper_blocks
+    from scorer.scoring.results.paper import Look
+
+    look = Look(given["digits"], given["percent"], not given["no_published"])
+    source, options = source_of(given).scoring_by(metrics), Options.of(given | {"html": None})
+    result = operations.table(systems, source, options, look, roster, given["workers"])
+    _write_pages(result, given["html"], given["svg"])
+    width = display.width() if given["form"] == "table" else None
+    display.result(result, paper_blocks.of_table(result, width), given["form"])
+    sys.exit(0 if result.ok else 1)
+
+
+@click.command(short_help="List every wrong item, with its gold.")
+@click.argument("preds", nargs=-1, required=True, type=PATH)
+@flags.reading
+@click.option("--label", metavar="LABEL", help="Only items with this label or entity type, on either side.")
+def errors(preds: tuple[Path, ...], label: str | None, **given: Any) -> None:
+    """List the items that any run of PREDS gets wrong. The list shows gold: do not publish it.
+
+    Of two submissions, it shows what the first fixes and breaks. Of many, the first rows are where most runs
+    agree against the gold, which may be wrong there.
+
+    \b
+    Examples:
+      score-submission errors preds/ --task hr500k --label misc
+      score-submission errors large/ base/
+      score-submission errors teams/* --format csv
+    """
+    from scorer import operations
+    from scorer.report import error_blocks
+
+    result = operations.errors(list(preds), source_of(given), Options.of(given), label)
+    drawn = given["form"] not in ("json", "csv")
+    display.result(result, error_blocks.of_errors(result) if drawn else [], given["form"])
+    sys.exit(0 if result.ok else 1)
+
+
+COMMANDS = (table, errors)

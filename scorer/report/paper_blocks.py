@@ -1,0 +1,221 @@
+"""Systems by tasks, as papers print them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import groupby
+
+from scorer.report import findings
+from scorer.report.blocks import ABSENT, Block, Emphasis, all_on_split, number
+from scorer.report.rankings import Ranking, in_track, tracks
+from scorer.scoring.results.paper import Look, ResultsTable
+from scorer.scoring.results.standings import Leaderboard, Standing
+
+_SIDE_BY_SIDE = 5  # columns of scores that fit a page
+_IN_TEXT: dict[Emphasis | None, str] = {"best": "*", "tied": "~", None: " "}
+_PROVISIONAL = "†"
+
+
+@dataclass(frozen=True)
+class _Column:
+    ranking: Ranking
+    over: str
+    title: str
+    published: dict[str, float]
+    decimals: int  # that those were published with
+
+
+def _task(board: Leaderboard, name: str, group: str) -> _Column:
+    about = board.about_tasks[name]
+    decimals = (-int(Decimal(repr(score)).as_tuple().exponent) for score in about.references.values())
+    over, title = ("", *(about.heading or (group, name)))[-2:]
+    return _Column(
+        Ranking(name, board.tasks[name], about), over, title, dict(about.references), max(decimals, default=0)
+    )
+
+
+def _sections(board: Leaderboard) -> dict[str | None, list[_Column]]:
+    """Each group's tasks with their mean, and then the other tasks. A task stands once."""
+    sections, seen = dict[str | None, list[_Column]](), set[str]()
+    for name, rows in board.groups.items():
+        about = board.about_groups[name]
+        tasks = [
+            _task(board, task, name if about.members[1:] else "")
+            for task in about.members
+            if task in board.tasks
+        ]
+        sections[name] = [task for task in tasks if task.ranking.name not in seen]
+        seen.update(about.members)
+        if about.members[1:] and any(row.score is not None for row in rows):
+            systems = [system for system in tasks[0].published if all(system in t.published for t in tasks)]
+            means = {system: sum(t.published[system] for t in tasks) / len(tasks) for system in systems}
+            over = "" if any(task.over != name for task in tasks) and len(board.groups) == 1 else name
+            decimals = min(task.decimals for task in tasks)
+            sections[name].append(_Column(Ranking(name, rows, about), over, "mean", means, decimals))
+    return sections | {None: [_task(board, task, "") for task in board.tasks if task not in seen]}
+
+
+def _in_percent(column: _Column, look: Look) -> bool:
+    return look.percent and column.ranking.about.bounds[1] <= 1
+
+
+def _figure(value: float, column: _Column, look: Look, decimals: int | None = None) -> str:
+    """With no more than `decimals`, for a score that was published with so many."""
+    shift = 2 if _in_percent(column, look) else 0
+    digits = 3 - shift if look.digits is None else look.digits
+    return number(
+        value * 10**shift, digits=digits if decimals is None else max(min(digits, decimals - shift), 0)
+    )
+
+
+def _cell(row: Standing | None, column: _Column, look: Look) -> str:
+    if row is None or row.score is None:
+        return ABSENT
+    spread = "" if row.std is None else f" ± {_figure(row.std, column, look)}"
+    return _figure(row.score, column, look) + spread + ("" if row.status == "official" else _PROVISIONAL)
+
+
+def _identity(row: Standing) -> tuple[str, int | None, str | None]:
+    return row.team, row.step, row.run if row.is_one_of_several else None
+
+
+def _systems(columns: Sequence[_Column], look: Look) -> list[Standing]:
+    """One of each row's standings. With an order, those that have no score stand there too."""
+    rows = [row for column in reversed(columns) for row in column.ranking.rows]
+    found = {_identity(row): row for row in rows if look.order or row.score is not None}
+    if not look.order:
+        return list(found.values())
+    places = {team: at for at, team in enumerate(look.order)}
+    return sorted(
+        found.values(), key=lambda row: (places[row.team], row.step or 0, (_identity(row)[2] or "").zfill(20))
+    )
+
+
+def _block(title: str, columns: Sequence[_Column], systems: list[Standing], look: Look) -> Block:
+    has_steps = any(system.step is not None for system in systems)
+    lead = ["system" if look.order else "team", *["step"] * has_steps]
+    by_row = [{_identity(row): row for row in column.ranking.rows} for column in columns]
+    cells, emphasis = [], dict[tuple[int, int], Emphasis]()
+    for at, system in enumerate(systems):
+        rows = [found.get(_identity(system)) for found in by_row]
+        step = [ABSENT if system.step is None else str(system.step)] * has_steps
+        cells.append(
+            [replace(system, step=None).title, *step, *map(_cell, rows, columns, [look] * len(rows))]
+        )
+        for place, row in enumerate(rows, len(lead)):
+            if row and row.tied_with_best:
+                emphasis[at, place] = "best" if row.rank == 1 else "tied"
+    names = dict.fromkeys(name for column in columns for name in column.published if look.published)
+    published = [
+        [name, *[""] * has_steps]
+        + [
+            _figure(c.published[name], c, look, c.decimals) if name in c.published else ABSENT
+            for c in columns
+        ]
+        for name in names
+    ]
+    heading = [["Published scores", *[""] * (len(lead) + len(columns) - 1)]] if published else []
+    over = [*[""] * len(lead), *(column.over for column in columns)]
+    return Block(
+        title,
+        [*lead, *(column.title for column in columns)],
+        "l" + "r" * (len(over) - 1),
+        cells + heading + published,
+        emphasis=emphasis,
+        rule_before=len(cells) if published else None,
+        over=over if any(over) else [],
+    )
+
+
+def _caption(columns: Sequence[_Column], look: Look, marks: tuple[str, str]) -> list[str]:
+    rankings = [column.ranking for column in columns]
+    measures: dict[str, list[str]] = {}
+    for column in [column for column in columns if not column.ranking.about.members] or columns:
+        measure = column.ranking.about.caption + (" in percent" if _in_percent(column, look) else "")
+        name = (
+            f"{column.over} {column.title}".strip() if column.ranking.about.heading else column.ranking.name
+        )
+        measures.setdefault(measure, []).append(name)
+    parts = [f"{measure} for {', '.join(names)}" for measure, names in measures.items()]
+    rows = [row for ranking in rankings for row in ranking.rows if row.score is not None]
+    parts += ["mean ± standard deviation over runs"] * any(row.std is not None for row in rows)
+    tests = f"; {marks[1]} is not significantly behind (paired tests, Holm-corrected, 5% level)."
+    return [
+        "; ".join(parts) + ".",
+        f"{marks[0]} is the best" + (tests if any(ranking.is_tested for ranking in rankings) else "."),
+        *dict.fromkeys(filter(None, (ranking.about.policy for ranking in rankings))),
+        *[f"{_PROVISIONAL} marks a provisional score."] * any(row.status != "official" for row in rows),
+    ]
+
+
+def _by_track(title: str, columns: list[_Column]) -> list[tuple[str, list[_Column]]]:
+    return [
+        (
+            f"{title} (track {track})" if track else title,
+            [replace(c, ranking=replace(c.ranking, rows=in_track(c.ranking.rows, track))) for c in columns],
+        )
+        for track in tracks(row for column in columns for row in column.ranking.rows)
+    ]
+
+
+def of_board(board: Leaderboard) -> list[Block]:
+    """A table for each group and track, with the best first."""
+    blocks, look = [], Look()
+    for name, section in _sections(board).items():
+        for title, columns in _by_track(f"{board.suite} {name or ''}".strip(), section):
+            for at in range(0, len(columns), _SIDE_BY_SIDE):
+                own = [
+                    replace(c, over="" if c.over == name else c.over)
+                    for c in columns[at : at + _SIDE_BY_SIDE]
+                ]
+                block = _block(title, own, _systems(own, look), look)
+                blocks.append(replace(block, notes=_caption(own, look, ("Bold", "underlined"))))
+    return all_on_split(blocks, board.split)
+
+
+def of_table(table: ResultsTable, width: int | None = None) -> list[Block]:
+    """One table for each track. For a terminal of this `width` it is cut, and marks stand for bold type."""
+    blocks, look = [], table.look
+    for title, columns in _by_track(
+        table.suite, [c for section in _sections(table).values() for c in section]
+    ):
+        systems = _systems(columns, look)
+        if width is None:
+            own = [_block(title, columns, systems, look)]
+        else:
+            own = _cut(title, columns, systems, look, width)
+        notes = _caption(columns, look, ("Bold", "underlined") if width is None else ("*", "~"))
+        notes += dict.fromkeys(problem.message for problem in table.problems if problem.code == "protocol")
+        blocks += [*own[:-1], replace(own[-1], notes=list(dict.fromkeys(notes)))] if columns else []
+    failed = [f"{table.teams[team].name} has errors: {why}" for team, why in findings.failures(table).items()]
+    doubts = [f"A reading is in doubt for {whose}: {why}" for whose, why in findings.doubts(table)]
+    return [*all_on_split(blocks, table.split), Block(notes=failed + doubts)]
+
+
+def _cut(title: str, columns: list[_Column], systems: list[Standing], look: Look, width: int) -> list[Block]:
+    """Between groups where it can, and else between columns."""
+
+    def drawn(own: list[_Column]) -> Block:
+        block = _block(title, own, systems, look)
+        first = len(block.header) - len(own)
+        rows = [
+            [cell + _IN_TEXT[block.emphasis.get((at, c))] * (c >= first) for c, cell in enumerate(row)]
+            for at, row in enumerate(block.rows)
+        ]
+        return replace(block, rows=rows)
+
+    def fits(own: list[_Column]) -> bool:
+        block = drawn(own)
+        words = [max(title.split(), key=len) for title in block.titles]
+        return sum(max(map(len, cells)) + 1 for cells in zip(words, *block.rows, strict=True)) <= width + 1
+
+    pieces: list[list[_Column]] = [[]]
+    for _, together in groupby(columns, lambda column: column.over):
+        group = list(together)
+        for own in [group] if fits(group) else [[column] for column in group]:
+            if pieces[-1] and not fits(pieces[-1] + own):
+                pieces.append([])
+            pieces[-1] += own
+    return [replace(drawn(own), title="" if at else title) for at, own in enumerate(pieces)]
