@@ -1,6 +1,6 @@
 """Fine-tunes a small encoder on exported tagging data, and writes its dev and test predictions.
 
-    python finetune.py data/setimes-sr runs/tiny --seed 1
+    python finetune.py data/setimes-sr tiny --seed 1
 
 It needs torch, transformers, datasets and accelerate. docs/researchers.md has the steps around it.
 """
@@ -22,7 +22,7 @@ import scorer
 
 parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
 parser.add_argument("data", type=Path, help="a task's folder, as `gold export` wrote it")
-parser.add_argument("system", type=Path, help="the predictions go to SYSTEM/dev/ and SYSTEM/test/")
+parser.add_argument("system", help="a name: the predictions go to dev/SYSTEM/ and test/SYSTEM/")
 parser.add_argument("--model", default="google/bert_uncased_L-2_H-128_A-2")
 parser.add_argument("--epochs", type=float, default=3)
 parser.add_argument("--rate", type=float, default=1e-3)
@@ -50,7 +50,7 @@ parts = load_dataset("json", data_files=files).map(encode)
 trainer = Trainer(
     AutoModelForTokenClassification.from_pretrained(options.model, id2label=dict(enumerate(labels))),
     TrainingArguments(
-        output_dir=str(options.system),
+        output_dir="trainer",
         num_train_epochs=options.epochs,
         learning_rate=options.rate,
         per_device_train_batch_size=32,
@@ -70,6 +70,6 @@ print("dev macro F1 in the loop:", trainer.evaluate()["eval_macro_f1"])
 for split in ("dev", "test"):
     logits, label_ids, _ = trainer.predict(parts[split])
     tags = (row[ids != -100] for row, ids in zip(logits.argmax(-1), label_ids, strict=True))
-    file = options.system / split / options.data.name / f"seed{options.seed}.txt"
+    file = Path(split, options.system, options.data.name, f"seed{options.seed}.txt")
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text("".join(" ".join(labels[tag] for tag in row) + "\n" for row in tags), encoding="utf-8")

@@ -127,10 +127,12 @@ def leaderboard(
     random_seed: int = 0,
     jobs: int | None = None,
     roster: Pathlike | None = None,
+    since: Pathlike | None = None,
 ) -> Leaderboard:
     """Grade and rank each folder or archive in `teams`. With `out`, write the tables and pages there."""
     given = dict(locals())
     require("teams", teams, str | PathLike, "a path")
+    require("since", since, str | PathLike | None, "a path")
     require("out", out, str | PathLike | None, "a path")
     require("roster", roster, str | PathLike | None, "a path")
     require("jobs", jobs, Integral | None, "a whole number")
@@ -142,6 +144,7 @@ def leaderboard(
         Options.of(given),
         None if roster is None else Path(roster),
         jobs,
+        None if since is None else Path(since),
     )
 
 

@@ -119,28 +119,30 @@ def leaderboard(
     options: Options,
     teams: Path | None,
     jobs: int | None,
+    old: Path | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Leaderboard:
+    """What has moved since `old` is for the organizers, and stays out of the site."""
     from scorer.report import site
-    from scorer.scoring.leaderboard import board, roster
+    from scorer.scoring.leaderboard import board, roster, since
 
     if jobs is not None and jobs < 1:
         raise ScorerError("The number of jobs must be at least 1.")
-    log, known = Log(), roster.read(teams)
+    log, known, before = Log(), roster.read(teams), old and since.read(old)
     suite, entrants = _in_folder(folder, out, source, options, teams, log)
     if all(known.of(entrant.name).withdrawn for entrant in entrants):
         raise ScorerError(f"Every team in {folder} has withdrawn.")
     if out is None:
-        return board.grade(entrants, suite, options, known, log, jobs, None, progress)
+        result = board.grade(entrants, suite, options, known, log, jobs, None, progress)
+        return replace(result, since=since.compared(result, before) if before else None)
     earlier = site.Earlier.at(out)
     with site.staged(earlier) as staged:
         reporter = partial(site.write_team, staged)
         result = board.grade(
             entrants, suite, replace(options, breakdown=True), known, log, jobs, reporter, progress
         )
-        result = earlier.remembered_in(result)
-        site.write_board(staged, result)
-    return result
+        site.write_board(staged, result := earlier.remembered_in(result))
+        return replace(result, since=since.compared(result, before) if before else None)
 
 
 def table(

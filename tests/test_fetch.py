@@ -39,6 +39,12 @@ def stand_in(name):
         return f"<c>{pair.format(1, 'None')}{pair.format(2, 'Entailment')}</c>"
     if name.endswith(".csv"):
         return "id,comentario,label_final\n" + "".join(f"{n},texto {n},{n // 50}\n" for n in range(100))
+    if name == "ParlaSent_BCS.jsonl":
+        rows = [("train", "Positive"), ("dev", "Negative"), ("dev", "Positive"), ("test", "M_Negative")]
+        rows = [
+            {"split": part, "reconciliation": level, "country": "HR", "sentence": "s"} for part, level in rows
+        ]
+        return "".join(json.dumps(row) + "\n" for row in rows)
     rows = [
         {"sentence_id": n + 1, "annotator1": level, "label": "Neutral", "country": "HR", "sentence": "s"}
         if name.startswith("Parla")
@@ -54,17 +60,22 @@ FILES = {name: stand_in(name).encode() for name in PINNED}
 @pytest.fixture(autouse=True)
 def faults(monkeypatch):
     """Serves FILES. What is put in the dict, by file name, spoils that file's download."""
-    chosen = {}
+    chosen = {"asked": (asked := [])}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             data, fault = FILES[self.path[1:]], chosen.get(self.path[1:])
             if fault == "silent":
                 return time.sleep(0.5)
+            asked.append(self.path[1:])
+            if isinstance(fault, list) and fault:
+                self.send_response(fault.pop(0))
+                self.send_header("Retry-After", "7")
+                return self.end_headers()
             self.send_response(404 if fault == "gone" else 200)
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()
-            return self.wfile.write({"cut": data[:9], "wrong": data[::-1]}.get(fault, data))
+            return self.wfile.write({"cut": data[:9], "wrong": data[::-1]}.get(str(fault), data))
 
         def log_message(self, *_):
             pass
@@ -72,7 +83,7 @@ def faults(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         address = f"http://127.0.0.1:{server.server_port}/"
-        pins = {n: sources.Source(n, len(d), sha256(d).hexdigest(), address + n) for n, d in FILES.items()}
+        pins = {n: sources.Source(n, address + n, len(d), sha256(d).hexdigest()) for n, d in FILES.items()}
         monkeypatch.setattr(sources, "pinned", lambda: pins)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield chosen
@@ -80,8 +91,10 @@ def faults(monkeypatch):
 
 
 def test_the_pins_are_the_published_ones(data):
-    listed = pd.read_csv(data / "sources.tsv", sep="\t")
-    assert {(s.url, s.sha256) for s in PINNED.values()} == set(zip(listed.url, listed.sha256, strict=True))
+    listed = pd.concat(pd.read_csv(data / f"{name}.tsv", sep="\t") for name in ("sources", "train-and-dev"))
+    assert {(s.url, s.sha256) for s in PINNED.values() if not s.blob} == set(
+        zip(listed.url, listed.sha256, strict=True)
+    )
 
 
 def test_a_download_builds_every_task_with_its_traps(tmp_path):
@@ -98,12 +111,52 @@ def test_a_download_builds_every_task_with_its_traps(tmp_path):
     ("fault", "words"),
     [("cut", "cut off"), ("wrong", "SHA-256"), ("gone", "Not Found"), ("silent", "timed out")],
 )
-def test_a_failed_download_leaves_nothing(tmp_path, faults, monkeypatch, fault, words):
+def test_a_failed_download_leaves_only_checked_files(tmp_path, faults, monkeypatch, fault, words):
     monkeypatch.setattr(sources, "TIMEOUT", 0.2 if fault == "silent" else 30)
     faults["hr500k-test.conllu" if fault == "silent" else "test-mk.jsonl"] = fault
     done = cli("gold", "fetch", "benchich", "--gold", tmp_path / "gold")
-    assert (done.exit_code, list(tmp_path.iterdir())) == (2, [])
-    assert words in done.stderr
+    assert (done.exit_code, words in done.stderr) == (2, True)
+    assert tree(tmp_path).items() <= {f"gold/.sources/{name}": data for name, data in FILES.items()}.items()
+
+
+def test_a_second_try_downloads_only_what_is_missing_or_spoilt(tmp_path, faults):
+    faults["test-mk.jsonl"] = "cut"
+    assert cli("gold", "fetch", "benchich", "--gold", tmp_path).exit_code == 2
+    del faults["test-mk.jsonl"], faults["asked"][:]
+    write(tmp_path, {".sources/test-sl.jsonl": "{}"})
+    assert cli("gold", "fetch", "benchich", "--gold", tmp_path).exit_code == 0
+    assert faults["asked"] == ["test-sl.jsonl", "test-mk.jsonl"]
+
+
+@pytest.mark.parametrize(("answers", "status"), [([429, 503, 500], 0), ([502] * 9, 2)])
+def test_a_busy_server_is_asked_again_when_it_says(tmp_path, faults, monkeypatch, answers, status):
+    faults["test-mk.jsonl"], waits = list(answers), []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    assert cli("gold", "fetch", "benchich", "--gold", tmp_path).exit_code == status
+    assert waits == [7] * min(len(answers), 5)
+
+
+def test_a_pin_may_be_a_git_blob_id():
+    source = sources.Source("f", "", blob="ce013625030ba8dba906f756967f9e9ca394464a")  # git hash-object
+    assert source.fault(b"hello\n") is None
+    assert "Git blob id" in source.fault(b"hello")
+
+
+def test_parts_are_built_where_their_sources_are_and_stay(tmp_path, faults):
+    faults["hr500k-train.conllu"] = "gone"
+    fetch = ["gold", "fetch", "benchich", "--gold", tmp_path]
+    done = cli(*fetch, "--split", "train", "--split", "dev")
+    assert done.exit_code == 0
+    assert "Not built: the train part of hr500k" in done.stdout
+    assert "--source copa-hr-dev=FILE" in done.stdout
+    own = write(tmp_path, {"val.jsonl": FILES["test-hr.jsonl"], "other.jsonl": '{"a": 1}'})
+    assert "with the keys 'idx'" in cli(*fetch, "--source", f"copa-hr-dev={own}/other.jsonl").stderr
+    assert cli(*fetch, "--source", f"copa-hr-dev={own}/val.jsonl").exit_code == 0
+    assert cli(*fetch).exit_code == 0
+    assert list(scorer.load(tmp_path, "copa-hr", split="dev").label) == ["0", "1"]
+    assert list(scorer.load(tmp_path, "parlasent-bcs", split="train").label) == [5.0, 1.0]
+    with pytest.raises(scorer.ScorerError, match="gold fetch benchich --split train"):
+        scorer.load(tmp_path, "hr500k", split="train")
 
 
 def test_an_interrupt_keeps_the_suite_that_was_there(tmp_path, monkeypatch):
@@ -128,7 +181,7 @@ def test_files_from_a_folder_are_checked_too(tmp_path):
 def test_a_users_folder_of_the_same_name_is_not_overwritten(tmp_path):
     write(tmp_path, {"benchich/hr500k.conll": "mine"})
     assert cli("gold", "fetch", "benchich", "--gold", tmp_path).exit_code == 2
-    assert tree(tmp_path) == {"benchich/hr500k.conll": b"mine"}
+    assert tree(tmp_path / "benchich") == {"hr500k.conll": b"mine"}
 
 
 def test_without_the_users_files_the_rest_is_built(tmp_path):
@@ -204,14 +257,15 @@ def test_tcu_from_sqlite_and_from_csv(tmp_path):
         "b": [f"tcu={tmp_path}/t.csv", "--tcu-text=texto"],
     }
     for name, source in given.items():
-        assert cli("gold", "fetch", "pelle", "--gold", tmp_path / name, "--source", *source).exit_code == 0
+        done = cli("gold", "fetch", "pelle", "--gold", tmp_path / name, "--source", *source)
+        assert (done.exit_code, "warning: The paper has 35,414" in done.stdout) == (0, True)
         assert Counter(parts(tmp_path / name, "tcu")["test"].label) == {
             f"TIPO {k}": k + 1 for k in range(5, 29)
         }
         assert fingerprints(tmp_path / name)["tcu"] == "2bcd960df10a"
     done = cli("gold", "fetch", "pelle", "--gold", tmp_path / "c", "--source", given["b"][0])
     assert "no column 'sumario'" in done.stderr
-    assert not (tmp_path / "c").exists()
+    assert not (tmp_path / "c" / "pelle").exists()
 
 
 def test_sqlite_is_not_loaded_whole(tmp_path):

@@ -59,6 +59,13 @@ def problems(found: Iterable[Problem]) -> None:
     _for_people(messages.as_text(found, *_look(sys.stderr)), sys.stderr)
 
 
+def aside(blocks: list[Block]) -> None:
+    """Tables that have no place in the format that was asked for."""
+    from scorer.report import terminal
+
+    _for_people(terminal.tables(blocks, "", *_look(sys.stderr)), sys.stderr)
+
+
 def result(table: Table, blocks: list[Block], form: str) -> None:
     from scorer.report import markup
 

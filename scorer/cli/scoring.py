@@ -115,6 +115,9 @@ def compare(a: Path, b: Path, **given: Any) -> None:
 @click.option(
     "--details", "every_row", is_flag=True, help=f"Print all teams, not the first {_LEADERS_SHOWN}."
 )
+@click.option(
+    "--since", type=PATH, metavar="OLD.json", help="Also say who has moved since this leaderboard.json."
+)
 @flags.computing
 @flags.jobs
 def leaderboard(
@@ -130,7 +133,7 @@ def leaderboard(
       score-submission leaderboard teams/ --out site/ --strict
     """
     from scorer import operations
-    from scorer.report import board_blocks, paper_blocks
+    from scorer.report import board_blocks, move_blocks, paper_blocks
 
     with display.progress() as update:
 
@@ -138,11 +141,13 @@ def leaderboard(
             update(f"Grading {counted(total, 'team')}", done, total)
 
         board = operations.leaderboard(
-            teams, out, source_of(given), Options.of(given), roster, workers, graded
+            teams, out, source_of(given), Options.of(given), roster, workers, given["since"], graded
         )
     most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
     blocks = paper_blocks.of_board(board) if given["form"] == "latex" else board_blocks.of_board(board, most)
-    display.result(board, blocks, given["form"])
+    display.result(board, blocks + move_blocks.of_moves(board), given["form"])
+    if given["form"] == "csv":
+        display.aside(move_blocks.of_moves(board))
     display.say(f"Wrote {out / 'index.html'}.", sys.stderr)
     sys.exit(0 if board.ok else 1)
 

@@ -60,6 +60,10 @@ def files(suite: Suite, only: str | None, splits: Sequence[str], form: str, log:
             suffix = "tsv" if form == "conll" and TAGS not in columns else form
             found[f"{name}/{split}.{suffix}"] = _WRITERS[suffix](columns)
             log.problems.extend(parts.of(suite, split).doubts(name))
+            if split != "train" and examples.gold(split).whole:
+                log.about(name).add(
+                    "adapted", f"The unlabelled items of {split} have a placeholder for a label."
+                )
             if suffix != form and split == chosen[0]:
                 log.about(name).add("adapted", "Written as TSV, since only tagging tasks have a CoNLL form.")
         if chosen and (labels := examples.label_list()):

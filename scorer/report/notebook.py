@@ -9,6 +9,7 @@ from scorer.report import (
     error_blocks,
     html,
     messages,
+    move_blocks,
     paper_blocks,
     score_blocks,
 )
@@ -34,7 +35,7 @@ def _blocks(result: Outcome) -> list[Block]:
         case ResultsTable():
             return paper_blocks.of_table(result)
         case Leaderboard():
-            return board_blocks.of_board(result, _ROWS)
+            return board_blocks.of_board(result, _ROWS) + move_blocks.of_moves(result)
         case ErrorList():
             return error_blocks.of_errors(result, _ROWS)
     return []

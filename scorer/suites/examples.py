@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from scorer.align.items import Items
 from scorer.columns.sheet import is_prose
 from scorer.kinds.task import Gold
 from scorer.problems import Log
@@ -24,53 +25,59 @@ class Examples:
     suite: Suite
     task: str
 
-    def _gold(self, split: str) -> Gold:
+    def gold(self, split: str) -> Gold:
         return parts.of(self.suite, split).gold(self.task)
 
     def splits(self) -> list[str]:
         return [split for split in parts.SPLITS if parts.file_of(self.suite, self.task, split)]
 
     def columns(self, split: str) -> dict[str, list[Any]]:
-        """A row for each item or sentence that has a label."""
-        gold = self._gold(split)
-        labels = _labels(gold)
-        if gold.starts is None:
-            slices = {"slice": gold.slice_names} if gold.slices else {}
-            return {"id": list(gold.keys), **self._inputs(gold), LABEL: labels, **slices}
-        tokens = [gold.keys[at : at + size] for at, size in zip(gold.starts, gold.lengths, strict=True)]
-        return {"id": list(range(1, gold.units + 1)), TOKENS: tokens, TAGS: labels}
+        """A row for each item or sentence. Only a part that is to be predicted keeps unlabelled items."""
+        gold = self.gold(split)
+        items = gold if split == "train" else gold.test_set
+        labels = _labels(gold, items)
+        if items.starts is None:
+            slices = {"slice": items.slice_names} if items.slices else {}
+            return {"id": list(items.keys), **self._inputs(items), LABEL: labels, **slices}
+        tokens = [items.keys[at : at + size] for at, size in zip(items.starts, items.lengths, strict=True)]
+        return {"id": list(range(1, items.units + 1)), TOKENS: tokens, TAGS: labels}
 
-    def _inputs(self, gold: Gold) -> dict[str, list[str]]:
+    def _inputs(self, items: Items) -> dict[str, list[str]]:
         """One text is `sentence`, and two are a pair. More are the first, and the others joined."""
         test = self.suite.gold(self.task)
-        names = [name for name in self.suite.shown(self.task) if name in gold.texts]
+        names = [name for name in self.suite.shown(self.task) if name in items.texts]
         prose = [name for name in names if name == test.text_name or is_prose(test.texts[name])] or names
         if len(prose) > len(_PAIR):
-            rest = zip(*(gold.texts[name] for name in names if name != prose[0]), strict=True)
-            texts = {_PAIR[0]: gold.texts[prose[0]], _PAIR[1]: list(map(" | ".join, rest))}
-            return texts | {name: gold.texts[name] for name in names if name not in _PAIR}
+            rest = zip(*(items.texts[name] for name in names if name != prose[0]), strict=True)
+            texts = {_PAIR[0]: items.texts[prose[0]], _PAIR[1]: list(map(" | ".join, rest))}
+            return texts | {name: items.texts[name] for name in names if name not in _PAIR}
         texts = {
-            title: gold.texts[name]
+            title: items.texts[name]
             for title, name in zip(_PAIR if prose[1:] else [TEXT], prose, strict=False)
         }
-        return texts | {name: gold.texts[name] for name in names if name not in (*prose, *texts, "id", LABEL)}
+        return texts | {
+            name: items.texts[name] for name in names if name not in (*prose, *texts, "id", LABEL)
+        }
 
     def label_list(self) -> list[str]:
         """The same for all parts, with the task's own labels first and in their order."""
         found = dict.fromkeys(self.suite.gold(self.task).task.table().get("labels", ()))
-        for gold in map(self._gold, self.splits()):
+        for gold in map(self.gold, self.splits()):
             found |= dict.fromkeys(gold.task.table().get("labels", ()))
             if gold.starts is not None:  # whose prefixes may be more than its classes'
-                found |= dict.fromkeys(tag for tags in _labels(gold) for tag in tags)
+                found |= dict.fromkeys(tag for tags in _labels(gold, gold) for tag in tags)
         return list(found)
 
 
-def _labels(gold: Gold) -> list[Any]:
-    """In a blind pack, the same placeholder for all."""
-    kind, values = gold.task.kind, gold.values
-    if values is None:
-        _, values = kind.gold_values(gold.task, gold, kind.placeholders(np.zeros(len(gold))), Log())
-    return list(map(_plain, kind.elements(gold, values)))
+def _labels(gold: Gold, items: Items) -> list[Any]:
+    """Items with none, as all are in a blind pack, have the same placeholder."""
+    kind = gold.task.kind
+    if items is gold and gold.values is not None:
+        return list(map(_plain, kind.elements(gold, gold.values)))
+    _, values = kind.gold_values(gold.task, items, kind.placeholders(np.zeros(len(items))), Log())
+    if gold.values is not None:
+        values[gold.labelled] = gold.values
+    return list(map(_plain, kind.elements(items, values)))
 
 
 def _plain(element: Any) -> Any:

@@ -25,7 +25,10 @@ def held(gold: Iterable[Any], metric: object) -> tuple[bytes, dict[str, Any]]:
     if isinstance(value, Mapping) and not all(isinstance(column, list) for column in value.values()):
         value = {"id": list(value), "label": list(value.values())}
     elif isinstance(value, list) and not isinstance(value[0], Mapping):
-        keys, value = _told_by(value, metric) | keys, [{"label": one} for one in value]
+        value = {"label": value}
+    if isinstance(value, Mapping) and value.get("label") and len(set(map(len, value.values()))) == 1:
+        keys = _told_by(value["label"], metric) | keys
+        value = [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
     try:
         return json.dumps(value).encode(), keys
     except TypeError as error:

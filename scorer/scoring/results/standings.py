@@ -50,6 +50,31 @@ class Team:
     former: tuple[str, ...] = ()  # the paths that its page had in an earlier site, which lead to it
 
 
+@dataclass(frozen=True)
+class Placing:
+    score: float | None
+    rank: int | None
+    status: str
+
+
+@dataclass(frozen=True)
+class Move:
+    type: str  # "task" or "group"
+    name: str
+    team: str
+    run: str | None
+    step: int | None
+    before: Placing | None  # None where it had no row
+    now: Placing | None
+
+
+@dataclass(frozen=True)
+class Since:
+    signature: str  # of the earlier leaderboard
+    gold_changed: bool
+    moves: tuple[Move, ...]
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Leaderboard(Table):
     tasks: Mapping[str, tuple[Standing, ...]]
@@ -58,6 +83,7 @@ class Leaderboard(Table):
     pages: tuple[str, ...]  # all reports, of which a team has one for each step
     withdrawn: int = 0  # teams that handed something in, and are left out
     references: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by task, best first
+    since: Since | None = None
     about_tasks: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
     about_groups: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
 
