@@ -150,7 +150,7 @@ def test_parts_are_built_where_their_sources_are_and_stay(tmp_path, faults):
     assert "Not built: the train part of hr500k" in done.stdout
     assert "--source copa-hr-dev=FILE" in done.stdout
     own = write(tmp_path, {"val.jsonl": FILES["test-hr.jsonl"], "other.jsonl": '{"a": 1}'})
-    assert "with the keys 'idx'" in cli(*fetch, "--source", f"copa-hr-dev={own}/other.jsonl").stderr
+    assert "'premise'" in cli(*fetch, "--source", f"copa-hr-dev={own}/other.jsonl").stderr
     assert cli(*fetch, "--source", f"copa-hr-dev={own}/val.jsonl").exit_code == 0
     assert cli(*fetch).exit_code == 0
     assert list(scorer.load(tmp_path, "copa-hr", split="dev").label) == ["0", "1"]
