@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from scorer.kinds.breakdown import Breakdown, LabelScore
+from scorer.kinds.breakdown import Breakdown, Example, LabelScore
 from scorer.report import excerpts
 from scorer.report.blocks import ABSENT, Block, count, number, without_empty_columns
 from scorer.scoring.results.scores import TaskResult
@@ -39,7 +39,7 @@ def _labels(title: str, noun: str, scores: Mapping[str, LabelScore], cost: Mappi
             else [ABSENT] * 3 + ["0"]
         )
         rows.append([name, *figures, number(cost.get(name, 0)) if cost else ""])
-    notes = ["The cost is its part of what the score lacks of a perfect one."] if cost else []
+    notes = ["The costs add up to the gap to a perfect score."] if cost else []
     header = [noun, "precision", "recall", "F1", "in gold", "cost"]
     return without_empty_columns(Block(title, header, "lrrrrr", rows, notes))
 
@@ -77,11 +77,16 @@ def examples_title(task: TaskResult) -> str:
     return f"errors of {run}, with their gold"
 
 
+def _answers(example: Example) -> list[str]:
+    """Marks have their labels with them."""
+    return ["", ""] if example.marks else [example.gold, example.predicted]
+
+
 def examples(task: TaskResult) -> list[Block]:
     """One table, if there are any. Each group is named in its first row."""
     found = task.details.examples if task.details else []
     rows = [
-        ["" if at else title, example.item, excerpts.bracketed(example), example.gold, example.predicted]
+        ["" if at else title, example.item, excerpts.bracketed(example), *_answers(example)]
         for title, group in excerpts.grouped(found)
         for at, example in enumerate(group)
     ]

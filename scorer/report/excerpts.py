@@ -42,11 +42,15 @@ def pieces(example: Example, side: str) -> list[Piece]:
     ]
 
 
+def _opening(mark: Mark) -> str:
+    return _BRACKETS[mark.side][0] + (f"{mark.label}: " if mark.label else "")
+
+
 def bracketed(example: Example) -> str:
     """The text with both sides' marks, for formats that have no colour."""
     marks, parts = sorted(example.marks, key=lambda mark: (mark.start, -mark.end, mark.side)), []
     for start, end in pairwise(_cuts(example.text, marks)):
-        parts += [_BRACKETS[mark.side][0] for mark in marks if mark.start == start]
+        parts += [_opening(mark) for mark in marks if mark.start == start]
         parts.append(example.text[start:end])
         parts += [_BRACKETS[mark.side][1] for mark in reversed(marks) if mark.end == end]
     return "".join(parts)

@@ -35,15 +35,21 @@ class Lead:
     is_real: bool = False
 
 
+def _name(row: Standing) -> str:
+    """Its title, with no comma to get lost in a list."""
+    which = row.title.removeprefix(row.name).removeprefix(", ")
+    return f"{row.name} ({which})" if which else row.name
+
+
 def _some(rows: Sequence[Standing]) -> str:
-    titles = [row.title for row in rows]
+    titles = list(map(_name, rows))
     return joined([*titles[:_NAMED], f"{len(titles) - _NAMED:,} others"] if titles[_NAMED + 1 :] else titles)
 
 
 def _verdict(ranking: Ranking, behind: list[Standing], shared: bool) -> str:
     if not behind:
         return ". Nobody else is ranked."
-    runner_up = f"{behind[0].title} is next, with {number(behind[0].score)}."
+    runner_up = f"{_name(behind[0])} is next, with {number(behind[0].score)}."
     if not ranking.is_tested:
         return f". {runner_up} The lead was not tested."
     if close := [row for row in behind if row.tied_with_best]:
@@ -85,6 +91,10 @@ def duels(leaders: Sequence[Standing], own: int) -> list[tuple[Standing, Result,
         return "win" if own < other else "loss"
 
     return [(leaders[other], result(other, p), p) for other, p in enumerate(leaders[own].p_values)]
+
+
+def any_beats(leaders: Sequence[Standing]) -> bool:
+    return any(p < ALPHA for row in leaders for p in row.p_values)
 
 
 def states(rows: Iterable[Standing]) -> list[str]:

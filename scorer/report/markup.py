@@ -17,6 +17,8 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!]|:(?=//)|(?<=www)\.")
 _IN_MARKDOWN = {"best": "**%s**", "tied": "<ins>%s</ins>", None: "%s"}
 _PAGE = 100  # characters of a row, beyond which a table of figures is scaled to the page
 _IN_LATEX = {"best": r"\textbf{%s}", "tied": r"\underline{%s}", None: "%s"}
+_LONGEST_CELL, _WRAPPED_LINE = 50, 32  # characters
+_PAGE_LINES = 42
 _LATEX = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
     | {char: "{" + char + "}" for char in "[]*"}  # which would be read as arguments of \\
@@ -87,32 +89,56 @@ def _is_wide(block: Block) -> bool:
     return bool(block.emphasis) and sum(widths) + 3 * len(widths) > _PAGE
 
 
+def _latex_columns(block: Block) -> str:
+    """Columns of running text wrap, and share the room that the others are likely to leave."""
+    long = [max(map(len, column)) > _LONGEST_CELL for column in zip(*block.rows, strict=True)]
+    wrapped = rf"p{{{0.45 / max(sum(long), 1):.2f}\linewidth}}"
+    return "".join(wrapped if wraps else side for side, wraps in zip(block.align, long, strict=True))
+
+
+def _latex_pages(block: Block) -> list[list[int]]:
+    """The rows of each table. A float cannot break, and what is longer than a page would be cut off."""
+    pages, lines = [list[int]()], 0
+    for at, row in enumerate(block.rows):
+        height = 1 + max(map(len, row)) // _WRAPPED_LINE
+        if lines + height > _PAGE_LINES and pages[-1]:
+            pages, lines = [*pages, []], 0
+        pages[-1].append(at)
+        lines += height
+    return pages
+
+
+def _latex_table(block: Block, rows: list[str], caption: str) -> list[str]:
+    tabular = [rf"\begin{{tabular}}{{{_latex_columns(block)}}}", r"\toprule", *_latex_spans(block)]
+    tabular += [" & ".join(map(_latex_text, block.header)) + r" \\", r"\midrule", *rows]
+    tabular += [r"\bottomrule", r"\end{tabular}"]
+    if _is_wide(block):
+        tabular = [
+            r"\resizebox{\linewidth}{!}{% needs \usepackage{graphicx}",
+            *tabular[:-1],
+            tabular[-1] + "}",
+        ]
+    caption = rf"\caption{{{_latex_text(caption)}}}"
+    return ["", r"\begin{table*}", r"\centering\small", *tabular, caption, r"\end{table*}"]
+
+
+def _latex_tables(block: Block) -> list[str]:
+    rows = [" & ".join(cells) + r" \\" for cells in _marked(block, _latex_text, _IN_LATEX)]
+    rows = [f"\\midrule\n{row}" if at == block.rule_before else row for at, row in enumerate(rows)]
+    lines, caption = [], " ".join([f"{block.title}:" if block.notes else block.title, *block.notes])
+    for page in _latex_pages(block):
+        lines += _latex_table(block, [rows[at] for at in page], caption)
+        caption = f"{block.title}, continued"
+    return lines
+
+
 def latex(blocks: list[Block], footer: str) -> str:
     lines = [
         r"% Needs \usepackage{booktabs}, and \usepackage[T1]{fontenc} for letters such as Đ.",
         f"% {footer}",
     ]
     for block in [block for block in blocks if block.rows]:
-        lines += [
-            "",
-            r"\begin{table*}",
-            r"\centering\small",
-            *[r"\resizebox{\linewidth}{!}{% needs \usepackage{graphicx}"] * _is_wide(block),
-            rf"\begin{{tabular}}{{{block.align}}}",
-            r"\toprule",
-        ]
-        lines += [*_latex_spans(block), " & ".join(map(_latex_text, block.header)) + r" \\", r"\midrule"]
-        for at, cells in enumerate(_marked(block, _latex_text, _IN_LATEX)):
-            if at == block.rule_before:
-                lines.append(r"\midrule")
-            lines.append(" & ".join(cells) + r" \\")
-        caption = _latex_text(" ".join([f"{block.title}:" if block.notes else block.title, *block.notes]))
-        lines += [
-            r"\bottomrule",
-            r"\end{tabular}" + "}" * _is_wide(block),
-            rf"\caption{{{caption}}}",
-            r"\end{table*}",
-        ]
+        lines += _latex_tables(block)
     return "\n".join(lines) + "\n"
 
 

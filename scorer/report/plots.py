@@ -58,7 +58,7 @@ def focused(points: Iterable[Point], lower_is_better: bool) -> Axis:
             kept = kept[:count]
             break
     scores, reach = [point.score for point in kept], _reach(kept)
-    low, high = min(scores) - reach, max(scores) + reach
+    low, high = min(scores) - 2 * reach, max(scores) + 2 * reach
     return axis([*scores, *(min(max(value, low), high) for point in kept for value in point.around)])
 
 

@@ -47,15 +47,16 @@
     for (const { row, words } of everyLine) row.hidden = !wanted.every((word) => words.includes(word));
     for (const { body, lines } of parts) body.hidden = lines.every((line) => line.row.hidden);
     const shown = everyLine.filter((line) => !line.row.hidden).length;
-    find.querySelector("output").textContent = wanted.length ? `${shown} of ${everyLine.length}` : "";
+    find.querySelector("output").textContent = `${shown} of ${everyLine.length}`;
   }
 
   headers.forEach((header, column) => {
     const button = document.createElement("button");
-    button.append(...header.childNodes);
+    button.setAttribute("aria-label", `Sort by ${header.querySelector("span").textContent}`);
     button.addEventListener("click", () => sort(header, column));
     header.append(button);
   });
   input.addEventListener("input", filter);
+  filter();
   find.hidden = false;
 }

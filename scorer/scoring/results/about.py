@@ -74,13 +74,11 @@ class About:
         lows, highs = zip(*(task.bounds for task in tasks), strict=True)
         bounds = sum(lows) / len(lows), sum(highs) / len(highs)
         measures = list(dict.fromkeys(task.measure for task in tasks))
-        return cls(
-            f"mean of {joined(measures)}" if measures[1:] else f"mean {measures[0]}",
-            bounds,
-            tasks[0].lower_is_better,
-            members,
-            description=f"The unweighted mean of the scores on {joined(members)}.",
-        )
+        measure = f"mean of {joined(measures)}" if measures[1:] else f"mean {measures[0]}"
+        words = f"The unweighted mean of the scores on {joined(members)}."
+        if len(members) == 1:
+            measure, words = measures[0], f"The score on {members[0]}, which is its only task."
+        return cls(measure, bounds, tasks[0].lower_is_better, members, description=words)
 
 
 @dataclass(frozen=True, eq=False)
