@@ -50,6 +50,11 @@ def test_an_address_follows_from_the_name_alone(grade):
     assert len({team.report for team in after.values()}) == 8
 
 
+def test_a_board_on_which_nobody_has_a_task_still_lists_its_teams(grade, tmp_path):
+    assert not grade({"a/notes.md": "x"}).ok
+    assert '<tr id="team.a">' in (tmp_path / "out/index.html").read_text("utf-8")
+
+
 def test_a_step_does_not_take_a_teams_address(grade):
     board = grade({"a/5/t.txt": RUN, "a-step-5/5/t.txt": RUN}, pattern="{team}/{step}/{task}.txt")
     assert board.pages == ("teams/a--step-5.html", "teams/a-step-5--step-5.html")
