@@ -188,7 +188,7 @@ def test_published_scores_are_exported_best_first(tmp_path):
     assert [(row["team_name"], float(row["score"])) for row in rows] == best_first
     assert list(json.loads(files["json"])["references"]["size"].items()) == best_first
     assert "| newer | 0.200 |\n| &lt;i&gt;old | 0.500 |\n| older | 0.900 |" in files["md"]
-    assert "Published scores &  &  &  \\\\\nnewer & -- & -- & 0.200 \\\\" in files["tex"]
+    assert "Published scores &  &  &  \\\\\nnewer & -- & -- & 0.2 \\\\" in files["tex"]
     assert "MAE, lower is better for size" in files["tex"]
 
 
