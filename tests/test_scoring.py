@@ -271,7 +271,7 @@ def test_results_are_the_command_lines():
         scorer.score(LABELS, MINI)
 
 
-@pytest.mark.parametrize("wrong", [{"task": ["a"]}, {"resamples": None}, {"random_seed": 0.5}, {"gold": [1]}])
+@pytest.mark.parametrize("wrong", [{"task": ["a"]}, {"resamples": None}, {"random_seed": 0.5}, {"gold": 1}])
 def test_an_argument_of_the_wrong_type_is_named(wrong):
     with pytest.raises(scorer.ScorerError, match=f"`{next(iter(wrong))}` must be"):
         scorer.score(THREE_SEEDS, **{"gold": MINI} | wrong)
