@@ -15,7 +15,7 @@ CODES: dict[Severity, tuple[str, ...]] = {
         "no-predictions", "duplicate-run", "too-many-runs", "empty-file", "not-utf8", "unreadable",
         "too-large", "unsafe-path", "ambiguous-columns", "token-count", "token-mismatch", "missing-items",
         "missing-value", "duplicate-id", "unknown-id", "unknown-label", "not-a-number", "invalid-span",
-        "undefined-metric", "verify-failed", "broken-gold",
+        "undefined-metric", "verify-failed", "broken-gold", "not-graded",
     ),
     "warning": (
         "run-count", "identical-runs", "identical-teams", "ignored-file", "invalid-transition",

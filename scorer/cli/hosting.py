@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import fields
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,20 @@ import click
 
 from scorer.cli import display, flags
 from scorer.cli.flags import PATH, source_of
+from scorer.organizer.codabench.competition import RULES, Competition, moment
 from scorer.problems import Log
 
-_DATE = click.DateTime(["%Y-%m-%d", "%Y-%m-%d %H:%M"])
+
+def _moment(
+    closing: bool, _context: click.Context, _option: click.Parameter, text: str | None
+) -> datetime | None:
+    try:
+        return None if text is None else moment(text, closing)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+_opening, _closing = partial(_moment, False), partial(_moment, True)
 
 
 @click.command(short_help="Write a Codabench competition.")
@@ -29,14 +42,33 @@ _DATE = click.DateTime(["%Y-%m-%d", "%Y-%m-%d %H:%M"])
     metavar="NAME",
     help="Any image with Python 3.11 or newer and NumPy.",
 )
+@click.option("--start", callback=_opening, default="2024-01-01", metavar="WHEN", help="[default: open now]")
 @click.option(
-    "--start", type=_DATE, default="2024-01-01", metavar="DATE", help="YYYY-MM-DD. [default: open now]"
+    "--dev-end",
+    callback=_closing,
+    metavar="WHEN",
+    help="Until then, run a development phase on the dev files.",
 )
-@click.option("--end", type=_DATE, metavar="DATE", help="YYYY-MM-DD, or 'YYYY-MM-DD HH:MM'. [default: never]")
+@click.option("--end", callback=_closing, metavar="WHEN", help="The deadline. [default: never]")
+@click.option(
+    "--hide-results/--show-results",
+    default=None,
+    help="Of the test phase, until you show them. [default: hide with --dev-end]",
+)
+@click.option(
+    "--rule",
+    type=click.Choice(list(RULES)),
+    default="last",
+    help="Which of a team's submissions the leaderboard shows. [default: last]",
+)
+@click.option("--auto-approve", is_flag=True, help="Let participants in without your approval.")
 @click.option("--terms", type=PATH, metavar="FILE", help="Your terms of participation, in Markdown.")
 @click.option("--strict", is_flag=True, help="Fail a submission that has too few runs.")
-def bundle(out: Path, start: datetime, end: datetime | None, **given: Any) -> None:
+def bundle(out: Path, **given: Any) -> None:
     """Write a whole Codabench competition, to upload as it is. It holds the gold: keep it private.
+
+    WHEN is a day, which counts whole, with a time and a zone if you like: 2027-03-01, '2027-03-01 AoE',
+    '2027-03-01 17:00 Europe/Zagreb' or 2027-03-01T17:00+01:00. Without a zone it is UTC.
 
     \b
     Example:
@@ -44,12 +76,16 @@ def bundle(out: Path, start: datetime, end: datetime | None, **given: Any) -> No
     """
     from scorer.organizer.codabench import bundle as codabench
 
-    competition = codabench.Competition(
-        given["title"], given["docker_image"], start, end, given["terms"], given["strict"]
-    )
+    competition = Competition(**{field.name: given[field.name] for field in fields(Competition)})
     codabench.bundle(source_of(given).one(), competition, out, log := Log())
     display.problems(log.problems)
     display.say(f"Wrote {out}. It holds the gold: give it only to the platform.")
+    for phase in competition.phases:
+        display.say(f"{phase.name} phase: {phase.when}.")
+    if competition.phases[-1].hidden:
+        display.say("The leaderboard and the test phase's output are hidden until you show them there.")
+    approval = "" if competition.auto_approve else ", and then approve each participant"
+    display.say(f"The competition starts unpublished: publish it on the platform{approval}.")
 
 
 COMMANDS = (bundle,)

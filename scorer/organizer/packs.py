@@ -82,11 +82,15 @@ def without_labels(suite: Suite, gold: Gold, log: Log) -> Items:
     if gold.values is None:
         return gold
     items, shown = gold.test_set, suite.shown(gold.task.name)
-    slices = {} if "" in gold.task.gold_files and leaks.tells_label(gold.slice_names, gold) else items.slices
+    slices = items.slices if suite.shows_slices(gold.task.name) else {}
     dropped = [name for name in items.texts if name not in shown]
     if dropped and gold.task.kind.shown_columns() is None:
         remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
         log.add("adapted", f"Left out {listed(dropped)}, which could give labels away. {remedy}")
+    for other in suite.siblings(gold.task.name):
+        if told := [name for name in shown if leaks.withholds(other, name)]:
+            message = f"The pack has {listed(told)}, which {other.task.name} withholds from the same items."
+            log.add("label-leak", f"{message} List it in the `inputs` of both tasks, or of neither.")
     if items.slices and not slices:
         log.add("label-leak", "Left out the slices, since an item's slice settles or narrows down its label.")
     if leaks.is_sorted_by_label(gold):
@@ -131,9 +135,13 @@ def reference(suite: Suite) -> Files:
     for name, task in suite.tasks.items():
         paths = _gold_paths(task)
         files |= {paths[part]: path for part, path in suite.paths(name).items()}
-        files |= {file: suite.code(file) for file in task.code_files}
         tasks[name] = replace(task, gold=paths.get("", paths), train=None, dev=None, build="")
-    return files | {configs.FILE: configs.dumps(config_of(suite, tasks))}
+    return files | code(suite) | {configs.FILE: configs.dumps(config_of(suite, tasks))}
+
+
+def code(suite: Suite) -> Files:
+    """The files of its own metrics."""
+    return {file: suite.code(file) for task in suite.tasks.values() for file in task.code_files}
 
 
 def write(files: Files, out: Path) -> None:

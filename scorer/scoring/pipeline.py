@@ -82,15 +82,25 @@ def score(submission: Submission, suite: Suite, options: Options) -> Result:
     log, tasks = Log(), {}
     with one_thread():
         for checked in checking.check(submission, suite, options, log):
-            require_code([task := checked.gold.task])
-            tasks[task.name] = task_scoring.score(checked, options)
-            log.problems.extend(checked.problems)
-            if not options.hosted:
-                log.problems.extend([*suite.inspect(task.name)[1], *checked.gold_doubts])
-            if policy := tasks[task.name].about.policy:
-                log.about(task.name).add("protocol", policy)
-            if task.note:
-                log.about(task.name).add("protocol", task.note)
+            name = checked.gold.task.name
+            tasks[name] = score_task(checked, suite, options, log)
+    return result_of(submission, suite, options, log, tasks)
+
+
+def score_task(checked: checking.CheckedTask, suite: Suite, options: Options, log: Log) -> TaskResult:
+    require_code([task := checked.gold.task])
+    result = task_scoring.score(checked, options)
+    log.problems.extend(checked.problems)
+    if not options.hosted:
+        log.problems.extend([*suite.inspect(task.name)[1], *checked.gold_doubts])
+    for note in filter(None, (result.about.policy, task.note)):
+        log.about(task.name).add("protocol", note)
+    return result
+
+
+def result_of(
+    submission: Submission, suite: Suite, options: Options, log: Log, tasks: Mapping[str, TaskResult]
+) -> Result:
     groups = {
         name: _group(members, [tasks[task] for task in members if task in tasks])
         for name, members in suite.config.groups.items()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 import shlex
 from collections.abc import Mapping
@@ -146,7 +147,24 @@ class Suite:
     def shown(self, task: str) -> list[str]:
         """The columns of its gold that participants get."""
         gold = self.gold(task)
-        return gold.kept("shown", lambda: leaks.inputs(gold, self.tasks.values()))
+        return gold.kept("shown", lambda: leaks.inputs(gold, self.siblings(task)))
+
+    def shows_slices(self, task: str) -> bool:
+        """Whether participants are told each item's slice."""
+        gold = self.gold(task)
+        return gold.kept(
+            "shows slices", lambda: not any(map(leaks.withholds_slices, [gold, *self.siblings(task)]))
+        )
+
+    def siblings(self, task: str) -> list[Gold]:
+        """The other tasks that read one of its files, under whatever name, or a copy of it."""
+        own = self.paths(task).values()
+        names = [
+            name
+            for name in self.built
+            if name != task and any(_is_same(a, b) for a in own for b in self.paths(name).values())
+        ]
+        return [gold for name in names if (gold := self.inspect(name)[0]) is not None]
 
     def ready(self, log: Log) -> Suite:
         """With all its gold read, and without the built-in tasks that are not built, as long as some are."""
@@ -182,6 +200,10 @@ class Suite:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint.of_suite(self.fingerprints, self.config.groups)
+
+
+def _is_same(a: Path, b: Path) -> bool:
+    return a.samefile(b) or filecmp.cmp(a, b, shallow=False)
 
 
 def _document(path: Path, held: bytes | None, log: Log) -> tuple[Document, Log]:

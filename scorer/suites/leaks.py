@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
 from scorer.align.labels import Spelling
 from scorer.align.values import is_number
 from scorer.arrays import Values
-from scorer.columns.roles import name_words, role
+from scorer.columns.roles import role
 from scorer.columns.sheet import sample
 from scorer.errors import ScorerError
-from scorer.kinds.task import Gold, Task
+from scorer.kinds.task import Gold
 from scorer.problems import listed
 
 _ANNOTATION = re.compile(r"an+ot|rater|judge?ment|vote|label|gold|explanation|rationale", re.IGNORECASE)
@@ -59,25 +59,51 @@ def _holds_values(cells: list[str], gold: Gold) -> bool:
     return sum(map(tells, some)) > len(some) / 2
 
 
-def inputs(gold: Gold, tasks: Iterable[Task]) -> list[str]:
-    """The columns that participants get. A task's `inputs` settles it."""
-    task, chosen = gold.task, gold.task.kind.shown_columns()
+def inputs(gold: Gold, siblings: Sequence[Gold]) -> list[str]:
+    """The columns that participants get. `siblings` are the other tasks over the same file.
+
+    Their packs have the same ids, so what one withholds, all do, unless a task names it as its own.
+    """
     if gold.values is None:
         return list(gold.texts)
-    siblings = [other for other in tasks if other.gold == task.gold and other.name != task.name]
-    labels_of_others = [
-        name_words(str(other.gold_layout.label or other.column or "label")) for other in siblings
-    ]
-    safe = [name for name in gold.texts if name_words(name) not in labels_of_others]
+    safe = [name for name in gold.texts if not any(_is_label_of(other, name) for other in siblings)]
+    chosen = gold.task.kind.shown_columns()
     if chosen is None:
         return [
-            name for name in safe if name == gold.text_name or not _may_tell(name, gold.texts[name], gold)
+            name
+            for name in safe
+            if name == gold.text_name or not any(withholds(one, name) for one in (gold, *siblings))
         ]
     if unknown := [name for name in chosen if name not in safe]:
         raise ScorerError(
-            f"The inputs of {task.name} name {listed(unknown)}, but its text columns are {listed(safe)}."
+            f"The inputs of {gold.task.name} name {listed(unknown)}, but its text columns are {listed(safe)}."
         )
     return list(chosen)
+
+
+def _is_label_of(gold: Gold, name: str) -> bool:
+    """Labels that have a column each are known only by being none of the task's other columns."""
+    if isinstance(gold.layout.label, tuple):
+        return name not in (*gold.texts, gold.id_name)
+    return name == gold.label_name
+
+
+def withholds(gold: Gold, name: str) -> bool:
+    """Whether this task, taken alone, keeps that column from its participants."""
+    if name not in gold.texts:
+        return False
+    if (chosen := gold.task.kind.shown_columns()) is not None:
+        return name not in chosen
+    return name != gold.text_name and gold.kept(
+        ("may tell", name), lambda: _may_tell(name, gold.texts[name], gold)
+    )
+
+
+def withholds_slices(gold: Gold) -> bool:
+    """Slices that are files of their own cannot be hidden."""
+    if gold.values is None or not gold.slices or "" not in gold.task.gold_files:
+        return False
+    return gold.kept("slices tell", lambda: tells_label(gold.slice_names, gold))
 
 
 def _may_tell(name: str, cells: list[str], gold: Gold) -> bool:

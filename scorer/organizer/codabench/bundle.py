@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shutil
 import zipfile
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from scorer.columns.text import decode
 from scorer.errors import ScorerError
 from scorer.organizer import packs
-from scorer.organizer.codabench import pages, program
+from scorer.organizer.codabench import hosted, pages, program, scale
+from scorer.organizer.codabench.competition import RULES, Competition, Phase
 from scorer.output import new_file
-from scorer.problems import Log
+from scorer.problems import Log, Refusal, listed
 from scorer.scoring.pipeline import require_labels
+from scorer.suites import parts
 from scorer.suites.folder import Suite
 
 _COLUMN_WIDTH = 36  # of a key and of a title
 _MANIFEST = "competition.yaml"
-
-
-@dataclass(frozen=True)
-class Competition:
-    title: str | None
-    docker_image: str
-    start: datetime
-    end: datetime | None
-    terms: Path | None
-    strict: bool
 
 
 def _columns(suite: Suite) -> dict[str, tuple[str, str]]:
@@ -48,6 +41,34 @@ def _columns(suite: Suite) -> dict[str, tuple[str, str]]:
     return columns
 
 
+def _task(index: int, phase: Phase, title: str) -> dict[str, Any]:
+    return {
+        "index": index,
+        "name": f"{title}: {phase.name}",
+        "description": "All tasks of the suite.",
+        "scoring_program": "scoring_program",
+        "reference_data": f"{phase.prefix}reference_data",
+    }
+
+
+def _phase(index: int, phase: Phase) -> dict[str, Any]:
+    """Moments are text in UTC: the platform drops a zone, and the time of a YAML timestamp."""
+    moments = {"start": phase.start, "end": phase.end}
+    return {
+        "index": index,
+        "name": phase.name,
+        "description": f"Upload your predictions for the {phase.split} set.",
+        **{key: f"{moment:%Y-%m-%d %H:%M:%S}" for key, moment in moments.items() if moment},
+        "tasks": [index],
+        "max_submissions_per_day": 5,
+        "max_submissions": 100,
+        "execution_time_limit": 600,
+        "hide_output": phase.hidden,
+        "public_data": "public_data",
+        "starting_kit": f"{phase.prefix}starting_kit",
+    }
+
+
 def _manifest(suite: Suite, competition: Competition, title: str) -> dict[str, Any]:
     columns = []
     for index, (key, (what, name)) in enumerate(_columns(suite).items()):
@@ -56,19 +77,8 @@ def _manifest(suite: Suite, competition: Competition, title: str) -> dict[str, A
         columns.append(
             {"title": name[:_COLUMN_WIDTH], "key": key, "index": index, "sorting": sorting, "precision": 4}
         )
-    dates = {"start": competition.start, "end": competition.end}
-    phase = {
-        "name": "Evaluation",
-        "description": "Upload your predictions for the test set.",
-        **{key: f"{date:%Y-%m-%d %H:%M:%S}" for key, date in dates.items() if date},
-        "tasks": [0],
-        "max_submissions_per_day": 5,
-        "max_submissions": 100,
-        "execution_time_limit": 600,
-        "public_data": "public_data",
-        "starting_kit": "starting_kit",
-    }
-    task_entry = {"index": 0, "name": title, "description": "All tasks of the suite."}
+    phases = competition.phases
+    board = {"title": "Results", "key": "results", "submission_rule": RULES[competition.rule][0]}
     return {
         "version": 2,
         "title": title,
@@ -81,33 +91,70 @@ def _manifest(suite: Suite, competition: Competition, title: str) -> dict[str, A
         ],
         "docker_image": competition.docker_image,
         "enable_detailed_results": True,
-        "tasks": [task_entry | {"scoring_program": "scoring_program", "reference_data": "reference_data"}],
-        "phases": [phase],
-        "leaderboards": [{"title": "Results", "key": "results", "columns": columns}],
+        "registration_auto_approve": competition.auto_approve,
+        "tasks": [_task(index, phase, title) for index, phase in enumerate(phases)],
+        "phases": [_phase(index, phase) for index, phase in enumerate(phases)],
+        # The platform gives every phase the first leaderboard, so one cannot be hidden alone.
+        "leaderboards": [board | {"hidden": phases[-1].hidden, "columns": columns}],
     }
+
+
+def _terms(file: Path | None) -> str:
+    try:
+        return decode(file.read_bytes()) if file else pages.TERMS
+    except Refusal as refusal:
+        cause = "It is empty." if refusal.code == "empty-file" else refusal.message
+        raise ScorerError(f"The platform would refuse the terms in {file}. {cause}") from None
+
+
+def _dev_part(suite: Suite, log: Log) -> Suite:
+    if not any(task.dev for task in suite.tasks.values()):
+        raise ScorerError(
+            "A development phase needs a dev part. Name each task's file as `dev` in suite.toml."
+        )
+    part = parts.of(suite, "dev").ready(Log())
+    if absent := [name for name in suite.tasks if name not in part.tasks]:
+        message = f"The development phase leaves out {listed(absent)}, for lack of a `dev` file."
+        log.add("not-built", f"{message} Their columns, and those of their groups, stay empty in it.")
+    return part
+
+
+def _under(folder: str, files: packs.Files) -> packs.Files:
+    return {f"{folder}/{path}": file for path, file in files.items()}
+
+
+def _of_phase(phase: Phase, part: Suite, reference: packs.Files, log: Log) -> packs.Files:
+    settings = {"split": phase.split, "hidden": phase.hidden, "largest": scale.largest_predictions(part, log)}
+    reference = reference | {hosted.PHASE: json.dumps(settings, indent=2) + "\n"}
+    kit = packs.template(part)
+    return _under(f"{phase.prefix}reference_data", reference) | _under(f"{phase.prefix}starting_kit", kit)
 
 
 def _files(suite: Suite, competition: Competition, log: Log) -> packs.Files:
-    title = competition.title or suite.name
-    if competition.terms and not competition.terms.read_bytes().strip():
-        raise ScorerError(f"{competition.terms} is empty, and the platform refuses empty terms.")
-    folders = {
-        "scoring_program": program.files({"strict": competition.strict, "columns": _columns(suite)}),
-        "reference_data": packs.reference(suite),
-        "public_data": packs.blind(suite, log),
-        "starting_kit": packs.template(suite),
-    }
-    files: packs.Files = {
+    title, terms, (*earlier, test) = (
+        competition.title or suite.name,
+        _terms(competition.terms),
+        competition.phases,
+    )
+    pack = packs.blind(suite, log)
+    files = _under("public_data", pack)
+    files |= _under(
+        "scoring_program", program.files({"strict": competition.strict, "columns": _columns(suite)})
+    )
+    files |= _of_phase(test, suite, packs.reference(suite) | _under(hosted.PACK, pack), log)
+    for phase in earlier:  # which needs nothing that participants lack, but for the metrics' code
+        files |= _of_phase(phase, _dev_part(suite, log), pack | packs.code(suite), log)
+    if code := packs.code(suite):
+        log.add("protocol", f"The bundle holds {listed(code)}, and the platform will run that code.")
+    return {
         _MANIFEST: yaml.safe_dump(_manifest(suite, competition, title), sort_keys=False),
         "logo.png": pages.logo(),
         "Dockerfile": Path(__file__).with_name("Dockerfile"),
-        "pages/terms.md": competition.terms or pages.TERMS,
+        "pages/terms.md": terms,
         "pages/overview.md": pages.overview(suite, title),
-        "pages/evaluation.md": pages.evaluation(competition.strict),
-        "pages/format.md": pages.submission(suite),
-    }
-    return files | {
-        f"{folder}/{path}": file for folder, found in folders.items() for path, file in found.items()
+        "pages/evaluation.md": pages.evaluation(suite, competition),
+        "pages/format.md": pages.submission(suite, scale.largest_predictions(suite, Log())),
+        **files,
     }
 
 
@@ -122,8 +169,6 @@ def bundle(suite: Suite, competition: Competition, out: Path, log: Log) -> None:
     require_labels(suite)
     if out.exists() and not _is_bundle(out):
         raise ScorerError(f"{out} exists and would be overwritten. Choose another name.")
-    if competition.end and competition.end <= competition.start:
-        raise ScorerError("The competition must end after it starts.")
     suite = suite.ready(log)
     files = _files(replace(suite, config=packs.config_of(suite, dict(suite.tasks))), competition, log)
     with new_file(out) as staged, zipfile.ZipFile(staged, "w") as archive:

@@ -1,67 +1,127 @@
-"""The scoring program. Participants read all that it returns and writes, so none of it may show gold."""
+"""The scoring program. Participants read all that it returns and writes, so none of it may show gold.
+
+An upload is read once, against the blind pack, and that alone decides whether it is refused. The labels meet
+only the values of an upload that has passed, and from then on it gets a score, whatever they are.
+"""
 
 from __future__ import annotations
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from scorer.errors import CodeFault, ScorerError
+from scorer.kinds.task import Gold
 from scorer.options import Options
+from scorer.organizer import packs
+from scorer.organizer.codabench import admission, scale
 from scorer.output import write_text
-from scorer.problems import Log, has_errors, listed
+from scorer.problems import Log
 from scorer.report import html, markup, messages, score_blocks
 from scorer.runs import files
 from scorer.scoring import pipeline
+from scorer.scoring.checking import CheckedRun, CheckedTask
 from scorer.scoring.results.scores import Result
+from scorer.scoring.stats.resample import one_thread
+from scorer.suites import parts
 from scorer.suites.folder import Suite
 
+# In the reference data. No task's name starts so.
+PACK, PHASE = "_pack", "_phase.json"
+_REFUSED = "The submission was not scored. Standard error says what to fix.\n"
+_HIDDEN = "The submission was scored. Its results stay hidden until the organizers show them."
 
-def _score(given: Path, strict: bool) -> Result:
-    """A missing score may sort first on the platform, so a submission must have every task."""
-    suite = Suite.open(given / "ref").with_code()
-    with files.opened(given / "res", pass_over="metadata") as submission:
-        options = Options(strict=strict, hosted=True)
-        result = pipeline.score(replace(submission, name="submission", context=""), suite, options)
-    log, tasks = Log(), result.tasks.values()
-    # Where runs are different systems, a broken one spoils only itself.
-    scored = all(task.score is not None for task in tasks) and not has_errors(
-        p for p in result.problems if not p.task
-    )
-    unofficial = strict and any(task.status == "provisional" for task in tasks)
-    if result.not_submitted and result.tasks:
-        log.add(
-            "no-predictions",
-            f"Found no predictions for {listed(result.not_submitted, 100)}. Hand in every task.",
-        )
-    elif scored and unofficial:
-        log.add(
-            "run-count",
-            "This competition takes only official scores. Hand in every run, and see to any doubt.",
-            severity="error",
-        )
-    return replace(result, ok=scored and not log.problems, problems=(*log.problems, *result.problems))
+
+@dataclass(frozen=True)
+class _Reply:
+    report: Result
+    text: str
+    scores: dict[str, float] | None = None
+
+
+def _suites(reference: Path, split: str) -> tuple[Suite, Suite]:
+    """What participants have, and what scores them. A pack's dev part has its labels, and so is both."""
+    suite = parts.of(Suite.open(reference), split).with_code().ready(Log())
+    suite = replace(suite, config=packs.config_of(suite, dict(suite.tasks)))
+    pack = Suite.open(reference / PACK) if split == "test" else suite
+    for name in suite.tasks:
+        public, gold = pack.gold(name), suite.gold(name)
+        if (len(public.test_set), public.task.kind.known()) != (len(gold.test_set), gold.task.kind.known()):
+            raise ScorerError(f"The pack of {name} is not that of its gold.")
+    return pack, suite
+
+
+def _against(gold: Gold, checked: CheckedTask) -> CheckedTask:
+    """The same runs, on the items that the gold scores."""
+    kind = gold.task.kind
+
+    def moved(run: CheckedRun) -> CheckedRun:
+        if run.aligned is None or checked.gold is gold:
+            return run
+        coded = replace(run.aligned, values=kind.coded(run.aligned.values))
+        coded = coded if gold.labelled is None else coded.only(gold.labelled)
+        return replace(run, problems=list(run.problems), aligned=kind.finish(gold.task, gold, coded, Log()))
+
+    return replace(checked, gold=gold, runs=list(map(moved, checked.runs)), own=list(checked.own))
+
+
+def _score(
+    admitted: admission.Admission, submission: files.Submission, suite: Suite, options: Options
+) -> Result:
+    log, tasks = Log(list(admitted.own)), {}
+    with one_thread():
+        for checked in admitted.tasks:
+            name = checked.gold.task.name
+            checked = _against(suite.gold(name), checked)
+            try:
+                tasks[name] = pipeline.score_task(checked, suite, options, log)
+            except CodeFault:  # its text could quote the gold, and a failed upload would be a free try
+                log.about(name).add("not-graded", "The task's own metric failed. Tell the organizers.")
+                tasks[name] = pipeline.score_task(replace(checked, runs=[]), suite, options, log)
+            if (score := tasks[name].score) != (held := scale.held(score, tasks[name].about)):
+                message = f"The platform cannot hold this result, so the leaderboard gets {held:,.0f}."
+                log.about(name).add("out-of-range", message)
+    return pipeline.result_of(submission, suite, options, log, tasks)
+
+
+def _reply(given: Path, competition: dict[str, Any]) -> _Reply:
+    phase = json.loads((given / "ref" / PHASE).read_bytes())
+    options = Options(strict=competition["strict"], hosted=True)
+    pack, suite = _suites(given / "ref", phase["split"])
+    with files.opened(given / "res", pass_over="metadata") as opened:
+        submission = replace(opened, name="submission", context="")
+        admitted = admission.decide(submission, pack, options, phase["largest"])
+    log = Log(admitted.problems)
+    if not admitted.granted:
+        return _Reply(pipeline.result_of(submission, pack, options, log, {}), _REFUSED)
+    result = _score(admitted, submission, suite, options)
+    found: dict[str, Any] = {"task": result.tasks, "group": result.groups}
+    scores = {
+        key: scale.held(found[what][name].score, found[what][name].about)
+        for key, (what, name) in competition["columns"].items()
+        if name in found[what]
+    }
+    if phase["hidden"]:  # the platform hands out the detailed results even so
+        log.add("protocol", _HIDDEN)
+        return _Reply(pipeline.result_of(submission, pack, options, log, {}), f"{_HIDDEN}\n", scores)
+    return _Reply(result, markup.markdown([score_blocks.summary(result)], result.signature), scores)
 
 
 def run(given: Path, output: Path, competition: dict[str, Any]) -> tuple[int, str, str]:
     """The exit status, and what goes to standard output and to standard error."""
     try:
-        result = _score(given, competition["strict"])
+        reply = _reply(given, competition)
+        page = html.submission_page(reply.report)
     except Exception as error:  # its text could quote the gold
-        return (
-            2,
-            "",
-            f"Scoring failed ({type(error).__name__}), through no fault of yours. Tell the organizers.\n",
+        message = (
+            f"Scoring failed ({type(error).__name__}), through no fault of yours. Tell the organizers.\n"
         )
-    problems = messages.as_text(result.problems)
-    if not result.ok:  # nor any score, or failed uploads would be free tries
+        return 2, "", message
+    write_text(output / "detailed_results.html", page)
+    if reply.scores is not None:
         write_text(
-            output / "detailed_results.html", html.submission_page(replace(result, tasks={}, groups={}))
+            output / "scores.txt", "".join(f"{key}: {score!r}\n" for key, score in reply.scores.items())
         )
-        return 1, "The submission was not scored. Standard error says what to fix.\n", problems
-    found: dict[str, Any] = {"task": result.tasks, "group": result.groups}
-    scores = {key: found[what][name].score for key, (what, name) in competition["columns"].items()}
-    write_text(output / "detailed_results.html", html.submission_page(result))
-    write_text(output / "scores.txt", "".join(f"{key}: {score!r}\n" for key, score in scores.items()))
-    write_text(output / "scores.json", json.dumps(scores, allow_nan=False) + "\n")
-    return 0, markup.markdown([score_blocks.summary(result)], result.signature), problems
+        write_text(output / "scores.json", json.dumps(reply.scores, allow_nan=False) + "\n")
+    return 1 if reply.scores is None else 0, reply.text, messages.as_text(reply.report.problems)

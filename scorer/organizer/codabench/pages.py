@@ -1,11 +1,13 @@
-"""The pages and the logo of a competition. Nothing in them comes from gold labels."""
+"""The pages and the logo of a competition. Nothing in them tells any item's label."""
 
 from __future__ import annotations
 
 import struct
 import zlib
+from collections.abc import Mapping
 
 from scorer.columns.layout import Layout
+from scorer.organizer.codabench.competition import RULES, Competition
 from scorer.organizer.packs import placeholder_files
 from scorer.problems import counted, printable
 from scorer.report.blocks import Block
@@ -14,6 +16,10 @@ from scorer.scoring.results.about import POLICIES
 from scorer.suites.folder import Suite
 
 _LIKE_THIS = "laid out as below."
+_HIDDEN = """\
+The results of the test phase stay hidden until the organizers show them, after its end. So does its scoring
+log: you see only whether an upload finished or failed, so check it first, as the format page says. Until
+then the leaderboard is hidden in every phase."""
 TERMS = """\
 # Terms
 
@@ -60,32 +66,55 @@ def overview(suite: Suite, title: str) -> str:
     )
 
 
-def evaluation(strict: bool) -> str:
-    fewer = "fails" if strict else "is ranked too, and its report marks it as provisional"
+def _phases(suite: Suite, competition: Competition) -> str:
+    phases = competition.phases
+    parts = ["\n".join(f"- {phase.name}: {phase.when}." for phase in phases)]
+    if competition.dev_end:
+        tasks = markdown_text(", ".join(name for name, task in suite.tasks.items() if task.dev))
+        parts.append(
+            "In the development phase, upload predictions for the files in `dev/` of the public data "
+            f"({tasks}). Those files have their labels, so the phase is for trying out your files and the "
+            "platform. Its scores, which you find in each submission's output, count for nothing."
+        )
+    parts += [_HIDDEN] if phases[-1].hidden else []
+    return "\n\n".join([*parts, RULES[competition.rule][1]])
+
+
+def evaluation(suite: Suite, competition: Competition) -> str:
+    fewer = "fails" if competition.strict else "is ranked too, and its report marks it as provisional"
     return f"""\
 # Evaluation
 
 Unless the overview says otherwise, a run is the predictions of one random seed, and a task's score is the
 mean of its runs' scores. A submission with fewer runs than the task asks for {fewer}.
 
-A submission must cover every task. If a file does not line up with the test set, nothing is scored, and the
-scoring log (standard error) gives the file, the line and what to fix.
+A submission must cover every task and every item. It is checked against the public data alone. If it fails,
+nothing is scored, and the scoring log (standard error) gives the file, the line and what to fix. If it
+passes, but a metric does not exist for its predictions, it gets that metric's worst score.
 
 The detailed results show each score with a 95% interval, which covers the choice of test items and of seeds.
+
+## Phases
+
+{_phases(suite, competition)}
 """
 
 
-def submission(suite: Suite) -> str:
+def submission(suite: Suite, largest: Mapping[str, float]) -> str:
     parts = [
         "# Submission format",
         "Upload one zip file with a folder for each task and a file for each run, in UTF-8. "
         "The starting kit is such a submission, of placeholders: overwrite them with your predictions.",
+        "Put no file named `metadata` at the top of the zip: the platform fails on it. "
+        "Hand in text files, and not Excel or Parquet.",
     ]
     for name in suite.tasks:
         gold = suite.gold(name)
         task, kind = gold.task, gold.task.kind
         paths = " to ".join(dict.fromkeys(f"`{name}/seed{seed}{kind.suffix}`" for seed in (1, task.runs)))
         values = markdown_text(kind.values_help())
+        if name in largest:
+            values += f" A run fails if it has a number beyond ±{largest[name]:,.0f}."
         lines = placeholder_files(suite, gold)[0].split("\n")[:4]
         example = "\n".join("    " + "\t".join(map(printable, line.split("\t"))) for line in lines)
         parts += [
@@ -98,6 +127,8 @@ def submission(suite: Suite) -> str:
         "With score-submission installed, and the public data unpacked as `pack`:",
         "    score-submission validate submission.zip --gold pack",
     ]
+    if any(task.dev for task in suite.tasks.values()):
+        parts.append("For predictions on the dev set, add `--split dev`.")
     return "\n\n".join(parts) + "\n"
 
 
