@@ -19,6 +19,7 @@ class Measured:
     megabytes: float  # at the peak of the largest process, workers included
     status: int
     output: str
+    cpu_seconds: float
 
 
 def measure(*command: object, memory_cap: int | None = None) -> Measured:
@@ -35,4 +36,5 @@ def measure(*command: object, memory_cap: int | None = None) -> Measured:
         seconds, child.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
         output.seek(0)
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Measured(seconds, peak / 1e6, child.returncode, output.read().decode())
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Measured(seconds, peak / 1e6, child.returncode, output.read().decode(), cpu_seconds)

@@ -18,6 +18,7 @@ from scorer.metrics.base import Known
 from scorer.problems import listed, quoted
 
 POINT = 0.01
+TRIED = 100  # of the rarest labels, each of which costs a score
 C = TypeVar("C", bound=ClassTally)
 
 
@@ -57,16 +58,16 @@ class OneLabel(Labelled[C]):
         return gold.truth[np.full(len(gold), np.argmax(truth == np.bincount(truth).argmax()))]
 
     def rare_labels(self, gold: Gold) -> dict[str, int]:
-        """Spoils one item of each label in otherwise perfect predictions."""
+        """Spoils one item of each rare label in otherwise perfect predictions."""
         tally = self.tally(gold, gold.truth)
         labels, firsts, counts = np.unique(tally.sides()[0], return_index=True, return_counts=True)
         perfect, rare = tally.score(gold.task.metric), {}
-        for label, item, count in zip(labels.tolist(), firsts.tolist(), counts.tolist(), strict=True):
-            if count < 1 / POINT and count < counts.max():
-                spoilt = gold.truth.copy()
-                spoilt[item] = spoilt[firsts[counts.argmax()]]
-                if abs(perfect - self.tally(gold, spoilt).score(gold.task.metric)) >= POINT:
-                    rare[tally.labels[label]] = count
+        rarest = np.sort(np.argsort(counts, kind="stable")[:TRIED])
+        for at in rarest[counts[rarest] < min(1 / POINT, counts.max())].tolist():
+            spoilt = gold.truth.copy()
+            spoilt[firsts[at]] = spoilt[firsts[counts.argmax()]]
+            if abs(perfect - self.tally(gold, spoilt).score(gold.task.metric)) >= POINT:
+                rare[tally.labels[labels[at]]] = int(counts[at])
         return rare
 
     def breakdown(self, tallies: Sequence[C], reveal: bool) -> Breakdown:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from math import nan, sqrt
 
-from scorer.arrays import Ints
 from scorer.errors import CodeFault
 from scorer.kinds.base import Tally
 from scorer.problems import Log
@@ -37,10 +36,10 @@ def check(tally: Tally, score: float, by_position: bool, hosted: bool, log: Log)
     log.add("below-baseline", message + swap)
 
 
-def score_or_nan(tally: Tally, units: Ints | slice = slice(None)) -> float:
+def score_or_nan(tally: Tally) -> float:
     """For a score that nobody asked for, on which an organizer's own metric need not work."""
     try:
-        return tally.score(tally.gold.task.metric, units)
+        return tally.score(tally.gold.task.metric)
     except CodeFault:
         return nan
 

@@ -132,6 +132,16 @@ def _verify(tally: Tally, scores: dict[str, float], log: Log) -> None:
             log.add("verify-failed", f"{message} Please report this, with the file.")
 
 
+def _on_slice(tally: Tally, name: str) -> Tally:
+    """A tally of its own, so that a slice costs as much as its items, and not as the test set."""
+    gold, rows = tally.gold, tally.gold.slices[name]
+    part = gold.kept(
+        ("gold of", name),
+        lambda: Gold(task=gold.task, values=gold.truth[rows], **gold.part(name).as_arguments()),
+    )
+    return gold.task.kind.tally(part, tally.predicted[rows])
+
+
 def _breakdown(
     gold: Gold, tallies: Sequence[Tally], scores: Sequence[float], options: Options
 ) -> Breakdown | None:
@@ -139,7 +149,7 @@ def _breakdown(
     if options.hosted:
         return None
     slices = {
-        name: _mean([sanity.score_or_nan(tally, gold.unit_of[rows]) for tally in tallies])
+        name: _mean([sanity.score_or_nan(_on_slice(tally, name)) for tally in tallies])
         for name, rows in gold.slices.items()
         if options.details or len(rows) >= SMALLEST_SHOWN
     }
