@@ -1,4 +1,7 @@
-"""How fast hostile uploads are refused, at full size and under a 3 GB memory cap. For Linux."""
+"""What hostile uploads cost, at full size and under a 3 GB memory cap. For Linux.
+
+The exit status is 1 if one ends otherwise than it should, or takes ten times an honest upload's CPU time.
+"""
 
 import gzip
 import os
@@ -6,14 +9,17 @@ import re
 import sys
 import tarfile
 import zipfile
+from collections.abc import Callable
 from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from process import MIB, SCORER, measure
+from process import MIB, SCORER, Measured, measure
 
 GOLD = Path(__file__).resolve().parent.parent / "gold" / "demo"
 TASK, MEMBERS, BOMB = "demo-sentiment", 200_000, 4096 * MIB
+RUN = GOLD.parent.parent / "examples" / "teams" / "large" / TASK / "seed1.tsv"
+SLOWEST = 10
 
 
 def huge_file(folder: Path) -> None:
@@ -61,6 +67,63 @@ def link(folder: Path) -> None:
     (folder / f"{TASK}.tsv").symlink_to(GOLD / f"{TASK}.tsv")
 
 
+def honest(folder: Path, runs: int = 3) -> None:
+    (folder / TASK).mkdir()
+    for seed in range(runs):
+        (folder / TASK / f"seed{seed}.tsv").write_bytes(RUN.read_bytes())
+
+
+def _zipped(folder: Path, paths: list[str]) -> None:
+    with zipfile.ZipFile(folder / "a.zip", "w") as archive:
+        for path in paths:
+            archive.writestr(path, "")
+
+
+def long_path(folder: Path) -> None:
+    _zipped(folder, [(f"{TASK}-" * 63 + "/") * 50 + "seed1.tsv"])
+
+
+def long_paths(folder: Path) -> None:
+    """Each path, and all of them together, are just within the limits."""
+    _zipped(folder, [f"{TASK}-" * 65 + f"{number}.tsv" for number in range(2_000)])
+
+
+def wide_table(folder: Path) -> None:
+    row = "\t".join(f"c{number}" for number in range(200_000))
+    (folder / f"{TASK}.tsv").write_text(f"{row}\n" * 10)
+
+
+def wide_header(folder: Path) -> None:
+    (folder / f"{TASK}.csv").write_text("a," * 2_000_000 + "\n1\n")
+
+
+def long_label_list(folder: Path) -> None:
+    (folder / "labels.txt").write_text("".join(f"label {number}\n" for number in range(100_000)))
+    for seed in range(40):
+        (folder / f"demo-entailment-seed{seed}.txt").write_text("0\n" * 240)
+
+
+def _distinct(count: int, end: str = "\n") -> str:
+    return end.join(f"x{number}" for number in range(count))
+
+
+def distinct_lines(folder: Path) -> None:
+    (folder / "demo-entailment.txt").write_text(_distinct(3_900_000))
+
+
+def distinct_tags(folder: Path) -> None:
+    (folder / "demo-ner-hr.conll").write_text(_distinct(900_000))
+
+
+def distinct_json(folder: Path) -> None:
+    (folder / "demo-entailment.json").write_text('["' + _distinct(3_900_000, '","') + '"]')
+
+
+def long_runs(folder: Path) -> None:
+    for seed in range(200):
+        (folder / f"demo-entailment-seed{seed}.txt").write_text(_distinct(20_000))
+
+
 UPLOADS = {
     "an 8 GB file": huge_file,
     "JSON nested 200,000 deep": deep_json,
@@ -69,21 +132,38 @@ UPLOADS = {
     "a .zip that unpacks to 4 GB": zip_bomb,
     "a .tar.gz that unpacks to 4 GB": tar_bomb,
     "a link to the gold": link,
+    "a path that repeats the task's name for 47,000 characters": long_path,
+    "2,000 such paths of nearly 1,000 characters": long_paths,
+    "a header of 2 million columns": wide_header,
+    "10 rows of 200,000 columns": wide_table,
+    "a `labels.txt` of 100,000 lines, beside 40 runs": long_label_list,
+    "3.9 million distinct lines": distinct_lines,
+    "3.9 million distinct values in JSON": distinct_json,
+    "900,000 distinct tags": distinct_tags,
+    "200 runs of 20,000 distinct lines": long_runs,
 }
 
 
+def _scored(write: Callable[[Path], None]) -> Measured:
+    with TemporaryDirectory() as folder:
+        (writer := Process(target=write, args=[Path(folder)])).start()
+        writer.join()
+        return measure(SCORER, folder, "--gold", GOLD, memory_cap=3 * 10**9)
+
+
 def main() -> None:
-    print("| upload | exit status | error | seconds | peak MB |\n| --- | --: | --- | --: | --: |")
-    statuses = set()
+    usual = sorted(_scored(honest).cpu_seconds for _ in range(3))[1]
+    print(f"An honest upload takes {usual:.2f} s of CPU time.\n")
+    print("| upload | exit status | error | CPU seconds | times the honest | peak MB |")
+    print("| --- | --: | --- | --: | --: | --: |")
+    failed = False
     for title, write in UPLOADS.items():
-        with TemporaryDirectory() as folder:
-            (writer := Process(target=write, args=[Path(folder)])).start()
-            writer.join()
-            found = measure(SCORER, folder, "--gold", GOLD, memory_cap=3 * 10**9)
-        codes = ", ".join(re.findall(r"error\[(.+?)\]", found.output))
-        print(f"| {title} | {found.status} | `{codes}` | {found.seconds:.1f} | {found.megabytes:.0f} |")
-        statuses.add(found.status)
-    sys.exit(statuses != {1})
+        found = _scored(write)
+        codes = ", ".join(dict.fromkeys(re.findall(r"error\[(.+?)\]", found.output)))
+        cost = f"{found.cpu_seconds:.1f} | {found.cpu_seconds / usual:.1f} | {found.megabytes:.0f}"
+        print(f"| {title} | {found.status} | `{codes}` | {cost} |", flush=True)
+        failed |= found.status != 1 or found.cpu_seconds > SLOWEST * usual
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,11 @@ def caseless(label: str) -> str:
     return normalize("NFC", label.strip()).casefold()
 
 
+def longest_list(labels: int) -> int:
+    """The most lines of a labels.txt that lists the classes of a model for so many labels."""
+    return 2 * labels + _SPARE_CLASSES
+
+
 def _folded(cell: str) -> str:
     return caseless(unquoted(cell))
 
@@ -73,10 +78,7 @@ class LabelCoder(Coder):
 
     def _classes_in(self, lines: Sequence[str]) -> tuple[list[int], bool]:
         """Empty for another task's list, and for labels of items, which repeat."""
-        if (
-            len(set(lines)) < len(lines) - lines.count("")
-            or len(lines) > 2 * len(self.labels) + _SPARE_CLASSES
-        ):
+        if len(lines) > longest_list(len(self.labels)) or len(set(lines)) < len(lines) - lines.count(""):
             return [], True
         codes = [
             self.code_of(line)

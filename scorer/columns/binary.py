@@ -6,8 +6,9 @@ import gzip
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO, StringIO
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -49,13 +50,54 @@ def gunzipped(data: bytes) -> bytes:
     return found
 
 
+def fields_in(suffix: str, data: bytes) -> int:
+    """Of a file of a type in `READ`, without reading its values. 0 if it is damaged, as reading will say."""
+    count = {".xlsx": _workbook_fields, ".parquet": _parquet_fields, ".npy": _array_fields}[suffix]
+    with suppress(Refusal), _reading(suffix):
+        return count(data)
+    return 0
+
+
+def _workbook(data: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(BytesIO(data))
+    size = sum(info.file_size for info in archive.infolist())
+    limits.enforce(size, limits.FILE_BYTES, "bytes in an unpacked file")
+    return archive
+
+
+def _workbook_fields(data: bytes) -> int:
+    """A cell takes about four XML tags."""
+    archive = _workbook(data)
+    return sum(archive.open(info).read(info.file_size).count(b"<") for info in archive.infolist()) // 4
+
+
+def _chunks(about: Any) -> list[Any]:
+    """Of a Parquet file, by its metadata."""
+    limits.enforce(about.num_rows, limits.LINES, "lines in a file")
+    limits.enforce(about.num_columns, limits.COLUMNS, "columns")
+    return [
+        about.row_group(g).column(c) for g in range(about.num_row_groups) for c in range(about.num_columns)
+    ]
+
+
+def _parquet_fields(data: bytes) -> int:
+    from pyarrow.parquet import read_metadata
+
+    return sum(chunk.num_values for chunk in _chunks(read_metadata(BytesIO(data))))
+
+
+def _array_fields(data: bytes) -> int:
+    file, npy = BytesIO(data), np.lib.format
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    return prod(read_header(file)[0])
+
+
 def worksheets(data: bytes) -> dict[str, str]:
     """Those that hold anything, as TSV."""
     with _reading("an Excel workbook"):
         import openpyxl
 
-        size = sum(info.file_size for info in zipfile.ZipFile(BytesIO(data)).infolist())
-        limits.enforce(size, limits.FILE_BYTES, "bytes in an unpacked file")
+        _workbook(data).close()
         found, fields, characters = {}, 0, 0
         for sheet in openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()
@@ -79,14 +121,7 @@ def parquet(data: bytes) -> list[dict[str, Any]]:
         from pyarrow.parquet import ParquetFile
 
         file = ParquetFile(BytesIO(data))
-        about = file.metadata
-        limits.enforce(about.num_rows, limits.LINES, "lines in a file")
-        limits.enforce(about.num_columns, limits.COLUMNS, "columns")
-        chunks = [
-            about.row_group(g).column(c)
-            for g in range(about.num_row_groups)
-            for c in range(about.num_columns)
-        ]
+        chunks = _chunks(file.metadata)
         limits.enforce(sum(chunk.num_values for chunk in chunks), limits.FIELDS, "fields in a file")
         size = sum(chunk.total_uncompressed_size for chunk in chunks)
         limits.enforce(size, limits.FILE_BYTES, "bytes in an unpacked file")

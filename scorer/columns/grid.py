@@ -39,7 +39,8 @@ class Grid:
         return len(self.first)
 
     def row(self, row: int) -> list[str]:
-        return self.cells[self.first[row] : self.first[row] + self.widths[row]]
+        """To tell what the row is. It stops at the first cell that is too many for a table."""
+        return self.cells[self.first[row] : self.first[row] + min(self.widths[row], limits.COLUMNS + 1)]
 
     def starting(self, character: str) -> list[int]:
         """The rows that start with it."""

@@ -20,11 +20,13 @@ from typing import IO, Any, cast
 
 from scorer import limits
 from scorer.problems import Refusal
-from scorer.runs.member import Member, is_hidden, unsafe
+from scorer.runs.member import Member, check_paths, is_hidden, unsafe
 
 _SUFFIX = re.compile(r"(.+?)\.(zip|tar\.gz|tgz|tar)", re.IGNORECASE | re.DOTALL)
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
 _HEADER_BYTES = 2**20
+_ENCRYPTED = 1
+_METHODS = {9: "Deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz", 98: "PPMd"}
 
 
 def without_suffix(name: str) -> str | None:
@@ -38,9 +40,7 @@ def _undamaged() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        message = (
-            f"Cannot read the archive ({str(error)[:80]}). It may be cut off or encrypted: pack it again."
-        )
+        message = f"Cannot read the archive ({str(error)[:80]}). It may be cut off: pack it again."
         raise Refusal("unreadable", message) from None
 
 
@@ -48,6 +48,7 @@ def members(path: Path, stack: ExitStack) -> list[Member]:
     limits.enforce(path.stat().st_size, limits.TOTAL_BYTES, "bytes in an archive")
     with _undamaged():
         found = _zip(path, stack) if path.name.lower().endswith(".zip") else _tar(path)
+    check_paths([member.path for member in found])
     listed: dict[str, Member] = {}
     for member in found:
         name = posixpath.normpath(member.path.replace("\\", "/"))
@@ -69,6 +70,19 @@ def _link(name: str) -> Member:
     return unsafe(name, "Links in an archive are not followed.")
 
 
+def _check_method(info: zipfile.ZipInfo) -> None:
+    """Python cannot unpack some of the others, and unpacks the rest without a bound."""
+    if info.flag_bits & _ENCRYPTED:
+        raise Refusal("unreadable", "This file is encrypted. Pack it without a password.")
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        method = _METHODS.get(info.compress_type, f"method {info.compress_type}")
+        message = (
+            f"This file is compressed with {method}, and only plain Deflate is read. Choose Deflate as the "
+            "method, or pack it with `python -m zipfile -c submission.zip FOLDER`."
+        )
+        raise Refusal("unreadable", message)
+
+
 def _zip(path: Path, stack: ExitStack) -> list[Member]:
     # zipfile makes an object for each entry as it opens, so count the entries' signatures first.
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
@@ -79,11 +93,9 @@ def _zip(path: Path, stack: ExitStack) -> list[Member]:
     limits.enforce(sum(info.file_size for info in files), limits.TOTAL_BYTES, "bytes in an unpacked archive")
 
     def read(info: zipfile.ZipInfo) -> bytes:
-        with _undamaged():
-            if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise ValueError("only deflate is read")  # the others unpack without a bound
-            with archive.open(info) as file:
-                return file.read(info.file_size + 1)
+        _check_method(info)
+        with _undamaged(), archive.open(info) as file:
+            return file.read(info.file_size + 1)
 
     return [
         _link(info.filename)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 
 from scorer.align.labels import LABEL_LIST, MODEL_CONFIG
 from scorer.columns import binary
@@ -37,7 +39,7 @@ class Claim:
 
     @property
     def folder(self) -> str:
-        return self.member.path.rpartition("/")[0]
+        return self.member.folder
 
 
 Candidate = tuple[Member, NamedSet | None]
@@ -111,7 +113,7 @@ def find(
     foreign = set() if only else _of_other_suites(candidates, matches, suite, log)
     if not any(match and only in (None, *match.tasks) for match in matches):
         matches = _by_default(submission, suite, only, candidates, matches)
-    claims, used = [], set(foreign)
+    claims, used, hint = [], set(foreign), _hints(names)
     for (member, entry), match in zip(candidates, matches, strict=True):
         if member in foreign and not (entry and match):
             continue
@@ -124,12 +126,10 @@ def find(
                 question = Question("its task", "Name one task in the path, or give --pattern.")
                 question.doubt(listed(match.tasks), listed(match.rivals), log.about(tasks[0], member.file))
         elif entry:
-            message = (
-                f"The suite has no task for the test set {quoted(entry.test)}.{names.nearest(entry.test)}"
-            )
+            message = f"The suite has no task for the test set {quoted(entry.test)}.{hint(entry.test)}"
             log.about(file=member.file).add("ignored-file", message)
         used |= {member} if match or entry else set()
-    _report_unused(submission, suite, names, used, log)
+    _report_unused(submission, suite, hint, used, log)
     return claims
 
 
@@ -198,9 +198,9 @@ def _by_pattern(
         if len(several := sorted({getattr(found, field) for found in said.values()})) > 1:
             remedy = f"Write one of them in place of {{{field}}}, or use `leaderboard`."
             raise ScorerError(f"The pattern finds several {field}s: {listed(map(str, several), 5)}. {remedy}")
-    claims = []
+    claims, names = [], Names(suite.tasks.values())
     for member, entry in _with_entries(submission, list(said)):
-        own = _match(Names(suite.tasks.values()), member, entry) if entry else None
+        own = _match(names, member, entry) if entry else None
         tasks = own.tasks if own else said[member].tasks or ((only,) if only else tuple(suite.tasks))
         rest, shared = tuple(words(member.stem)), len(tasks) > 1 and not only
         claims += [
@@ -212,8 +212,15 @@ def _by_pattern(
     return claims
 
 
-def _report_unused(submission: Submission, suite: Suite, names: Names, used: set[Member], log: Log) -> None:
-    hints = _HINTS
+def _hints(names: Names) -> Callable[[str], str]:
+    """Suggests a task for only the first few paths."""
+    asked = count()
+    return lambda path: names.nearest(path) if next(asked) < _HINTS else ""
+
+
+def _report_unused(
+    submission: Submission, suite: Suite, hint: Callable[[str], str], used: set[Member], log: Log
+) -> None:
     for member in submission.members:
         here = log.about(file=member.file)
         if (
@@ -227,8 +234,7 @@ def _report_unused(submission: Submission, suite: Suite, names: Names, used: set
         elif _is_gold(member, suite):
             here.add("ignored-file", "Not used: this is the gold itself.")
         elif _may_hold_predictions(member):
-            hint = names.nearest(member.stem) if (hints := hints - 1) > 0 else ""
             where = "its path" if member.file else f"the key {quoted(member.path.rpartition('/')[0])}"
-            here.add("ignored-file", f"Not used: {where} names no task.{hint}")
+            here.add("ignored-file", f"Not used: {where} names no task.{hint(member.stem)}")
         else:
             here.add("ignored-file", PASSED_OVER)

@@ -17,9 +17,11 @@ from scorer.columns.document import Document
 from scorer.errors import ScorerError
 from scorer.problems import Refusal
 from scorer.runs import archives
-from scorer.runs.member import Member, is_hidden, unsafe
+from scorer.runs.label_lists import LabelLists
+from scorer.runs.member import Member, check_paths, is_hidden, unsafe
 
 _TEST_NAME = re.compile(rb'"test"\s*:\s*"([^"\s]{1,200})')
+_LONGEST_NAME = 200  # of a test set, as far as it is looked at
 _DOCUMENTS_KEPT = 2
 
 
@@ -41,12 +43,13 @@ class Submission:
     lone_file: bool = False
     context: str = ""  # the path above the members, which may name their task
     _counted: dict[str, int] = field(default_factory=dict)
+    _total: int = 0
     _documents: dict[str, Document] = field(default_factory=dict)
     _entries: dict[str, list[NamedSet]] = field(default_factory=dict)
 
     @cached_property
-    def label_lists(self) -> list[Member]:
-        return [member for member in self.members if member.name in (LABEL_LIST, MODEL_CONFIG)]
+    def label_lists(self) -> LabelLists:
+        return LabelLists(self.members, self.read)
 
     def read(self, member: Member) -> bytes:
         """Unpacked, if it is gzipped."""
@@ -62,17 +65,19 @@ class Submission:
         return data
 
     def _count(self, member: Member, size: int) -> None:
+        self._total += size - self._counted.get(member.path, 0)
         self._counted[member.path] = size
-        limits.enforce(sum(self._counted.values()), limits.TOTAL_BYTES, "bytes in a submission")
+        limits.enforce(self._total, limits.TOTAL_BYTES, "bytes in a submission")
 
-    def document(self, member: Member) -> Document:
-        """The last few are kept, since one file may feed several tasks."""
+    def document(self, member: Member, screen: Callable[[bytes], None] = lambda _: None) -> Document:
+        """The last few are kept, since one file may feed several tasks. `screen` may refuse it unparsed."""
         if member.document:
             return member.document
         if member.path not in self._documents:
             for old in list(self._documents)[: 1 - _DOCUMENTS_KEPT]:
                 del self._documents[old]
-            self._documents[member.path] = Document.of(member.name.removesuffix(".gz"), self.read(member))
+            screen(data := self.read(member))
+            self._documents[member.path] = Document.of(member.name.removesuffix(".gz"), data)
         return self._documents[member.path]
 
     def entries(self, member: Member) -> list[NamedSet]:
@@ -88,7 +93,7 @@ class Submission:
         except Refusal:  # it is reported when the file is read for the tasks that it spoils
             names = dict.fromkeys(_TEST_NAME.findall(data.replace(b"\0", b"")))
             return [NamedSet(None, name.decode("ascii", "ignore")) for name in list(names)[: limits.RUNS]]
-        return [NamedSet(number, e.test, e.train, e.seed) for number, e in enumerate(found)]
+        return [NamedSet(number, e.test[-_LONGEST_NAME:], e.train, e.seed) for number, e in enumerate(found)]
 
 
 def text_of(name: str) -> str:
@@ -179,4 +184,5 @@ def _walk(root: Path) -> list[Member]:
                         folders.append((path, f"{name}/"))
         except OSError as error:
             raise Refusal("unreadable", f"Cannot list {folder.name!r}: {error.strerror}.") from None
+    check_paths([member.path for member in members])
     return members

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from scorer import limits
 from scorer.columns import binary
 from scorer.columns.document import Document
-from scorer.problems import Refusal
+from scorer.problems import Refusal, quoted
 
 TEXT_SUFFIXES = frozenset([
     ".conll", ".conllu", ".conllup", ".conll03", ".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl",
@@ -36,6 +37,10 @@ class Member:
         return self.path.rpartition("/")[2].casefold()
 
     @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
     def suffix(self) -> str:
         """Without `.gz`. Empty for `seed1` and `model.seed1`, whose end is no file type."""
         suffix = PurePosixPath(self.name.removesuffix(".gz")).suffix
@@ -57,6 +62,14 @@ class Member:
 
 def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name.casefold() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def check_paths(paths: list[str]) -> None:
+    """Each is searched for the names of tasks, seeds and slices."""
+    if len(longest := max(paths, key=len, default="")) > limits.PATH:
+        message = f"The path {quoted(longest)} is over the limit of {limits.PATH:,} characters. Shorten it."
+        raise Refusal("too-large", message)
+    limits.enforce(sum(map(len, paths)), limits.ALL_PATHS, "characters in all paths together")
 
 
 def unsafe(path: str, why: str) -> Member:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from scorer.suites.names import words
@@ -70,8 +71,17 @@ def is_dev(name: str) -> bool:
     return not _DEV.isdisjoint(words(name)) and "test" not in words(name)
 
 
+@lru_cache(maxsize=8)
+def _by_spelling(slices: tuple[str, ...]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name in slices:
+        found.setdefault("".join(words(name)), []).append(name)
+    return found
+
+
 def slice_in(rest: tuple[str, ...], slices: Iterable[str]) -> str | None:
     """`ptbr` may be written `pt-br`."""
     spelt = {*rest, *map("".join, pairwise(rest))}
-    named = [name for name in slices if "".join(words(name)) in spelt]
+    by_spelling = _by_spelling(tuple(slices))
+    named = [name for word in spelt for name in by_spelling.get(word, ())]
     return named[0] if len(named) == 1 else None

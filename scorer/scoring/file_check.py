@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
+from scorer.align import keys
 from scorer.align.expected import Expected
-from scorer.align.labels import LABEL_LIST, MODEL_CONFIG, Spelling
+from scorer.align.items import Items
+from scorer.align.labels import MODEL_CONFIG, Spelling, longest_list
 from scorer.align.values import Aligned, Coder
 from scorer.arrays import Values
-from scorer.columns import json_text
 from scorer.columns.document import Document
 from scorer.columns.roles import name_words
 from scorer.columns.sheet import Sheet
-from scorer.columns.text import decode
 from scorer.kept import Keeper
 from scorer.kinds.task import Gold
 from scorer.problems import Log, Refusal, has_errors, quoted
 from scorer.runs.claims import Claim
 from scorer.runs.files import Submission
 from scorer.runs.member import Member
+from scorer.scoring.allowance import Allowance
 from scorer.suites.folder import Suite
 
-_LONGEST_LIST = 100_000
+_TAGS_A_CLASS = 4  # at most, in all tagging schemes together
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +40,7 @@ class FileCheck(Keeper):
         if not claim.shared or not self.gold.task.column:
             return True
         try:
-            sheet = self._sheet(claim)
+            sheet = self._sheet(self._document(claim), self._expected(claim))
         except Refusal:
             return True
         fed = [task for task in tasks if _has_column(sheet, self.suite.tasks[task].column)]
@@ -45,22 +48,17 @@ class FileCheck(Keeper):
 
     def aligned(self, claim: Claim, part: str | None, log: Log) -> tuple[str | None, Aligned | None]:
         """The slice that the file holds, if it is nearer to that size than to the whole, and its values."""
-        task, expected, whole = self.gold.task, self._expected(claim), self.gold.test_set
-        if part is not None:
-            size = len(self._sheet(claim))
-            part = part if abs(size - len(whole.slices[part])) < abs(size - len(whole)) else None
+        task, expected, document = self.gold.task, self._expected(claim), self._document(claim)
+        sheet = partial(self._sheet, document, expected)
+        part = None if part is None else self._slice_held(part, len(sheet()))
         items = self.gold if part is None else self.gold.part(part)
         expected = expected if part is None else replace(expected.part(part), size_hint=lambda _: "")
+        expected = replace(expected, items=self._without_secrets(expected.items, sheet))
         told = task.run_layout.label is not None
-        if (
-            claim.shared
-            and task.column
-            and not told
-            and not _has_column(sheet := self._sheet(claim), task.column)
-        ):
+        if claim.shared and task.column and not told and not _has_column(sheet(), task.column):
             message = f"The path names several tasks, and the file has no column {quoted(task.column)}."
-            raise Refusal("ambiguous-columns", f"{message} Put {task.name} in its path.", sheet.line(0))
-        run = task.kind.align(self._document(claim), task.run_layout, expected, log)
+            raise Refusal("ambiguous-columns", f"{message} Put {task.name} in its path.", sheet().line(0))
+        run = task.kind.align(document, task.run_layout, expected, log)
         if run is None or has_errors(log.problems):
             return part, None
         run = task.kind.finish(
@@ -69,8 +67,28 @@ class FileCheck(Keeper):
         task.kind.lint(task, items, run, log)
         return part, run
 
+    def _slice_held(self, named: str, size: int) -> str | None:
+        """Never one that participants are not told, whose missing ids would name its members."""
+        whole = self.gold.test_set
+        nearer = abs(size - len(whole.slices[named])) < abs(size - len(whole))
+        return named if nearer and self.suite.shows_slices(self.gold.task.name) else None
+
+    def _without_secrets(self, items: Items, sheet: Callable[[], Sheet]) -> Items:
+        """A withheld column may serve as ids, and so be quoted, only to a file that has all of it already."""
+        secret = tuple(
+            name
+            for name in items.other_ids
+            if name not in self.suite.shown(self.gold.task.name)
+            and not _has_all(sheet(), items.keyed_by(name))
+        )
+        if not secret:
+            return items
+        blanks = dict.fromkeys(secret, [""] * len(items))
+        return items.kept(("without", secret), lambda: replace(items.bare(), texts={**items.texts, **blanks}))
+
     def _expected(self, claim: Claim) -> Expected:
-        gold, task, names = self.gold, self.gold.task, self._label_list(claim)
+        gold, task = self.gold, self.gold.task
+        names = self.submission.label_lists.of(claim.member) if task.kind.known().labels else None
         coder = self.kept(names, partial(self._coder, names))
         return Expected(
             items=gold.test_set,
@@ -94,56 +112,42 @@ class FileCheck(Keeper):
         found[self.gold.labelled] = coded
         return found
 
-    def _sheet(self, claim: Claim) -> Sheet:
-        return self.gold.task.kind.shape(
-            self._document(claim), self.gold.task.run_layout, self._expected(claim)
-        )
+    def _sheet(self, document: Document, expected: Expected) -> Sheet:
+        return self.gold.task.kind.shape(document, self.gold.task.run_layout, expected)
+
+    @cached_property
+    def _allowance(self) -> Allowance:
+        return Allowance(self.gold)
 
     def _document(self, claim: Claim) -> Document:
-        document = self.submission.document(claim.member)
-        return document.part((claim.entry and claim.entry.number) or 0) if document.test_sets else document
-
-    def _label_list(self, claim: Claim) -> Member | None:
-        """The nearest labels.txt at or above the file, or else the config.json beside it."""
-        others = [member for member in self.submission.label_lists if member is not claim.member]
-        lists = [
-            m
-            for m in others
-            if m.name == LABEL_LIST and claim.member.path.startswith(m.path[: -len(LABEL_LIST)])
-        ]
-        lists = lists or [
-            m for m in others if m.name == MODEL_CONFIG and m.path.rpartition("/")[0] == claim.folder
-        ]
-        return (
-            max(lists, key=lambda member: len(member.path), default=None)
-            if self.gold.task.kind.known().labels
-            else None
+        """Unless it is far too large for the test set."""
+        member, number = claim.member, (claim.entry and claim.entry.number) or 0
+        screen = partial(self._allowance.check_fields, member.path, member.suffix)
+        document = (
+            self.submission.document(member) if claim.entry else self.submission.document(member, screen)
         )
+        document = document.part(number) if document.test_sets else document
+        if member.file:
+            self._allowance.check_rows((member, number), document, partial(self._rows, document, claim))
+        return document
+
+    def _rows(self, document: Document, claim: Claim) -> int:
+        with suppress(Refusal):  # which aligning it will report
+            return len(self._sheet(document, self._expected(claim)))
+        return 0
 
     def _coder(self, names: Member | None) -> Coder:
         task, of_a_model = self.gold.task, names is not None and names.name == MODEL_CONFIG
-        lines = [] if names is None else self._id2label(names) if of_a_model else self._lines(names)
+        most = longest_list(_TAGS_A_CLASS * len(task.kind.known().labels))
+        lines = [] if names is None else self.submission.label_lists.lines(names, most)
         return task.kind.coder(task, Spelling(task.label_map, lines, self.lenient, of_a_model))
-
-    def _lines(self, names: Member) -> list[str]:
-        try:
-            return decode(self.submission.read(names)).rstrip().split("\n", _LONGEST_LIST)
-        except Refusal as refusal:
-            raise Refusal(refusal.code, f"{names.path}: {refusal.message}") from None
-
-    def _id2label(self, config: Member) -> list[str]:
-        """Empty for any other file of that name."""
-        try:
-            names = json_text.parse(decode(self.submission.read(config))).value["id2label"]
-            return [str(names[str(number)]) for number in range(len(names))]
-        except (Refusal, LookupError, TypeError):
-            return []
 
     def _size_hint(self, size: int) -> str:
         gold, own = self.gold.test_set, self.gold.task
         if size == len(gold):
             return ""
-        if slices := [name for name, rows in gold.slices.items() if len(rows) == size]:
+        slices = [name for name, rows in gold.slices.items() if len(rows) == size]
+        if slices and self.suite.shows_slices(own.name):
             return f" That is the size of one slice: put {' or '.join(slices[:4])} in the file's name."
         for task in self.suite.built:
             alike = self.suite.tasks[task].kind.name == own.kind.name and task != own.name
@@ -151,6 +155,14 @@ class FileCheck(Keeper):
             if other is not None and len(other.test_set) == size:
                 return f" That is the size of {task}: the file may be misnamed."
         return ""
+
+
+def _has_all(sheet: Sheet, keyed: Items) -> bool:
+    """Whether one of its columns has every one of these ids."""
+    return any(
+        keys.by_id(cells[:1], keyed)[0] >= 0 and keys.covered(keys.by_id(cells, keyed)) == len(keyed)
+        for cells in sheet.columns
+    )
 
 
 def _has_column(sheet: Sheet, column: str | None) -> bool:

@@ -32,7 +32,9 @@ class Names:
             for phrase in {tuple(words(name)) for name in task.aliases} - {()}:
                 self.phrases.setdefault(phrase, []).append(task.name)
         self.phrases |= {tuple(words(task.name)): [task.name] for task in self.tasks}
-        self.sizes = sorted({len(phrase) for phrase in self.phrases})
+        self.opening: dict[str, list[tuple[str, ...]]] = {}  # by their first word, the longest first
+        for phrase in sorted(filter(None, self.phrases), key=len, reverse=True):
+            self.opening.setdefault(phrase[0], []).append(phrase)
 
     def exact(self, name: str) -> list[str]:
         return self.phrases.get(tuple(words(name)), [])
@@ -40,21 +42,14 @@ class Names:
     def match(self, path: str) -> Match | None:
         """A folder or file named for nothing but a task wins; then the longest name, then the deepest."""
         found, whole = list[str](), set()
-        for part in path.split("/")[-50:]:
-            whole.add((len(found), len(found) + len(words(part))))
-            found += words(part)
-        spans = [
-            (at, at + size)
-            for size in self.sizes
-            for at in range(len(found) - size + 1)
-            if tuple(found[at : at + size]) in self.phrases
-        ]
-        spans = [
-            (a, b) for a, b in spans if not any(c <= a and b <= d and (c, d) != (a, b) for c, d in spans)
-        ]
-        named = {span: self.phrases[tuple(found[span[0] : span[1]])] for span in spans}
+        for part in map(words, path.split("/")[-50:]):
+            whole.add((len(found), len(found) + len(part)))
+            found += part
+        named = self._named(found)
         # `assin/assin-rte` names one task: an alias of several gives way to the name of one of them.
-        spans = [s for s in spans if not any(set(named[other]) < set(named[s]) for other in spans)]
+        meanings = {frozenset(tasks) for tasks in named.values()}
+        vague = {tasks for tasks in meanings if any(other < tasks for other in meanings)}
+        spans = [span for span, tasks in named.items() if frozenset(tasks) not in vague]
         if not spans:
             return None
         start, end = max(
@@ -64,6 +59,16 @@ class Names:
             task for span in spans for task in named[span] if task not in named[start, end]
         )
         return Match(tuple(named[start, end]), (*found[:start], *found[end:]), tuple(rivals))
+
+    def _named(self, found: list[str]) -> dict[tuple[int, int], list[str]]:
+        """The tasks of each stretch of these words that is a name, and lies in no longer one."""
+        named, reached = {}, 0
+        for at, word in enumerate(found):
+            for phrase in self.opening.get(word, ()):
+                end = at + len(phrase)
+                if end > reached and tuple(found[at:end]) == phrase:
+                    named[at, end], reached = self.phrases[phrase], end
+        return named
 
     def nearest(self, path: str) -> str:
         """' Did you mean …?' for the first part of the path that is close to a task's name."""

@@ -1,0 +1,57 @@
+"""The labels.txt and config.json files of a submission, which say what class numbers mean."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from scorer import limits
+from scorer.align.labels import LABEL_LIST, MODEL_CONFIG
+from scorer.columns import json_text
+from scorer.columns.text import decode
+from scorer.problems import Refusal
+from scorer.runs.member import Member
+
+
+class LabelLists:
+    """Each is read once, however many runs and tasks lie below it."""
+
+    def __init__(self, members: Iterable[Member], read: Callable[[Member], bytes]) -> None:
+        self._read = read
+        self._at = {(m.folder, m.name): m for m in members if m.name in (LABEL_LIST, MODEL_CONFIG)}
+        self._texts: dict[Member, str | Refusal] = {}
+
+    def __contains__(self, member: Member) -> bool:
+        return (member.folder, member.name) in self._at
+
+    def of(self, run: Member) -> Member | None:
+        """The nearest labels.txt at or above the file, or else the config.json beside it."""
+        parts = run.folder.split("/")
+        places = [("/".join(parts[:depth]), LABEL_LIST) for depth in range(len(parts), -1, -1)]
+        found = map(self._at.get, [*places, (run.folder, MODEL_CONFIG)])
+        return next((member for member in found if member not in (None, run)), None)
+
+    def lines(self, member: Member, most: int) -> list[str]:
+        """A class a line. Beyond `most`, the last holds all the rest."""
+        if member not in self._texts:
+            self._texts[member] = self._text(member)
+        text = self._texts[member]
+        if isinstance(text, Refusal):
+            raise Refusal(text.code, f"{member.path}: {text.message}")
+        return text.split("\n", most) if text else []
+
+    def _text(self, member: Member) -> str | Refusal:
+        if member.name == MODEL_CONFIG:
+            return "\n".join(name.replace("\n", " ") for name in self._id2label(member))
+        try:
+            return decode(self._read(member)).rstrip()
+        except Refusal as refusal:
+            return refusal
+
+    def _id2label(self, config: Member) -> list[str]:
+        """Empty for any other file of that name."""
+        try:
+            limits.enforce(config.size, limits.CONFIG_BYTES, "bytes")
+            names = json_text.parse(decode(self._read(config))).value["id2label"]
+            return [str(names[str(number)]) for number in range(len(names))]
+        except (Refusal, LookupError, TypeError):
+            return []
