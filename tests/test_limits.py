@@ -6,11 +6,18 @@ import tarfile
 import tracemalloc
 import zipfile
 
+import numpy as np
+import pandas as pd
 import pytest
-from helpers import CASES, MINI, codes, scored, write
+from helpers import CASES, MINI, codes, labelled, problem, scored, table, write
 
 import scorer
 from scorer import limits
+from scorer.options import Options
+from scorer.runs.files import Submission
+from scorer.runs.member import Member
+from scorer.scoring import pipeline
+from scorer.suites.folder import Suite
 
 RUN = (CASES / "preds/runs-clean/senti/seed1.tsv").read_bytes()
 
@@ -130,3 +137,81 @@ def test_a_pipe_is_not_waited_for(tmp_path):
 def test_xml_entities_are_never_expanded(tmp_path, entity):
     xml = f'<!DOCTYPE c [<!ENTITY e {entity}>]><c><pair id="1"><label>&e;</label></pair></c>'
     assert refused(write(tmp_path, {"senti.xml": xml})) == ["unreadable"]
+
+
+@pytest.mark.parametrize(
+    ("offsets", "value", "words"),
+    [((8, 10), 9, "Deflate64"), ((8, 10), 12, "bzip2"), ((6, 8), 1, "password")],
+)
+def test_a_zip_that_cannot_be_unpacked_is_told_why(tmp_path, offsets, value, words):
+    data = bytearray(zipped(tmp_path / "a.zip", [("senti/seed1.tsv", RUN)]).read_bytes())
+    for header, offset in zip((b"PK\3\4", b"PK\1\2"), offsets, strict=True):  # the method, or the flags
+        data[data.index(header) + offset] = value
+    write(tmp_path, {"a.zip": bytes(data)})
+    assert words in problem(scorer.score(tmp_path / "a.zip", MINI), "unreadable").message
+
+
+def test_a_path_has_a_limit(packed):
+    longest = "senti-" * 165 + "/seed1.tsv"
+    assert scorer.score(packed([(longest, RUN)]), MINI, resamples=0).ok
+    assert refused(packed([("x" + longest, RUN)])) == ["too-large"]
+
+
+def test_all_paths_together_have_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ALL_PATHS", 20)
+    assert refused(write(tmp_path, {"senti/seed1.tsv": RUN, "senti/seed2.tsv": RUN})) == ["too-large"]
+
+
+def saved(write_to):
+    write_to(file := io.BytesIO())
+    return file.getvalue()
+
+
+MANY = list(range(200))
+FORMS = {
+    "senti.txt": "\n".join(map(str, MANY)),
+    "senti.csv": '"a"\n' + "\n".join(map(str, MANY)),
+    "senti.json": str(MANY),
+    "senti.xml": "<c>" + '<pair label="1"/>' * 200 + "</c>",
+    "senti.npy": saved(lambda file: np.save(file, MANY)),
+    "senti.parquet": saved(pd.DataFrame({"prediction": MANY}).to_parquet),
+    "senti.xlsx": saved(pd.DataFrame({"prediction": MANY}).to_excel),
+    "ner.txt": "O " * 200,
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_far_too_many_rows_are_refused_in_any_form(tmp_path, monkeypatch, name):
+    assert "too-large" not in codes(scored(tmp_path, {name: FORMS[name]}))
+    monkeypatch.setattr(limits, "SPARE", 100)
+    assert "rows for a test set of" in problem(scored(tmp_path, {}), "too-large").message
+
+
+@pytest.mark.parametrize("name", [name for name in FORMS if name.startswith("senti")])
+def test_far_too_many_fields_are_refused_in_any_form(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(limits, "SPARE", 100)
+    monkeypatch.setattr(limits, "FIELDS_AN_ITEM", 1)
+    found = problem(scored(tmp_path, {name: FORMS[name]}), "too-large")
+    assert "fields for a test set of 8 rows" in found.message
+
+
+def test_a_tasks_files_share_what_is_spare(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SPARE", 200)
+    result = scored(tmp_path, {f"senti/seed{n}.txt": FORMS["senti.txt"] for n in (1, 2)})
+    assert codes(result) == ["missing-items", "too-large"]
+
+
+def test_rows_that_a_layout_passes_over_do_not_count(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SPARE", 10)
+    run = table([*[("train", "b")] * 100, ("test", "a"), ("test", "b")], "split\tprediction")
+    keys = {"run_layout": {"where": {"split": "test"}}}
+    assert scored(tmp_path, {"t.tsv": run}, labelled(tmp_path, "ab"), keys=keys).tasks["t"].score == 1
+
+
+@pytest.mark.parametrize("content", [b"1\n2\n", b"\xff"], ids=["sound", "broken"])
+def test_a_label_list_is_read_once(content):
+    reads = []
+    names = Member("labels.txt", 0, lambda: reads.append(1) or content)
+    runs = [Member(f"{task}/seed{n}.txt", 0, lambda: b"0\n") for task in ("nli", "choice") for n in range(3)]
+    result = pipeline.validate(Submission("team", [names, *runs]), Suite.open(MINI), Options())
+    assert (len(reads), len(result.tasks)) == (1, 2)

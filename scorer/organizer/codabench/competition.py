@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta, timezone, tzinfo
 from pathlib import Path
 
 from scorer.errors import ScorerError
@@ -44,10 +44,9 @@ def moment(text: str, closing: bool) -> datetime:
         raise ValueError(f"{quoted(text)} is not YYYY-MM-DD, with or without HH:MM and a zone.")
     year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
     clock = time(23, 59, 59) if closing and found[4] is None else time(hour, minute, second)
-    try:
-        return datetime.combine(date(year, month, day), clock, _zone(found[7])).astimezone(UTC)
-    except OverflowError:
-        raise ValueError(f"{quoted(text)} is beyond the calendar.") from None
+    if not MINYEAR < year < MAXYEAR:  # where a zone or the next phase could not be added
+        raise ValueError(f"{quoted(text)} is beyond the calendar.")
+    return datetime.combine(date(year, month, day), clock, _zone(found[7])).astimezone(UTC)
 
 
 @dataclass(frozen=True)
