@@ -4,6 +4,7 @@ The exit status is 1 if one ends otherwise than it should, or takes ten times an
 """
 
 import gzip
+import json
 import os
 import re
 import sys
@@ -85,7 +86,7 @@ def long_path(folder: Path) -> None:
 
 def long_paths(folder: Path) -> None:
     """Each path, and all of them together, are just within the limits."""
-    _zipped(folder, [f"{TASK}-" * 65 + f"{number}.tsv" for number in range(2_000)])
+    _zipped(folder, [f"{TASK}-" * 65 + f"{number}.tsv" for number in range(1_000)])
 
 
 def wide_table(folder: Path) -> None:
@@ -124,6 +125,17 @@ def long_runs(folder: Path) -> None:
         (folder / f"demo-entailment-seed{seed}.txt").write_text(_distinct(20_000))
 
 
+def long_cells(folder: Path) -> None:
+    rows = (f"{'word ' * 100_000}\t{number}\n" for number in range(180))
+    (folder / f"{TASK}.tsv").write_text("text\tprediction\n" + "".join(rows))
+
+
+def many_test_sets(folder: Path) -> None:
+    entries = [{"test": f"x{number}", "predictions": []} for number in range(10_000)]
+    for number in range(40):
+        (folder / f"{number}.json").write_text(json.dumps({"predictions": entries}))
+
+
 UPLOADS = {
     "an 8 GB file": huge_file,
     "JSON nested 200,000 deep": deep_json,
@@ -133,7 +145,7 @@ UPLOADS = {
     "a .tar.gz that unpacks to 4 GB": tar_bomb,
     "a link to the gold": link,
     "a path that repeats the task's name for 47,000 characters": long_path,
-    "2,000 such paths of nearly 1,000 characters": long_paths,
+    "1,000 such paths of nearly 1,000 characters": long_paths,
     "a header of 2 million columns": wide_header,
     "10 rows of 200,000 columns": wide_table,
     "a `labels.txt` of 100,000 lines, beside 40 runs": long_label_list,
@@ -141,6 +153,8 @@ UPLOADS = {
     "3.9 million distinct values in JSON": distinct_json,
     "900,000 distinct tags": distinct_tags,
     "200 runs of 20,000 distinct lines": long_runs,
+    "180 texts of 100,000 words": long_cells,
+    "40 JSON files that name 10,000 test sets each": many_test_sets,
 }
 
 

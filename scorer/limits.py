@@ -7,20 +7,25 @@ FILE_BYTES = 128 * MIB
 TOTAL_BYTES = 512 * MIB  # an archive, packed or unpacked, and all that is read from a folder
 MEMBERS = 10_000
 PATH = 1_000  # characters, from the submission's root
-ALL_PATHS = 2_000_000
+ALL_PATHS = 1_000_000
 CONFIG_BYTES = 4 * MIB  # a larger config.json is no model's, and is passed over
 LINE_BYTES = 4 * MIB  # JSON and XML are exempt: a whole file may be one line
 LINES = 4_000_000
 FIELDS = 16_000_000
 COLUMNS = 1_000
-# For each item of the test set, a run may have so many. A task's files share SPARE more of each.
-ROWS_AN_ITEM = 2
-FIELDS_AN_ITEM = 1_000  # and one for each label, and for each character of the item's texts
-SPARE = 100_000
 NESTING = 100
 RUNS = 200  # of one task
 OFFSET = 16_000_000  # of a character in one text
 MAGNITUDE = 1e30  # of a number: the seed variance of a squared error must not overflow
+
+# What a run may have for each item of the test set. Fields and bytes grow with its labels and texts too.
+ROWS_AN_ITEM = 2
+LINES_AN_ITEM = 100  # where cells in quotes hold line ends
+FIELDS_AN_ITEM = 1_000
+BYTES_AN_ITEM = 50_000
+# What all files of a task together may have beyond that.
+SPARE = 100_000  # rows, lines or fields
+SPARE_BYTES = MIB
 
 
 def enforce(found: int, limit: int, what: str, line: int | None = None) -> None:

@@ -215,3 +215,19 @@ def test_a_label_list_is_read_once(content):
     runs = [Member(f"{task}/seed{n}.txt", 0, lambda: b"0\n") for task in ("nli", "choice") for n in range(3)]
     result = pipeline.validate(Submission("team", [names, *runs]), Suite.open(MINI), Options())
     assert (len(reads), len(result.tasks)) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("cell", "noun"), [("x" * 200_000, "bytes"), ('"' + "\n" * 13_000 + '"', "lines")], ids=["bytes", "lines"]
+)
+def test_cells_that_are_far_too_long(tmp_path, monkeypatch, cell, noun):
+    monkeypatch.setattr(limits, "FIELDS_AN_ITEM", 20_000)
+    result = scored(tmp_path, {"senti.csv": table([(1, cell)] * 8, "prediction,remark", ",")})
+    assert f"{noun} for a test set of 8 rows" in problem(result, "too-large").message
+
+
+def test_the_test_sets_that_files_name_are_counted_together(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MEMBERS", 3)
+    sets = '{"predictions": [{"test": "senti", "predictions": [1]}, {"test": "sts", "predictions": [1]}]}'
+    result = scored(tmp_path, {"seed1.json": sets, "seed2.json": sets})
+    assert {p.file for p in result.problems if p.code == "too-large"} == {"seed2.json"}

@@ -44,6 +44,7 @@ class Submission:
     context: str = ""  # the path above the members, which may name their task
     _counted: dict[str, int] = field(default_factory=dict)
     _total: int = 0
+    _sets: dict[str, int] = field(default_factory=dict)
     _documents: dict[str, Document] = field(default_factory=dict)
     _entries: dict[str, list[NamedSet]] = field(default_factory=dict)
 
@@ -77,8 +78,16 @@ class Submission:
             for old in list(self._documents)[: 1 - _DOCUMENTS_KEPT]:
                 del self._documents[old]
             screen(data := self.read(member))
-            self._documents[member.path] = Document.of(member.name.removesuffix(".gz"), data)
+            document = Document.of(member.name.removesuffix(".gz"), data)
+            self._count_sets(member, document)
+            self._documents[member.path] = document
         return self._documents[member.path]
+
+    def _count_sets(self, member: Member, document: Document) -> None:
+        if document.test_sets and member.path not in self._sets:
+            total = sum(self._sets.values()) + len(document.test_sets)
+            limits.enforce(total, limits.MEMBERS, "test sets in a submission")
+            self._sets[member.path] = len(document.test_sets)
 
     def entries(self, member: Member) -> list[NamedSet]:
         if member.path not in self._entries:

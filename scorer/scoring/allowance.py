@@ -16,21 +16,24 @@ from scorer.kinds.task import Gold
 from scorer.problems import Refusal, counted
 
 _MARKS = b"\n\r\t,;|<"  # one of which comes with each field, in every syntax
+_SHORT_LINE, _LONG_FIELD = 10, 50  # characters
 
 
 class _Pool:
-    def __init__(self, share: int, noun: str) -> None:
-        self.share, self.noun, self.left = share, noun, limits.SPARE
+    def __init__(self, noun: str, share: int, spare: int, test_set: str) -> None:
+        self.noun, self.share, self.spare, self.test_set = noun, share, spare, test_set
+        self.left = spare
         self._served: set[Hashable] = set()
 
-    def draw(self, file: Hashable, found: int, items: str) -> None:
+    def draw(self, file: Hashable, found: int) -> None:
         """A file that is read twice draws once."""
         if found <= self.share or file in self._served:
             return
         if found - self.share > self.left:
             message = (
-                f"Found {counted(found, self.noun)} for a test set of {items}. The limit is {self.share:,} a "
-                f"file, and {limits.SPARE:,} more in all of a task's files. Hand in its predictions alone."
+                f"Found {counted(found, self.noun)} for a test set of {self.test_set}. "
+                f"The limit is {self.share:,} a file, and {self.spare:,} more in all of a task's files. "
+                "Hand in its predictions alone."
             )
             raise Refusal("too-large", message)
         self.left -= found - self.share
@@ -40,26 +43,37 @@ class _Pool:
 class Allowance:
     def __init__(self, gold: Gold) -> None:
         task, items = gold.task, gold.test_set
-        self._size, self._items = len(items), counted(len(items), task.kind.item)
-        self._applies = not task.run_layout.where  # which picks the run's rows out of a larger file
+        size, test_set = len(items), counted(len(items), task.kind.item)
         texts = gold.kept("characters", lambda: sum(sum(map(len, cells)) for cells in items.texts.values()))
-        each = limits.FIELDS_AN_ITEM + len(task.kind.known().labels)
-        self._fields = _Pool(each * self._size + texts, "field")
-        self._rows = _Pool(limits.ROWS_AN_ITEM * self._size, "row")
+        extra = texts + size * len(
+            task.kind.known().labels
+        )  # a run may have the texts, and every label's score
+        self._size = size
+        self._applies = not task.run_layout.where  # which picks the run's rows out of a larger file
+        self._rows = _Pool("row", limits.ROWS_AN_ITEM * size, limits.SPARE, test_set)
+        self._lines = _Pool(
+            "line", limits.LINES_AN_ITEM * size + texts // _SHORT_LINE, limits.SPARE, test_set
+        )
+        self._fields = _Pool("field", limits.FIELDS_AN_ITEM * size + 2 * extra, limits.SPARE, test_set)
+        self._bytes = _Pool(
+            "byte", limits.BYTES_AN_ITEM * size + _LONG_FIELD * extra, limits.SPARE_BYTES, test_set
+        )
 
-    def check_fields(self, path: str, suffix: str, data: bytes) -> None:
+    def check_bytes(self, path: str, suffix: str, data: bytes) -> None:
         """Before the file is parsed."""
-        if self._applies and suffix in binary.READ:
-            self._fields.draw(path, binary.fields_in(suffix, data), self._items)
-        elif self._applies and len(data) > self._fields.share:
-            self._fields.draw(path, len(data) - len(data.translate(None, _MARKS)), self._items)
+        if not self._applies:
+            return
+        self._bytes.draw(path, len(data))
+        if suffix in binary.READ:
+            self._fields.draw(path, binary.fields_in(suffix, data))
+        elif len(data) > self._fields.share:
+            self._fields.draw(path, len(data) - len(data.translate(None, _MARKS)))
 
     def check_rows(self, file: Hashable, document: Document, count: Callable[[], int]) -> None:
         """Before any value is decoded. `count` is for where the lines do not tell."""
         if not self._applies:
             return
         lines = document.text.count("\n") if document.syntax == "delimited" else 0
-        if lines > self._rows.share + limits.SPARE and '"' not in document.text:
-            self._rows.draw(file, lines, self._items)
-        elif not self._size / 2 <= lines <= self._rows.share:
-            self._rows.draw(file, count(), self._items)
+        self._lines.draw(file, lines)
+        if not self._size / 2 <= lines <= self._rows.share:
+            self._rows.draw(file, count())

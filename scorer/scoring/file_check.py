@@ -122,7 +122,7 @@ class FileCheck(Keeper):
     def _document(self, claim: Claim) -> Document:
         """Unless it is far too large for the test set."""
         member, number = claim.member, (claim.entry and claim.entry.number) or 0
-        screen = partial(self._allowance.check_fields, member.path, member.suffix)
+        screen = partial(self._allowance.check_bytes, member.path, member.suffix)
         document = (
             self.submission.document(member) if claim.entry else self.submission.document(member, screen)
         )
