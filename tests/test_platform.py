@@ -114,6 +114,7 @@ def test_a_hidden_test_phase_shows_the_same_for_any_score(tmp_path):
     assert (
         manifest(bundle)["phases"][1]["hide_output"] is manifest(bundle)["leaderboards"][0]["hidden"] is True
     )
+    assert all(column["hidden"] for column in manifest(bundle)["leaderboards"][0]["columns"])
     uploads = [dict.fromkeys(["t.txt", "u.txt"], "\n".join(run)) for run in ("aabb", "bbaa")]
     assert [scores_of(bundle, files)["all"] for files in uploads] == [1, 0]
     right, wrong = (seen(bundle, files) for files in uploads)

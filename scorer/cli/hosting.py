@@ -83,7 +83,9 @@ def bundle(out: Path, **given: Any) -> None:
     for phase in competition.phases:
         display.say(f"{phase.name} phase: {phase.when}.")
     if competition.phases[-1].hidden:
-        display.say("The leaderboard and the test phase's output are hidden until you show them there.")
+        display.say(
+            "The leaderboard, its columns and the test phase's output are hidden until you show them."
+        )
     approval = "" if competition.auto_approve else ", and then approve each participant"
     display.say(f"The competition starts unpublished: publish it on the platform{approval}.")
 

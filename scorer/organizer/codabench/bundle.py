@@ -69,16 +69,26 @@ def _phase(index: int, phase: Phase) -> dict[str, Any]:
     }
 
 
-def _manifest(suite: Suite, competition: Competition, title: str) -> dict[str, Any]:
-    columns = []
+def _leaderboard(suite: Suite, competition: Competition) -> dict[str, Any]:
+    """The platform gives it to every phase. Only a hidden column keeps a score out of the platform's API."""
+    hidden, columns = competition.phases[-1].hidden, []
     for index, (key, (what, name)) in enumerate(_columns(suite).items()):
         task = suite.tasks[suite.config.groups[name][0] if what == "group" else name]
         sorting = "asc" if task.metric.lower_is_better else "desc"
-        columns.append(
-            {"title": name[:_COLUMN_WIDTH], "key": key, "index": index, "sorting": sorting, "precision": 4}
-        )
+        column = {"title": name[:_COLUMN_WIDTH], "key": key, "index": index, "sorting": sorting}
+        columns.append(column | {"precision": 4, "hidden": hidden})
+    rule = RULES[competition.rule][0]
+    return {
+        "title": "Results",
+        "key": "results",
+        "submission_rule": rule,
+        "hidden": hidden,
+        "columns": columns,
+    }
+
+
+def _manifest(suite: Suite, competition: Competition, title: str) -> dict[str, Any]:
     phases = competition.phases
-    board = {"title": "Results", "key": "results", "submission_rule": RULES[competition.rule][0]}
     return {
         "version": 2,
         "title": title,
@@ -94,8 +104,7 @@ def _manifest(suite: Suite, competition: Competition, title: str) -> dict[str, A
         "registration_auto_approve": competition.auto_approve,
         "tasks": [_task(index, phase, title) for index, phase in enumerate(phases)],
         "phases": [_phase(index, phase) for index, phase in enumerate(phases)],
-        # The platform gives every phase the first leaderboard, so one cannot be hidden alone.
-        "leaderboards": [board | {"hidden": phases[-1].hidden, "columns": columns}],
+        "leaderboards": [_leaderboard(suite, competition)],
     }
 
 
@@ -131,11 +140,8 @@ def _of_phase(phase: Phase, part: Suite, reference: packs.Files, log: Log) -> pa
 
 
 def _files(suite: Suite, competition: Competition, log: Log) -> packs.Files:
-    title, terms, (*earlier, test) = (
-        competition.title or suite.name,
-        _terms(competition.terms),
-        competition.phases,
-    )
+    title, terms = competition.title or suite.name, _terms(competition.terms)
+    *earlier, test = competition.phases
     pack = packs.blind(suite, log)
     files = _under("public_data", pack)
     files |= _under(
