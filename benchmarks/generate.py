@@ -4,6 +4,7 @@ Without --items, the tasks have the sizes of BENCHić's, and a team has 12 NER, 
 """
 
 import argparse
+import json
 from pathlib import Path
 
 import numpy as np
@@ -91,7 +92,45 @@ class Choice(Rows):
         )
 
 
-Tasks = dict[str, Entities | Sentiment | Choice]
+class Sets(Rows):
+    """Of 28 labels, 1.4 an item."""
+
+    def __init__(self, rows: int, rng: Generator) -> None:
+        self.names = np.array([f"label{n}" for n in range(28)])
+        self.settings = {"kind": "multilabel", "metric": "macro_f1", "labels": self.names.tolist()}
+        self.flags = rng.random((rows, len(self.names))) < 0.05
+        self.truth, self.texts = np.array(self._cells(self.flags)), {"text": sentences(rows, 12, rng)}
+
+    def _cells(self, flags: np.ndarray) -> list[str]:
+        return [json.dumps(self.names[row].tolist()) for row in flags]
+
+    def run(self, error: float, rng: Generator) -> str:
+        wrong = rng.random(self.flags.shape) < np.where(self.flags, error, error / 20)
+        return self._file({"prediction": self._cells(self.flags ^ wrong)})
+
+
+class Spans(Rows):
+    """Up to three in a text, which do not overlap."""
+
+    def __init__(self, rows: int, rng: Generator) -> None:
+        self.settings = {"kind": "spans", "metric": "entity_micro_f1", "labels": list(TYPES)}
+        self.there, self.types = rng.random((rows, 3)) < 0.5, rng.integers(0, len(TYPES), (rows, 3))
+        self.starts = rng.integers(0, 8, (rows, 3)) + np.arange(0, 60, 20)
+        self.ends = self.starts + rng.integers(2, 10, (rows, 3))
+        self.truth = np.array(self._cells(self.there, self.ends, self.types))
+        self.texts = {"text": [text.ljust(60, ".") for text in sentences(rows, 12, rng)]}
+
+    def _cells(self, there: np.ndarray, ends: np.ndarray, types: np.ndarray) -> list[str]:
+        rows = np.stack([there, self.starts, ends, types], -1).tolist()
+        return [json.dumps([[a, b, TYPES[name]] for kept, a, b, name in row if kept]) for row in rows]
+
+    def run(self, error: float, rng: Generator) -> str:
+        lost, longer, mistyped = rng.random((3, *self.there.shape)) < error / 2
+        cells = self._cells(self.there ^ lost, self.ends + longer, (self.types + mistyped) % len(TYPES))
+        return self._file({"prediction": cells})
+
+
+Tasks = dict[str, Entities | Rows]
 
 
 def benchich(rng: Generator) -> tuple[Tasks, dict[str, list[str]]]:
@@ -130,12 +169,13 @@ def main() -> None:
     if size := given.items:
         tasks = {"tagging": Entities(size, size // 20, rng)}
         tasks |= {"classification": Choice(size, rng), "regression": Sentiment(size, rng)}
+        tasks |= {"multilabel": Sets(size, rng), "spans": Spans(size, rng)}
         groups = {}
     for name, task in tasks.items():
         task.settings |= {"gold": name + task.suffix} | ({"runs": 3} if size else {})
         write(given.folder / "gold" / (name + task.suffix), task.gold())
     suite = {
-        "format": 1,
+        "format": 2,
         "name": "generated",
         "tasks": {name: task.settings for name, task in tasks.items()},
         "groups": {name: {"tasks": members} for name, members in groups.items()},

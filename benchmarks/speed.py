@@ -68,13 +68,13 @@ def growth(work: str, small: Measured, large: Measured) -> None:
 def submission(folder: Path) -> None:
     gold, (team,) = generate(folder)
     ours, script = in_turns((SCORER, team, "--gold", gold), (*BASELINE, gold, team))
-    against("One submission", ours, "the script", script, 3)
+    against("One submission", ours, "the script", script, 5)
     seqscore = (SCORER.with_name("seqscore"), "score", "--labels", "BIO", "--repair-method", "conlleval")
     ours, theirs = in_turns(
         (SCORER, team / "hr500k", "--gold", gold),
         (*seqscore, "--quiet", "--reference", gold / "hr500k.conll", *(team / "hr500k").iterdir()),
     )
-    against("Three hr500k runs", ours, "seqscore", theirs, 1.4)
+    against("Three hr500k runs", ours, "seqscore", theirs, 3)
     (ours,) = in_turns((SCORER, "--help"))
     imported = run(sys.executable, "-X", "importtime", SCORER, "--help").output
     heavy = [name for name in ("numpy", "pandas") if name in imported]
@@ -89,7 +89,7 @@ def _board(folder: Path, teams: int) -> Sequence[object]:
 def leaderboard(folder: Path) -> None:
     board = _board(folder, 100)
     ours, script = in_turns(board, (*BASELINE, folder / "gold", *(folder / "teams").iterdir()), rounds=3)
-    against("Leaderboard of 100 teams", ours, "the script", script, 10)
+    against("Leaderboard of 100 teams", ours, "the script", script, 12)
     expected = json.loads(script.output)
     for task, rows in json.loads((folder / "site/leaderboard.json").read_bytes())["tasks"].items():
         for row in rows:
@@ -108,12 +108,33 @@ def teams(folder: Path) -> None:
 
 def items(folder: Path) -> None:
     sizes = [generate(folder / str(size), "--items", size) for size in (50_000, 500_000)]
-    for task in ("tagging", "classification", "regression"):
+    for task in ("tagging", "classification", "regression", "multilabel", "spans"):
         commands = [(SCORER, team / task, "--gold", gold, "--task", task) for gold, (team,) in sizes]
         growth(f"From 50,000 to 500,000 items, {task}", *in_turns(*commands, rounds=1))
 
 
-PARTS = {part.__name__: part for part in (submission, leaderboard, teams, items)}
+def libraries(folder: Path) -> None:
+    gold, (team,) = generate(folder, "--items", 50_000)
+    for task, library in (("multilabel", "scikit-learn"), ("spans", "nervaluate")):
+        ours, theirs = in_turns(
+            (SCORER, team / task, "--gold", gold, "--task", task, "--format", "json"),
+            (sys.executable, HERE / "libraries.py", gold / f"{task}.tsv", *(team / task).iterdir()),
+            rounds=3,
+        )
+        against(f"Three {task} runs of 50,000 items", ours, library, theirs, 1)
+        if not isclose(json.loads(ours.output)["tasks"][task]["score"], float(theirs.output), abs_tol=1e-9):
+            sys.exit(f"The {task} score is not {library}'s, {theirs.output}")
+
+
+def loop(_: Path) -> None:
+    print(run(sys.executable, HERE / "loop.py").output, end="")
+
+
+def classes(_: Path) -> None:
+    print(run(sys.executable, HERE / "growth.py").output, end="")
+
+
+PARTS = {part.__name__: part for part in (submission, leaderboard, libraries, loop, teams, items, classes)}
 
 
 def main() -> None:
