@@ -70,11 +70,17 @@ def problem(result, code):
     return found
 
 
+def toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {toml(inner)}" for key, inner in value.items()) + "}"
+    return json.dumps(value)
+
+
 def suite(folder, files, name="own", extra="", **tasks):
     """Each keyword is a task's keys."""
     lines = ["format = 1", f"name = {json.dumps(name)}"]
     for task, keys in tasks.items():
-        lines += [f"[tasks.{task}]", *(f"{key} = {json.dumps(value)}" for key, value in keys.items())]
+        lines += [f"[tasks.{task}]", *(f"{key} = {toml(value)}" for key, value in keys.items())]
     return write(folder / name, files | {"suite.toml": "\n".join([*lines, extra])})
 
 
