@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from scorer.arrays import Flags, Ints
+from scorer.arrays import Flags, Ints, Values
 from scorer.kept import Keeper
 
 
@@ -20,7 +20,7 @@ class Items(Keeper):
     keys: list[str]  # each item's token or id
     lines: Ints
     starts: Ints | None = None  # each sentence's first token
-    clusters: Ints | None = None  # each item's, numbered from 0; without them, each unit is its own
+    clusters: Values | None = None  # each item's, by name or number; without them, each unit is its own
     slices: Mapping[str, Ints] = field(default_factory=dict)
     texts: Mapping[str, list[str]] = field(default_factory=dict)
     has_keys: bool = True  # the file has ids or tokens; without them, `keys` are row numbers or blanks
@@ -55,7 +55,7 @@ class Items(Keeper):
     def cluster_of_unit(self) -> Ints | None:
         if self.clusters is None:
             return None
-        found = np.empty(self.units, np.intp)
+        found = np.empty(self.units, self.clusters.dtype)
         found[self.unit_of] = self.clusters
         return np.unique(found, return_inverse=True)[1]
 

@@ -92,7 +92,9 @@ def _joined(files: Mapping[str, GoldFile]) -> GoldFile:
         keys = [f"{name}-{key}" for name, part in zip(files, parts, strict=True) for key in part.keys]
 
     def shifted(arrays: list[Ints | None], steps: list[int]) -> Ints | None:
-        known = [array + step for array, step in zip(arrays, steps, strict=True) if array is not None]
+        """Names stay as they are."""
+        pairs = zip(arrays, steps, strict=True)
+        known = [array if array.dtype == object else array + n for array, n in pairs if array is not None]
         return np.concatenate(known) if len(known) == len(arrays) else None
 
     titles = dict.fromkeys(title for part in parts for title in part.texts)

@@ -12,7 +12,7 @@ from scorer.align import rows
 from scorer.align.expected import Expected
 from scorer.align.items import Items
 from scorer.align.values import Aligned
-from scorer.arrays import Ints
+from scorer.arrays import Ints, Values
 from scorer.columns import reader, writing
 from scorer.columns.document import Document
 from scorer.columns.layout import Form, Layout
@@ -49,15 +49,15 @@ def _slices(cells: list[str]) -> dict[str, Ints]:
     return {name: np.array(found) for name, found in members.items() if name}
 
 
-def clusters_of(columns: Columns) -> Ints | None:
-    """Numbered by name, so that tasks over the same documents share resamples."""
+def clusters_of(columns: Columns) -> Values | None:
+    """By name, so that tasks over the same documents share resamples, and a gold's files their clusters."""
     cells = columns.cells(reader.told_place(columns.layout.cluster, columns.sheet))
     if cells is None:
         return None
     names = [cell.strip() for cell in cells]
     if "" in names:
         raise Refusal("missing-value", "This item has no cluster.", columns.sheet.line(names.index("")))
-    return np.unique(np.array(names, object), return_inverse=True)[1]
+    return np.array(names, object)
 
 
 def _texts(columns: Columns, sliced: int | None) -> dict[str, list[str]]:
