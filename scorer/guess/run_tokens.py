@@ -154,7 +154,9 @@ def _has_a_sentence_a_line(grid: Grid, gold: Items, coder: Coder) -> bool:
 
 def _is_wordy(cells: list[str]) -> bool:
     numbers = sum(bool(NUMBER.fullmatch(unquoted(cell))) for cell in cells)
-    return numbers < len(cells) / 2 and bool(set(cells) - {"", "_"})
+    filled = set(cells) - {"", "_"}
+    nested = all(cell.startswith(('["', '{"', "{'")) for cell in filled)  # spans, say
+    return numbers < len(cells) / 2 and not nested
 
 
 def _is_filled(cells: list[str]) -> bool:

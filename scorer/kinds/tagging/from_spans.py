@@ -11,31 +11,62 @@ from scorer.align.offsets import NoSpans, Span
 from scorer.columns.document import Document
 from scorer.columns.layout import Layout
 from scorer.columns.records import Tree
+from scorer.columns.roles import role
+from scorer.guess import names
+from scorer.guess.answers import REMEDY
+from scorer.guess.names import Rank
 from scorer.problems import Log, Refusal, counted, quoted
+from scorer.readings import Question, Reading, setting
 
 _PREFIXED = re.compile("[BI]-.+")
+_DIGITS = re.compile("[0-9]{1,18}")
 _FIRST_SEEN = 1000  # sentences, among which one has a span
 
 
-def _spans_of(record: Any, told: Layout) -> Any:
-    if not isinstance(record, dict):
-        return record
-    names = (told.label,) if isinstance(told.label, str) else offsets.LISTS
-    found = [record[name] for name in names if isinstance(record.get(name), list)]
-    return next((spans for spans in found if not spans or offsets.is_span(spans[0])), None)
+def _spans_of(record: Any, field: str | None) -> Any:
+    return record.get(field) if isinstance(record, dict) else record
 
 
-def _holds_spans(records: Any, told: Layout) -> bool:
-    if not isinstance(records, list) or not records or not isinstance(_spans_of(records[0], told), list):
-        return False
-    first = next(filter(None, (_spans_of(record, told) for record in records[:_FIRST_SEEN])), None)
-    return first is None or (isinstance(first, list) and offsets.is_span(first[0]))
+def _holds_spans(records: list[Any], field: str | None) -> bool:
+    first = next(filter(None, (_spans_of(record, field) for record in records[:_FIRST_SEEN])), None)
+    is_list = isinstance(_spans_of(records[0], field), list)
+    return is_list and (first is None or (isinstance(first, list) and offsets.is_span(first[0])))
+
+
+def _field(records: list[Any], told: Layout, expected: Expected, log: Log) -> str | None:
+    """The one with the predicted spans. None where the predictions are not spans."""
+    if isinstance(told.label, str):
+        return told.label
+    ranks = {name: names.rank(name, expected) for name, value in records[0].items() if type(value) is list}
+    named = [name for name in ranks if ranks[name] >= Rank.QUALIFIED]
+    named = named or [name for name in ranks if ranks[name] >= Rank.NAMED]
+    if not any(_holds_spans(records, name) for name in named):
+        return None
+    filled = [name for name in named if any(_spans_of(record, name) for record in records)] or named[:1]
+    distinct = {repr([_spans_of(record, name) for record in records]): name for name in filled}
+    readings = [Reading(name, f"the field {quoted(name)}", ranks[name]) for name in distinct.values()]
+    return Question("the predictions", REMEDY).settle(readings, log)
+
+
+def _doubt_the_order(records: list[Any], told: Layout, log: Log) -> None:
+    """Sentences have no ids to join on, and spans without their text fit many of them."""
+    if told.id is False or not all(isinstance(record, dict) and "text" not in record for record in records):
+        return
+    for name in [name for name in records[0] if name == told.id or role(name) in ("id", "index")]:
+        numbers = [[int(n) for n in _DIGITS.findall(str(record.get(name)))] for record in records]
+        if numbers != sorted(numbers):
+            remedy = f"Give each record its 'text'. {setting('run_layout.id=false')}"
+            Question("the records", remedy).doubt("in the test set's order", f"that of {quoted(name)}", log)
+            return
 
 
 def as_tags(document: Document, told: Layout, expected: Expected, log: Log) -> Document:
     """The document itself, unless it has a list of spans for each sentence."""
     tree, gold = document.tree, expected.items
-    if tree is None or not _holds_spans(tree.value, told):
+    if tree is None or not isinstance(tree.value, list) or not tree.value:
+        return document
+    field = _field(tree.value, told, expected, log) if isinstance(tree.value[0], dict) else None
+    if not _holds_spans(tree.value, field):
         return document
     lines = tree.item_lines(tree.value)
     if not gold.has_keys:
@@ -52,13 +83,14 @@ def as_tags(document: Document, told: Layout, expected: Expected, log: Log) -> D
     for number, (record, length) in enumerate(zip(tree.value, gold.lengths.tolist(), strict=True)):
         text = record.get("text") if isinstance(record, dict) else None
         try:
-            spans = offsets.spans_in(_spans_of(record, told))
+            spans = offsets.spans_in(_spans_of(record, field))
             sentences.append(
                 _tags(gold.keys[start : start + length], text if isinstance(text, str) else None, spans)
             )
         except NoSpans as fault:
             raise Refusal("invalid-span", f"Sentence {number + 1:,}: {fault}", int(lines[number])) from None
         start += length
+    _doubt_the_order(tree.value, told, log)
     log.add("adapted", "Placed the character spans on the test set's tokens.")
     return Document("", "records", Tree([{"prediction": tags} for tags in sentences], lambda _: lines))
 
