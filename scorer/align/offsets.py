@@ -8,7 +8,6 @@ from scorer import limits
 
 _STARTS, _ENDS = ("start_char", "start", "start_offset", "begin"), ("end_char", "end", "end_offset")
 _TYPES = ("entity_group", "label_", "label", "entity", "type", "labels")
-LISTS = ("ents", "entities", "spans", "predictions", "prediction", "label", "labels")
 
 
 class Span(NamedTuple):
