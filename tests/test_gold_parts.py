@@ -7,6 +7,7 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 import scorer
+from scorer.scoring.stats.inference import Estimate
 
 TRUTH, RUN = {"north": "aabbc", "south": "abca"}, {"north": "abbbc", "south": "bbcc"}
 
@@ -69,7 +70,10 @@ def rows(items):
 )
 def test_clusters_give_students_interval_over_their_means(tmp_path, files, cluster):
     answers = ["NV"[(n + (n >= RIGHT[d])) % 2] for d, n in ITEMS]
-    run, kind = table((f"i{d}-{n}", label) for (d, n), label in zip(ITEMS, answers, strict=True)), "classification"
+    run, kind = (
+        table((f"i{d}-{n}", label) for (d, n), label in zip(ITEMS, answers, strict=True)),
+        "classification",
+    )
     if cluster == "document":
         run, kind = "".join(f"w\t{label}\n\n" for label in answers), "tagging"
     gold = next(iter(files)) if len(files) == 1 else {name[0]: name for name in files}
@@ -77,3 +81,11 @@ def test_clusters_give_students_interval_over_their_means(tmp_path, files, clust
     (tmp_path / "t.txt").write_text(run)
     task = scorer.score(tmp_path / "t.txt", suite(tmp_path, files, t=keys), resamples=20_000).tasks["t"]
     assert task.ci == pytest.approx(tuple(stats.ttest_1samp(RIGHT / 5, 0).confidence_interval()), abs=0.005)
+
+
+def test_clusters_of_uneven_size_count_as_fewer():
+    """With shares of 1/2, 1/4 and 1/4, the sum of squares is 3/8 and that of cubes 5/32."""
+    draws = np.array([0.4, 0.6])
+    estimate = Estimate.of_runs([0.5], draws, np.array([20.0, 10, 10]))
+    error, freedom = (draws.var(ddof=1) / (5 / 8)) ** 0.5, (5 / 8) ** 2 / (3 / 8 - 10 / 32 + 9 / 64)
+    assert estimate.interval() == pytest.approx(stats.t.interval(0.95, freedom, 0.5, error))

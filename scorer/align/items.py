@@ -59,6 +59,10 @@ class Items(Keeper):
         found[self.unit_of] = self.clusters
         return np.unique(found, return_inverse=True)[1]
 
+    @cached_property
+    def cluster_sizes(self) -> Values | None:
+        return None if self.cluster_of_unit is None else np.bincount(self.cluster_of_unit, self.lengths)
+
     @property
     def cluster_count(self) -> int | None:
         return None if self.cluster_of_unit is None else int(self.cluster_of_unit.max()) + 1

@@ -99,7 +99,7 @@ def _result(
     estimate = None
     if options.resamples:
         draws = resampled(task.metric, tallies, gold, options.resamples, options.random_seed)
-        estimate = Estimate.of_runs(official, draws, gold.cluster_count)
+        estimate = Estimate.of_runs(official, draws, gold.cluster_sizes)
     shares = [task.metric.shares(tally) for tally in tallies] if options.details else [{}]
     digests = tuple(run.digest for run in checked.runs if run.aligned)
     return replace(

@@ -36,6 +36,16 @@ def _seed_terms(scores: Sequence[float]) -> Floats:
     return np.array([term, weight, weight * weight / freedom])
 
 
+def _of_clusters(sizes: Floats) -> tuple[float, float]:
+    """The share of the variance that a bootstrap of these clusters finds, and its degrees of freedom.
+
+    For n of one size they are (n − 1)/n and n − 1. Both fall where a few large clusters decide the score.
+    They are Satterthwaite's, for a mean of items that vary alike.
+    """
+    s2, s3 = (float(((sizes / sizes.sum()) ** power).sum()) for power in (2, 3))
+    return 1 - s2, (1 - s2) ** 2 / (s2 - 2 * s3 + s2**2)
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """A score, and what its uncertainty is made of."""
@@ -47,17 +57,17 @@ class Estimate:
 
     @classmethod
     def of_runs(
-        cls, scores: Sequence[float], resampled: Floats, clusters: int | None = None
+        cls, scores: Sequence[float], resampled: Floats, cluster_sizes: Floats | None = None
     ) -> Estimate | None:
         """Resamples in which the metric does not exist are left out; None if too few remain."""
         known = np.isfinite(resampled)
         if known.sum() < 2:
             return None
         noise = np.where(known, resampled - resampled[known].mean(), 0) / sqrt(known.sum() - 1)
-        if clusters is None:
+        if cluster_sizes is None:
             return cls(mean(scores), noise, _seed_terms(scores))
-        # A bootstrap of n things finds (n − 1)/n of their variance.
-        return cls(mean(scores), noise * sqrt(clusters / (clusters - 1)), _seed_terms(scores), clusters - 1)
+        found, freedom = _of_clusters(cluster_sizes)
+        return cls(mean(scores), noise / sqrt(found), _seed_terms(scores), freedom)
 
     @classmethod
     def mean_of(cls, parts: Sequence[Estimate]) -> Estimate:
