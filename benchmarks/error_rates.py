@@ -5,6 +5,7 @@ Whether a run gets an item right depends on the item, on the item for that syste
 """
 
 import argparse
+import re
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -12,17 +13,20 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.random import Generator
 
+from scorer.align.values import tuples
 from scorer.arrays import Floats, Values
 from scorer.kinds import KINDS
+from scorer.kinds.base import Kind
 from scorer.kinds.task import Gold, Task
 from scorer.scoring.stats.inference import ALPHA, Estimate
 from scorer.scoring.stats.resample import one_thread, resampled
 
-ITEMS, RESAMPLES, POPULATION = 500, 1000, 2_000_000
+ITEMS, RESAMPLES = 500, 1000
 SEEDS = (3, 5, 10)
 SEED_SPREADS = {"none": 0.0, "small": 0.05, "large": 0.2}  # standard deviations of a run's skill
 SKILL, ADVANTAGE = 0.9, 0.15
 ITEM, SYSTEM, CHANCE = 0.8, 0.4, 0.2**0.5  # standard deviations, whose squares sum to 1
+DOCUMENT = 0.5  # the share of the first two variances that the items of a document have in common
 
 
 @dataclass(frozen=True)
@@ -30,21 +34,45 @@ class World:
     metric: str
     shares: tuple[float, ...] = ()  # of the labels; regression has none
     exact: bool = False  # every test set has just these shares
+    documents: int = 0  # where items come in documents
+    uneven: bool = False  # the documents' sizes are log-normal, and not equal
+    named: bool = True  # the gold names its documents
+    population: int = 2_000_000  # the items on which the true score is found
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple("abcdef"[: len(self.shares)])
+
+    def kind(self) -> Kind:
+        return KINDS["classification"](labels=self.labels) if self.shares else KINDS["regression"]()
+
+    def truth(self, items: int, rng: Generator) -> Values:
+        if self.exact:
+            return np.repeat(np.arange(len(self.shares)), [round(share * items) for share in self.shares])
+        return rng.choice(len(self.shares), items, p=self.shares) if self.shares else rng.uniform(0, 5, items)
 
     def gold(self, items: int, rng: Generator) -> Gold:
-        labels = tuple("abcdef"[: len(self.shares)])
-        truth: Values
-        if self.exact:
-            truth = np.repeat(np.arange(len(labels)), [round(share * items) for share in self.shares])
-        else:
-            truth = rng.choice(len(labels), items, p=self.shares) if labels else rng.uniform(0, 5, items)
-        kind = KINDS["classification"](labels=labels) if labels else KINDS["regression"]()
-        task = Task(name="t", kind=kind, metric=kind.catalogue()[self.metric])
-        return Gold(task=task, keys=[""] * items, values=truth, lines=np.arange(items))
+        task = Task(name="t", kind=(kind := self.kind()), metric=kind.catalogue()[self.metric])
+        gold = Gold(task=task, keys=[""] * items, values=self.truth(items, rng), lines=np.arange(items))
+        if not self.documents:
+            return gold
+        sizes = rng.lognormal(0, 0.7, self.documents) if self.uneven else np.ones(self.documents)
+        edges = sizes.cumsum() / sizes.sum()
+        return replace(gold, clusters=np.searchsorted(edges, (np.arange(items) + 0.5) / items))
+
+    def effects(self, gold: Gold, spread: float, rng: Generator) -> Floats:
+        """One for each item, of which a part is its document's."""
+        own = rng.normal(0, spread, len(gold))
+        if gold.clusters is None:
+            return own
+        shared = rng.normal(0, spread, self.documents)[gold.clusters]
+        return DOCUMENT**0.5 * shared + (1 - DOCUMENT) ** 0.5 * own
 
     def run(self, gold: Gold, lasting: Floats, skill: float, rng: Generator) -> Values:
         """`lasting` is the part of each item's difficulty that all of a system's runs share."""
-        difficulty = lasting + rng.normal(0, CHANCE, len(gold))
+        return self.answers(gold, lasting + rng.normal(0, CHANCE, len(gold)), skill, rng)
+
+    def answers(self, gold: Gold, difficulty: Floats, skill: float, rng: Generator) -> Values:
         if not self.shares:
             return gold.truth + difficulty * 1.4 * np.exp(-skill / 2)
         others = np.where(np.eye(len(self.shares)), 0, self.shares).cumsum(axis=1)
@@ -53,17 +81,54 @@ class World:
         return np.where(difficulty < skill, gold.truth, wrong)
 
 
+class LabelSets(World):
+    """An item has each label by its share. Where it is too hard, the answer is a set drawn anew."""
+
+    def kind(self) -> Kind:
+        return KINDS["multilabel"](labels=self.labels)
+
+    def value(self, places: list[int]) -> tuple:
+        return tuple(places)
+
+    def truth(self, items: int, rng: Generator) -> Values:
+        bits = range(len(self.shares))
+        values = tuples([self.value([b for b in bits if n >> b & 1]) for n in range(2 ** len(bits))])
+        return values[(rng.random((items, len(bits))) < self.shares) @ (1 << np.array(bits))]
+
+    def answers(self, gold: Gold, difficulty: Floats, skill: float, rng: Generator) -> Values:
+        return np.where(difficulty < skill, gold.truth, self.truth(len(gold), rng))
+
+
+class SpanSets(LabelSets):
+    """As label sets, with a span for each label. The first two overlap, and the next two differ in type."""
+
+    SPANS = ((0, 5, 0), (0, 9, 0), (12, 20, 1), (12, 20, 2), (30, 34, 1))
+
+    def kind(self) -> Kind:
+        return KINDS["spans"](labels=self.labels[:3])
+
+    def value(self, places: list[int]) -> tuple:
+        return tuple(self.SPANS[place] for place in places)
+
+
 WORLDS = {
     "accuracy": World("accuracy", (0.5, 0.5)),
     "R²": World("r2"),
     "macro F1": World("macro_f1", (0.5, 0.25, 0.15, 0.1)),
     "macro F1, a label of 3 items": World("macro_f1", (0.5, 0.25, 0.15, 0.094, 0.006), exact=True),
+    "MCC": World("mcc", (0.8, 0.2)),
+    "multi-label macro F1": LabelSets("macro_f1", (0.4, 0.25, 0.15, 0.1, 0.05), population=400_000),
+    "span F1": SpanSets("entity_micro_f1", (0.4, 0.25, 0.15, 0.1, 0.05), population=400_000),
+    "accuracy, 40 documents": World("accuracy", (0.5, 0.5), documents=40),
+    "accuracy, 40 uneven documents": World("accuracy", (0.5, 0.5), documents=40, uneven=True),
+    "accuracy, 10 uneven documents": World("accuracy", (0.5, 0.5), documents=10, uneven=True),
+    "accuracy, 40 unnamed documents": World("accuracy", (0.5, 0.5), documents=40, named=False),
 }
 
 
 def true_score(world: World, spread: float, rng: Generator) -> float:
     """The mean over all seeds, by quadrature, of the score on a very large test set."""
-    gold = world.gold(POPULATION, rng)
+    gold = world.gold(world.population, rng)
     kind, (nodes, weights) = gold.task.kind, np.polynomial.hermite_e.hermegauss(7)
     runs = (
         world.run(gold, rng.normal(0, np.hypot(ITEM, SYSTEM), len(gold)), SKILL + spread * node, rng)
@@ -74,10 +139,11 @@ def true_score(world: World, spread: float, rng: Generator) -> float:
 
 def system(world: World, gold: Gold, items: Floats, skills: Floats, rng: Generator) -> Estimate:
     """By the scorer's own steps."""
-    kind, lasting = gold.task.kind, items + rng.normal(0, SYSTEM, ITEMS)
+    kind, lasting = gold.task.kind, items + world.effects(gold, SYSTEM, rng)
     tallies = [kind.tally(gold, world.run(gold, lasting, skill, rng)) for skill in skills]
-    draws = resampled(gold.task.metric, tallies, gold, RESAMPLES, 0)
-    estimate = Estimate.of_runs([tally.score(gold.task.metric) for tally in tallies], draws)
+    seen = gold if world.named else replace(gold, clusters=None)
+    draws = resampled(gold.task.metric, tallies, seen, RESAMPLES, 0)
+    estimate = Estimate.of_runs([t.score(gold.task.metric) for t in tallies], draws, seen.cluster_sizes)
     assert estimate is not None
     return estimate
 
@@ -87,13 +153,14 @@ def setting(number: int, name: str, seeds: int, variance: str, trials: int) -> s
     truth, outcomes = true_score(world, spread, rng), []
     with one_thread():
         for _ in range(trials):
-            gold, items = world.gold(ITEMS, rng), rng.normal(0, ITEM, ITEMS)
+            gold = world.gold(ITEMS, rng)
+            items = world.effects(gold, ITEM, rng)
             one, twin, better = (
                 system(world, gold, items, rng.normal(skill, spread, seeds), rng)
                 for skill in (SKILL, SKILL, SKILL + ADVANTAGE)
             )
             term, lead = one.seeds[0], better.minus(one)
-            plain = replace(one, seeds=np.array([term, term, term * term / (seeds - 1)]))
+            plain = replace(one, seeds=np.array([term, term, term * term / max(seeds - 1, 1)]))
             covered = [low <= truth <= high for low, high in (one.interval(), plain.interval())]
             found = lead.p_value() < ALPHA and lead.value > 0
             outcomes.append((*covered, one.minus(twin).p_value() < ALPHA, found, lead.value))
@@ -104,11 +171,21 @@ def setting(number: int, name: str, seeds: int, variance: str, trials: int) -> s
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000, help="for each setting")
-    trials = parser.parse_args().trials
+    parser.add_argument("--only", default="", metavar="REGEX", help="the metrics to run")
+    parser.add_argument("--seeds", type=int, nargs="+", choices=(1, *SEEDS), default=(1, *SEEDS))
+    parser.add_argument("--jobs", type=int, default=-1)
+    given = parser.parse_args()
     print("| metric | seeds | seed variance | coverage | plain formula | false wins | power | for a gap of |")
     print("| --- | --: | --- | --: | --: | --: | --: | --: |")
-    settings = enumerate(product(WORLDS, SEEDS, SEED_SPREADS))
-    for row in Parallel(-1, return_as="generator")(delayed(setting)(n, *s, trials) for n, s in settings):
+    # A setting's number seeds it, so it gives the same figures whichever others are run.
+    settings = [
+        delayed(setting)(number, name, seeds, variance, given.trials)
+        for number, (name, seeds, variance) in enumerate(
+            [*product(WORLDS, SEEDS, SEED_SPREADS), *product(WORLDS, [1], ["none"])]
+        )
+        if re.search(given.only, name) and seeds in given.seeds
+    ]
+    for row in Parallel(given.jobs, return_as="generator")(settings):
         print(row, flush=True)
 
 
