@@ -75,7 +75,9 @@ def test_each_form_as_gold_and_as_a_run(tmp_path, form, listed):
         if gold == "a set a line":
             run_suffix, run_text = FORMS[gold](RUN)
         folder = gold_of(tmp_path / side, {f"g.{suffix}": text}, **listed)
-        assert found(scored(tmp_path / side, {f"t.{run_suffix}": run_text}, folder, verify=True)) == expected()
+        assert (
+            found(scored(tmp_path / side, {f"t.{run_suffix}": run_text}, folder, verify=True)) == expected()
+        )
 
 
 def test_gold_files_whose_columns_are_in_different_orders(tmp_path):
@@ -98,7 +100,9 @@ def test_vectors_are_in_doubt_until_their_order_is_told(tmp_path):
     files, run = {"g.jsonl": in_records(GOLD)[1]}, np.array(flags(RUN))
     unsure = scorer.score(run, gold_of(tmp_path / "a", files))
     assert (unsure.tasks["t"].status, codes(unsure, "warning")[0]) == ("provisional", "uncertain-reading")
-    assert found(scorer.score(run, gold_of(tmp_path / "b", files, labels=LABELS, numbered=True))) == expected()
+    assert (
+        found(scorer.score(run, gold_of(tmp_path / "b", files, labels=LABELS, numbered=True))) == expected()
+    )
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,10 @@ def test_a_template_follows_the_run_layout(kind, layout, tmp_path, monkeypatch):
 
 
 TRUTH, ANSWERS = "aabbabab" * 3, "abbbaaab" * 3  # three in four are right
-OWN = "def score(gold, predicted):\n    print(gold)\n    return sum(map(str.__eq__, gold, predicted)) / len(gold)\n"
+OWN = """def score(gold, predicted):
+    print(gold)
+    return sum(map(str.__eq__, gold, predicted)) / len(gold)
+"""
 RUN = {"t.tsv": table(enumerate(ANSWERS))}
 
 
@@ -101,7 +104,9 @@ def with_code(folder, code=OWN, file="own.py"):
 
 def test_an_own_metric_gets_the_interval_and_the_test_of_its_built_in_twin(tmp_path):
     own, twin = with_code(tmp_path / "own"), labelled(tmp_path / "twin", TRUTH)
-    results = [as_json(write(tmp_path / "a", RUN), "--gold", g, "--allow-code")["tasks"]["t"] for g in (own, twin)]
+    results = [
+        as_json(write(tmp_path / "a", RUN), "--gold", g, "--allow-code")["tasks"]["t"] for g in (own, twin)
+    ]
     assert (results[0]["score"], results[0]["ci"]) == (3 / 4, pytest.approx(results[1]["ci"]))
     tests = [scorer.compare(list(ANSWERS), ["a"] * 24, g, allow_code=True).tasks["t"] for g in (own, twin)]
     assert tests[0].p == pytest.approx(tests[1].p)

@@ -44,7 +44,9 @@ FORMS = {
 
 
 def gold_of(folder, form="lists.jsonl", metric="entity_micro_f1", **keys):
-    return suite(folder, {form: FORMS[form](GOLD)}, t={"kind": "spans", "gold": form, "metric": metric, **keys})
+    return suite(
+        folder, {form: FORMS[form](GOLD)}, t={"kind": "spans", "gold": form, "metric": metric, **keys}
+    )
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -58,7 +60,10 @@ def test_each_form_as_gold_and_as_a_run(tmp_path, form):
 
 @pytest.mark.parametrize(
     "spell",
-    [lambda spans: [[a, b] for a, b, _ in spans], lambda spans: [n for a, b, _ in spans for n in range(a, b)]],
+    [
+        lambda spans: [[a, b] for a, b, _ in spans],
+        lambda spans: [n for a, b, _ in spans for n in range(a, b)],
+    ],
     ids=["pairs", "positions"],
 )
 def test_spans_without_types(tmp_path, spell):
@@ -89,7 +94,9 @@ FOUND = [[(0, 7, "per"), (9, 12, "per"), (13, 16, "per")], [(4, 8, "per")], []] 
 
 
 def for_tagging(folder, text, **options):
-    gold = suite(folder, {"g.conll": CONLL}, t={"kind": "tagging", "gold": "g.conll", "metric": "entity_micro_f1"})
+    gold = suite(
+        folder, {"g.conll": CONLL}, t={"kind": "tagging", "gold": "g.conll", "metric": "entity_micro_f1"}
+    )
     return scored(folder, {"t.jsonl": text}, gold, verify=True, **options)
 
 
@@ -137,7 +144,9 @@ TAGS = [["B-per", "I-per", "O", "B-per", "B-per"], ["O", "B-per"], ["O"]]  # as 
     ],
 )
 def test_the_golds_spans_beside_the_predictions_are_not_scored(tmp_path, fields, options, score):
-    found = [{"text": text} | {name: side[n] for name, side in fields.items()} for n, text in enumerate(SENTENCES)]
+    found = [
+        {"text": text} | {name: side[n] for name, side in fields.items()} for n, text in enumerate(SENTENCES)
+    ]
     result = for_tagging(tmp_path, lines(found), **options)
     assert result.tasks["t"].score == score, result.problems
 

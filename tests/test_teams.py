@@ -17,10 +17,17 @@ def board(folder, files, *options, gold=None, **keys):
 
 
 def rows(found, *keys, task="t"):
-    return [tuple(round(r[k], 9) if type(r[k]) is float else r[k] for k in keys) for r in found["tasks"][task]]
+    return [
+        tuple(round(r[k], 9) if type(r[k]) is float else r[k] for k in keys) for r in found["tasks"][task]
+    ]
 
 
-RUNS = {"a/run2.tsv": right(12), "a/run10.tsv": right(18), "b/run1.tsv": right(17), "b/primary.tsv": right(14)}
+RUNS = {
+    "a/run2.tsv": right(12),
+    "a/run10.tsv": right(18),
+    "b/run1.tsv": right(17),
+    "b/primary.tsv": right(14),
+}
 
 
 @pytest.mark.parametrize(
@@ -40,13 +47,19 @@ def test_combine(tmp_path, combine, expected):
 def test_a_picked_run_has_its_own_interval_and_says_how_it_was_picked(tmp_path):
     gold = labelled(tmp_path, TRUTH, combine="best")
     several, alone = write(tmp_path, RUNS) / "a", write(tmp_path / "alone", {"t.tsv": right(18)})
-    assert as_json(several, "--gold", gold)["tasks"]["t"]["ci"] == as_json(alone, "--gold", gold)["tasks"]["t"]["ci"]
+    assert (
+        as_json(several, "--gold", gold)["tasks"]["t"]["ci"]
+        == as_json(alone, "--gold", gold)["tasks"]["t"]["ci"]
+    )
     assert "on the test set" in " ".join(cli(several, "--gold", gold).output.split())
 
 
 def test_the_best_error_is_the_lowest(tmp_path):
     files = {f"run{n}.tsv": table(enumerate([1 + n, 2 + n, 3 + n])) for n in (1, 2)}
-    assert scored(tmp_path, files, labelled(tmp_path, [1, 2, 3], metric="mae", combine="best")).tasks["t"].score == 1
+    assert (
+        scored(tmp_path, files, labelled(tmp_path, [1, 2, 3], metric="mae", combine="best")).tasks["t"].score
+        == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -60,7 +73,9 @@ def test_a_broken_run_spoils_only_what_rests_on_it(tmp_path, combine, scores):
 @pytest.mark.parametrize("combine", ["mean", "best", "primary", "each"])
 def test_more_than_max_runs_is_an_error(tmp_path, combine):
     files = {f"run{n}.tsv": right(12 + n) for n in range(3)}
-    results = [scored(tmp_path, files, labelled(tmp_path, TRUTH, combine=combine, max_runs=n)) for n in (3, 2)]
+    results = [
+        scored(tmp_path, files, labelled(tmp_path, TRUTH, combine=combine, max_runs=n)) for n in (3, 2)
+    ]
     assert [(r.tasks["t"].status, len(codes(r))) for r in results] == [("official", 0), ("invalid", 1)]
 
 
@@ -87,16 +102,30 @@ def test_the_roster(tmp_path):
     ]
     assert "e" not in found["teams"]
     for page in ("index.html", "leaderboard.md", "leaderboard.tex", "leaderboard.csv"):
-        assert all(word in (tmp_path / "site" / page).read_text("utf-8") for word in ("Team Á", "closed")), page
+        assert all(word in (tmp_path / "site" / page).read_text("utf-8") for word in ("Team Á", "closed")), (
+            page
+        )
 
 
 @pytest.mark.parametrize(
     ("roster", "words"),
-    [("[a]\nwithdrawn = 'yes'", "withdrawn"), ("[a]\ntrak = 'x'", "track"), ("a = 1", "table"), ("[a", "teams.toml")],
+    [
+        ("[a]\nwithdrawn = 'yes'", "withdrawn"),
+        ("[a]\ntrak = 'x'", "track"),
+        ("a = 1", "table"),
+        ("[a", "teams.toml"),
+    ],
 )
 def test_a_broken_roster(tmp_path, roster, words):
     write(tmp_path, {"teams.toml": roster, "teams/a.tsv": right(18)})
-    options = ["--gold", labelled(tmp_path, TRUTH), "--out", tmp_path / "site", "--teams", tmp_path / "teams.toml"]
+    options = [
+        "--gold",
+        labelled(tmp_path, TRUTH),
+        "--out",
+        tmp_path / "site",
+        "--teams",
+        tmp_path / "teams.toml",
+    ]
     done = cli("leaderboard", tmp_path / "teams", *options)
     assert (done.exit_code, words in done.stderr) == (2, True)
 
@@ -106,11 +135,20 @@ def test_a_broken_roster(tmp_path, roster, words):
     [
         (
             "{team}_{task}_{run}.tsv",
-            {"my_lab_NLI_1.tsv": 12, "my_lab_rte_2.tsv": 16, "my_lab_hard_nli_1.tsv": 20, "x_nli_1.tsv.bak": 20},
+            {
+                "my_lab_NLI_1.tsv": 12,
+                "my_lab_rte_2.tsv": 16,
+                "my_lab_hard_nli_1.tsv": 20,
+                "x_nli_1.tsv.bak": 20,
+            },
             [("my_lab", None, 0.7)],
         ),
         ("{task}/{system} (*).tsv", {"nli/a (final).tsv": 18, "nli/b.tsv": 20}, [("a", None, 0.9)]),
-        ("{team}/dev/{task}-epoch{run}.tsv", {"a/dev/nli-epoch1.tsv": 12, "a/dev/nli-epoch2.tsv": 16}, [("a", None, 0.7)]),
+        (
+            "{team}/dev/{task}-epoch{run}.tsv",
+            {"a/dev/nli-epoch1.tsv": 12, "a/dev/nli-epoch2.tsv": 16},
+            [("a", None, 0.7)],
+        ),
         (
             "{team}/{task}/seed{run}/checkpoint-{step}/p.tsv",
             {f"a/nli/seed{s}/checkpoint-{n}/p.tsv": n + 2 * s for s in (1, 2) for n in (9, 15)},
@@ -121,7 +159,12 @@ def test_a_broken_roster(tmp_path, roster, words):
 def test_a_pattern_says_what_each_part_of_a_path_is(tmp_path, pattern, files, expected):
     keys = {"kind": "classification", "gold": "g.tsv", "metric": "accuracy"}
     files = {name: right(count) for name, count in files.items()}
-    gold = suite(tmp_path, {"g.tsv": table(enumerate(TRUTH), "id\tlabel")}, nli=keys | {"aliases": ["rte"]}, hard_nli=keys)
+    gold = suite(
+        tmp_path,
+        {"g.tsv": table(enumerate(TRUTH), "id\tlabel")},
+        nli=keys | {"aliases": ["rte"]},
+        hard_nli=keys,
+    )
     found = board(tmp_path, files, "--pattern", pattern, gold=gold)
     assert rows(found, "team", "step", "score", task="nli") == expected
     assert set(rows(found, "status", task="nli")) == {("official",)}
@@ -129,4 +172,7 @@ def test_a_pattern_says_what_each_part_of_a_path_is(tmp_path, pattern, files, ex
 
 def test_two_files_that_a_pattern_calls_one_run_are_an_error(tmp_path):
     files = {"t-old.tsv": right(12), "t-new.tsv": right(18)}
-    assert scored(tmp_path, files, labelled(tmp_path, TRUTH), pattern="{task}-*.tsv").tasks["t"].status == "invalid"
+    assert (
+        scored(tmp_path, files, labelled(tmp_path, TRUTH), pattern="{task}-*.tsv").tasks["t"].status
+        == "invalid"
+    )

@@ -168,7 +168,9 @@ def _check_unreadable(possible: list[Candidate], fitting: list[Candidate], quest
 def _readings(fitting: list[Candidate], places: Ints, expected: Expected) -> list[Reading[Candidate]]:
     """Without the columns that a better name, or the gold itself, rules out."""
     best = fitting[0]
-    if best.rank >= Rank.OWN:
+    if best.rank == Rank.OWN and not expected.column and expected.is_gold(best.cells, places):
+        fitting = [c for c in fitting if c is best or c.varies or c.rank >= best.rank]
+    elif best.rank >= Rank.OWN:
         fitting = [c for c in fitting if c.rank >= Rank.NAMED and (c.varies or c.rank >= best.rank)]
     elif best.rank == Rank.NAMED:
         fitting = [c for c in fitting if c is best or c.varies or names.is_an_answer(c.name)]

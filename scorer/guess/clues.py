@@ -22,6 +22,7 @@ class GoldClues:
     format_1: bool = False  # which took another column where `column` was missing, and the last of several
     holds_a_run: bool = False  # the same file is handed in as the predictions
     blanks_are_items: bool = False
+    label_sets: bool = True  # where values are lists, columns of 0 and 1 may be one for each label
 
     def declared_column(self, sheet: Sheet, stand_in: bool) -> int | None:
         """`stand_in` says whether the file has one column that plainly holds the labels."""

@@ -15,6 +15,8 @@ from scorer.guess.clues import GOLD_COLUMN, GoldClues, is_mark
 from scorer.problems import Log, counted, suggestion
 from scorer.readings import Question, Reading, setting
 
+_FEW = 10  # values, which may all differ by chance
+
 
 def propose(document: Document, told: Layout, clues: GoldClues, form: Form, log: Log) -> Layout:
     layout = shape(document, told, clues, form, log)
@@ -33,7 +35,7 @@ def shape(document: Document, told: Layout, clues: GoldClues, form: Form, log: L
         return told
     layout = container.opened(document, told, "gold_layout", log)
     if layout.separator is None:
-        layout = replace(layout, separator=_separator(document, layout, clues, form))
+        layout = replace(layout, separator=_separator(document, layout, clues, form, log))
     grid = delimited.rows(document, layout, form)
     remarks = [
         row
@@ -76,7 +78,7 @@ def blank_lines(document: Document, layout: Layout, form: Form) -> int:
     return int(((spaced.lines > sheet.lines[0]) & (spaced.lines < sheet.lines[-1])).sum()) + 2 - len(sheet)
 
 
-def _separator(document: Document, layout: Layout, clues: GoldClues, form: Form) -> str:
+def _separator(document: Document, layout: Layout, clues: GoldClues, form: Form, log: Log) -> str:
     """A label may hold a space or a comma, so a separator needs more for it than that lines have it."""
     found, lines = container.separator(document, layout), delimited.head(document, layout)
     told_columns = (
@@ -97,6 +99,8 @@ def _separator(document: Document, layout: Layout, clues: GoldClues, form: Form)
     decimal_commas = (
         found == "," and all(map(is_number, lines[1:])) and "," not in lines[0].strip("0123456789,-+")
     )
+    if decimal_commas and not (form == "list" and clues.labels):
+        container.doubt_decimal_commas(lines, "gold_layout", "--gold-column", log)
     joined_labels = form == "list" and len(rows[0]) < max(map(len, rows)) and '"' not in "".join(lines)
     return (
         NO_SEPARATOR
@@ -113,15 +117,16 @@ def _id_column(sheet: Sheet, free: list[int], clues: GoldClues) -> int | None:
         named = [column for column in (sheet.named("id"), sheet.named("idx")) if column in free]
         unique = [c for c in sheet.having("id") + sheet.having("index") if c in free and is_unique(c)]
         return next(iter(named + unique), None)
-    first = sheet.columns[0]
-    if 0 not in free or len(sheet.columns) == 1 or len(set(first)) <= 0.9 * len(first):
-        return None
-    return (
-        0
-        if all(map(is_code, sample(first)))
-        or (len(sheet.columns) == 2 and is_unique(0) and not is_prose(sheet.columns[1]))
-        else None
-    )
+    first, width = sheet.columns[0], len(sheet.columns)
+    may_be_first = 0 in free and width > 1 and len(set(first)) > 0.9 * len(first)
+    if may_be_first and all(map(is_code, sample(first))):
+        return 0
+    # Whole numbers that all differ are ids only beside a column that could be the labels.
+    labelled = len(free) < width or any(_holds_labels(sheet.columns[c]) for c in free)
+    later = [c for c in free if c and len(sheet) > _FEW and is_unique(c) and labelled]
+    if codes := [c for c in later if all(map(is_code, sample(sheet.columns[c])))]:
+        return codes[0]
+    return 0 if may_be_first and width == 2 and is_unique(0) and not is_prose(sheet.columns[1]) else None
 
 
 def _label(
@@ -137,6 +142,7 @@ def _label(
     ]
     if (
         form == "list"
+        and clues.label_sets
         and sheet.names
         and len(flags) > 1
         and sheet.named("label") is None
@@ -177,8 +183,19 @@ def _readings(sheet: Sheet, named: list[int], free: list[int], clues: GoldClues)
         ranks = dict.fromkeys(
             listed or [c for c in possible if len(set(sheet.columns[c])) > 1] or possible, 0
         )
+        if not clues.format_1 and len(ranks) == 1 and _may_be_a_confidence(sheet, *ranks):
+            others = [c for c in free if sheet.role(c) == "unknown" and _holds_labels(sheet.columns[c])]
+            numbers = [c for c in others if all(map(is_number, sample(sheet.columns[c])))]
+            ranks = {c: -1 for c in numbers if len(set(sheet.columns[c])) > 1} | ranks
     distinct = {tuple(sheet.columns[c]): c for c in ranks}
     return [Reading(c, f"column {sheet.titles([c])}", ranks[c]) for c in distinct.values()]
+
+
+def _may_be_a_confidence(sheet: Sheet, column: int) -> bool:
+    cells = sample(sheet.columns[column])
+    return sheet.role(column) == "score" and sum(cell[:2] in ("0.", "0,") for cell in cells) > 0.9 * len(
+        cells
+    )
 
 
 def _holds_labels(cells: list[str]) -> bool:
@@ -186,5 +203,5 @@ def _holds_labels(cells: list[str]) -> bool:
     some = [cell for cell in sample(cells) if not is_mark(cell)]
     if len(some) < len(sample(cells)) / 2 or is_prose(some):
         return False
-    unique = len(set(cells)) == len(cells) > 10
+    unique = len(set(cells)) == len(cells) > _FEW
     return not unique or all(lists.is_list(cell) or (is_number(cell) and not is_code(cell)) for cell in some)

@@ -15,7 +15,7 @@ from scorer.columns import reader
 from scorer.columns.layout import Layout
 from scorer.columns.roles import name_words
 from scorer.columns.sheet import Sheet, is_code, sample
-from scorer.problems import Log
+from scorer.problems import Log, quoted
 from scorer.readings import Question, Reading, setting
 
 _REMEDY = setting("run_layout.id=COLUMN for ids", "run_layout.id=false for the test set's order")
@@ -35,12 +35,15 @@ def propose(layout: Layout, sheet: Sheet, expected: Expected, log: Log) -> Layou
         return layout
     free = [told] if told is not None else _free(layout, sheet, expected)
     for plain in free:
-        if _is_named_id(sheet, plain, gold) and sheet.columns[plain] == gold.keys:
+        if gold.has_keys and _is_named_id(sheet, plain, gold) and sheet.columns[plain] == gold.keys:
             return layout.filled(id=reader.name_of(plain, sheet))
     column, how = _by_another_column(sheet, free, gold)
     if column is None:
         column = _column(sheet, free, gold, log) if told is None else told
-        how = {} if column is None else _how(sheet, column, told is not None, gold, log)
+        if column is not None and (name := _shuffled_numbers(sheet, column, gold, log)):
+            how = {"joins_on": name}
+        elif column is not None:
+            how = _how(sheet, column, told is not None, gold, log)
     return replace(layout.filled(id=reader.name_of(column, sheet)), **how)
 
 
@@ -88,6 +91,24 @@ def _by_another_column(sheet: Sheet, free: list[int], gold: Items) -> tuple[int 
                     continue
                 return column, {"joins_on": name}
     return None, {}
+
+
+def _shuffled_numbers(sheet: Sheet, column: int, gold: Items, log: Log) -> str | None:
+    """A gold with no ids may have its row numbers, out of order, in a column that the run's is a copy of."""
+    cells = sheet.columns[column]
+    for name in () if gold.has_keys else gold.other_ids:
+        theirs = gold.keyed_by(name).keys
+        if _is_counter(theirs) or set(cells) != set(theirs):
+            continue
+        if cells != theirs:
+            remedy = setting(f"gold_layout.id={name}", "run_layout.id=false for the test set's order")
+            question = Question(f"column {sheet.titles([column])}", remedy, sheet.line(0))
+            if _is_counter(cells):
+                question.doubt("row numbers", f"the gold's {quoted(name)}", log)
+                return None
+            question.doubt(f"the gold's {quoted(name)}", "row numbers", log)
+        return name
+    return None
 
 
 def _column(sheet: Sheet, free: list[int], gold: Items, log: Log) -> int | None:

@@ -1,6 +1,5 @@
 """The layout of a run that has a row for each item."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,10 +12,7 @@ from scorer.columns.grid import Grid
 from scorer.columns.layout import LINE, NO_SEPARATOR, Form, Layout
 from scorer.columns.sheet import sample, unquoted
 from scorer.guess import answers, container, ids, run_header
-from scorer.problems import Log, quoted
-from scorer.readings import Question, setting
-
-_TWO_WHOLE_NUMBERS = re.compile(r"-?\d{1,2},(0|[1-9]\d?)")
+from scorer.problems import Log
 
 
 def propose(document: Document, told: Layout, expected: Expected, form: Form, log: Log) -> Layout:
@@ -79,9 +75,8 @@ def _separator(document: Document, layout: Layout, expected: Expected, log: Log)
     first_cells = [line.partition(separator)[0] for line in lines]
     if not expected.coder.accepts(cut[0]) or ids.looks_like_keys(first_cells, expected.items):
         return separator
-    if expected.coder.numeric and all(map(_TWO_WHOLE_NUMBERS.fullmatch, lines)):
-        remedy = setting(f"run_layout.separator={NO_SEPARATOR}", "run_layout.separator=, and --column")
-        Question(quoted(lines[0]), remedy).doubt("one number with a decimal comma", "two columns", log)
+    if expected.coder.numeric:
+        container.doubt_decimal_commas(lines, "run_layout", "--column", log)
     return NO_SEPARATOR
 
 

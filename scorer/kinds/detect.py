@@ -80,11 +80,8 @@ def tasks_in(
         return both
     if given or is_spans:
         return [Detected("spans" if is_spans else next(iter(kinds)))]
-    return [
-        Detected(
-            _of_values(_labels(document, told, "value" if "multilabel" not in kinds else None), kinds, log)
-        )
-    ]
+    cells = _labels(document, told, None if "multilabel" in kinds else "value", "classification" not in kinds)
+    return [Detected(_of_values(cells, kinds, log))]
 
 
 def _assin(document: Document, told: Layout, kinds: Collection[str]) -> list[Detected]:
@@ -96,10 +93,10 @@ def _assin(document: Document, told: Layout, kinds: Collection[str]) -> list[Det
     return [Detected(kind, suffix, column) for suffix, (kind, column) in _ASSIN.items() if kind in kinds]
 
 
-def _labels(document: Document, told: Layout, form: Form | None) -> list[str]:
+def _labels(document: Document, told: Layout, form: Form | None, label_sets: bool = False) -> list[str]:
     """With their lists as they are written, where JSON has any."""
     form = form or ("list" if document.tree or isinstance(told.label, tuple) else "value")
-    layout = gold_table.propose(document, told, GoldClues(), form, Log())
+    layout = gold_table.propose(document, told, GoldClues(label_sets=label_sets), form, Log())
     return [cell.strip() for cell in reader.read(document, layout, form).labels if not is_mark(cell)]
 
 
