@@ -120,3 +120,18 @@ def test_faults(tmp_path, run, code):
 def test_a_lone_file_of_lists_is_taken_for_label_sets(tmp_path):
     gold = write(tmp_path, {"t.jsonl": in_records(GOLD)[1]}) / "t.jsonl"
     assert found(scorer.score(RUN, gold, keys={"report": ['binary_f1(positive="joy")']})) == expected()
+
+
+@pytest.mark.parametrize("listed", [{}, {"labels": LABELS}], ids=["found", "listed"])
+@pytest.mark.parametrize("cell", ["", "n/a", "2"])
+def test_a_bad_cell_does_not_cost_the_gold_a_label(tmp_path, cell, listed):
+    files = {"g.csv": in_columns(LABELS)(GOLD)[1].replace("i0,1", f"i0,{cell}")}
+    with pytest.raises(scorer.ScorerError, match="column 'joy', expected 0 or 1"):
+        scorer.score(RUN, gold_of(tmp_path, files, **listed))
+
+
+@pytest.mark.parametrize("ids", [[], ["id"]])
+def test_a_header_may_start_with_the_labels(tmp_path, ids):
+    rows = [row + [key] * len(ids) for row, key in zip(flags(RUN), IDS, strict=True)]
+    files, gold = {"t.tsv": table(rows, "\t".join(LABELS + ids))}, {"g.jsonl": in_records(GOLD)[1]}
+    assert found(scored(tmp_path, files, gold_of(tmp_path, gold))) == expected()

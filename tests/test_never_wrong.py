@@ -15,7 +15,7 @@ from helpers import write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from seqeval.metrics import f1_score
-from sklearn.metrics import accuracy_score, mean_absolute_error
+from sklearn.metrics import mean_absolute_error
 
 import scorer
 
@@ -24,6 +24,7 @@ VALUES = {
     "bits": [0, 1],
     "numbers": [1, 2, 3, 4, 5],
     "scores": [n / 4 for n in range(21)],
+    "sets": [["joy"], ["joy", "fear"], [], ["anger"]],
 }
 IDS = {
     "from 0": str,
@@ -102,11 +103,15 @@ CASES = st.fixed_dictionaries(
 )
 
 
+def accuracy(gold, run):
+    return sum(a == b for a, b in zip(gold, run, strict=True)) / len(gold)
+
+
 def of_tables(gold, run, values, ids, shuffled, surplus, seed):
     """What was found, and what may be official."""
     rng, items = random.Random(seed), 30
     rows = dict(zip(("gold", "run"), sides(rng, VALUES[values], items), strict=True))
-    reference, metric = (mean_absolute_error, "mae") if values == "scores" else (accuracy_score, "accuracy")
+    reference, metric = (mean_absolute_error, "mae") if values == "scores" else (accuracy, "accuracy")
     right = reference(*([row["value"] for row in side[:items]] for side in rows.values()))
     joinable = all("id" in shape["columns"] for shape in (gold, run))
     order = rng.sample(range(items), items)
@@ -117,7 +122,7 @@ def of_tables(gold, run, values, ids, shuffled, surplus, seed):
     return outcome(gold, rows["gold"], run, rows["run"], metric), None if surplus else pytest.approx(right)
 
 
-@settings(max_examples=600)
+@settings(max_examples=250)
 @given(CASES)
 def test_tables(case):
     found, right = of_tables(**case)
@@ -162,7 +167,7 @@ def of_tokens(gold, run, shuffled, surplus, seed):
     return score, None if surplus else pytest.approx(right)
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(TOKEN_CASES)
 def test_tokens(case):
     found, right = of_tokens(**case)

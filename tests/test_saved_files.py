@@ -111,3 +111,14 @@ def test_conllu_may_start_with_an_empty_node(tmp_path, suffix):
     gold = suite(tmp_path, {f"g.{suffix}": conllu("B-loc")}, t=keys)
     task = scored(tmp_path, {f"t.{suffix}": conllu("O")}, gold).tasks["t"]
     assert (task.status, task.score) == ("official", pytest.approx(2 / 3))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_worksheet_of_notes_is_passed_over(tmp_path, order):
+    notes = pd.DataFrame({"About this file": ["Exported on a Monday"]})
+    for name, values in (("g.xlsx", TRUTH), ("p.xlsx", ANSWERS)):
+        with pd.ExcelWriter(tmp_path / name) as book:
+            for title, sheet in [("Data", frame(values)), ("Notes", notes)][::order]:
+                sheet.to_excel(book, sheet_name=title, index=False)
+    task = scorer.score(tmp_path / "p.xlsx", tmp_path / "g.xlsx", metric="accuracy").tasks["g"]
+    assert (task.status, task.score) == ("official", 3 / 4)

@@ -3,7 +3,9 @@
 import json
 
 import pytest
-from helpers import codes, problem, scored, suite, table
+from helpers import codes, problem, scored, suite, table, write
+
+import scorer
 
 # The emoji is one code point, and the third text starts with a space.
 TEXTS = ["Ana Ban left Split", "😀 Rome is old", " Bank of Oslo", "nothing here"]
@@ -155,3 +157,10 @@ def test_records_without_texts_whose_ids_are_out_of_order_are_in_doubt(tmp_path)
     text = lines({"id": key, "spans": [[0, 2, "loc"]] * (key == "s2")} for key in ("s1", "s0", "s2"))
     assert for_tagging(tmp_path, text).tasks["t"].status == "provisional"
     assert for_tagging(tmp_path, text, keys={"run_layout": {"id": False}}).tasks["t"].status == "official"
+
+
+def test_a_gold_span_beyond_its_text_is_the_golds_fault(tmp_path):
+    gold = write(gold_of(tmp_path), {"lists.jsonl": FORMS["lists.jsonl"]([*GOLD[:3], [(8, 13, "loc")]])})
+    with pytest.raises(scorer.ScorerError, match=r"lists\.jsonl:4.*ends at 13"):
+        scorer.score(RUN, gold)
+    assert scorer.score(RUN, gold, keys={"check_text": False}).tasks["t"].score == 2 * 2 / (6 + 4)

@@ -59,15 +59,16 @@ def outcome(folder, gold, run, *options):
             "--gold-column toxic",
             3 / 4,
         ),
+        (GOLD.replace("\ta", "\ta.", 1), RUN, """--set labels=["a","b"] --set label_map={"a."="a"}""", 3 / 4),
         # The run's ids could be the gold's, or its row numbers.
         (columns("qid\tlabel", BACKWARDS, TRUTH[::-1]), RUN, "--set gold_layout.id=qid", 3 / 4),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_the_option_that_a_doubt_names_settles_it(tmp_path, gold, run, options, score):
     status, _, said = outcome(tmp_path, gold, run)
     assert status != "official"
-    assert " ".join(options.split()[: 1 + options.startswith("--set")]) in said
+    assert options.removeprefix("--set ").replace("=", " ").split()[0] in said
     assert outcome(tmp_path, gold, run, *options.split())[:2] == ("official", score)
 
 

@@ -9,20 +9,33 @@ from scorer.columns.layout import NO_SEPARATOR, WHITESPACE, Layout
 from scorer.problems import Log, quoted
 from scorer.readings import Question, Reading, setting
 
+_NOTE_LINES = 30
 _TWO_WHOLE_NUMBERS = re.compile(r"-?\d{1,2},(0|[1-9]\d?)")
 
 
 def opened(document: Document, told: Layout, key: str, log: Log) -> Layout:
     """With all that the file itself says. `key` is the layout's name in suite.toml."""
     if document.worksheets and told.worksheet is None:
-        readings = [Reading(name, quoted(name), -at) for at, name in enumerate(document.worksheets)]
-        Question("the worksheet", setting(f"{key}.worksheet=NAME")).settle(readings, log)
+        names = list(document.worksheets)
+        tables = [name for name in names if not _is_a_note(document.worksheets[name])] or names
+        readings = [Reading(name, quoted(name), -at) for at, name in enumerate(tables)]
+        chosen = Question("the worksheet", setting(f"{key}.worksheet=NAME")).settle(readings, log)
+        if len(tables) < len(names):
+            log.add("adapted", f"Read the worksheet {quoted(chosen)}.")
+            told = told.filled(worksheet=chosen)
     if document.worksheets:
         return told.filled(separator="\t")
     text = document.text
     if text[:4].lower() == "sep=" and text[5:6] == "\n" and text[4] in "\t;,|":  # a hint for Excel
         return told.filled(separator=text[4], skip=1)
     return told
+
+
+def _is_a_note(text: str) -> bool:
+    """A few sentences in one column."""
+    lines = [line.strip() for line in text[:20_000].splitlines() if line.strip()]
+    wordy = sum(len(line.split()) > 2 and not lists.is_list(line) for line in lines) > len(lines) / 2
+    return wordy and len(set(lines)) == len(lines) <= _NOTE_LINES and not any("\t" in line for line in lines)
 
 
 def separator(document: Document, layout: Layout) -> str:

@@ -137,9 +137,7 @@ def _label(
         return reader.name_of(declared, sheet)
     free = [c for c in free if c != sheet.named("slice")]
     named = [c for c in sheet.having("gold", "label", "score") if c in free]
-    flags = [
-        c for c in free if {cell.strip().lower() for cell in set(sheet.columns[c])} <= reader.FLAGS.keys()
-    ]
+    flags = [c for c in free if _holds_flags(sheet.columns[c])]
     if (
         form == "list"
         and clues.label_sets
@@ -148,7 +146,7 @@ def _label(
         and sheet.named("label") is None
         and sheet.named("labels") is None
     ):
-        flags = [c for c in flags if not clues.labels or sheet.names[c] in clues.labels]
+        flags = [c for c in free if sheet.names[c] in clues.labels] if clues.labels else flags
         log.add("assumed", f"The gold has a column of 0 and 1 for each label: {sheet.titles(flags)}.")
         return tuple(reader.name_of(c, sheet) or 1 for c in flags)
     hint = suggestion("label", sheet.names or ()).strip() if not named else ""
@@ -189,6 +187,12 @@ def _readings(sheet: Sheet, named: list[int], free: list[int], clues: GoldClues)
             ranks = {c: -1 for c in numbers if len(set(sheet.columns[c])) > 1} | ranks
     distinct = {tuple(sheet.columns[c]): c for c in ranks}
     return [Reading(c, f"column {sheet.titles([c])}", ranks[c]) for c in distinct.values()]
+
+
+def _holds_flags(cells: list[str]) -> bool:
+    """Mostly, so that a bad cell is an error and does not cost the task a label."""
+    filled = [cell.strip().lower() for cell in sample(cells) if cell.strip()]
+    return sum(cell in reader.FLAGS for cell in filled) > 0.8 * len(filled)
 
 
 def _may_be_a_confidence(sheet: Sheet, column: int) -> bool:

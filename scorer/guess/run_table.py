@@ -54,10 +54,19 @@ def shape(document: Document, told: Layout, expected: Expected, form: Form, log:
         log.add("adapted", "Passed over the lines that start with #.", comments[0])
         layout = replace(layout, comment_lines=comments)
         grid = delimited.rows(document, layout, form)
+    if form == "list" and _has_a_column_for_each_label(grid, is_data):
+        layout = layout.filled(header=True)
     blanks = document.text.count("\n", 0, -1) + 1 - len(grid) if grid.usual_width == 1 else 0
     size = len(gold) - blanks if len(gold) - blanks <= len(grid) < len(gold) else len(gold)
     clues = run_header.Clues(size, is_data, (expected.column, gold.label_name, gold.id_name))
     return _with_blanks(document, run_header.with_header(layout, grid, clues, log), len(gold), form)
+
+
+def _has_a_column_for_each_label(grid: Grid, is_data: Callable[[str], bool]) -> bool:
+    """Its header has labels, which elsewhere mark a row of data."""
+    pairs = zip(grid.row(0), grid.row(min(1, len(grid) - 1)), strict=False)
+    flags = reader.FLAGS
+    return sum(is_data(a) and a.lower() not in flags and b.lower() in flags for a, b in pairs) > 1
 
 
 def _separator(document: Document, layout: Layout, expected: Expected, log: Log) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -30,6 +31,7 @@ def found_in(cells: Sequence[str], log: Log, marks: bool = True) -> tuple[str, .
     for same in [same for same in spellings.values() if same[1:]][:_REPORTED]:
         Question(f"the gold's {listed(same)}", setting("'labels=[…]'")).doubt("one label", "several", log)
     labels = [same[0] for same in spellings.values() if same[0]]
+    _doubt_lookalikes(labels, log)
     for mark in _marks(labels) if marks else ():
         if counts[mark] < len(cells) / 3:
             question = Question(f"the gold's {quoted(mark)}", _NO_LABEL % mark)
@@ -37,6 +39,18 @@ def found_in(cells: Sequence[str], log: Log, marks: bool = True) -> tuple[str, .
     if all(map(is_number, labels)) and not any("," in label for label in labels):
         return tuple(sorted(labels, key=lambda label: (float(label.strip("[]").replace("−", "-")), label)))
     return tuple(sorted(labels, key=lambda label: label.zfill(20) if label.isdecimal() else label))
+
+
+def _doubt_lookalikes(labels: list[str], log: Log) -> None:
+    """Such as `yes` beside `yes.`, or beside the same in full-width letters."""
+    alike: dict[str, list[str]] = {}
+    for label in labels:
+        alike.setdefault(caseless(normalize("NFKC", label)).rstrip("."), []).append(label)
+    for same in [same for stem, same in alike.items() if stem and same[1:]][:_REPORTED]:
+        remedy = (
+            "List the labels with --set 'labels=[…]' and other spellings with label_map, or in suite.toml."
+        )
+        Question(f"the gold's {listed(same)}", remedy).doubt("several labels", "one", log)
 
 
 def _marks(labels: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 from scorer.align.items import Items
 from scorer.align.labels import LabelCoder, Spelling
 from scorer.align.values import Aligned, Coder, tuples
-from scorer.arrays import Floats, Values
+from scorer.arrays import Floats, Ints, Values
 from scorer.columns import delimited, reader, writing
 from scorer.columns.document import Document
 from scorer.columns.layout import Form, Layout
@@ -43,6 +43,25 @@ _METRICS: dict[str, Metric[SpanTally]] = {
 }
 _AROUND = 120  # characters of an example, on each side
 _OFFSETS = "Offsets count code points from 0, and an end is exclusive."
+
+
+def _check_ends(task: Task, items: Items, values: Values, lines: Ints, log: Log) -> None:
+    if items.text_name is None or not task.check_text:
+        return
+    texts = items.texts[items.text_name]
+    beyond = [row for row, spans in enumerate(values) for span in spans if span[1] > len(texts[row])]
+    if beyond:
+        end, row = max(span[1] for span in values[beyond[0]]), beyond[0]
+        message = (
+            f"A span of item {quoted(items.keys[row])} ends at {end:,}, "
+            f"but its text has {len(texts[row]):,} characters."
+        )
+        log.add(
+            "invalid-span",
+            f"{message} {_OFFSETS} --set check_text=false scores it as it is.",
+            int(lines[row]),
+            len(beyond),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,28 +113,15 @@ class Spans(Rows[SpanTally]):
             codes = gold_labels.coded(
                 coder, task.label_map, names, np.repeat(items.lines, list(map(len, rows))), log
             ).tolist()
-        return task.having(labels=labels), packed(rows, codes)
+        values = packed(rows, codes)
+        _check_ends(task, items, values, items.lines, log)
+        return task.having(labels=labels), values
 
     def coder(self, task: Task, spelling: Spelling) -> Coder:
         return SpanCoder(self.labels, spelling, self.labels if self.numbered else (), task.metric.of_types)
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
-        if items.text_name is None or not task.check_text:
-            return
-        texts = items.texts[items.text_name]
-        beyond = [row for row, spans in enumerate(run.values) for span in spans if span[1] > len(texts[row])]
-        if beyond:
-            end, row = max(span[1] for span in run.values[beyond[0]]), beyond[0]
-            message = (
-                f"A span of item {quoted(items.keys[row])} ends at {end:,}, "
-                f"but its text has {len(texts[row]):,} characters."
-            )
-            log.add(
-                "invalid-span",
-                f"{message} {_OFFSETS} --set check_text=false scores it as it is.",
-                int(run.lines[row]),
-                len(beyond),
-            )
+        _check_ends(task, items, run.values, run.lines, log)
 
     def tally(self, gold: Gold, predicted: Values) -> SpanTally:
         return SpanTally(gold, predicted, self._types)

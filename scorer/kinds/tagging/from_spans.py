@@ -37,7 +37,8 @@ def _field(records: list[Any], told: Layout, expected: Expected, log: Log) -> st
     """The one with the predicted spans. None where the predictions are not spans."""
     if isinstance(told.label, str):
         return told.label
-    ranks = {name: names.rank(name, expected) for name, value in records[0].items() if type(value) is list}
+    first: dict[str, Any] = records[0]
+    ranks = {name: names.rank(name, expected) for name, value in first.items() if type(value) is list}
     named = [name for name in ranks if ranks[name] >= Rank.QUALIFIED]
     named = named or [name for name in ranks if ranks[name] >= Rank.NAMED]
     if not any(_holds_spans(records, name) for name in named):
