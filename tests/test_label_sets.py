@@ -57,6 +57,7 @@ FORMS = {
     "columns in another order": in_columns(sorted(LABELS)),
     "columns of booleans": in_columns(LABELS[::-1], bool),
     "columns of floats": in_columns(LABELS, float),
+    "columns by np.savetxt": in_columns(LABELS, "{:.18e}".format),
     "a set a line": lambda sets: ("txt", "".join(",".join(one) + "\n" for one in sets)),
 }
 

@@ -16,7 +16,8 @@ from scorer.columns.layout import LINE, Column, Form, Layout
 from scorer.columns.sheet import Sheet, starts_of
 from scorer.problems import Refusal, quoted, suggestion
 
-FLAGS = {"0": False, "1": True, "0.0": False, "1.0": True, "false": False, "true": True}
+_WHOLE = ("", ".0", ".00", "e+00", ".00e+00", f".{'0' * 18}e+00")  # as tools write 0 and 1
+FLAGS = {"false": False, "true": True} | {f"{bit}{end}": bool(bit) for bit in (0, 1) for end in _WHOLE}
 _NUMBER = re.compile(r"-?[1-9]\d{0,2}")
 
 
