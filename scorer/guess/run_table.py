@@ -1,6 +1,5 @@
 """The layout of a run that has a row for each item."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,10 +12,7 @@ from scorer.columns.grid import Grid
 from scorer.columns.layout import LINE, NO_SEPARATOR, Form, Layout
 from scorer.columns.sheet import sample, unquoted
 from scorer.guess import answers, container, ids, run_header
-from scorer.problems import Log, quoted
-from scorer.readings import Question, setting
-
-_TWO_WHOLE_NUMBERS = re.compile(r"-?\d{1,2},(0|[1-9]\d?)")
+from scorer.problems import Log
 
 
 def propose(document: Document, told: Layout, expected: Expected, form: Form, log: Log) -> Layout:
@@ -58,10 +54,19 @@ def shape(document: Document, told: Layout, expected: Expected, form: Form, log:
         log.add("adapted", "Passed over the lines that start with #.", comments[0])
         layout = replace(layout, comment_lines=comments)
         grid = delimited.rows(document, layout, form)
+    if form == "list" and _has_a_column_for_each_label(grid, is_data):
+        layout = layout.filled(header=True)
     blanks = document.text.count("\n", 0, -1) + 1 - len(grid) if grid.usual_width == 1 else 0
     size = len(gold) - blanks if len(gold) - blanks <= len(grid) < len(gold) else len(gold)
     clues = run_header.Clues(size, is_data, (expected.column, gold.label_name, gold.id_name))
     return _with_blanks(document, run_header.with_header(layout, grid, clues, log), len(gold), form)
+
+
+def _has_a_column_for_each_label(grid: Grid, is_data: Callable[[str], bool]) -> bool:
+    """Its header has labels, which elsewhere mark a row of data."""
+    pairs = zip(grid.row(0), grid.row(min(1, len(grid) - 1)), strict=False)
+    flags = reader.FLAGS
+    return sum(is_data(a) and a.lower() not in flags and b.lower() in flags for a, b in pairs) > 1
 
 
 def _separator(document: Document, layout: Layout, expected: Expected, log: Log) -> str:
@@ -79,9 +84,8 @@ def _separator(document: Document, layout: Layout, expected: Expected, log: Log)
     first_cells = [line.partition(separator)[0] for line in lines]
     if not expected.coder.accepts(cut[0]) or ids.looks_like_keys(first_cells, expected.items):
         return separator
-    if expected.coder.numeric and all(map(_TWO_WHOLE_NUMBERS.fullmatch, lines)):
-        remedy = setting(f"run_layout.separator={NO_SEPARATOR}", "run_layout.separator=, and --column")
-        Question(quoted(lines[0]), remedy).doubt("one number with a decimal comma", "two columns", log)
+    if expected.coder.numeric:
+        container.doubt_decimal_commas(lines, "run_layout", "--column", log)
     return NO_SEPARATOR
 
 
