@@ -7,14 +7,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
-from helpers import DEMO, ROOT, TEAMS, cli, write
+from helpers import DEMO, ROOT, TEAMS, write
 
+from scorer import declared
+from scorer.cli.app import app
+from scorer.columns.layout import Layout
 from scorer.kinds import KINDS
 from scorer.problems import CODES
+from scorer.scoring.leaderboard.roster import Profile
 from scorer.suites import config
+from scorer.version import VERSION
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = ["README.md", "docs/participants.md", "docs/organizers.md"]
 
 
 def page(name):
@@ -33,6 +40,7 @@ def clone(tmp_path, monkeypatch):
     write(tmp_path, {"Makefile": "demo:\n\t@score-submission demo\n"})
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)  # whichever checkout is installed
     for name in ("MAKEFLAGS", "MAKELEVEL"):
         monkeypatch.delenv(name, raising=False)
 
@@ -43,10 +51,9 @@ def shell(command):
     )
 
 
-def test_the_guides_work_word_for_word_in_one_clone(clone):
-    guides = ["README.md", "docs/participants.md", "docs/organizers.md"]
-    assert all(blocks(name, "console") for name in guides)
-    for language, code in [block for name in guides for block in blocks(name, "sh", "console")]:
+def test_the_commands_work_word_for_word_in_one_clone(clone):
+    assert all(blocks(name, "console") for name in GUIDES)
+    for language, code in [block for name in PAGES for block in blocks(name, "sh", "console")]:
         if language == "sh":
             done = shell(code)
             assert done.returncode == 0, done.stdout
@@ -65,18 +72,53 @@ def test_the_example_suite_is_valid():
     assert config.parse(toml, "suite.toml").groups == {"overall": ("names", "similarity")}
 
 
-def test_every_code_key_metric_and_option_is_documented():
-    codes = re.findall(r"^\| `([\w-]+)` \|", page("docs/problems.md"), re.MULTILINE)
-    assert codes == [code for group in CODES.values() for code in group]
-    assert [key for key in config.TASK_KEYS if f"`{key}`" not in page("docs/suites.md")] == []
-    assert [
-        m for kind in KINDS.values() for m in kind().catalogue() if f"`{m}`" not in page("docs/scores.md")
-    ] == []
-    manual = "".join(map(page, PAGES))
-    for command in ("score", "leaderboard", "bundle", "gold fetch"):
-        options = re.findall(r"^  (--[\w-]+)", cli(*command.split(), "--help").stdout, re.MULTILINE)
-        assert options
-        assert [option for option in options if option not in manual] == []
+def test_the_organizers_guide_has_a_suite_of_each_kind():
+    assert set(re.findall(r'^kind = "(\w+)"', page("docs/organizers.md"), re.MULTILINE)) == set(KINDS)
+
+
+def defined(name):
+    """The names in the first column of a page's tables."""
+    cells = re.findall(r"^\| (.*?) \|", page(name), re.MULTILINE)
+    return [word for cell in cells for word in re.findall(r"`([\w-]+)", cell)]
+
+
+def test_every_code_is_listed_in_order():
+    assert defined("docs/problems.md") == [code for group in CODES.values() for code in group]
+
+
+def test_every_key_is_defined_once():
+    assert sorted(defined("docs/suites.md")) == sorted([*config.TASK_KEYS, *declared.rules(Layout)])
+    assert [key for key in declared.rules(Profile) if f"{key} = " not in page("docs/organizers.md")] == []
+
+
+def test_every_metric_and_its_options_are_defined_once():
+    metrics = [metric for kind in KINDS.values() for metric in kind().catalogue().values()]
+    names = {name for metric in metrics for name in (metric.family, *metric.takes)}
+    assert [name for name in names if defined("docs/scores.md").count(name) != 1] == []
+
+
+def commands(group, prefix=""):
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{prefix}{name} ")
+        else:
+            yield prefix + name, command
+
+
+@pytest.mark.parametrize(("name", "command"), [pytest.param(*pair, id=pair[0]) for pair in commands(app)])
+def test_every_command_and_option_is_documented(name, command):
+    assert f"`{name}" in page("docs/commands.md")
+    words = set(re.findall(r"--[\w-]+", "".join(map(page, PAGES))))
+    options = [option.opts[0] for option in command.params if isinstance(option, click.Option)]
+    assert [option for option in options if option not in words] == []
+
+
+def test_signatures_name_this_release():
+    assert set(re.findall(r"\bv:([\d.]+)\|", "".join(map(page, PAGES)))) == {VERSION}
+
+
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
@@ -85,6 +127,6 @@ def test_links_lead_somewhere(path):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page(path)):
         target = path.parent / file if file else path
         headings = re.findall(r"^#+ (.*)", page(target), re.MULTILINE) if anchor else []
-        if not target.exists() or (anchor and anchor not in [h.lower().replace(" ", "-") for h in headings]):
+        if not target.exists() or (anchor and anchor not in map(anchor_of, headings)):
             broken.append((file, anchor))
     assert broken == []
