@@ -64,7 +64,15 @@ def test_the_commands_work_word_for_word_in_one_clone(clone):
 
 def test_the_python_examples_run(clone, capsys):
     exec("".join(code for _, code in blocks("docs/python.md", "python")), {})
-    assert capsys.readouterr().out.endswith("large\nofficial\nTrue\n")
+    printed = capsys.readouterr().out
+    assert "\nlarge\n" in printed
+    assert "\nofficial\nTrue\n<Result on gold: gold 0.667 official>\n" in printed
+
+
+def test_the_training_loop_prints_what_its_comment_says(capsys):
+    ((_, code),) = blocks("docs/researchers.md", "python")
+    exec(code, {})
+    assert code.endswith(f"# {capsys.readouterr().out}")
 
 
 def test_the_example_suite_is_valid():
