@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,7 +36,7 @@ class Expected:
         """For rows that are about these items. -1 is no item."""
         return np.ones(len(places), bool) if self.labelled is None else self.labelled[places] | (places < 0)
 
-    def code(self, cells: list[str], lines: Ints, places: Ints, log: Log) -> Values:
+    def code(self, cells: Sequence[str], lines: Ints, places: Ints, log: Log) -> Values:
         """What is predicted for an item without a label is not looked at."""
         if self.labelled is None:
             return self.coder.code(cells, lines, log)
@@ -45,7 +45,7 @@ class Expected:
         values[rows] = self.coder.code([cells[row] for row in rows.tolist()], lines[rows], log)
         return values
 
-    def is_gold(self, cells: list[str], places: Ints) -> bool:
+    def is_gold(self, cells: Sequence[str], places: Ints) -> bool:
         rows = np.flatnonzero((places >= 0) & self._scored(places))
         if self.truth is None or 2 * len(rows) < len(
             self.truth[slice(None) if self.labelled is None else self.labelled]

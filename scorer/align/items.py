@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from scorer.arrays import Flags, Ints, Values
+from scorer.columns.cells import Cells
 from scorer.kept import Keeper
 
 
@@ -66,6 +67,12 @@ class Items(Keeper):
     @property
     def cluster_count(self) -> int | None:
         return None if self.cluster_of_unit is None else int(self.cluster_of_unit.max()) + 1
+
+    def are_keys(self, cells: Sequence[str]) -> bool:
+        """Exactly, and in order."""
+        if isinstance(cells, Cells):
+            return cells.equals(self.kept("keys", lambda: Cells.of(self.keys)))
+        return cells == self.keys
 
     @cached_property
     def row_of(self) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,7 @@ class Join:
         return self.reading != BY_ID
 
 
-def by_id(cells: list[str], gold: Items) -> Ints:
+def by_id(cells: Sequence[str], gold: Items) -> Ints:
     """`12.0` is the id 12, and in a file of one slice `12` is the id `slice-12`."""
     if cells == gold.keys:
         return np.arange(len(gold))
@@ -58,7 +59,7 @@ def _plain(key: str) -> str:
     return key if number is None else str(number)
 
 
-def readings(cells: list[str], gold: Items) -> dict[str, Ints]:
+def readings(cells: Sequence[str], gold: Items) -> dict[str, Ints]:
     numbers = np.array([int(key) if key.isdecimal() and len(key) < 10 else -1 for key in map(_plain, cells)])
     from_0, from_1 = (np.where((n >= 0) & (n < len(gold)), n, -1) for n in (numbers, numbers - 1))
     return {BY_ID: by_id(cells, gold), FROM_0: from_0, FROM_1: from_1}
@@ -122,7 +123,7 @@ def check(found: Join, columns: Columns, expected: Expected, log: Log) -> bool:
     return False
 
 
-def _no_repeats(items: Ints, cells: list[str], sheet: Sheet, log: Log) -> bool:
+def _no_repeats(items: Ints, cells: Sequence[str], sheet: Sheet, log: Log) -> bool:
     repeated = np.setdiff1d(np.flatnonzero(items >= 0), np.unique(items, return_index=True)[1])
     if len(repeated):
         earlier = sheet.line(int(np.argmax(items == items[repeated[0]])))
@@ -145,7 +146,7 @@ def _count_cause(rows: int, expected: Expected) -> str:
     return _DROPPED if batch >= 8 and 0 < len(gold) - rows < batch else " Write one row for each item."
 
 
-def _unknown_cause(cells: list[str], unknown: Ints, gold: Items) -> str:
+def _unknown_cause(cells: Sequence[str], unknown: Ints, gold: Items) -> str:
     found, first = readings(cells, gold), cells[unknown[0]]
     for reading in (FROM_0, FROM_1):
         if covered(found[reading]) == len(gold) == len(cells):

@@ -15,6 +15,7 @@ import numpy as np
 from scorer.align.values import NUMBER, Coder, is_number, whole_number, within_line
 from scorer.arrays import Ints, Values
 from scorer.columns import lists
+from scorer.columns.cells import looked_up
 from scorer.columns.roles import name_words
 from scorer.columns.sheet import Sheet, sample, unquoted
 from scorer.problems import Log, listed, quoted, suggestion
@@ -177,12 +178,9 @@ class LabelCoder(Coder):
             question.doubt("class numbers of labels.txt", "the labels that they also are", log)
         return as_written | {cell: numbered[cell] for cell in numbers}
 
-    def code(self, cells: list[str], lines: Ints, log: Log) -> Values:
-        try:
-            if not self.listed:
-                return np.fromiter(map(self.plain.__getitem__, cells), np.intp, len(cells))
-        except KeyError:
-            pass
+    def code(self, cells: Sequence[str], lines: Ints, log: Log) -> Values:
+        if not self.listed and (plain := looked_up(cells, self.plain)) is not None:
+            return plain
         readings = self._readings(list(dict.fromkeys(cells)), log)
         for note in dict.fromkeys(note for code, note in readings.values() if note and code >= 0):
             log.add("adapted", note)
@@ -204,7 +202,7 @@ class LabelCoder(Coder):
         else:
             log.add(code, message, int(lines[rows[0]]), len(rows))
 
-    def _report_missing(self, rows: Ints, cells: list[str], lines: Ints, log: Log) -> None:
+    def _report_missing(self, rows: Ints, cells: Sequence[str], lines: Ints, log: Log) -> None:
         if not len(rows):
             return
         cell = cells[rows[0]].strip()

@@ -3,6 +3,7 @@
 Only the columns that participants get are compared, so no message can quote any other.
 """
 
+from collections.abc import Sequence
 from unicodedata import normalize
 
 from scorer.align.expected import Expected
@@ -24,7 +25,7 @@ def loose(text: str) -> str:
     return "".join(words(normalize("NFKC", text)))
 
 
-def _tells_items_apart(texts: list[str]) -> bool:
+def _tells_items_apart(texts: Sequence[str]) -> bool:
     some = sample(texts)
     return len(set(some)) > len(some) / 2 and not all(NUMBER.fullmatch(text) for text in some if text)
 
@@ -35,7 +36,7 @@ def _akin(found: str, text: str) -> bool:
     return short == long or (bool(short) and (short[:_SOME] in long or short[-_SOME:] in long))
 
 
-def source_of(cells: list[str], name: str, gold: Items) -> str | None:
+def source_of(cells: Sequence[str], name: str, gold: Items) -> str | None:
     """The gold's column that this one is: by its name, or else by what it holds."""
     for title in gold.texts:
         if name and name_words(title) == name_words(name):
@@ -88,7 +89,7 @@ def _could_be_a_text(name: str, no_header: bool) -> bool:
     return no_header or (bool(name) and _TEXT_NAMES.issuperset(name_words(name)))
 
 
-def _moved(cells: list[str], items: list[int], gold: Items, title: str) -> list[int]:
+def _moved(cells: Sequence[str], items: list[int], gold: Items, title: str) -> list[int]:
     """The rows that have another item's text."""
     texts, whole = gold.texts[title], gold.part_of[0] if gold.part_of else gold
     differ = [

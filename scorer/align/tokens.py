@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -31,7 +32,7 @@ def _same(found: str, expected: str) -> bool:
 @dataclass(frozen=True, eq=False)
 class _File:
     sheet: Sheet
-    tokens: list[str] | None
+    tokens: Sequence[str] | None
     lengths: Ints | None  # of its sentences
 
     def differences(self, expected: list[str]) -> list[int]:
@@ -64,7 +65,7 @@ def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
     return Aligned(filled, lines, file.tokens is None)
 
 
-def _file(sheet: Sheet, tokens: list[str] | None, gold: Items) -> _File:
+def _file(sheet: Sheet, tokens: Sequence[str] | None, gold: Items) -> _File:
     if sheet.starts is None or (len(sheet.starts) == 1 and gold.units > 1):  # it marks no sentences
         return _File(sheet, tokens, None)
     return _File(sheet, tokens, np.diff(sheet.starts, append=len(sheet)))
@@ -77,7 +78,7 @@ def places_of(sheet: Sheet, gold: Items) -> Ints:
 
 
 def _check_tokens(file: _File, gold: Items, log: Log) -> bool:
-    if file.tokens is None or file.tokens == gold.keys:
+    if file.tokens is None or gold.are_keys(file.tokens):
         return True
     rows = file.differences(gold.keys)
     if not rows:

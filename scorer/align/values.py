@@ -42,7 +42,7 @@ class Coder(ABC):
         """Whether this could be a prediction."""
 
     @abstractmethod
-    def code(self, cells: list[str], lines: Ints, log: Log) -> Values:
+    def code(self, cells: Sequence[str], lines: Ints, log: Log) -> Values:
         """The cells' values. Where the log gets an error, they are not to be used."""
 
     def flag_columns(self, sheet: Sheet, free: list[int]) -> list[int]:
@@ -56,7 +56,7 @@ class Coder(ABC):
     def blanks(self, size: int) -> Values:
         return np.full(size, self.blank or 0, float if self.numeric else np.intp)
 
-    def share(self, cells: list[str]) -> float:
+    def share(self, cells: Sequence[str]) -> float:
         """Of a column's cells, those that could be predictions."""
         some = sample(cells)
         return sum(map(self.accepts, some)) / len(some)

@@ -4,6 +4,7 @@ The conllu package reads each distinct ID and MISC value once, rather than an ob
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -48,7 +49,7 @@ def read(text: str) -> Sheet:
     return replace(sheet, columns=[*columns, *tags.values()], names=[*names, *titles])
 
 
-def _with_outside(cells: list[str], ranges: list[int]) -> list[str]:
+def _with_outside(cells: Sequence[str], ranges: list[int]) -> list[str]:
     """In CoNLL-U Plus `*` is no entity, and `_` not annotated. With no other sign, it is both."""
     outside = ("*",) if "*" in cells or "O" in cells else ("_",)
     found = ["O" if cell in outside else cell for cell in cells]
@@ -75,7 +76,7 @@ def _with_ranges(sheet: Sheet, column: int) -> Sheet:
     return replace(sheet, ranges=[row for row, cell in enumerate(sheet.columns[column]) if marks[cell]])
 
 
-def _tags(misc: list[str]) -> dict[str, list[str]]:
+def _tags(misc: Sequence[str]) -> dict[str, list[str]]:
     """By key, where two keys disagree. A row with no tag is `O`, as long as some row has one."""
     from conllu.parser import parse_dict_value
 
@@ -90,7 +91,7 @@ def _tags(misc: list[str]) -> dict[str, list[str]]:
     return {key: [tags.get(cell, "O") for cell in misc] for key, tags in found.items()}
 
 
-def _inherited(tags: list[str], ids: list[str], ranges: list[int]) -> list[str]:
+def _inherited(tags: Sequence[str], ids: Sequence[str], ranges: list[int]) -> list[str]:
     cells = list(tags)
     for row in ranges:
         first, last = map(int, ids[row].split("-"))

@@ -31,9 +31,14 @@ def _below_skipped(text: str, layout: Layout) -> str:
 
 def head(document: Document, layout: Layout) -> list[str]:
     """The first lines that a separator would have to cut."""
-    text = _below_skipped(document.worksheet(layout.worksheet).text[:200_000], layout)
-    lines = grids.head(text, 500)
-    return ([line for line in lines if not line.startswith(layout.comment or "#")] or lines)[:200]
+
+    def first(count: int) -> list[str]:
+        text = _below_skipped(document.worksheet(layout.worksheet).text[:200_000], layout)
+        lines, comment = grids.head(text, count), layout.comment or "#"
+        found = [line for line in lines if not line.startswith(comment)]
+        return first(500) if len(found) < len(lines) and count < 500 else (found or lines)[:200]
+
+    return document.kept(("head", layout.worksheet, layout.skip, layout.comment), lambda: first(200))
 
 
 def all_rows(document: Document, layout: Layout, form: Form) -> Grid:
@@ -148,9 +153,10 @@ def tokens(grid: Grid, names: list[str] | None = None) -> Sheet:
         )
         raise Refusal("unreadable", message, int(grid.lines[row]))
     found = grid.sheet(width, names, extra)
+    words = list(found.columns[0])
     for row in np.flatnonzero(extra).tolist():
-        found.columns[0][row] = " ".join(grid.row(row)[: extra[row] + 1])
-    return found
+        words[row] = " ".join(grid.row(row)[: extra[row] + 1])
+    return replace(found, columns=[words, *found.columns[1:]])
 
 
 def verbatim(document: Document, layout: Layout, found: Sheet, column: int) -> list[str]:

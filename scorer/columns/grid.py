@@ -1,6 +1,6 @@
 """Delimited text as rows of cells, before anything is known about headers or columns.
 
-All cells are split off by one call and stay in one list, so that no Python code runs for each token.
+Cells are found by array operations on the bytes, so that no Python code runs for each token.
 """
 
 from __future__ import annotations
@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 
 from scorer import limits
 from scorer.arrays import Ints
+from scorer.columns import cells
+from scorer.columns.cells import Fields
 from scorer.columns.sheet import Sheet, starts_of
 from scorer.problems import Refusal
 
@@ -28,30 +30,26 @@ class Grid:
     """The rows that are not blank. Empty cells at a row's end do not count."""
 
     separator: str
-    cells: list[str]  # ends with an empty one, which stands for any that is absent
+    fields: Fields
     first: Ints  # each row's first cell
     widths: Ints
     lines: Ints
     blanks: Ints  # the number of blank lines above each row
-    initials: NDArray[Any]  # the code of each row's first character, if that is ASCII
+    initials: NDArray[Any]  # each row's first byte
 
     def __len__(self) -> int:
         return len(self.first)
 
     def row(self, row: int) -> list[str]:
         """To tell what the row is. It stops at the first cell that is too many for a table."""
-        return self.cells[self.first[row] : self.first[row] + min(self.widths[row], limits.COLUMNS + 1)]
+        return self.fields.stretch(int(self.first[row]), min(int(self.widths[row]), limits.COLUMNS + 1))
 
     def starting(self, character: str) -> list[int]:
-        """The rows that start with it."""
-        return [int(row) for row in np.flatnonzero(self.initials == ord(character))]
+        """The rows that start with it, and if it is not ASCII, some others."""
+        return [int(row) for row in np.flatnonzero(self.initials == character.encode()[0])]
 
     def cells_at(self, places: Ints) -> list[str]:
-        """Evenly spaced cells, as a column's mostly are, come as one slice."""
-        steps = places[1:] - places[:-1]
-        if len(steps) and places[0] >= 0 and steps.min() == steps.max() > 0:
-            return self.cells[places[0] : places[-1] + 1 : steps[0]]
-        return list(map(self.cells.__getitem__, places.tolist()))
+        return self.fields.take(places)
 
     def take(self, rows: Any) -> Grid:
         arrays = {
@@ -74,14 +72,16 @@ class Grid:
         limits.enforce(width, limits.COLUMNS, "columns", int(self.lines[0]))
         limits.enforce(width * len(self), limits.FIELDS, "fields in a file")
         places = (column + shift if column else 0 for column in range(width))
-        columns = [self.cells_at(np.where(at < self.widths, self.first + at, -1)) for at in places]
+        columns = [
+            cells.column(self.fields, np.where(at < self.widths, self.first + at, -1)) for at in places
+        ]
         return Sheet(columns, self.lines, names, self.starts)
 
     def flat(self) -> Sheet:
         """All cells as one column, with each row as a sentence."""
         starts = starts_of(self.widths)
         places = np.arange(self.widths.sum()) + np.repeat(self.first - starts, self.widths)
-        return Sheet([self.cells_at(places)], np.repeat(self.lines, self.widths), starts=starts)
+        return Sheet([cells.column(self.fields, places)], np.repeat(self.lines, self.widths), starts=starts)
 
 
 def head(text: str, lines: int = 200) -> list[str]:
@@ -92,70 +92,65 @@ def head(text: str, lines: int = 200) -> list[str]:
 
 def separator_of(lines: list[str]) -> str:
     """The one that cuts the most lines into equally many cells; failing all, the space."""
-    best, best_share, text = " ", 0.5, "".join(lines)
-    for separator in filter(text.__contains__, "\t;,|"):
-        if best_share > 1:  # which only tabs reach
-            break
-        quote = None if separator == "\t" else '"'
-        rows = csv.reader((line[:20_000] + "\n" for line in lines), delimiter=separator, quotechar=quote)
+    if 2 * (tabbed := sum("\t" in line for line in lines)) > len(lines):
+        return "\t"
+    # A tab is never there by chance, so its lines need not agree.
+    best, best_share = ("\t", 2 * tabbed / len(lines)) if 4 * tabbed > len(lines) else (" ", 0.5)
+    for separator in filter("".join(lines).__contains__, ";,|"):
+        rows = csv.reader((line[:20_000] + "\n" for line in lines), delimiter=separator)
         try:
             widths = Counter(map(len, rows))
         except csv.Error:  # a quote that never closes
             continue
         cut = [count for width, count in widths.items() if width > 1]
-        # A tab is never there by chance, so its lines need not agree.
-        share = (2 * sum(cut) if separator == "\t" else max(cut, default=0)) / max(widths.total(), 1)
+        share = max(cut, default=0) / max(widths.total(), 1)
         if share > best_share:
             best, best_share = separator, share
     return best
 
 
-def _codes(text: str) -> NDArray[np.uint16]:
-    """In which ASCII characters are themselves."""
-    return np.frombuffer(text.encode("utf-16-le"), "<u2")
-
-
-def _tidy(text: str, separator: str) -> str:
-    text += "\n"
-    if len(text) > min(limits.LINES, limits.LINE_BYTES // 4):  # a shorter text cannot reach a limit
-        limits.enforce(newlines := text.count("\n") - 1, limits.LINES, "lines in a file")
-        limits.enforce(text.count(separator) + newlines, limits.FIELDS, "fields in a file")
-        lengths = np.diff(np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == _NEWLINE), prepend=-1) - 1
+def _cuts(data: bytes, separator: int) -> tuple[Ints, Ints]:
+    """Where each cell ends, and which cells end a line. The limits come before any array of that size."""
+    codes = np.frombuffer(data, np.uint8)
+    limits.enforce(int(np.count_nonzero(marks := codes == _NEWLINE)) - 1, limits.LINES, "lines in a file")
+    marks |= codes == separator
+    limits.enforce(int(np.count_nonzero(marks)) - 1, limits.FIELDS, "fields in a file")
+    cuts = np.flatnonzero(marks)
+    last = np.flatnonzero(codes[cuts] == _NEWLINE)
+    if len(data) > limits.LINE_BYTES:
+        lengths = np.diff(cuts[last], prepend=-1) - 1
         limits.enforce(int(lengths.max()), limits.LINE_BYTES, "bytes in a line", int(lengths.argmax()) + 1)
-    codes = _codes(text)
-    before = codes[:-1]
-    if ((codes[1:] == _NEWLINE) & ((before == ord(" ")) | (before == ord("\t")))).any():
-        text = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
-    return text
+    return cuts, last
+
+
+def _trimmed(text: str) -> str:
+    return "\n".join([line.rstrip(" \t") for line in text.split("\n")])
 
 
 def split(text: str, separator: str) -> Grid:
-    """Cuts at every separator: quotes are text like any other. Several spaces count as one."""
-    text = _tidy(text, separator)
-    if separator == " ":
+    """Cuts at every tab or space: quotes are text like any other. Several spaces count as one."""
+    cuts, last = _cuts(data := text.encode() + b"\n", ord(separator))
+    before_ends = np.frombuffer(data, np.uint8)[cuts[last] - 1]
+    if ((before_ends == ord(" ")) | (before_ends == ord("\t"))).any():
+        return split(_trimmed(text), separator)
+    if separator == " " and (text.startswith(" ") or any(map(text.__contains__, ("\t", "  ", "\n ")))):
         text = ("\n" + text).replace("\t", " ")
         while "  " in text:
             text = text.replace("  ", " ")
-        text = text.replace("\n ", "\n")[1:]
-    data = _codes(text)
-    cuts = np.flatnonzero((data == _NEWLINE) | (data == ord(separator)))
-    last = np.flatnonzero(data[cuts] == _NEWLINE)
-    ends = cuts[last]
-    initials = data[np.concatenate([[0], ends[:-1] + 1])]
-    blank = initials == _NEWLINE
-    data = np.delete(data, ends[blank])
-    data[(ends - np.cumsum(blank))[~blank]] = ord(separator)  # the line ends, in their new places
-    cells = str(data.data, "utf-16-le").split(separator)
-    widths = np.where(blank, 0, np.diff(last, prepend=-1))
-    return _grid(separator, cells, widths, np.arange(1, len(last) + 1), initials)
+        return split(text.replace("\n ", "\n")[1:], separator)
+    fields, first = Fields(data, cuts, separator.encode()), np.concatenate([[0], last[:-1] + 1])
+    initials = np.frombuffer(data, np.uint8)[fields.edges[first] + 1]
+    widths = np.where(initials == _NEWLINE, 0, last + 1 - first)
+    return _grid(separator, fields, first, widths, np.arange(1, len(last) + 1), initials)
 
 
 def parse(text: str, separator: str) -> Grid:
     """Reads quoted cells as CSV has them. A TSV file whose quotes do not pair up holds them as text."""
     if separator in ("\t", " ", ONE_COLUMN) and '"' not in text:
         return split(text, separator)
+    _cuts(text.replace(separator, ONE_COLUMN).encode() + b"\n", 0)  # for its limits
     try:
-        grid = _quoted(_tidy(text.replace("\t", " ") if separator == " " else text, separator), separator)
+        grid = _quoted(_trimmed(text.replace("\t", " ") if separator == " " else text) + "\n", separator)
     except Refusal as refusal:
         if separator == "\t" and refusal.code == "unreadable":
             return split(text, separator)
@@ -170,27 +165,30 @@ def parse(text: str, separator: str) -> Grid:
 def _quoted(text: str, separator: str) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    cells: list[str] = []
+    found: list[str] = []
     widths, initials, lines = [], [], [1]
     try:
         for row in reader:
             if len(row) > 1:  # a lone "" is a missing value, but ";;" is a blank row
                 while row and not row[-1]:
                     row.pop()
-            cells += row
+            found += row
             widths.append(len(row))
-            initials.append(ord(row[0][0]) if row and row[0] else 0)
+            initials.append(row[0][0].encode()[0] if row and row[0] else 0)
             lines.append(reader.line_num + 1)
     except csv.Error as error:
         message = f"This row is not valid CSV ({error}). Look for a quote that is not closed or not doubled."
         raise Refusal("unreadable", message, lines[-1]) from None
-    return _grid(separator, [*cells, ""], np.array(widths), np.array(lines[:-1]), np.array(initials))
+    return _grid(
+        separator, Fields.of(found), starts_of(widths), *map(np.array, (widths, lines[:-1], initials))
+    )
 
 
-def _grid(separator: str, cells: list[str], widths: Ints, lines: Ints, initials: NDArray[Any]) -> Grid:
-    """From all rows, of which the blank ones have no cells."""
+def _grid(
+    separator: str, fields: Fields, first: Ints, widths: Ints, lines: Ints, initials: NDArray[Any]
+) -> Grid:
+    """From all rows, of which the blank ones have no width."""
     rows = np.flatnonzero(widths)
-    widths = widths[rows]
     return Grid(
-        separator, cells, starts_of(widths), widths, lines[rows], rows - np.arange(len(rows)), initials[rows]
+        separator, fields, first[rows], widths[rows], lines[rows], rows - np.arange(len(rows)), initials[rows]
     )

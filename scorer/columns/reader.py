@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,14 +35,14 @@ class Columns:
     def __len__(self) -> int:
         return len(self.sheet)
 
-    def cells(self, column: int | None) -> list[str] | None:
+    def cells(self, column: int | None) -> Sequence[str] | None:
         return None if column is None else self.sheet.columns[column]
 
     def name(self, column: int | None) -> str | None:
         return self.sheet.names[column] if self.sheet.names and column is not None else None
 
     @property
-    def labels(self) -> list[str]:
+    def labels(self) -> Sequence[str]:
         return self.cells(self.label) or []
 
 
@@ -147,7 +148,7 @@ def name_of(place: int | None, sheet: Sheet) -> Column | None:
     return sheet.names[place] if sheet.names and sheet.named(sheet.names[place]) == place else place + 1
 
 
-def runs_in(cells: list[str]) -> Ints:
+def runs_in(cells: Sequence[str]) -> Ints:
     """Where each stretch of equal cells starts."""
     values = np.array(cells, dtype=object)
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))

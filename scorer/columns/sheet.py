@@ -19,7 +19,7 @@ _DECIMAL = re.compile(r"[+-]?\d*[.,]\d+([eE].*)?")
 class Sheet:
     """A cell that is absent or null is the empty text."""
 
-    columns: list[list[str]]
+    columns: Sequence[Sequence[str]]
     lines: Ints
     names: Sequence[str] | None = None
     starts: Ints | None = None  # each sentence's first row, where the file marks sentences
@@ -71,9 +71,9 @@ def starts_of(lengths: Sequence[int] | Ints) -> Ints:
     return starts
 
 
-def sample(cells: list[str], size: int = 100) -> list[str]:
+def sample(cells: Sequence[str], size: int = 100) -> list[str]:
     """Cells from all over a column, enough to tell what it holds."""
-    return cells[:: max(1, len(cells) // size)]
+    return list(cells[:: max(1, len(cells) // size)])
 
 
 def unquoted(cell: str) -> str:
@@ -84,7 +84,7 @@ def unquoted(cell: str) -> str:
     return cell
 
 
-def is_prose(cells: list[str]) -> bool:
+def is_prose(cells: Sequence[str]) -> bool:
     """Texts of several words, which mostly differ."""
     some = sample(cells)
     wordy = [cell for cell in some if " " in cell.strip() and cell[0] not in "[{"]

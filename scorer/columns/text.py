@@ -1,7 +1,6 @@
 """From a file's bytes to text, and which syntax the text is in."""
 
 import re
-from io import BytesIO, TextIOWrapper
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -19,11 +18,13 @@ _SAVE_AGAIN = "Save it again as UTF-8: 'CSV UTF-8' in a spreadsheet, encoding='u
 def decode(data: bytes) -> str:
     """The text, with every line ending in \\n. U+0085 and U+2028 do not end a line."""
     try:
-        text = TextIOWrapper(BytesIO(data), encoding="utf-8-sig").read()
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         byte = error.object[error.start]
         raise Refusal("not-utf8", f"Byte 0x{byte:02X} is not UTF-8. {_SAVE_AGAIN}", line) from None
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Refusal("not-utf8", f"Found a zero byte, which UTF-8 text does not have. {_SAVE_AGAIN}", line)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,7 +29,7 @@ _HARNESS = {"doc_id", "target", "filtered_resps"}
 class Candidate:
     place: int
     name: str
-    cells: list[str]
+    cells: Sequence[str]
     rank: Rank
     share: float  # of its cells, those that could be predictions
 

@@ -41,9 +41,8 @@ def _is_a_note(text: str) -> bool:
 def separator(document: Document, layout: Layout) -> str:
     """The likeliest, by the file alone."""
     lines = delimited.head(document, layout)
-    if sum(map(lists.is_list, lines)) > len(lines) / 2 and not any(
-        "\t" in line or '","' in line for line in lines
-    ):
+    uncut = not any("\t" in line or '","' in line for line in lines)
+    if uncut and sum(map(lists.is_list, lines)) > len(lines) / 2:
         return NO_SEPARATOR
     found = grids.separator_of(lines)
     return WHITESPACE if found == " " else found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from scorer.align.values import is_number
@@ -73,7 +73,7 @@ def _columns(grid: Grid, first: int, tokens: bool) -> list[_Column]:
     ]
 
 
-def _leaning(cells: list[str], columns: list[_Column], labels: Collection[str]) -> int:
+def _leaning(cells: Sequence[str], columns: list[_Column], labels: Collection[str]) -> int:
     if (
         any(name_words(cell) in (["id"], ["label"]) and cell not in labels for cell in cells)
         and len(cells) > 1
@@ -128,7 +128,7 @@ def _likeliest(rows: list[list[str]], grid: Grid, clues: GoldClues, tokens: bool
     return best or first_data or (0, 0)
 
 
-def _settled(leaning: int, cells: list[str], grid: Grid, at: int, tokens: bool, log: Log) -> bool:
+def _settled(leaning: int, cells: Sequence[str], grid: Grid, at: int, tokens: bool, log: Log) -> bool:
     if leaning >= _SURE or leaning < 0 or (leaning == 0 and tokens):
         return leaning > 0
     question = Question(f"the gold's first line, {quoted(' '.join(cells))},", _REMEDY, int(grid.lines[at]))

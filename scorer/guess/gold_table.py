@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scorer.align.values import is_number
@@ -189,7 +190,7 @@ def _readings(sheet: Sheet, named: list[int], free: list[int], clues: GoldClues)
     return [Reading(c, f"column {sheet.titles([c])}", ranks[c]) for c in distinct.values()]
 
 
-def _holds_flags(cells: list[str]) -> bool:
+def _holds_flags(cells: Sequence[str]) -> bool:
     """Mostly, so that a bad cell is an error and does not cost the task a label."""
     filled = [cell.strip().lower() for cell in sample(cells) if cell.strip()]
     return sum(cell in reader.FLAGS for cell in filled) > 0.8 * len(filled)
@@ -202,7 +203,7 @@ def _may_be_a_confidence(sheet: Sheet, column: int) -> bool:
     )
 
 
-def _holds_labels(cells: list[str]) -> bool:
+def _holds_labels(cells: Sequence[str]) -> bool:
     """Not texts, not ids, and not mostly empty."""
     some = [cell for cell in sample(cells) if not is_mark(cell)]
     if len(some) < len(sample(cells)) / 2 or is_prose(some):

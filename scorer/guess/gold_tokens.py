@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scorer.align.values import is_number
@@ -106,7 +107,7 @@ def _tag_column(sheet: Sheet, free: list[int], clues: GoldClues, log: Log) -> in
     return Question("the gold's tags", GOLD_COLUMN, sheet.line(0)).settle(readings, log)
 
 
-def _types(cells: list[str]) -> set[str]:
+def _types(cells: Sequence[str]) -> set[str]:
     return {tag[2:] for tag in set(cells) if ENTITY_TAG.fullmatch(tag)} - {""}
 
 
@@ -149,7 +150,7 @@ def _possible(sheet: Sheet, free: list[int], clues: GoldClues) -> list[int]:
     return sorted({*few, *([] if few and last_is_a_confidence else free[-1:])})
 
 
-def holds_entity_tags(cells: list[str]) -> bool:
+def holds_entity_tags(cells: Sequence[str]) -> bool:
     some = sample(cells, 1000)
     return sum(bool(ENTITY_TAG.fullmatch(cell)) for cell in some) > 0.9 * len(some)
 
@@ -164,5 +165,5 @@ def _check_tags(sheet: Sheet, tokens: int | None, tags: int) -> None:
         raise Refusal("ambiguous-columns", f"{message} {GOLD_COLUMN}", sheet.line(0))
 
 
-def _is_numbering(cells: list[str]) -> bool:
+def _is_numbering(cells: Sequence[str]) -> bool:
     return all(cell[:1].isdecimal() for cell in sample(cells))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +23,7 @@ _REMEDY = setting("run_layout.id=COLUMN for ids", "run_layout.id=false for the t
 _COUNTS_FROM = {FROM_0: 0, FROM_1: 1}
 
 
-def looks_like_keys(cells: list[str], gold: Items) -> bool:
+def looks_like_keys(cells: Sequence[str], gold: Items) -> bool:
     some = sample(cells)
     if len(set(some)) < 0.75 * len(some):
         return False
@@ -65,7 +66,7 @@ def _is_named_id(sheet: Sheet, column: int, gold: Items) -> bool:
     return sheet.role(column) == "id" or (like_the_golds and _words(sheet, column) != ["index"])
 
 
-def _is_counter(cells: list[str]) -> bool:
+def _is_counter(cells: Sequence[str]) -> bool:
     """It only numbers the file's own rows."""
     return cells[0] in ("0", "1") and cells == [
         str(n) for n in range(int(cells[0]), int(cells[0]) + len(cells))
@@ -131,7 +132,7 @@ def _column(sheet: Sheet, free: list[int], gold: Items, log: Log) -> int | None:
     return Question("the ids", _REMEDY, sheet.line(0)).settle(found, log)
 
 
-def _best(cells: list[str], gold: Items) -> list[tuple[str, Ints]]:
+def _best(cells: Sequence[str], gold: Items) -> list[tuple[str, Ints]]:
     """The readings that cover the most items."""
     found = readings(cells, gold)
     most = max(map(covered, found.values()))

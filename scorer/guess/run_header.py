@@ -1,6 +1,6 @@
 """Finding where a run's data begins, under a header, a title, both or neither."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
@@ -81,7 +81,7 @@ def _named(rows: list[list[str]], width: int, spare: int, clues: Clues) -> int |
     return best
 
 
-def _is_pandas_header(cells: list[str], grid: Grid, spare: int, clues: Clues, log: Log) -> bool:
+def _is_pandas_header(cells: Sequence[str], grid: Grid, spare: int, clues: Clues, log: Log) -> bool:
     """pandas names columns 0, 1, … where they have no names, and its index nothing."""
     indexed = cells[0] == "" and len(cells) > 1
     names = cells[1:] if indexed else cells

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -75,7 +76,7 @@ def shape(document: Document, told: Layout, expected: Expected, log: Log) -> Lay
 
 def _token_column(sheet: Sheet, free: list[int], expected: Expected) -> int | None:
     gold, coder = expected.items, expected.coder
-    if exact := [c for c in free if sheet.columns[c] == gold.keys and gold.has_keys]:
+    if exact := [c for c in free if gold.has_keys and gold.are_keys(sheet.columns[c])]:
         return exact[0]
     if named := [
         c for c in sheet.having("token") if c in free and "id" not in (sheet.names or "")[c].lower()
@@ -152,14 +153,14 @@ def _has_a_sentence_a_line(grid: Grid, gold: Items, coder: Coder) -> bool:
     return bool(uneven) or coder.share(grid.cells_at(grid.first)) > 0.8
 
 
-def _is_wordy(cells: list[str]) -> bool:
+def _is_wordy(cells: Sequence[str]) -> bool:
     numbers = sum(bool(NUMBER.fullmatch(unquoted(cell))) for cell in cells)
     filled = set(cells) - {"", "_"}
     nested = all(cell.startswith(('["', '{"', "{'")) for cell in filled)  # spans, say
     return numbers < len(cells) / 2 and not nested
 
 
-def _is_filled(cells: list[str]) -> bool:
+def _is_filled(cells: Sequence[str]) -> bool:
     """Not placeholders, and not a confidence."""
     some = sample(cells)
     return bool(set(some) - {"", "_"}) and not all(

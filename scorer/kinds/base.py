@@ -34,10 +34,9 @@ class Tally(ABC):
     def __init__(self, gold: Gold, predicted: Values) -> None:
         self.gold, self.predicted = gold, predicted
 
-    def score(self, metric: Metric[Self], units: Ints | slice = slice(None)) -> float:
-        """On all units or on some; NaN where the metric does not exist."""
-        weights = np.zeros((1, self.gold.units), np.float32)
-        weights[0, units] = 1
+    def score(self, metric: Metric[Self]) -> float:
+        """NaN where the metric does not exist."""
+        weights = self.gold.kept("once each", lambda: np.ones((1, self.gold.units), np.float32))
         with np.errstate(all="ignore"):
             return float(metric.compute(self, weights)[0])
 
@@ -143,7 +142,7 @@ class Kind(ABC, Generic[T]):
     def gold_file(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile: ...
 
     @abstractmethod
-    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+    def gold_values(self, task: Task, items: Items, cells: Sequence[str], log: Log) -> tuple[Task, Values]:
         """With the task as its gold completes it."""
 
     def blanks_are_values(self) -> bool:

@@ -28,7 +28,7 @@ class LabelScore:
 class Confusion:
     """A row for each gold label and a column for each predicted one. None is a count too small to show."""
 
-    labels: list[str]
+    labels: Sequence[str]
     cells: list[list[float | None]]
     left_out: int = 0  # the rarest labels, for which it has no room
 

@@ -44,7 +44,7 @@ class Classification(OneLabel[ClassTally], Rows[ClassTally]):
     def default_metric(self) -> Metric[ClassTally]:
         return _METRICS["macro_f1"]
 
-    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+    def gold_values(self, task: Task, items: Items, cells: Sequence[str], log: Log) -> tuple[Task, Values]:
         labels = self.labels or gold_labels.found_in(cells, log)
         coder = LabelCoder(labels, Spelling(), self.order())
         return task.having(labels=labels), gold_labels.coded(coder, task.label_map, cells, items.lines, log)

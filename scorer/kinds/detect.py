@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -117,7 +117,7 @@ def _holds_spans(document: Document, told: Layout) -> bool:
     )
 
 
-def _of_values(cells: list[str], kinds: Collection[str], log: Log) -> str:
+def _of_values(cells: Sequence[str], kinds: Collection[str], log: Log) -> str:
     distinct = set(cells)
     numbers = sum(map(is_number, distinct)) > 0.8 * len(distinct)
     scale = len(distinct) > _MOST_CLASSES or any(whole_number(bare_number(cell)) is None for cell in distinct)

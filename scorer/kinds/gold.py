@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -61,7 +61,7 @@ def read(task: Task, documents: Mapping[str, tuple[Document, Log]], blind: bool,
     )
 
 
-def _values(task: Task, items: Items, cells: list[str], logs: list[Log], log: Log) -> tuple[Task, Values]:
+def _values(task: Task, items: Items, cells: Sequence[str], logs: list[Log], log: Log) -> tuple[Task, Values]:
     listed, found = bool(task.kind.known().labels), Log(task=log.task, file=log.file)
     task, values = task.kind.gold_values(task, items, cells, found)
     for problem in found.problems:
@@ -118,7 +118,7 @@ def _joined(files: Mapping[str, GoldFile]) -> GoldFile:
     )
 
 
-def _labelled(cells: list[str], marks: tuple[str, ...]) -> Flags | None:
+def _labelled(cells: Sequence[str], marks: tuple[str, ...]) -> Flags | None:
     """None if all are."""
     numbers = {whole_number(mark) for mark in marks} - {None}
     unlabelled = (

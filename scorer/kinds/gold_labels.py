@@ -41,7 +41,7 @@ def found_in(cells: Sequence[str], log: Log, marks: bool = True) -> tuple[str, .
     return tuple(sorted(labels, key=lambda label: label.zfill(20) if label.isdecimal() else label))
 
 
-def _doubt_lookalikes(labels: list[str], log: Log) -> None:
+def _doubt_lookalikes(labels: Sequence[str], log: Log) -> None:
     """Such as `yes` beside `yes.`, or beside the same in full-width letters."""
     alike: dict[str, list[str]] = {}
     for label in labels:
@@ -53,7 +53,7 @@ def _doubt_lookalikes(labels: list[str], log: Log) -> None:
         Question(f"the gold's {listed(same)}", remedy).doubt("several labels", "one", log)
 
 
-def _marks(labels: list[str]) -> list[str]:
+def _marks(labels: Sequence[str]) -> list[str]:
     """A minus beside a plus is a label, and so is -1 on a scale that is centred on 0."""
     marks = [label for label in labels if is_mark(label) and not (label[0] == "-" and "+" in labels)]
     numbers = {label: whole_number(label) for label in labels}
@@ -63,7 +63,9 @@ def _marks(labels: list[str]) -> list[str]:
     return marks
 
 
-def coded(coder: LabelCoder, label_map: Mapping[str, str], cells: list[str], lines: Ints, log: Log) -> Ints:
+def coded(
+    coder: LabelCoder, label_map: Mapping[str, str], cells: Sequence[str], lines: Ints, log: Log
+) -> Ints:
     """`label_map` serves only for a spelling that would otherwise be an error."""
     codes = {cell: coder.code_of(cell) for cell in dict.fromkeys(cells)}
     codes |= {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -29,7 +30,7 @@ from scorer.problems import Log, Refusal, quoted
 _LONGEST_TEXT = 1000
 
 
-def _check_ids(keys: list[str], lines: Ints, log: Log) -> None:
+def _check_ids(keys: Sequence[str], lines: Ints, log: Log) -> None:
     if "" in keys:
         log.add("missing-value", "This row has no id.", int(lines[keys.index("")]), keys.count(""))
     if len(set(keys)) < len(keys):
@@ -42,7 +43,7 @@ def _check_ids(keys: list[str], lines: Ints, log: Log) -> None:
         log.add("duplicate-id", message, int(lines[keys.index(twice, first + 1)]), len(keys) - len(set(keys)))
 
 
-def _slices(cells: list[str]) -> dict[str, Ints]:
+def _slices(cells: Sequence[str]) -> dict[str, Ints]:
     members: dict[str, list[int]] = {}
     for row, name in enumerate(cells):
         members.setdefault(name.strip(), []).append(row)
@@ -66,9 +67,9 @@ def _texts(columns: Columns, sliced: int | None) -> dict[str, list[str]]:
     others = [c for c in range(len(sheet.columns)) if c not in (columns.id, columns.label, sliced)]
     others.sort(key=lambda c: c != columns.text)
     if sheet.names:
-        return {sheet.names[c]: sheet.columns[c] for c in others if sheet.names[c]}
+        return {sheet.names[c]: list(sheet.columns[c]) for c in others if sheet.names[c]}
     prose = [c for c in others if c == columns.text or is_prose(sheet.columns[c])]
-    return {f"text{at}" if prose[1:] else "text": sheet.columns[c] for at, c in enumerate(prose, 1)}
+    return {f"text{at}" if prose[1:] else "text": list(sheet.columns[c]) for at, c in enumerate(prose, 1)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +102,7 @@ class Rows(Kind[T]):
             label_name=columns.name(columns.label),
             blank_lines=gold_table.blank_lines(document, layout, self.form),
         )
-        return GoldFile(items, columns.labels, layout)
+        return GoldFile(items, list(columns.labels), layout)
 
     def shape(self, document: Document, told: Layout, expected: Expected) -> Sheet:
         return reader.sheet_of(

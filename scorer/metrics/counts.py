@@ -32,7 +32,8 @@ class Events:
     def __init__(self, unit: Ints, column: Ints, classes: int, amount: Floats | None = None) -> None:
         """Each counts once, or by its `amount`, a half or a whole."""
         self.unit, self.column, self.classes, self.amount = unit, column, classes, amount
-        self._last: tuple[Weights, Floats] | None = None  # the gold's sums serve one run after another
+        # The sums for one weighting and for many. They serve the next metric, and the gold's the next run.
+        self._last: dict[bool, tuple[Weights, Floats]] = {}
 
     @cached_property
     def whole(self) -> Floats:
@@ -48,17 +49,21 @@ class Events:
 
     def sums(self, weights: Weights) -> Floats:
         """One row a weighting, one column a class."""
+        last = self._last.get(one := len(weights) == 1)
+        if last is None or last[0] is not weights:
+            last = self._last[one] = weights, self._summed(weights)
+        return last[1]
+
+    def _summed(self, weights: Weights) -> Floats:
         if len(weights) == 1 or max(weights.shape[1] * self.classes, len(self.unit)) > _DENSE_CELLS:
             amount = 1 if self.amount is None else self.amount
             return np.array(
                 [np.bincount(self.column, row[self.unit] * amount, self.classes) for row in weights], float
             )
-        last = self._last
-        if last is None or last[0] is not weights:
-            units, matrix = self._matrix
-            chosen = weights if len(units) == weights.shape[1] else weights.take(units, axis=1)
-            last = self._last = weights, (chosen @ matrix).astype(np.float64)
-        return last[1]
+        units, matrix = self._matrix
+        chosen = weights if len(units) == weights.shape[1] else weights.T[units].T
+        found: Floats = (chosen @ matrix).astype(np.float64)
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +83,8 @@ class Counts:
         return cls(gold, Events(unit, column, 2 * gold.classes), names)
 
     def _totals(self, gold: Floats, errors: Floats) -> Totals:
-        missed, wrong, *predicted = np.split(errors, self.errors.classes // len(self.names), axis=1)
+        size = len(self.names)
+        missed, wrong, *predicted = (errors[:, at : at + size] for at in range(0, errors.shape[1], size))
         found = gold - missed
         if predicted:
             return Totals(predicted[0] - wrong, predicted[0], gold, found)

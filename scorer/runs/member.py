@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from scorer import limits
@@ -40,7 +41,7 @@ class Member:
     def folder(self) -> str:
         return self.path.rpartition("/")[0]
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """Without `.gz`. Empty for `seed1` and `model.seed1`, whose end is no file type."""
         suffix = PurePosixPath(self.name.removesuffix(".gz")).suffix

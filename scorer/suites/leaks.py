@@ -21,19 +21,19 @@ _BETWEEN_VALUES = re.compile(r"""[\s;,|/\[\]()"']+""")
 _COINCIDENCES = 10  # so many repeats with the same label are not chance
 
 
-def tells_label(cells: list[str], gold: Gold) -> bool:
+def tells_label(cells: Sequence[str], gold: Gold) -> bool:
     """Whether knowing an item's cell settles its label, or rules some labels out."""
     return _decides_label(cells, gold) or _narrows_label(cells, gold)
 
 
-def _decides_label(cells: list[str], gold: Gold) -> bool:
+def _decides_label(cells: Sequence[str], gold: Gold) -> bool:
     """Few distinct values, each with one label."""
     distinct = len(set(cells))
     repeats = len(cells) - distinct >= max(_COINCIDENCES, len(cells) / 2)
     return repeats and distinct > 1 and len(set(zip(cells, _truth(gold).tolist(), strict=True))) == distinct
 
 
-def _narrows_label(cells: list[str], gold: Gold) -> bool:
+def _narrows_label(cells: Sequence[str], gold: Gold) -> bool:
     """A coarser form of the label, such as its band or its superclass."""
     names, groups = np.unique(np.array(cells, dtype=object), return_inverse=True)
     if not 1 < len(names) <= min(len(cells) - _COINCIDENCES, len(cells) / 2):
@@ -44,7 +44,7 @@ def _narrows_label(cells: list[str], gold: Gold) -> bool:
     return int(np.count_nonzero(np.diff(groups[np.lexsort((groups, _truth(gold)))]))) == len(names) - 1
 
 
-def _holds_values(cells: list[str], gold: Gold) -> bool:
+def _holds_values(cells: Sequence[str], gold: Gold) -> bool:
     """Labels or numbers, one or several in a cell, or JSON objects, which may hold anything."""
     coder = gold.task.kind.coder(gold.task, Spelling())
 
@@ -106,7 +106,7 @@ def withholds_slices(gold: Gold) -> bool:
     return gold.kept("slices tell", lambda: tells_label(gold.slice_names, gold))
 
 
-def _may_tell(name: str, cells: list[str], gold: Gold) -> bool:
+def _may_tell(name: str, cells: Sequence[str], gold: Gold) -> bool:
     if role(name) in ("gold", "label", "prediction", "score", "confidence") or _ANNOTATION.search(name):
         return True
     return _holds_values(cells, gold) or tells_label(cells, gold)

@@ -83,7 +83,7 @@ class SetCoder(Coder):
             )
         return found if len(found) == len(self.one.labels) else []
 
-    def code(self, cells: list[str], lines: Ints, log: Log) -> Values:
+    def code(self, cells: Sequence[str], lines: Ints, log: Log) -> Values:
         firsts: dict[str, int] = {}
         for at, cell in enumerate(cells):
             firsts.setdefault(cell, at)

@@ -73,7 +73,7 @@ class Multilabel(Labelled[SetTally], Rows[SetTally]):
         names = tuple((sheet.names or ())[reader.place_of(column, sheet)] for column in file.layout.label)
         return replace(file, keys={"labels": names, "numbered": True})
 
-    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+    def gold_values(self, task: Task, items: Items, cells: Sequence[str], log: Log) -> tuple[Task, Values]:
         kind, parts = self, {cell: parts_of(cell, self.labels.__contains__) for cell in dict.fromkeys(cells)}
         if are_flags(list(parts.values())):
             width = len(parts[cells[0]])

@@ -1,6 +1,6 @@
 """Reading the values of a regression task."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import nan
 
 import numpy as np
@@ -20,7 +20,7 @@ class NumberCoder(Coder):
     def accepts(self, cell: str) -> bool:
         return is_number(cell) or cell.strip() in self.label_map
 
-    def code(self, cells: list[str], lines: Ints, log: Log) -> Values:
+    def code(self, cells: Sequence[str], lines: Ints, log: Log) -> Values:
         if self.label_map:
             cells = [self.label_map.get(cell.strip(), cell) for cell in cells]
         try:
@@ -43,7 +43,7 @@ class NumberCoder(Coder):
         return values
 
     @staticmethod
-    def _one_by_one(cells: list[str], log: Log) -> Values:
+    def _one_by_one(cells: Sequence[str], log: Log) -> Values:
         numbers = [cell if NUMBER.fullmatch(cell) else "nan" for cell in cells]
         commas, points = (sum(mark in number for number in numbers) for mark in ",.")
         if commas and points:  # one of the two may separate thousands, so the rarer is refused

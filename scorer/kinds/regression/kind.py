@@ -48,7 +48,7 @@ class Regression(Rows[NumberTally]):
     def default_metric(self) -> Metric[NumberTally]:
         return METRICS["pearson"]
 
-    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+    def gold_values(self, task: Task, items: Items, cells: Sequence[str], log: Log) -> tuple[Task, Values]:
         marks = [row for row, cell in enumerate(cells) if is_mark(cell)]
         if marks:
             mark = cells[marks[0]].strip()

@@ -26,7 +26,7 @@ def _spans(cell: str) -> list[Span]:
     return spans_in(value)
 
 
-def parsed(cells: list[str], lines: Ints, lenient: bool, log: Log) -> list[list[Span]]:
+def parsed(cells: Sequence[str], lines: Ints, lenient: bool, log: Log) -> list[list[Span]]:
     """A cell that is no list of spans has none."""
     found: dict[str, list[Span]] = {}
     faults: dict[str, str] = {}
@@ -77,7 +77,7 @@ class SpanCoder(Coder):
             return False
         return True
 
-    def code(self, cells: list[str], lines: Ints, log: Log) -> Values:
+    def code(self, cells: Sequence[str], lines: Ints, log: Log) -> Values:
         rows, labels = parsed(cells, lines, self.types.lenient, log), self.types.labels
         names = [span.type for row in rows for span in row]
         if not labels:

@@ -103,7 +103,7 @@ class Spans(Rows[SpanTally]):
         exact = delimited.verbatim(document, layout, sheet, sheet.columns.index(cells))
         return replace(file, items=replace(items, texts={**items.texts, items.text_name: exact}))
 
-    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+    def gold_values(self, task: Task, items: Items, cells: Sequence[str], log: Log) -> tuple[Task, Values]:
         rows = parsed(cells, items.lines, False, log)
         names = [span.type or "" for row in rows for span in row]
         labels = self.labels or (gold_labels.found_in(names, log) if any(names) else ())

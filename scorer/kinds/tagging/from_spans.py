@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from scorer.align import offsets
@@ -96,7 +97,7 @@ def as_tags(document: Document, told: Layout, expected: Expected, log: Log) -> D
     return Document("", "records", Tree([{"prediction": tags} for tags in sentences], lambda _: lines))
 
 
-def _places(tokens: list[str], text: str) -> list[tuple[int, int]]:
+def _places(tokens: Sequence[str], text: str) -> list[tuple[int, int]]:
     places, end = [], 0
     for token in tokens:
         start = text.find(token, end)
@@ -108,7 +109,7 @@ def _places(tokens: list[str], text: str) -> list[tuple[int, int]]:
     return places
 
 
-def _tags(tokens: list[str], given: str | None, spans: list[Span]) -> list[str]:
+def _tags(tokens: Sequence[str], given: str | None, spans: list[Span]) -> list[str]:
     """In BIOES. Without a text, offsets count in the tokens with one space between them."""
     text = " ".join(tokens) if given is None else given
     places, tags = _places(tokens, text), ["O"] * len(tokens)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def file_of(
         Question("the gold's '_'", remedy).doubt("no entity", "a token that is not annotated", log)
         tags = ["O" if tag == "_" else tag for tag in tags]
     items = Items(
-        keys=tokens or [""] * len(sheet),
+        keys=list(tokens or [""] * len(sheet)),
         lines=sheet.lines,
         starts=sheet.sentence_starts,
         clusters=_clusters(document, columns, documents),
@@ -64,7 +65,7 @@ def file_of(
         multiword=multiword,
         ranges_left_out=sheet.ranges_left_out,
     )
-    return GoldFile(items, tags, layout)
+    return GoldFile(items, list(tags), layout)
 
 
 def _clusters(document: Document, columns: Columns, documents: tuple[int, ...]) -> Ints | None:
@@ -88,7 +89,7 @@ def _clusters(document: Document, columns: Columns, documents: tuple[int, ...]) 
     return np.searchsorted(opening, sheet.lines)
 
 
-def labels_in(task: Task, items: Items, cells: list[str], log: Log) -> tuple[str, ...]:
+def labels_in(task: Task, items: Items, cells: Sequence[str], log: Log) -> tuple[str, ...]:
     """For a task that lists none."""
     distinct = [cell.strip() for cell in dict.fromkeys(cells)]
     of_entities = tagset.are_mostly_entity_tags(distinct)

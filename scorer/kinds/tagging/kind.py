@@ -115,7 +115,7 @@ class Tagging(OneLabel[TagTally]):
             document, replace(task, gold_layout=told), clues, self.multiword, self.documents, log
         )
 
-    def gold_values(self, task: Task, items: Items, cells: list[str], log: Log) -> tuple[Task, Values]:
+    def gold_values(self, task: Task, items: Items, cells: Sequence[str], log: Log) -> tuple[Task, Values]:
         kind = self
         if not self.labels:
             written = reading.labels_in(task, items, cells, log)

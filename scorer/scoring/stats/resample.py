@@ -41,7 +41,8 @@ def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[W
 
 @lru_cache(maxsize=16)
 def _kept(units: int, resamples: int, seed: int, precision: str) -> tuple[Weights, ...]:
-    return tuple(_blocks(units, resamples, seed, precision))
+    """By columns, since each run takes out those of the units that it has wrong."""
+    return tuple(map(np.asfortranarray, _blocks(units, resamples, seed, precision)))
 
 
 def weights(units: int, resamples: int, seed: int, precision: str = "float32") -> Iterable[Weights]:

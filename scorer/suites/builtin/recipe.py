@@ -31,7 +31,7 @@ class Job:
             sheet = self.document(source).sheet("value")
         except Refusal as refusal:
             raise ScorerError(f"{self.sources[source]}: {refusal.message}") from None
-        found = dict(zip(sheet.names, sheet.columns, strict=True)) if sheet and sheet.names else {}
+        found = dict(zip(sheet.names, map(list, sheet.columns), strict=True)) if sheet and sheet.names else {}
         if lacking := [name for name in needed if name not in found]:
             raise ScorerError(
                 f"{self.sources[source]} is no JSON Lines file with the keys {listed(lacking)}."
