@@ -32,13 +32,12 @@ def _below_skipped(text: str, layout: Layout) -> str:
 def head(document: Document, layout: Layout) -> list[str]:
     """The first lines that a separator would have to cut."""
 
-    def first(count: int) -> list[str]:
-        text = _below_skipped(document.worksheet(layout.worksheet).text[:200_000], layout)
-        lines, comment = grids.head(text, count), layout.comment or "#"
-        found = [line for line in lines if not line.startswith(comment)]
-        return first(500) if len(found) < len(lines) and count < 500 else (found or lines)[:200]
+    def first() -> list[str]:
+        text, comment = document.worksheet(layout.worksheet).text[:200_000], layout.comment or "#"
+        lines = grids.head(_below_skipped(text, layout), 500 if comment in text else 200)
+        return ([line for line in lines if not line.startswith(comment)] or lines)[:200]
 
-    return document.kept(("head", layout.worksheet, layout.skip, layout.comment), lambda: first(200))
+    return document.kept(("head", layout.worksheet, layout.skip, layout.comment), first)
 
 
 def all_rows(document: Document, layout: Layout, form: Form) -> Grid:

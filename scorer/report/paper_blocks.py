@@ -42,7 +42,7 @@ def _sections(board: Leaderboard) -> dict[str | None, list[_Column]]:
     for name, rows in board.groups.items():
         about = board.about_groups[name]
         tasks = [
-            _task(board, task, name if about.members[1:] else "")
+            _task(board, task, name if len(board.tasks.keys() & about.members) > 1 else "")
             for task in about.members
             if task in board.tasks
         ]
