@@ -5,6 +5,8 @@ import yaml
 from helpers import cli, labelled, suite, table, write
 from platform_mock import scores_of, seen, unpacked
 
+from scorer.organizer import packs
+
 
 def manifest(bundle):
     return yaml.safe_load((bundle / "competition.yaml").read_bytes())
@@ -126,3 +128,10 @@ def test_a_test_phase_may_show_its_results(tmp_path):
     bundle = with_dev(tmp_path, "--show-results")
     assert not manifest(bundle)["phases"][1]["hide_output"]
     assert "| 0.75" in seen(bundle, dict.fromkeys(["t.txt", "u.txt"], "a\na\na\nb\n"))[1]
+
+
+def test_a_pack_that_does_not_read_back_is_not_bundled(tmp_path, monkeypatch):
+    blind = packs.blind
+    monkeypatch.setattr(packs, "blind", lambda *given: blind(*given) | {"t.tsv": "id\n0\n1\n"})
+    done = cli("bundle", "--gold", labelled(tmp_path, "aba"), "--out", tmp_path / "b.zip")
+    assert (done.exit_code, "reads as 2 items, and its gold as 3" in done.stderr) == (2, True)

@@ -58,6 +58,21 @@ def blind(suite: Suite, log: Log) -> Files:
     return files
 
 
+def require_same_items(pack: Suite, suite: Suite) -> None:
+    """So that a run which is aligned with the pack is aligned with the gold."""
+    for name in suite.tasks:
+        public, gold = pack.gold(name), suite.gold(name)
+        if public.task.kind.known() != gold.task.kind.known():
+            raise ScorerError(
+                f"The pack of {name} has other classes than its gold. Set `labels` and `scheme`."
+            )
+        if not np.array_equal(public.test_set.lengths, gold.test_set.lengths):
+            sizes = f"{len(public.test_set):,} items, and its gold as {len(gold.test_set):,}"
+            raise ScorerError(
+                f"The pack of {name} does not read back: it reads as {sizes}. Please report it."
+            )
+
+
 def _gold_paths(task: Task, suffix: str | None = None) -> dict[str, str]:
     """By slice, in a folder of our own making. Without `suffix`, each file keeps its own."""
     paths = {}

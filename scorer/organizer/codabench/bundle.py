@@ -8,6 +8,7 @@ import shutil
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
@@ -128,6 +129,15 @@ def _dev_part(suite: Suite, log: Log) -> Suite:
     return part
 
 
+def _pack(suite: Suite, log: Log) -> packs.Files:
+    """It is read back here, since on the platform a fault in it would fail every upload."""
+    files = packs.blind(suite, log)
+    with TemporaryDirectory() as scratch:
+        packs.write(files, folder := Path(scratch) / "pack")
+        packs.require_same_items(Suite.open(folder), suite)
+    return files
+
+
 def _under(folder: str, files: packs.Files) -> packs.Files:
     return {f"{folder}/{path}": file for path, file in files.items()}
 
@@ -142,7 +152,7 @@ def _of_phase(phase: Phase, part: Suite, reference: packs.Files, log: Log) -> pa
 def _files(suite: Suite, competition: Competition, log: Log) -> packs.Files:
     title, terms = competition.title or suite.name, _terms(competition.terms)
     *earlier, test = competition.phases
-    pack = packs.blind(suite, log)
+    pack = _pack(suite, log)
     files = _under("public_data", pack)
     files |= _under(
         "scoring_program", program.files({"strict": competition.strict, "columns": _columns(suite)})

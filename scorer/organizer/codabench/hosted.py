@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from scorer.errors import CodeFault, ScorerError
+from scorer.errors import CodeFault
 from scorer.kinds.task import Gold
 from scorer.options import Options
 from scorer.organizer import packs
@@ -45,10 +45,7 @@ def _suites(reference: Path, split: str) -> tuple[Suite, Suite]:
     suite = parts.of(Suite.open(reference), split).with_code().ready(Log())
     suite = replace(suite, config=packs.config_of(suite, dict(suite.tasks)))
     pack = Suite.open(reference / PACK) if split == "test" else suite
-    for name in suite.tasks:
-        public, gold = pack.gold(name), suite.gold(name)
-        if (len(public.test_set), public.task.kind.known()) != (len(gold.test_set), gold.task.kind.known()):
-            raise ScorerError(f"The pack of {name} is not that of its gold.")
+    packs.require_same_items(pack, suite)
     return pack, suite
 
 
