@@ -19,7 +19,7 @@ Words = NDArray[np.uint64]
 _WORD = 8
 _MASKS = np.array([2 ** (8 * size) - 1 for size in range(_WORD + 1)], np.uint64)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_FEW = 2000  # cells, for which strings are quicker
+_FEW = 3000  # cells, for which strings are quicker
 _LONGEST_LABEL = 64  # bytes
 
 
@@ -120,7 +120,7 @@ class Cells(Sequence[str]):
         (starts, sizes), pieces = self._bounds, list[tuple[Ints | slice, Words]]()
         rows: Ints | slice = slice(None)
         while len(sizes):
-            pieces.append((rows, self._fields.words[starts] & _MASKS[np.minimum(sizes, _WORD)]))
+            pieces.append((rows, self._fields.words[starts] & _MASKS.take(sizes, mode="clip")))
             longer = np.flatnonzero(sizes > _WORD)
             rows = longer if isinstance(rows, slice) else rows[longer]
             starts, sizes = starts[longer] + _WORD, sizes[longer] - _WORD
@@ -139,12 +139,22 @@ class Cells(Sequence[str]):
         return found
 
     def places_in(self, known: Cells) -> Ints | None:
-        """None unless each is one of those. A digest finds which, and the bytes prove it."""
-        if self._bounds[1].max() > _LONGEST_LABEL:
+        """None unless each is one of those. A digest finds which, and is itself the proof up to eight
+        bytes.
+        """
+        sizes = self._bounds[1]
+        if sizes.max() > _LONGEST_LABEL:
             return None
-        order = np.argsort(digests := known._digests())
-        places = order[np.searchsorted(digests[order], self._digests()).clip(max=len(order) - 1)]
-        return places if self.equals(Cells(known._fields, known._places[places])) else None
+        order, own = np.argsort(digests := known._digests()), self._digests()
+        places = order.take(np.searchsorted(digests[order], own), mode="clip")
+        if not (np.array_equal(digests[places], own) and np.array_equal(known._bounds[1][places], sizes)):
+            return None
+        longer = np.flatnonzero(sizes > _WORD)
+        found, wanted = (
+            Cells(self._fields, self._places[longer]),
+            Cells(known._fields, known._places[places[longer]]),
+        )
+        return places if found.equals(wanted) else None
 
 
 def column(fields: Fields, places: Ints) -> Sequence[str]:

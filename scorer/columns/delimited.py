@@ -51,7 +51,7 @@ def all_rows(document: Document, layout: Layout, form: Form) -> Grid:
             lines = text.split("\n")
             text = "\n".join("" if line.startswith(layout.comment) else line for line in lines)
         if form == "token" and separator in "\t " and not document.worksheets:  # where quotes are tokens
-            return grids.split(text, separator)
+            return grids.split(text, separator, None if layout.skip else document.encoded)
         return grids.parse(text, separator)
 
     return document.kept((separator, layout.skip or 0, form != "token" and layout.comment, form), cut)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
+
+import numpy as np
 
 from scorer.columns import binary, conllu, json_text, records, xml
 from scorer.columns.layout import Form
@@ -56,6 +59,16 @@ class Document(Keeper):
     @cached_property
     def test_sets(self) -> list[records.TestSet]:
         return records.test_sets(self.tree.value) if self.tree else []
+
+    @cached_property
+    def encoded(self) -> bytes:
+        """Its text, which for most files is what they hold."""
+        as_read = self.data and not self.data.startswith(BOM_UTF8) and b"\r" not in self.data
+        return self.data if as_read else self.text.encode()
+
+    @property
+    def line_ends(self) -> int:
+        return int(np.count_nonzero(np.frombuffer(self.encoded, np.uint8) == ord("\n")))
 
     def part(self, number: int) -> Document:
         """One test set's predictions, of a BENCHić file."""

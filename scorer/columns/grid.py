@@ -9,6 +9,7 @@ import csv
 from collections import Counter
 from dataclasses import dataclass, replace
 from io import StringIO
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,7 @@ class Grid:
 
     @property
     def starts(self) -> Ints:
-        return np.flatnonzero(np.diff(self.blanks, prepend=-1))
+        return np.flatnonzero(np.concatenate([[True], self.blanks[1:] != self.blanks[:-1]])[: len(self)])
 
     def sheet(self, width: int, names: list[str] | None = None, shift: Ints | int = 0) -> Sheet:
         """`shift` skips that many of a row's cells after its first."""
@@ -87,7 +88,7 @@ class Grid:
 def head(text: str, lines: int = 200) -> list[str]:
     """The first lines that are not blank."""
     found = text[:200_000].lstrip("\n").split("\n", 2 * lines)[: 2 * lines]
-    return [line for line in found if line.strip(" \t")][:lines]
+    return list(islice((line for line in found if line.strip(" \t")), lines))
 
 
 def separator_of(lines: list[str]) -> str:
@@ -127,9 +128,9 @@ def _trimmed(text: str) -> str:
     return "\n".join([line.rstrip(" \t") for line in text.split("\n")])
 
 
-def split(text: str, separator: str) -> Grid:
+def split(text: str, separator: str, encoded: bytes | None = None) -> Grid:
     """Cuts at every tab or space: quotes are text like any other. Several spaces count as one."""
-    cuts, last = _cuts(data := text.encode() + b"\n", ord(separator))
+    cuts, last = _cuts(data := (encoded or text.encode()) + b"\n", ord(separator))
     before_ends = np.frombuffer(data, np.uint8)[cuts[last] - 1]
     if ((before_ends == ord(" ")) | (before_ends == ord("\t"))).any():
         return split(_trimmed(text), separator)
@@ -188,7 +189,7 @@ def _grid(
     separator: str, fields: Fields, first: Ints, widths: Ints, lines: Ints, initials: NDArray[Any]
 ) -> Grid:
     """From all rows, of which the blank ones have no width."""
-    rows = np.flatnonzero(widths)
+    rows = np.flatnonzero(widths > 0)
     return Grid(
         separator, fields, first[rows], widths[rows], lines[rows], rows - np.arange(len(rows)), initials[rows]
     )

@@ -23,9 +23,9 @@ def decode(data: bytes) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         byte = error.object[error.start]
         raise Refusal("not-utf8", f"Byte 0x{byte:02X} is not UTF-8. {_SAVE_AGAIN}", line) from None
-    if "\r" in text:
+    if b"\r" in data:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text:
+    if b"\0" in data:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Refusal("not-utf8", f"Found a zero byte, which UTF-8 text does not have. {_SAVE_AGAIN}", line)
     if not text or text.isspace():

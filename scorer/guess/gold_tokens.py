@@ -66,6 +66,8 @@ def shape(document: Document, told: Layout, clues: GoldClues, log: Log) -> Layou
         and (layout.sentence == LINE or _has_a_sentence_a_line(grid, layout))
     ):
         return replace(layout, sentence=LINE)
+    if clues.blind and grid.row(0)[-1] == NO_TAG:  # a pack's first token, whatever it looks like
+        return layout.filled(header=False)
     layout = gold_header.with_header(layout, grid, clues, True, log)
     return conll.with_lists(document, layout, is_known) if in_cells or layout.sentence == LINE else layout
 

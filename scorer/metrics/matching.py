@@ -28,21 +28,28 @@ class Entities(NamedTuple):
         return Entities(self.first[kept], self.last[kept], self.type[kept])
 
 
-def among(these: Entities, others: Entities, typed: bool = True) -> Flags:
-    """For each of these, whether one of the others has its boundaries, and if `typed` its type."""
+def _places(these: Entities, others: Entities, typed: bool) -> Ints:
+    """For each of these, one of the others that has its boundaries, and if `typed` its type. Or -1."""
     if not len(others.first) or not len(these.first):
-        return np.zeros(len(these.first), bool)
-    longest = max(int((side.last - side.first).max()) for side in (these, others)) + 1
-    types = max(int(side.type.max()) for side in (these, others)) + 1
+        return np.full(len(these.first), -1)
+    last = len(others.first) - 1
+    at = np.minimum(np.searchsorted(others.first, these.first), last)
+    if (others.first[1:] == others.first[:-1]).any():  # spans may start together: look among those
+        longest = max(int((side.last - side.first).max()) for side in (these, others)) + 1
+        types = max(int(side.type.max()) for side in (these, others)) + 1 if typed else 1
 
-    def keys(side: Entities) -> tuple[Ints, Flags]:
-        start = np.searchsorted(others.first, side.first).clip(max=len(others.first) - 1)
-        bounds = start * longest + side.last - side.first
-        return bounds * types + side.type if typed else bounds, others.first[start] == side.first
+        def keys(side: Entities, start: Ints) -> Ints:
+            return (start * longest + side.last - side.first) * types + side.type * typed
 
-    known, (wanted, starts_alike) = keys(others)[0], keys(these)
-    found: Flags = starts_alike & (known[np.searchsorted(known, wanted).clip(max=len(known) - 1)] == wanted)
+        known = keys(others, np.searchsorted(others.first, others.first))
+        at = np.minimum(np.searchsorted(known, keys(these, at)), last)
+    same = (others.first[at] == these.first) & (others.last[at] == these.last)
+    found: Ints = np.where(same & (others.type[at] == these.type) if typed else same, at, -1)
     return found
+
+
+def among(these: Entities, others: Entities, typed: bool = True) -> Flags:
+    return _places(these, others, typed) >= 0
 
 
 def _reach(these: Entities, others: Entities) -> tuple[Ints, Ints]:
@@ -88,8 +95,9 @@ def counts(
 ) -> Counts:
     """`events` are the gold's entities, and `units` the predictions' sentences or texts."""
     if match == "exact":
-        wrong = ~among(predicted, gold)
-        return Counts.of(events, ~among(gold, predicted), (units[wrong], predicted.type[wrong]), names)
+        places, missed = _places(predicted, gold, typed=True), np.ones(len(gold.first) + 1, bool)
+        missed[places], wrong = False, places < 0
+        return Counts.of(events, missed[:-1], (units[wrong], predicted.type[wrong]), names)
     found, right = _credits(gold, predicted, match)
     if match == "overlap":
         return Counts.of(events, found == 0, (units[right == 0], predicted.type[right == 0]), names)

@@ -73,7 +73,7 @@ class Allowance:
         """Before any value is decoded. `count` is for where the lines do not tell."""
         if not self._applies:
             return
-        lines = document.text.count("\n") if document.syntax == "delimited" else 0
+        lines = document.line_ends if document.syntax == "delimited" else 0
         self._lines.draw(file, lines)
         if not self._size / 2 <= lines <= self._rows.share:
             self._rows.draw(file, count())

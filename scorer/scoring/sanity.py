@@ -45,7 +45,7 @@ def score_or_nan(tally: Tally) -> float:
 
 
 def _swap_hint(tally: Tally, agreement: float) -> str:
-    swapped = tally.swapped()
+    swapped = tally.swapped() if agreement + _FAR_HIGHER <= 1 else None
     if swapped is None or swapped[0].agreement() < max(agreement, 0) + _FAR_HIGHER:
         return ""
     return f" It would score far higher with {swapped[1]}."

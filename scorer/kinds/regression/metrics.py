@@ -10,10 +10,12 @@ import warnings
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from math import inf, nan
+from typing import Any
 
 import numpy as np
 
 from scorer.arrays import Floats, Ints, Values, Weights
+from scorer.kept import Keeper
 from scorer.kinds.base import Tally
 from scorer.kinds.mistakes import Mistake
 from scorer.kinds.task import Gold
@@ -30,22 +32,32 @@ def _standard(values: Floats) -> tuple[Floats, float]:
     return centred / scale, scale
 
 
-class NumberTally(Tally):
+class NumberTally(Tally, Keeper):
     def __init__(self, gold: Gold, predicted: Values) -> None:
         super().__init__(gold, predicted)
         self.x, self.y = np.empty(len(gold)), np.empty(len(gold))
         self.x[gold.unit_of], self.y[gold.unit_of] = gold.truth, predicted
         self.gold_scale = _standard(self.x)[1]
 
-    @cached_property
-    def _terms(self) -> Floats:
-        x, y, error = _standard(self.x)[0], _standard(self.y)[0], self.y - self.x
-        return np.stack([np.ones(len(x)), x, y, x * x, y * y, x * y, error * error, np.abs(error)])
+    def _term(self, name: str) -> Floats:
+        if name in ("squared", "absolute"):
+            return np.abs(self.y - self.x) ** (2 if name == "squared" else 1)
+        sides = [_standard(self.x if side == "x" else self.y)[0] for side in name]
+        return sides[0] * sides[1] if sides[1:] else sides[0]
 
-    def means(self, weights: Weights) -> dict[str, Floats]:
-        count, *sums = self._terms @ weights.T
-        names = ("x", "y", "xx", "yy", "xy", "squared", "absolute")
-        return {name: total / count for name, total in zip(names, sums, strict=True)}
+    def means(self, weights: Weights, *names: str) -> dict[str, Floats]:
+        """Of these terms, and of x and xx. Those are the gold's, and serve one run after another."""
+        last: list[Any] = self.gold.kept(("means", len(weights) == 1), lambda: [None, None])
+        if last[0] is not weights:
+            last[:] = (
+                weights,
+                weights @ np.stack([np.ones(len(self.x)), self._term("x"), self._term("xx")], 1),
+            )
+        count, x, xx = last[1].T
+        sums = weights @ self.kept(names, lambda: np.stack(list(map(self._term, names)), 1))
+        return {
+            name: total / count for name, total in zip(("x", "xx", *names), (x, xx, *sums.T), strict=True)
+        }
 
     @cached_property
     def ties(self) -> tuple[Ints, Ints]:
@@ -83,12 +95,12 @@ def _variance(mean: Floats, mean_square: Floats) -> Floats:
 
 def r2(tally: NumberTally, weights: Weights) -> Floats:
     """1 − mean squared error / variance of the gold."""
-    m = tally.means(weights)
+    m = tally.means(weights, "squared")
     return 1 - m["squared"] / tally.gold_scale / tally.gold_scale / _variance(m["x"], m["xx"])
 
 
 def pearson(tally: NumberTally, weights: Weights) -> Floats:
-    m = tally.means(weights)
+    m = tally.means(weights, "y", "yy", "xy")
     spread = np.sqrt(_variance(m["x"], m["xx"]) * _variance(m["y"], m["yy"]))
     result: Floats = np.clip((m["xy"] - m["x"] * m["y"]) / spread, -1, 1)
     return result
@@ -154,11 +166,11 @@ def rmse(tally: NumberTally, weights: Weights) -> Floats:
 
 
 def mse(tally: NumberTally, weights: Weights) -> Floats:
-    return tally.means(weights)["squared"]
+    return tally.means(weights, "squared")["squared"]
 
 
 def mae(tally: NumberTally, weights: Weights) -> Floats:
-    return tally.means(weights)["absolute"]
+    return tally.means(weights, "absolute")["absolute"]
 
 
 def _scipy(name: str) -> Callable[[NumberTally], float]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,25 +60,37 @@ BY_NAME = {scheme.name: scheme for scheme in ALL} | {"BILOU": BIOES, "BMES": BIO
 _CLEAR = 5  # ill-formed entities, from which on another scheme is believed over the one that is expected
 
 
+def _previous(values: NDArray[Any], first: int) -> NDArray[Any]:
+    return np.concatenate([np.array([first], values.dtype), values])[:-1]
+
+
+def _next(values: NDArray[Any], last: int) -> NDArray[Any]:
+    return np.concatenate([values, np.array([last], values.dtype)])[1:]
+
+
 class Tagged:
     """The tokens that have a type, and how each stands to its neighbours."""
 
     def __init__(self, at: Ints, prefix: Ints, types: Ints, opens_sentence: Flags) -> None:
         self.at, self.prefix, self.types = at, prefix, types
-        self.joined = (np.diff(at, prepend=-2) == 1) & ~opens_sentence[at]
-        self.same = self.joined & (types == np.roll(types, 1))
+        self.joined = (at - _previous(at, -2) == 1) & ~opens_sentence[at]
+        self.same = self.joined & (types == _previous(types, -1))
+        # Each token's pair with the one before it, and with the one after it, as a place in a table of pairs.
+        self._before = (_previous(prefix, OUTSIDE) * self.joined * 5 + prefix) * 2 + self.same
+        self._after = prefix * 10 + _next(prefix * self.joined * 2 + self.same, OUTSIDE)
 
     def _spans(self, scheme: Scheme) -> tuple[Ints, Ints]:
         """By place in `at`. In a chain of tags that go on, an entity runs from the first start."""
         starts, goes_on, ends = scheme.tables
-        before = np.where(self.joined, np.roll(self.prefix, 1), OUTSIDE)
-        after = np.where(np.roll(self.joined, -1), np.roll(self.prefix, -1), OUTSIDE)
-        same = self.same.astype(np.intp)
-        opens = ~goes_on[before, self.prefix, same]
-        chain, possible = np.cumsum(opens) - 1, np.flatnonzero(starts[before, self.prefix, same])
-        first = possible[np.diff(chain[possible], prepend=-1) > 0]
-        last = np.flatnonzero(np.roll(opens, -1))[chain[first]]
-        closed = ends[self.prefix[last], after[last], np.roll(same, -1)[last]]
+        opens = ~goes_on.take(self._before)
+        chain_ends = np.flatnonzero(_next(opens, True))
+        if scheme is LOOSE:  # where each chain is an entity
+            return np.flatnonzero(opens), chain_ends
+        possible = np.flatnonzero(starts.take(self._before))
+        chain = np.searchsorted(chain_ends, possible)
+        earliest = chain > _previous(chain, -1)
+        first, last = possible[earliest], chain_ends[chain[earliest]]
+        closed = ends.take(self._after[last])
         return first[closed], last[closed]
 
     @cached_property
@@ -100,14 +113,14 @@ class Tagged:
         if scheme is IOB1:
             found[first[self.same[first]]] = BEGIN
         if scheme is IOE1:
-            found[last[np.roll(self.same, -1)[last]]] = END
+            found[last[_next(self.same, False)[last]]] = END
         return found
 
     def ill_formed(self, scheme: Scheme) -> Ints:
         """The first token that breaks the scheme, of each entity that has one."""
         wrong = np.flatnonzero(self.written_in(scheme) != self.prefix)
         entity = np.searchsorted(self._loose[0], wrong, side="right")
-        return self.at[wrong[np.diff(entity, prepend=-1) > 0]]
+        return self.at[wrong[entity > _previous(entity, -1)]]
 
     def fits(self, scheme: Scheme) -> bool:
         return all(PREFIXES[prefix] in scheme.prefixes for prefix in np.flatnonzero(np.bincount(self.prefix)))

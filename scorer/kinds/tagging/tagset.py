@@ -118,12 +118,15 @@ class TagSet:
             found[starts_of(items.lengths)] = True
             return found
 
-        at = np.flatnonzero((self.type >= 0)[tags])
-        return Tagged(at, self.prefix[tags[at]], self.type[tags[at]], items.kept("opens", opens_sentence))
+        at = np.flatnonzero((self.type >= 0).take(tags))
+        typed = tags[at].astype(np.intp)
+        return Tagged(at, self.prefix[typed], self.type[typed], items.kept("opens", opens_sentence))
 
     def unanswered(self, tags: Ints, items: Items) -> Entities:
         """Each stretch with no valid answer is an entity of its own type, so it counts as spurious."""
         at = np.flatnonzero(tags == len(self.tags))
+        if not len(at):
+            return Entities(at, at, at)
         opens = (np.diff(at, prepend=-2) > 1) | (np.diff(items.unit_of[at], prepend=-1) > 0)
         return Entities(at[opens], at[np.roll(opens, -1)], np.full(opens.sum(), len(self.types) - 1))
 

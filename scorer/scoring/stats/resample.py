@@ -41,8 +41,9 @@ def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[W
 
 @lru_cache(maxsize=16)
 def _kept(units: int, resamples: int, seed: int, precision: str) -> tuple[Weights, ...]:
-    """By columns, since each run takes out those of the units that it has wrong."""
-    return tuple(map(np.asfortranarray, _blocks(units, resamples, seed, precision)))
+    """Those for counts lie by columns, since each run takes out those of the units that it has wrong."""
+    blocks = _blocks(units, resamples, seed, precision)
+    return tuple(map(np.asfortranarray, blocks) if precision == "float32" else blocks)
 
 
 def weights(units: int, resamples: int, seed: int, precision: str = "float32") -> Iterable[Weights]:
