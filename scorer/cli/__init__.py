@@ -4,11 +4,16 @@ import gc
 import os
 from typing import Any
 
+from scorer import tuning
+
 
 def main(**arguments: Any) -> None:
     # We use one BLAS thread anyway, and NumPy starts faster when it knows that.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # imports and long lists make many objects, and almost no cycles
+    tuning.for_scoring()
     from scorer.cli.app import app
 
-    app(**arguments)
+    try:
+        app(**arguments)
+    finally:
+        gc.freeze()  # or leaving would look through all objects for garbage

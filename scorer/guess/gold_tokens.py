@@ -140,7 +140,7 @@ def _possible(sheet: Sheet, free: list[int], clues: GoldClues) -> list[int]:
 
     free = [c for c in free if sheet.role(c) != "prediction"] or free
     named = [c for c in sheet.having("gold") if c in free] or [c for c in sheet.having("label") if c in free]
-    filled = [c for c in named or free if set(sheet.columns[c]) - {"", NO_TAG}]
+    filled = [c for c in named or free if not {"", NO_TAG}.issuperset(sheet.columns[c])]
     found = [c for c in filled if is_listed(c)] or [c for c in filled if holds_entity_tags(sheet.columns[c])]
     if found or named:
         return found or filled or named

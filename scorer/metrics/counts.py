@@ -61,7 +61,7 @@ class Events:
                 [np.bincount(self.column, row[self.unit] * amount, self.classes) for row in weights], float
             )
         units, matrix = self._matrix
-        chosen = weights if len(units) == weights.shape[1] else weights.T[units].T
+        chosen = weights if len(units) == weights.shape[1] else weights[:, units]
         found: Floats = (chosen @ matrix).astype(np.float64)
         return found
 

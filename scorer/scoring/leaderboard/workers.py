@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from scorer import tuning
 from scorer.errors import ScorerError
 from scorer.options import Options
 from scorer.problems import Refusal
@@ -73,9 +74,9 @@ class _Grader:
 
 
 def _start_worker() -> None:
-    """loky collects garbage every second. The modules are no garbage, and scoring makes few cycles."""
+    """loky collects garbage every second. The modules are no garbage."""
     gc.freeze()
-    gc.set_threshold(100_000)
+    tuning.for_scoring()
 
 
 def _until_one_dies(grader: _Grader, waiting: deque[Entrant], workers: int) -> Iterator[Result]:

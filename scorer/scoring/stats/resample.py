@@ -25,8 +25,10 @@ _DRAW_CELLS = 32_000  # what is drawn at once, to stay in the processor's cache
 def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[Weights]:
     stream = np.random.PCG64([seed, units])
     block_rows, draw_rows = max(1, _BLOCK_CELLS // units), max(1, _DRAW_CELLS // units)
+    by_columns = precision == "float32" and block_rows >= resamples
     for start in range(0, resamples, block_rows):
-        block = np.empty((min(block_rows, resamples - start), units), precision)
+        # Weights for counts lie by columns, since each run takes out those of the units that it has wrong.
+        block = np.empty((min(block_rows, resamples - start), units), precision, "F" if by_columns else "C")
         for first in range(0, len(block), draw_rows):
             rows = block[first : first + draw_rows]
             # The top 32 bits, scaled to the number of units.
@@ -41,9 +43,7 @@ def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[W
 
 @lru_cache(maxsize=16)
 def _kept(units: int, resamples: int, seed: int, precision: str) -> tuple[Weights, ...]:
-    """Those for counts lie by columns, since each run takes out those of the units that it has wrong."""
-    blocks = _blocks(units, resamples, seed, precision)
-    return tuple(map(np.asfortranarray, blocks) if precision == "float32" else blocks)
+    return tuple(_blocks(units, resamples, seed, precision))
 
 
 def weights(units: int, resamples: int, seed: int, precision: str = "float32") -> Iterable[Weights]:
