@@ -98,6 +98,14 @@ def wide_header(folder: Path) -> None:
     (folder / f"{TASK}.csv").write_text("a," * 2_000_000 + "\n1\n")
 
 
+def junk_columns(folder: Path) -> None:
+    """Just within the limits."""
+    rows = ("\t".join(f"x{row}y{column}" for column in range(990)) + "\n" for row in range(240))
+    text = "".join(rows)
+    for seed in range(10):
+        (folder / f"demo-entailment-seed{seed}.tsv").write_text(text)
+
+
 def long_label_list(folder: Path) -> None:
     (folder / "labels.txt").write_text("".join(f"label {number}\n" for number in range(100_000)))
     for seed in range(40):
@@ -148,6 +156,7 @@ UPLOADS = {
     "1,000 such paths of nearly 1,000 characters": long_paths,
     "a header of 2 million columns": wide_header,
     "10 rows of 200,000 columns": wide_table,
+    "10 runs of 990 columns of junk": junk_columns,
     "a `labels.txt` of 100,000 lines, beside 40 runs": long_label_list,
     "3.9 million distinct lines": distinct_lines,
     "3.9 million distinct values in JSON": distinct_json,

@@ -33,6 +33,6 @@ def enforce(found: int, limit: int, what: str, line: int | None = None) -> None:
         raise Refusal(
             "too-large",
             f"Over the limit of {limit:,} {what}. Hand in the predictions alone, "
-            "without models, logits or training data.",
+            "without models or training data.",
             line,
         )

@@ -291,3 +291,12 @@ def test_errors_in_memory_name_the_run_and_the_item_and_no_file():
     assert found.message.startswith("Run 13: Found 'Maybe' (item 3)")
     assert {(p.file, p.line) for p in result.problems} == {(None, None)}
     assert [run.files for run in result.tasks["nli"].runs] == [(), ()]
+
+
+def test_a_table_that_is_too_wide_cuts_no_figure_or_name():
+    printed = cli(TEAMS / "large", "--gold", DEMO, "--report", "mcc", "--report", "rmse").stdout
+    for name, task in scorer.score(TEAMS / "large", DEMO).tasks.items():
+        (row,) = (line for line in printed.splitlines() if line.startswith(f"{name} "))
+        assert f"{task.score:.3f} ± {task.std:.3f}" in row
+        assert f"{task.ci[0]:.3f}–{task.ci[1]:.3f}" in row
+        assert row.endswith("official")

@@ -171,3 +171,12 @@ def test_a_pack_keeps_no_slices_that_narrow_down_the_label(tmp_path, metric, kin
     done = cli("gold", "blind", "--gold", gold, "--out", tmp_path / "pack")
     assert ("slice" in pd.read_csv(tmp_path / "pack/t.tsv", sep="\t")) == kept
     assert ("[label-leak]" in done.stderr) != kept
+
+
+@pytest.mark.parametrize("first", ["-", "&", "_", "token"])
+def test_a_packs_first_token_is_no_header(tmp_path, first):
+    keys = {"kind": "tagging", "gold": "t.conll", "metric": "macro_f1"}
+    text = f"{first}\tO\nAna\tB-per\n\nu\tO\nNišu\tB-loc\n"
+    gold = suite(tmp_path, {"t.conll": text}, t=keys)
+    assert cli("gold", "blind", "--gold", gold, "--out", tmp_path / "pack").exit_code == 0
+    assert as_json("gold", "check", "--gold", tmp_path / "pack")["tasks"][0]["items"] == 4

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from scorer.arrays import Flags, Ints, Values
-from scorer.columns.sheet import Sheet, sample, unquoted
+from scorer.columns.sheet import Sheet, rows_to_try, sample, unquoted
 from scorer.problems import Log
 
 NUMBER = re.compile(r"[+-]?(\d{1,400}([.,]\d{0,400})?|\.\d{1,400})([eE][+-]?\d{1,3})?")
@@ -56,9 +56,9 @@ class Coder(ABC):
     def blanks(self, size: int) -> Values:
         return np.full(size, self.blank or 0, float if self.numeric else np.intp)
 
-    def share(self, cells: Sequence[str]) -> float:
+    def share(self, cells: Sequence[str], among: int = 1) -> float:
         """Of a column's cells, those that could be predictions."""
-        some = sample(cells)
+        some = sample(cells, rows_to_try(among))
         return sum(map(self.accepts, some)) / len(some)
 
 

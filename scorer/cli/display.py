@@ -70,7 +70,8 @@ def result(table: Table, blocks: list[Block], form: str) -> None:
     from scorer.report import markup
 
     if form != "json":
-        problems(table.problems)
+        said = {note for block in blocks for note in block.notes} if form == "table" else set()
+        problems(p for p in table.problems if p.severity != "note" or p.message not in said)
     if form == "table":
         from scorer.report import terminal
 

@@ -12,6 +12,7 @@ from scorer.arrays import Ints
 from scorer.columns.roles import Role, name_words, role
 from scorer.problems import quoted
 
+_CELLS_TRIED = 3000
 _DECIMAL = re.compile(r"[+-]?\d*[.,]\d+([eE].*)?")
 
 
@@ -69,6 +70,11 @@ class Sheet:
 def starts_of(lengths: Sequence[int] | Ints) -> Ints:
     starts: Ints = np.cumsum(lengths, dtype=np.intp) - np.asarray(lengths, dtype=np.intp)
     return starts
+
+
+def rows_to_try(columns: int) -> int:
+    """Fewer in a very wide file, so that guessing costs little more than reading it."""
+    return min(max(_CELLS_TRIED // max(columns, 1), 3), 100)
 
 
 def sample(cells: Sequence[str], size: int = 100) -> list[str]:

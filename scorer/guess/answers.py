@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def candidates(sheet: Sheet, free: list[int], expected: Expected) -> list[Candid
     for place in free:
         name, cells = sheet.names[place] if sheet.names else "", sheet.columns[place]
         rank = names.rank(name, expected) if sheet.names else Rank.UNKNOWN
-        share = expected.coder.share(cells)
+        share = expected.coder.share(cells, len(free))
         if (
             role(name) in ("confidence", "score") and lists.is_list(cells[0]) and share > 0.9
         ):  # logits that can be read
@@ -136,10 +137,10 @@ def _to_blame(
     possible: list[Candidate], everything: list[Candidate], expected: Expected, question: Question
 ) -> Candidate:
     """No column fits. If one was meant to, its values will say why it does not."""
-    numbers = [c for c in everything if all(map(is_number, sample(c.cells)))]
+    numbers = list(islice((c for c in everything if all(map(is_number, sample(c.cells)))), 8))
     named = [c for c in possible if c.rank >= Rank.NAMED]
     if len(numbers) > 1 and len(named) != 1 and not expected.coder.numeric:
-        found = ", ".join(c.words for c in numbers[:8])
+        found = ", ".join(c.words for c in numbers)
         raise question.lost(
             f"Found a score for each class in {found}, but no decision. "
             "Write the best label, or put labels.txt or config.json beside the file for their order."

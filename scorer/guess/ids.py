@@ -15,7 +15,7 @@ from scorer.arrays import Ints
 from scorer.columns import reader
 from scorer.columns.layout import Layout
 from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet, is_code, sample
+from scorer.columns.sheet import Sheet, is_code, rows_to_try, sample
 from scorer.problems import Log, quoted
 from scorer.readings import Question, Reading, setting
 
@@ -23,8 +23,8 @@ _REMEDY = setting("run_layout.id=COLUMN for ids", "run_layout.id=false for the t
 _COUNTS_FROM = {FROM_0: 0, FROM_1: 1}
 
 
-def looks_like_keys(cells: Sequence[str], gold: Items) -> bool:
-    some = sample(cells)
+def looks_like_keys(cells: Sequence[str], gold: Items, among: int = 1) -> bool:
+    some = sample(cells, rows_to_try(among))
     if len(set(some)) < 0.75 * len(some):
         return False
     return any(covered(items) >= 0.75 * len(some) for items in readings(some, gold).values())
@@ -82,8 +82,10 @@ def _by_another_column(sheet: Sheet, free: list[int], gold: Items) -> tuple[int 
         for column in free:
             cells = sheet.columns[column]
             same_name = _words(sheet, column) == name_words(name)
-            unmistakable = not cells[0].isdecimal() or not looks_like_keys(cells, gold)
-            if (same_name or unmistakable) and 2 * covered(by_id(some := sample(cells), other)) > len(some):
+            unmistakable = not cells[0].isdecimal() or not looks_like_keys(cells, gold, len(free))
+            if (same_name or unmistakable) and 2 * covered(
+                by_id(some := sample(cells, rows_to_try(len(free))), other)
+            ) > len(some):
                 if (
                     same_name
                     and gold.has_keys
@@ -116,7 +118,9 @@ def _column(sheet: Sheet, free: list[int], gold: Items, log: Log) -> int | None:
     """One that holds the test set's ids, whatever its name; else a named id; else one that counts rows."""
     named = [c for c in free if _is_named_id(sheet, c, gold)]
     indexes = [c for c in free if sheet.role(c) == "index" and any(sheet.columns[c])]
-    possible = [c for c in free if c in named or c in indexes or looks_like_keys(sheet.columns[c], gold)]
+    possible = [
+        c for c in free if c in named or c in indexes or looks_like_keys(sheet.columns[c], gold, len(free))
+    ]
     if not possible:
         first = sheet.columns[0]  # perhaps ids, though not this test set's
         unnamed = 0 in free and sheet.role(0) == "unknown"

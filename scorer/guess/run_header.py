@@ -8,6 +8,7 @@ from scorer.columns.delimited import header_cells
 from scorer.columns.grid import Grid
 from scorer.columns.layout import Layout
 from scorer.columns.roles import name_words, role
+from scorer.columns.sheet import rows_to_try
 from scorer.problems import Log, counted, quoted
 from scorer.readings import Question, setting
 
@@ -26,9 +27,8 @@ def with_header(layout: Layout, grid: Grid, clues: Clues, log: Log) -> Layout:
     """With the lines to skip, and whether a header follows them."""
     if layout.header is False:
         return layout
-    rows = [
-        header_cells(grid, row) for row in range(min(len(grid), 1 if layout.skip is not None else SEARCHED))
-    ]
+    searched = 1 if layout.skip is not None else min(SEARCHED, rows_to_try(grid.usual_width))
+    rows = [header_cells(grid, row) for row in range(min(len(grid), searched))]
     spare = len(grid) - clues.size
     header = row_with(layout.names, rows)
     if header is None:

@@ -38,7 +38,7 @@ def _examples(tally: Tally, costs: dict[str, float]) -> list[Example]:
         groups[mistake.label, mistake.kind].append(mistake)
     cost_of = defaultdict[str, float](float)
     for label, cost in costs.items():
-        cost_of[tally.blamed_as(label)] += cost
+        cost_of[tally.blamed_as(label)] = max(cost_of[tally.blamed_as(label)], cost)
     shown, chosen = Counter[str](), []
     for label, kind in sorted(groups, key=lambda key: (-cost_of[key[0]], key[0], -len(groups[key]))):
         found = groups[label, kind]

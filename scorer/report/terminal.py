@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from io import StringIO
 
 from rich.cells import cell_len
@@ -13,11 +15,17 @@ from scorer.problems import printable
 from scorer.report.blocks import Block
 
 _STYLES = {"official": "green", "provisional": "yellow", "incomplete": "yellow", "invalid": "red"}
-_NARROWEST_TEXT = 8
+_NARROWEST_TEXT, _LONGEST_WORD = 8, 20
+_FIGURES = re.compile(r"[\d.e+±–†*~ -]+(to [\d.e+-]+)?")
+
+
+def _narrowest(cells: Sequence[str]) -> int:
+    pieces = (piece for cell in cells for piece in ([cell] if _FIGURES.fullmatch(cell) else cell.split()))
+    return max(_NARROWEST_TEXT, min(max(map(cell_len, pieces), default=0), _LONGEST_WORD))
 
 
 def _table(block: Block, width: int) -> Table:
-    """Where room is short, the headers wrap, then the gaps shrink, then the widest columns wrap."""
+    """Where room is short, the headers wrap, then the gaps shrink, then texts. No figure or name is cut."""
     rows = [[printable(cell) for cell in row] for row in block.rows]
     cells = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     widths, gap = [max(n, cell_len(title)) for n, title in zip(cells, block.titles, strict=True)], 2
@@ -29,9 +37,12 @@ def _table(block: Block, width: int) -> Table:
         widths = [max(n, *map(cell_len, title.split())) for n, title in zip(cells, block.titles, strict=True)]
     if 0 < excess() < len(widths):
         gap = 1
-    while excess() > 0 and max(widths) > _NARROWEST_TEXT:
-        widths[widths.index(max(widths))] -= 1
-    table = Table(box=None, padding=(0, gap, 0, 0), pad_edge=False)
+    least = [_narrowest(column) for column in zip(*rows, strict=True)]
+    while excess() > 0 and (loose := [at for at, size in enumerate(widths) if size > least[at]]):
+        widths[max(loose, key=widths.__getitem__)] -= 1
+    table = Table(
+        box=None, padding=(0, gap, 0, 0), pad_edge=False, width=width + excess() if excess() > 0 else None
+    )
     for title, side, size in zip(block.titles, block.align, widths, strict=True):
         table.add_column(
             Text(printable(title)), justify="left" if side == "l" else "right", width=size, overflow="fold"
@@ -61,7 +72,7 @@ def tables(blocks: list[Block], footer: str, width: int, colour: bool) -> str:
         if block.rows and notes:
             parts.append(Text())
         for part in [*parts, *notes]:
-            console.print(part, overflow="fold")
+            console.print(part, overflow="fold", crop=False)
     if footer:
         console.print(Text(footer, "dim"), overflow="fold")
     return "".join(line.rstrip(" ") + "\n" for line in out.getvalue().splitlines())

@@ -29,6 +29,7 @@ from scorer.runs.claims import Claim
 from scorer.runs.files import Submission
 from scorer.runs.sifting import PATTERN
 from scorer.scoring.file_check import FileCheck
+from scorer.scoring.stats.resample import draw_ahead
 from scorer.suites.folder import Suite
 from scorer.suites.source import task_in
 
@@ -98,7 +99,10 @@ def check(submission: Submission, suite: Suite, options: Options, log: Log) -> I
         by_task[claim.task].append(claim)
         by_file[claim.member.path].append(claim.task)
     log.problems.extend(problem for problem in found.problems if problem.task is None)
-    golds, any_found = [suite.gold(task) for task in suite.tasks if task in by_task], False
+    golds, any_found = [], False
+    for task in [task for task in suite.tasks if task in by_task]:
+        golds.append(gold := suite.gold(task))
+        draw_ahead(gold.task.metric, gold, options.resamples, options.random_seed)
     for gold in golds:
         files, name = FileCheck(submission, suite, gold, options.lenient), gold.task.name
         if claims := [claim for claim in by_task[name] if files.is_meant(claim, by_file[claim.member.path])]:

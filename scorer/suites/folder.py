@@ -103,7 +103,10 @@ class Suite:
     def how_to_build(self, task: str) -> str:
         command = self.tasks[task].build
         if not command and not self.tasks[task].gold:
-            return f"{task} has no {self.split} part. Name its file as `{self.split}` in suite.toml."
+            return (
+                f"{task} has no {self.split} part. "
+                f"Choose another with --task, or name its file as `{self.split}` in suite.toml."
+            )
         if not command or self.config.blind:
             return f"The gold file of {task}, {self.path(task)}, does not exist."
         parent = self.root.parent

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +21,7 @@ from scorer.metrics.base import Metric
 T = TypeVar("T")
 _BLOCK_CELLS = 4_000_000  # what is held at once, and what is kept for the next team
 _DRAW_CELLS = 32_000  # what is drawn at once, to stay in the processor's cache
+_DRAWING = Lock()
 
 
 def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[Weights]:
@@ -48,12 +50,26 @@ def _kept(units: int, resamples: int, seed: int, precision: str) -> tuple[Weight
 
 def weights(units: int, resamples: int, seed: int, precision: str = "float32") -> Iterable[Weights]:
     """The resamples, a block of rows at a time."""
-    return (_kept if units * resamples <= _BLOCK_CELLS else _blocks)(units, resamples, seed, precision)
+    if units * resamples > _BLOCK_CELLS:
+        return _blocks(units, resamples, seed, precision)
+    with _DRAWING:
+        return _kept(units, resamples, seed, precision)
+
+
+def _precision(metric: Metric[T]) -> str:
+    return "float32" if metric.whole_numbers else "float64"
+
+
+def draw_ahead(metric: Metric[T], items: Items, resamples: int, seed: int) -> None:
+    """On another core, while the runs are being read."""
+    wanted = items.cluster_count or items.units, resamples, seed, _precision(metric)
+    if resamples:
+        items.kept(("drawn", *wanted), lambda: Thread(target=weights, args=wanted).start())
 
 
 def resampled(metric: Metric[T], tallies: Sequence[T], items: Items, resamples: int, seed: int) -> Floats:
     """The mean of the runs' scores in each resample. A unit is drawn as often as its cluster is."""
-    precision, clusters = "float32" if metric.whole_numbers else "float64", items.cluster_of_unit
+    precision, clusters = _precision(metric), items.cluster_of_unit
     if clusters is None:
         blocks = weights(items.units, resamples, seed, precision)
     else:
