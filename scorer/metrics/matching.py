@@ -36,11 +36,11 @@ def _places(these: Entities, others: Entities, typed: bool) -> Ints:
     at: Ints = np.minimum(np.searchsorted(others.first, these.first), last)
     if (others.first[1:] == others.first[:-1]).any():  # spans may start together: look among those
         longest = max(int((side.last - side.first).max()) for side in (these, others)) + 1
-        types = max(int(side.type.max()) for side in (these, others)) + 1 if typed else 1
+        types = max(int(side.type.max()) for side in (these, others)) + 1
 
         def keys(side: Entities, start: Ints) -> Ints:
-            found: Ints = (start * longest + side.last - side.first) * types + side.type * typed
-            return found
+            bounds: Ints = start * longest + side.last - side.first
+            return bounds * types + side.type if typed else bounds
 
         known = keys(others, np.searchsorted(others.first, others.first))
         at = np.minimum(np.searchsorted(known, keys(these, at)), last)

@@ -93,36 +93,41 @@ def _systems(columns: Sequence[_Column], look: Look) -> list[Standing]:
     )
 
 
+def _published(columns: Sequence[_Column], blanks: list[str], look: Look) -> list[list[str]]:
+    """Under a heading, in the order of the first column that has each."""
+    rows = []
+    for name in dict.fromkeys(name for column in columns for name in column.published):
+        figures = (
+            _figure(column.published[name], column, look, column.decimals)
+            if name in column.published
+            else ABSENT
+            for column in columns
+        )
+        rows.append([name, *blanks, *figures])
+    return [["Published scores", *blanks, *("" for _ in columns)], *rows] if rows else []
+
+
 def _block(title: str, columns: Sequence[_Column], systems: list[Standing], look: Look) -> Block:
-    has_steps = any(system.step is not None for system in systems)
-    lead = ["system" if look.order else "team", *["step"] * has_steps]
+    lead = ["system" if look.order else "team"]
+    if any(system.step is not None for system in systems):
+        lead.append("step")
     by_row = [{_identity(row): row for row in column.ranking.rows} for column in columns]
     cells, emphasis = [], dict[tuple[int, int], Emphasis]()
     for at, system in enumerate(systems):
-        rows = [found.get(_identity(system)) for found in by_row]
-        step = [ABSENT if system.step is None else str(system.step)] * has_steps
-        cells.append(
-            [replace(system, step=None).title, *step, *map(_cell, rows, columns, [look] * len(rows))]
-        )
-        for place, row in enumerate(rows, len(lead)):
+        names = [replace(system, step=None).title, ABSENT if system.step is None else str(system.step)]
+        cells.append(names[: len(lead)])
+        for column, rows in zip(columns, by_row, strict=True):
+            row = rows.get(_identity(system))
             if row and row.tied_with_best:
-                emphasis[at, place] = "best" if row.rank == 1 else "tied"
-    names = dict.fromkeys(name for column in columns for name in column.published if look.published)
-    published = [
-        [name, *[""] * has_steps]
-        + [
-            _figure(c.published[name], c, look, c.decimals) if name in c.published else ABSENT
-            for c in columns
-        ]
-        for name in names
-    ]
-    heading = [["Published scores", *[""] * (len(lead) + len(columns) - 1)]] if published else []
-    over = [*[""] * len(lead), *(column.over for column in columns)]
+                emphasis[at, len(cells[at])] = "best" if row.rank == 1 else "tied"
+            cells[at].append(_cell(row, column, look))
+    published = _published(columns, ["" for _ in lead[1:]], look) if look.published else []
+    over = [*("" for _ in lead), *(column.over for column in columns)]
     return Block(
         title,
         [*lead, *(column.title for column in columns)],
-        "l" + "r" * (len(over) - 1),
-        cells + heading + published,
+        "l".ljust(len(over), "r"),
+        cells + published,
         emphasis=emphasis,
         rule_before=len(cells) if published else None,
         over=over if any(over) else [],
@@ -140,14 +145,17 @@ def _caption(columns: Sequence[_Column], look: Look, marks: tuple[str, str]) -> 
         measures.setdefault(measure, []).append(name)
     parts = [f"{measure} for {', '.join(names)}" for measure, names in measures.items()]
     rows = [row for ranking in rankings for row in ranking.rows if row.score is not None]
-    parts += ["mean ± standard deviation over runs"] * any(row.std is not None for row in rows)
+    if any(row.std is not None for row in rows):
+        parts.append("mean ± standard deviation over runs")
     tests = f"; {marks[1]} is not significantly behind (paired tests, Holm-corrected, 5% level)."
-    return [
+    notes = [
         "; ".join(parts) + ".",
         f"{marks[0]} is the best" + (tests if any(ranking.is_tested for ranking in rankings) else "."),
         *dict.fromkeys(filter(None, (ranking.about.policy for ranking in rankings))),
-        *[f"{_PROVISIONAL} marks a provisional score."] * any(row.status != "official" for row in rows),
     ]
+    if any(row.status != "official" for row in rows):
+        notes.append(f"{_PROVISIONAL} marks a provisional score.")
+    return notes
 
 
 def _by_track(title: str, columns: list[_Column]) -> list[tuple[str, list[_Column]]]:
@@ -201,7 +209,7 @@ def _cut(title: str, columns: list[_Column], systems: list[Standing], look: Look
         block = _block(title, own, systems, look)
         first = len(block.header) - len(own)
         rows = [
-            [cell + _IN_TEXT[block.emphasis.get((at, c))] * (c >= first) for c, cell in enumerate(row)]
+            row[:first] + [row[c] + _IN_TEXT[block.emphasis.get((at, c))] for c in range(first, len(row))]
             for at, row in enumerate(block.rows)
         ]
         return replace(block, rows=rows)

@@ -68,6 +68,11 @@ def _next(values: NDArray[Any], last: int) -> NDArray[Any]:
     return np.concatenate([values, np.array([last], values.dtype)])[1:]
 
 
+def _pair(earlier: Ints, later: Ints, same: Flags) -> Ints:
+    place: Ints = (earlier * len(PREFIXES) + later) * 2 + same
+    return place
+
+
 class Tagged:
     """The tokens that have a type, and how each stands to its neighbours."""
 
@@ -76,8 +81,10 @@ class Tagged:
         self.joined = (at - _previous(at, -2) == 1) & ~opens_sentence[at]
         self.same = self.joined & (types == _previous(types, -1))
         # Each token's pair with the one before it, and with the one after it, as a place in a table of pairs.
-        self._before = (_previous(prefix, OUTSIDE) * self.joined * 5 + prefix) * 2 + self.same
-        self._after = prefix * 10 + _next(prefix * self.joined * 2 + self.same, OUTSIDE)
+        self._before = _pair(np.where(self.joined, _previous(prefix, OUTSIDE), OUTSIDE), prefix, self.same)
+        self._after = _pair(
+            prefix, _next(np.where(self.joined, prefix, OUTSIDE), OUTSIDE), _next(self.same, False)
+        )
 
     def _spans(self, scheme: Scheme) -> tuple[Ints, Ints]:
         """By place in `at`. In a chain of tags that go on, an entity runs from the first start."""
