@@ -15,14 +15,14 @@ from scorer.options import Options
 from scorer.problems import Log
 from scorer.runs import claims, files, memory
 from scorer.runs.pattern import fields_of
-from scorer.scoring import comparison, pipeline
-from scorer.scoring.results.differences import Comparison
+from scorer.scoring import pipeline
 from scorer.scoring.results.scores import Result, Validation
 from scorer.suites.folder import Suite
 from scorer.suites.source import GoldSource, task_in
 
 if TYPE_CHECKING:
     from scorer.runs.entrants import Entrant
+    from scorer.scoring.results.differences import Comparison
     from scorer.scoring.results.paper import Look, ResultsTable
     from scorer.scoring.results.standings import Leaderboard
     from scorer.scoring.results.wrong_items import ErrorList
@@ -65,6 +65,8 @@ def validate(preds: Any, source: GoldSource, options: Options) -> Validation:
 
 
 def compare(a: Any, b: Any, source: GoldSource, options: Options) -> Comparison:
+    from scorer.scoring import comparison
+
     with _opened([a, b], source, options) as (suite, submissions):
         named = _told_apart([a, b], submissions)
         return comparison.compare(*(pipeline.score(submission, suite, options) for submission in named))

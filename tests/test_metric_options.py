@@ -53,7 +53,7 @@ def scorer_of(kind, drawn, **keys):
     if kind == "tagging":
         starts = starts_of(list(map(len, sides[0])))
         codes = (np.array([TAGS.index(tag) for tags in side for tag in tags]) for side in sides)
-        truth, predicted = (bound.tags.values(side, schemes.IOB2) for side in codes)
+        truth, predicted = (bound.tags.values(side, schemes.IOB2, []) for side in codes)
     elif kind in ("multilabel", "spans"):
         truth, predicted = (tuples([tuple(sorted(value)) for value in side]) for side in sides)
     else:

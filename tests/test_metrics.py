@@ -34,7 +34,7 @@ def ours(name, truth, predicted, weights, labels=(), starts=None):
     kind = KINDS[name](**keys.get(name, {}))
 
     def values(codes):
-        return kind.tags.values(np.array(codes), schemes.IOB2) if name == "tagging" else np.array(codes)
+        return kind.tags.values(np.array(codes), schemes.IOB2, []) if name == "tagging" else np.array(codes)
 
     task, lines = Task(name="t", kind=kind, metric=kind.default_metric()), np.arange(len(truth))
     gold = Gold(task=task, keys=[f"{n:03}" for n in lines], values=values(truth), lines=lines, starts=starts)

@@ -300,3 +300,14 @@ def test_a_table_that_is_too_wide_cuts_no_figure_or_name():
         assert f"{task.score:.3f} ± {task.std:.3f}" in row
         assert f"{task.ci[0]:.3f}–{task.ci[1]:.3f}" in row
         assert row.endswith("official")
+
+
+def test_confusions_are_means_over_the_runs():
+    runs = {"1": list("bacc"), "2": list("baba"), "3": list("aabb")}
+    result = scorer.score(runs, gold=list("aabc"), details=True)
+    (task,) = result.tasks.values()
+    assert task.details.confusion.labels == ["a", "b", "c"]
+    expected = np.array([[4, 2, 0], [0, 2, 1], [1, 1, 1]]) / 3
+    assert np.array(task.details.confusion.cells) == pytest.approx(expected)
+    found = {(pair.gold, pair.predicted): pair.count * 3 for pair in task.details.confusions}
+    assert found == pytest.approx({("a", "b"): 2, ("b", "c"): 1, ("c", "a"): 1, ("c", "b"): 1})

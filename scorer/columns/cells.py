@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import overload
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +72,12 @@ class Fields:
         return np.ndarray(len(self.data) + 1, "<u8", self.data + bytes(_WORD), strides=(1,))
 
 
+class _Piece(NamedTuple):
+    rows: Ints | slice  # the cells that are long enough to have it
+    masks: Words
+    words: Words
+
+
 class Cells(Sequence[str]):
     """Some of them, such as a column's."""
 
@@ -115,26 +121,30 @@ class Cells(Sequence[str]):
         return self._fields.bounds(self._places)
 
     @cached_property
-    def _pieces(self) -> list[tuple[Ints | slice, Words]]:
+    def _pieces(self) -> list[_Piece]:
         """The first eight bytes of all cells, then the next eight of those that are longer, and so on."""
-        (starts, sizes), pieces = self._bounds, list[tuple[Ints | slice, Words]]()
+        (starts, sizes), pieces = self._bounds, list[_Piece]()
         rows: Ints | slice = slice(None)
         while len(sizes):
-            pieces.append((rows, self._fields.words[starts] & _MASKS.take(sizes, mode="clip")))
+            masks = _MASKS.take(sizes, mode="clip")
+            pieces.append(_Piece(rows, masks, self._fields.words[starts] & masks))
             longer = np.flatnonzero(sizes > _WORD)
             rows = longer if isinstance(rows, slice) else rows[longer]
             starts, sizes = starts[longer] + _WORD, sizes[longer] - _WORD
         return pieces
 
     def equals(self, other: Cells) -> bool:
-        return np.array_equal(self._bounds[1], other._bounds[1]) and all(
-            np.array_equal(own, theirs)
-            for (_, own), (_, theirs) in zip(self._pieces, other._pieces, strict=True)
+        """Only the other's pieces are worked out, so it should be the one that is used again."""
+        starts, sizes = self._bounds
+        return np.array_equal(sizes, other._bounds[1]) and all(
+            np.array_equal(self._fields.words[at * _WORD :][starts[rows]] & masks, words)
+            for at, (rows, masks, words) in enumerate(other._pieces)
         )
 
     def _digests(self) -> Words:
-        found = np.zeros(len(self), np.uint64)
-        for rows, words in self._pieces:
+        first, *later = self._pieces
+        found = first.words * _MIX
+        for rows, _, words in later:
             found[rows] = (found[rows] + words) * _MIX
         return found
 

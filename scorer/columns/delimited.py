@@ -12,7 +12,7 @@ from scorer import limits
 from scorer.columns import grid as grids
 from scorer.columns.document import Document
 from scorer.columns.grid import Grid
-from scorer.columns.layout import LINE, NO_SEPARATOR, WHITESPACE, Form, Layout
+from scorer.columns.layout import NO_SEPARATOR, WHITESPACE, Form, Layout
 from scorer.columns.sheet import Sheet, unquoted
 from scorer.problems import Refusal
 
@@ -34,7 +34,9 @@ def head(document: Document, layout: Layout) -> list[str]:
 
     def first() -> list[str]:
         text, comment = document.worksheet(layout.worksheet).text[:200_000], layout.comment or "#"
-        lines = grids.head(_below_skipped(text, layout), 500 if comment in text else 200)
+        if comment not in text:
+            return grids.head(_below_skipped(text, layout))
+        lines = grids.head(_below_skipped(text, layout), 500)
         return ([line for line in lines if not line.startswith(comment)] or lines)[:200]
 
     return document.kept(("head", layout.worksheet, layout.skip, layout.comment), first)
@@ -90,7 +92,7 @@ def sheet(document: Document, layout: Layout, form: Form) -> Sheet:
         if not len(grid):
             raise Refusal("empty-file", "The file has a header but no rows. Check that the export finished.")
         names = _with_row_names(names, grid)
-    if layout.sentence == LINE:
+    if layout.is_flat:
         return grid.flat()
     if form == "token":
         return tokens(grid, names)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import csv
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from io import StringIO
 from itertools import islice
 from typing import Any
@@ -58,7 +59,7 @@ class Grid:
         }
         return replace(self, **arrays)
 
-    @property
+    @cached_property
     def usual_width(self) -> int:
         """The commonest, and of two that are as common the wider."""
         counts = np.bincount(self.widths)
@@ -72,10 +73,9 @@ class Grid:
         """`shift` skips that many of a row's cells after its first."""
         limits.enforce(width, limits.COLUMNS, "columns", int(self.lines[0]))
         limits.enforce(width * len(self), limits.FIELDS, "fields in a file")
-        places = (column + shift if column else 0 for column in range(width))
-        columns = [
-            cells.column(self.fields, np.where(at < self.widths, self.first + at, -1)) for at in places
-        ]
+        places = (column + shift for column in range(1, width))
+        others = (np.where(at < self.widths, self.first + at, -1) for at in places)
+        columns = [cells.column(self.fields, found) for found in (self.first, *others)]
         return Sheet(columns, self.lines, names, self.starts)
 
     def flat(self) -> Sheet:
@@ -88,7 +88,7 @@ class Grid:
 def head(text: str, lines: int = 200) -> list[str]:
     """The first lines that are not blank."""
     found = text[:200_000].lstrip("\n").split("\n", 2 * lines)[: 2 * lines]
-    return list(islice((line for line in found if line.strip(" \t")), lines))
+    return list(islice(filter(str.strip, found), lines))
 
 
 def separator_of(lines: list[str]) -> str:
@@ -117,7 +117,7 @@ def _cuts(data: bytes, separator: int) -> tuple[Ints, Ints]:
     marks |= codes == separator
     limits.enforce(int(np.count_nonzero(marks)) - 1, limits.FIELDS, "fields in a file")
     cuts = np.flatnonzero(marks)
-    last = np.flatnonzero(codes[cuts] == _NEWLINE)
+    last = np.flatnonzero(codes.take(cuts) == _NEWLINE)
     if len(data) > limits.LINE_BYTES:
         lengths = np.diff(cuts[last], prepend=-1) - 1
         limits.enforce(int(lengths.max()), limits.LINE_BYTES, "bytes in a line", int(lengths.argmax()) + 1)
@@ -131,7 +131,8 @@ def _trimmed(text: str) -> str:
 def split(text: str, separator: str, encoded: bytes | None = None) -> Grid:
     """Cuts at every tab or space: quotes are text like any other. Several spaces count as one."""
     cuts, last = _cuts(data := (encoded or text.encode()) + b"\n", ord(separator))
-    before_ends = np.frombuffer(data, np.uint8)[cuts[last] - 1]
+    codes, line_ends = np.frombuffer(data, np.uint8), cuts[last]
+    before_ends = codes.take(line_ends - 1)
     if ((before_ends == ord(" ")) | (before_ends == ord("\t"))).any():
         return split(_trimmed(text), separator)
     if separator == " " and (text.startswith(" ") or any(map(text.__contains__, ("\t", "  ", "\n ")))):
@@ -140,9 +141,9 @@ def split(text: str, separator: str, encoded: bytes | None = None) -> Grid:
             text = text.replace("  ", " ")
         return split(text.replace("\n ", "\n")[1:], separator)
     fields, first = Fields(data, cuts, separator.encode()), np.concatenate([[0], last[:-1] + 1])
-    initials = np.frombuffer(data, np.uint8)[fields.edges[first] + 1]
-    widths = np.where(initials == _NEWLINE, 0, last + 1 - first)
-    return _grid(separator, fields, first, widths, np.arange(1, len(last) + 1), initials)
+    initials = codes.take(np.concatenate([[0], line_ends[:-1] + 1]))
+    rows = np.flatnonzero(initials != _NEWLINE)
+    return _grid(separator, fields, first, last + 1 - first, rows, rows + 1, initials)
 
 
 def parse(text: str, separator: str) -> Grid:
@@ -180,16 +181,15 @@ def _quoted(text: str, separator: str) -> Grid:
     except csv.Error as error:
         message = f"This row is not valid CSV ({error}). Look for a quote that is not closed or not doubled."
         raise Refusal("unreadable", message, lines[-1]) from None
+    sizes, rows = np.array(widths), np.flatnonzero(widths)
     return _grid(
-        separator, Fields.of(found), starts_of(widths), *map(np.array, (widths, lines[:-1], initials))
+        separator, Fields.of(found), starts_of(sizes), sizes, rows, np.array(lines)[rows], np.array(initials)
     )
 
 
 def _grid(
-    separator: str, fields: Fields, first: Ints, widths: Ints, lines: Ints, initials: NDArray[Any]
+    separator: str, fields: Fields, first: Ints, widths: Ints, rows: Ints, lines: Ints, initials: NDArray[Any]
 ) -> Grid:
-    """From all rows, of which the blank ones have no width."""
-    rows = np.flatnonzero(widths > 0)
-    return Grid(
-        separator, fields, first[rows], widths[rows], lines[rows], rows - np.arange(len(rows)), initials[rows]
-    )
+    """Of the `rows` that are not blank, which start on these `lines`."""
+    blanks = rows - np.arange(len(rows))
+    return Grid(separator, fields, first[rows], widths[rows], lines, blanks, initials.take(rows))

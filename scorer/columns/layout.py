@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, fields, replace
+from operator import attrgetter
 from typing import Any, Literal
 
 from scorer import declared
@@ -85,17 +86,23 @@ class Layout:
         found: Layout = LAYOUT.convert(declared.table_of(self))
         return found
 
-    def shape(self) -> Layout:
-        """Without the columns' jobs."""
-        jobs: dict[str, Any] = dict.fromkeys(("id", "label", "text", "cluster", "joins_on", "counts_from"))
-        flat = self.sentence == LINE and self.listed is None
-        return replace(self, sentence=LINE if flat else None, ids_in_doubt=False, scores=False, **jobs)
+    @property
+    def shape(self) -> Hashable:
+        """Equal for layouts that cut a file into the same columns, whatever their jobs."""
+        return _shaping(self), self.is_flat, tuple((self.where or {}).items())
+
+    @property
+    def is_flat(self) -> bool:
+        """Each row is a sentence, and each cell a token."""
+        return self.sentence == LINE and self.listed is None
 
     def filled(self, **found: Any) -> Layout:
         """With these, wherever nothing was said."""
         return replace(self, **{name: value for name, value in found.items() if getattr(self, name) is None})
 
 
+_JOBS = {"id", "label", "text", "sentence", "cluster", "scores", "joins_on", "counts_from", "ids_in_doubt"}
+_shaping = attrgetter(*(found.name for found in fields(Layout) if found.name not in {*_JOBS, "where"}))
 LAYOUT = Rule(
     "a table",
     lambda value: type(value) is dict,

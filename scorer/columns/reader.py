@@ -85,9 +85,8 @@ def _gathered(sheet: Sheet, places: list[int]) -> Sheet:
 
 def sheet_of(document: Document, layout: Layout, form: Form) -> Sheet:
     """All of the columns, by the part of the layout that gives none a job. It is worked out once."""
-    shape = layout.shape()
     return document.kept(
-        (repr(shape), form), lambda: _sheet(document.worksheet(shape.worksheet), shape, form)
+        (layout.shape, form), lambda: _sheet(document.worksheet(layout.worksheet), layout, form)
     )
 
 

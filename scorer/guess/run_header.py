@@ -1,7 +1,8 @@
 """Finding where a run's data begins, under a header, a title, both or neither."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from math import inf
 
 from scorer.columns.delimited import header_cells
@@ -28,32 +29,36 @@ def with_header(layout: Layout, grid: Grid, clues: Clues, log: Log) -> Layout:
     if layout.header is False:
         return layout
     searched = 1 if layout.skip is not None else min(SEARCHED, rows_to_try(grid.usual_width))
-    rows = [header_cells(grid, row) for row in range(min(len(grid), searched))]
-    spare = len(grid) - clues.size
-    header = row_with(layout.names, rows)
+    searched, top, spare = min(len(grid), searched), header_cells(grid, 0), len(grid) - clues.size
+
+    def rows() -> Iterator[list[str]]:
+        """Most searches end at the first or second."""
+        return chain([top], (header_cells(grid, row) for row in range(1, searched)))
+
+    header = row_with(layout.names, rows()) if layout.names else None
     if header is None:
-        header = _named(rows, grid.usual_width, spare, clues)
+        header = _named(rows(), grid.usual_width, spare, clues)
     if header is None and (layout.header or layout.names):
         header = 0
-    if header is None and _is_pandas_header(rows[0], grid, spare, clues, log):
+    if header is None and _is_pandas_header(top, grid, spare, clues, log):
         header = 0
     skipped = header
     if skipped is None:
         # A row that is neither data nor a known header is a title only if the file has a row to spare.
         no_data = next(
-            (row for row, cells in enumerate(rows) if any(map(clues.is_data, cells))), len(rows) == 1
+            (row for row, cells in enumerate(rows()) if any(map(clues.is_data, cells))), searched == 1
         )
         skipped = min(int(no_data), max(spare, 0))
-        if skipped and len(rows[skipped - 1]) == grid.usual_width:
+        if skipped and len(header_cells(grid, skipped - 1)) == grid.usual_width:
             header = skipped = skipped - 1
     if layout.skip is not None or not skipped:
         return replace(layout, header=header is not None)
-    message = f"Passed over {counted(skipped, 'line')} above the data, from {quoted(' '.join(rows[0]))}."
+    message = f"Passed over {counted(skipped, 'line')} above the data, from {quoted(' '.join(top))}."
     log.add("adapted", message, int(grid.lines[0]))
     return replace(layout, skip=int(grid.lines[skipped]) - 1, header=header is not None)
 
 
-def row_with(names: list[str], rows: list[list[str]]) -> int | None:
+def row_with(names: list[str], rows: Iterable[list[str]]) -> int | None:
     """The first that has one of these names."""
     wanted = [name_words(name) for name in names]
     return next(
@@ -61,7 +66,7 @@ def row_with(names: list[str], rows: list[list[str]]) -> int | None:
     )
 
 
-def _named(rows: list[list[str]], width: int, spare: int, clues: Clues) -> int | None:
+def _named(rows: Iterable[list[str]], width: int, spare: int, clues: Clues) -> int | None:
     """The row with the most known column names and the fewest words, before any row of data."""
     best, most = None, (1, -inf)
     for row, cells in enumerate(rows):

@@ -37,14 +37,18 @@ class ClassTally(Tally):
         return self._sides
 
     def is_perfect(self) -> bool:
-        return np.array_equal(*self._sides)
+        return not len(self.wrong_items)
 
     @cached_property
     def classes(self) -> Counts:
         (truth, predicted), unit_of, names = self.sides(), self.gold.unit_of, (*self.labels, NO_ANSWER)
         events = self.gold.kept("classes", lambda: Events(unit_of, truth, len(names)))
-        wrong = np.flatnonzero(truth != predicted)
+        wrong = self.wrong_items
         return Counts.of(events, wrong, (unit_of[wrong], predicted[wrong]), names)
+
+    @cached_property
+    def wrong_items(self) -> Ints:
+        return np.flatnonzero(self.wrong())
 
     def wrong(self) -> Flags:
         found: Flags = np.not_equal(*self._sides)
@@ -52,7 +56,7 @@ class ClassTally(Tally):
 
     def mistakes(self) -> Iterable[Mistake]:
         (truth, predicted), names = self._sides, self.classes.names
-        for item in np.flatnonzero(self.wrong()).tolist():
+        for item in self.wrong_items.tolist():
             gold, found = names[truth[item]], names[predicted[item]]
             yield Mistake(item, "no answer" if found == NO_ANSWER else "wrong label", gold, found, gold)
 
@@ -88,25 +92,30 @@ class ClassTally(Tally):
         return tally, f"the labels {listed(moved)} swapped: check the order of id2label"
 
 
+def _confused(tallies: Sequence[ClassTally]) -> tuple[Ints, Ints]:
+    """The gold's and the predicted class of every wrong item of these runs."""
+    truth, predicted = zip(*([side[t.wrong_items] for side in t.sides()] for t in tallies), strict=True)
+    return np.concatenate(truth), np.concatenate(predicted)
+
+
 def confusion(tallies: Sequence[ClassTally], reveal: bool) -> Confusion:
     names = tallies[0].classes.names
     used = np.sum([t.classes.whole.gold[0] + t.classes.whole.predicted[0] for t in tallies], axis=0)
     shown = np.sort(np.argsort(-used, kind="stable")[: min(_CONFUSED_LABELS, np.count_nonzero(used))])
     size, place = len(shown) + 1, np.full(len(names), len(shown))
     place[shown] = np.arange(len(shown))
-    rows = place[tallies[0].sides()[0]] * size
-    counts = np.mean(
-        [np.bincount(rows + place[t.sides()[1]], minlength=size * size) for t in tallies], axis=0
-    )
-    cells = counts.reshape(size, size)[:-1, :-1].tolist()
+    truth, predicted = _confused(tallies)
+    counts = np.bincount(place[truth] * size + place[predicted], minlength=size * size).reshape(size, size)
+    hits = np.sum([t.classes.whole.hits[0, shown] for t in tallies], axis=0)
+    cells = ((counts[:-1, :-1] + np.diag(hits)) / len(tallies)).tolist()
     hidden = [[cell if reveal or cell >= SMALLEST_SHOWN else None for cell in row] for row in cells]
     return Confusion([names[code] for code in shown], hidden, int(np.count_nonzero(used)) - len(shown))
 
 
 def confusions(tallies: Sequence[ClassTally], reveal: bool) -> list[Confused]:
     names = tallies[0].classes.names
-    pairs = [(t.sides()[0] * len(names) + t.sides()[1])[t.wrong()] for t in tallies]
-    cells, counts = np.unique(np.concatenate(pairs), return_counts=True)
+    truth, predicted = _confused(tallies)
+    cells, counts = np.unique(truth * len(names) + predicted, return_counts=True)
     found = (
         Confused(
             names[cells[at] // len(names)], names[cells[at] % len(names)], int(counts[at]) / len(tallies)

@@ -78,11 +78,11 @@ class Averaged(Metric[T]):
 
     @abstractmethod
     def usual_classes(self, tally: T, totals: Totals) -> Flags:
-        """Those that count in each weighting, where `labels` does not say."""
+        """Those that count, where `labels` does not say: a row for each weighting, or one for all."""
 
     def counted(self, tally: T, names: Sequence[str], totals: Totals) -> Flags:
         if self.labels:
-            return np.broadcast_to(np.isin(names, self.labels), totals.gold.shape)
+            return np.isin(names, self.labels)[None]
         usual = self.usual_classes(tally, totals)
         return usual & ~np.isin(names, self.without) if self.without else usual
 
@@ -107,9 +107,9 @@ class Averaged(Metric[T]):
         if self.average == "micro" and totals.hits is not totals.found:  # F is then no sum over classes
             totals = Totals(*(np.where(counted, part, 0).sum(axis=1, keepdims=True) for part in totals))
             counted = np.ones(totals.gold.shape, bool)
-        top, bottom = (np.where(counted, side, 0) for side in fraction(totals, self.measure, self.beta))
+        top, bottom = fraction(totals, self.measure, self.beta)
         if self.average == "micro":
-            return top, bottom.sum(axis=1)
+            return np.where(counted, top, 0), np.where(counted, bottom, 0).sum(axis=1)
         weight = np.where(counted, totals.gold if self.average == "weighted" else 1.0, 0)
         return ratio(top, bottom) * weight, weight.sum(axis=1)
 

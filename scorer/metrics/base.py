@@ -6,6 +6,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 from scorer import declared
@@ -85,7 +86,7 @@ class Metric(ABC, Generic[T]):
         """As suite.toml has it."""
         return {"name": self.family, **self.options} if self.options else self.family
 
-    @property
+    @cached_property
     def name(self) -> str:
         """One spelling for each choice of options, as in `micro_f1(without=["Other"])`."""
         options = [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.options.items()]

@@ -46,11 +46,9 @@ class OverClasses(Averaged[Classed]):
     def usual_classes(self, tally: Classed, totals: Totals) -> Flags:
         names = tally.classes.names
         if self.average == "binary":
-            return np.broadcast_to(
-                [name == (self.positive or tally.positive) for name in names], totals.gold.shape
-            )
+            return np.array([[name == (self.positive or tally.positive) for name in names]])
         if self._over_all:
-            return np.broadcast_to([*[True] * (len(names) - 1), self.counts_no_answer], totals.gold.shape)
+            return np.array([[*[True] * (len(names) - 1), self.counts_no_answer]])
         return totals.gold > 0
 
     def faults(self, known: Known) -> list[str]:

@@ -61,8 +61,8 @@ class Events:
                 [np.bincount(self.column, row[self.unit] * amount, self.classes) for row in weights], float
             )
         units, matrix = self._matrix
-        chosen = weights if len(units) == weights.shape[1] else weights[:, units]
-        found: Floats = (chosen @ matrix).astype(np.float64)
+        chosen = weights.T if len(units) == weights.shape[1] else weights.T[units]
+        found: Floats = (matrix.T @ chosen).T.astype(np.float64)  # by columns, which sum faster
         return found
 
 
@@ -84,10 +84,9 @@ class Counts:
 
     def _totals(self, gold: Floats, errors: Floats) -> Totals:
         size = len(self.names)
-        missed, wrong, *predicted = (errors[:, at : at + size] for at in range(0, errors.shape[1], size))
-        found = gold - missed
-        if predicted:
-            return Totals(predicted[0] - wrong, predicted[0], gold, found)
+        found, wrong, predicted = gold - errors[:, :size], errors[:, size : 2 * size], errors[:, 2 * size :]
+        if predicted.size:
+            return Totals(predicted - wrong, predicted, gold, found)
         return Totals(found, found + wrong, gold, found)
 
     def totals(self, weights: Weights) -> Totals:
@@ -109,5 +108,5 @@ class Counts:
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """top / bottom, and 0 where bottom is 0."""
-    result: Floats = np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)
+    result: Floats = np.divide(top, bottom, out=np.zeros_like(top, float), where=bottom > 0)
     return result

@@ -113,12 +113,17 @@ def counts(
 
 def outcomes(gold: Entities, predicted: Entities) -> dict[str, int]:
     """What became of each gold entity, and how many predicted ones touch no gold entity."""
-    right, same_bounds = (int(among(gold, predicted, typed).sum()) for typed in (True, False))
-    found, touching = (int(np.less(*_reach(*pair)).sum()) for pair in ((gold, predicted), (predicted, gold)))
+    places, wrong = _places(gold, predicted, typed=True), np.ones(len(predicted.first) + 1, bool)
+    wrong[places], lost = False, gold.only(places < 0)
+    same_bounds, found = int(among(lost, predicted, typed=False).sum()), _touching(lost, predicted)
     return {
-        "correct": right,
-        "wrong type": same_bounds - right,
+        "correct": len(gold.first) - len(lost.first),
+        "wrong type": same_bounds,
         "wrong boundary": found - same_bounds,
-        "missed": len(gold.first) - found,
-        "spurious": len(predicted.first) - touching,
+        "missed": len(lost.first) - found,
+        "spurious": int(wrong[:-1].sum()) - _touching(predicted.only(wrong[:-1]), gold),
     }
+
+
+def _touching(these: Entities, others: Entities) -> int:
+    return int(np.less(*_reach(these, others)).sum())

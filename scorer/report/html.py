@@ -66,6 +66,7 @@ def _environment() -> Environment:
         "strips": strips,
         "around_zero": plots.around_zero,
         "counted": counted,
+        "zip": zip,
         "SMALLEST_SHOWN": SMALLEST_SHOWN,
     }
     return environment

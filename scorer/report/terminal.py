@@ -61,7 +61,7 @@ def _table(block: Block, width: int) -> Table:
 def tables(blocks: list[Block], footer: str, width: int, colour: bool) -> str:
     out = StringIO()
     console = Console(
-        file=out, width=width, force_terminal=colour, color_system="standard" if colour else None
+        file=out, width=width, force_terminal=colour, color_system="standard" if colour else None, emoji=False
     )
     for at, block in enumerate(blocks):
         parts: list[Text | Table] = [Text(printable(block.title), "bold")] if block.title else []

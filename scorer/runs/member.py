@@ -33,7 +33,7 @@ class Member:
         """What a problem may name."""
         return None if self.document else self.path
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.path.rpartition("/")[2].casefold()
 
@@ -55,7 +55,7 @@ class Member:
     def is_read(self) -> bool:
         return self.suffix not in binary.NOT_READ
 
-    @property
+    @cached_property
     def stem(self) -> str:
         """The path without the suffix."""
         return self.path[: len(self.path) - len(self.suffix) - (len(".gz") if self.is_gzipped else 0)]

@@ -59,7 +59,7 @@ class Regression(Rows[NumberTally]):
             log.add("missing-value", message, int(items.lines[marks[0]]), len(marks))
             return task, np.zeros(len(cells))
         values = NumberCoder({}).code(cells, items.lines, log)
-        distinct = np.unique(values)
+        distinct = sorted(set(values.tolist()))
         stands_apart = (
             len(distinct) > 3 and distinct[0] in _NO_SCORE and distinct[1] >= 0 and distinct[-1] > 1
         )

@@ -137,8 +137,9 @@ class Tagging(OneLabel[TagTally]):
                 f"{message} {remedy}",
                 int(items.lines[(tags == kind.tags.tags.index(stray)).argmax()]),
             )
-        scheme = kind._scheme_of_gold(kind.tags.tagged(tags, items), log)
-        return task.having(labels=kind.labels, found=scheme.name), kind.tags.values(tags, scheme)
+        scheme = kind._scheme_of_gold(tagged := kind.tags.tagged(tags, items), log)
+        values = kind.tags.values(tags, scheme, tagged.ill_formed(scheme))
+        return task.having(labels=kind.labels, found=scheme.name), values
 
     def _scheme_of_gold(self, tagged: Tagged, log: Log) -> Scheme:
         scheme = self._gold_scheme or tagged.scheme()
@@ -175,10 +176,8 @@ class Tagging(OneLabel[TagTally]):
             log.add(
                 "unknown-label", f"Found prefixes that {self.run_scheme} does not have. Correct `run_scheme`."
             )
-        values, target = (
-            self.tags.values(run.values, scheme),
-            schemes.IOB2 if self._folds(golds) else golds or schemes.IOB2,
-        )
+        values = self.tags.values(run.values, scheme, tagged.ill_formed(scheme))
+        target = schemes.IOB2 if self._folds(golds) else golds or schemes.IOB2
         if scheme is not (golds or schemes.IOB2):
             log.add("adapted", f"Read the tags as {scheme.name}.")
         if scheme is target or (self._folds(scheme) and target is schemes.IOB2):
@@ -200,7 +199,7 @@ class Tagging(OneLabel[TagTally]):
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
         scheme = schemes.ALL[run.values["scheme"][0]]
-        wrong = self.tags.tagged(run.values["tag"], items).ill_formed(scheme)
+        wrong = np.flatnonzero(run.values["ill_formed"])
         if len(wrong):
             tag = f"{quoted(self.tags.tags[run.values['tag'][wrong[0]]])}{within_line(run.lines, wrong[0])}"
             fault = (

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorer.arrays import Flags, Ints
+from scorer.kept import Keeper
 from scorer.metrics.matching import Entities
 
 PREFIXES = "OBIES"
@@ -73,31 +74,29 @@ def _pair(earlier: Ints, later: Ints, same: Flags) -> Ints:
     return place
 
 
-class Tagged:
+class Tagged(Keeper):
     """The tokens that have a type, and how each stands to its neighbours."""
 
     def __init__(self, at: Ints, prefix: Ints, types: Ints, opens_sentence: Flags) -> None:
         self.at, self.prefix, self.types = at, prefix, types
         self.joined = (at - _previous(at, -2) == 1) & ~opens_sentence[at]
         self.same = self.joined & (types == _previous(types, -1))
-        # Each token's pair with the one before it, and with the one after it, as a place in a table of pairs.
+        # Each token's pair with the one before it, as a place in a table of pairs.
         self._before = _pair(np.where(self.joined, _previous(prefix, OUTSIDE), OUTSIDE), prefix, self.same)
-        self._after = _pair(
-            prefix, _next(np.where(self.joined, prefix, OUTSIDE), OUTSIDE), _next(self.same, False)
-        )
 
     def _spans(self, scheme: Scheme) -> tuple[Ints, Ints]:
         """By place in `at`. In a chain of tags that go on, an entity runs from the first start."""
         starts, goes_on, ends = scheme.tables
-        opens = ~goes_on.take(self._before)
-        chain_ends = np.flatnonzero(_next(opens, True))
+        opens = np.flatnonzero(~goes_on.take(self._before))
+        chain_ends = _next(opens, len(self.at)) - 1
         if scheme is LOOSE:  # where each chain is an entity
-            return np.flatnonzero(opens), chain_ends
+            return opens, chain_ends
         possible = np.flatnonzero(starts.take(self._before))
         chain = np.searchsorted(chain_ends, possible)
         earliest = chain > _previous(chain, -1)
         first, last = possible[earliest], chain_ends[chain[earliest]]
-        closed = ends.take(self._after[last])
+        following = _next(np.where(self.joined, self.prefix, OUTSIDE), OUTSIDE)[last]
+        closed = ends.take(_pair(self.prefix[last], following, _next(self.same, False)[last]))
         return first[closed], last[closed]
 
     @cached_property
@@ -125,12 +124,19 @@ class Tagged:
 
     def ill_formed(self, scheme: Scheme) -> Ints:
         """The first token that breaks the scheme, of each entity that has one."""
+        return self.kept(scheme.name, lambda: self._ill_formed(scheme))
+
+    def _ill_formed(self, scheme: Scheme) -> Ints:
         wrong = np.flatnonzero(self.written_in(scheme) != self.prefix)
         entity = np.searchsorted(self._loose[0], wrong, side="right")
         return self.at[wrong[entity > _previous(entity, -1)]]
 
+    @cached_property
+    def _prefixes(self) -> set[str]:
+        return {PREFIXES[prefix] for prefix in np.flatnonzero(np.bincount(self.prefix))}
+
     def fits(self, scheme: Scheme) -> bool:
-        return all(PREFIXES[prefix] in scheme.prefixes for prefix in np.flatnonzero(np.bincount(self.prefix)))
+        return self._prefixes.issubset(scheme.prefixes)
 
     def scheme(self, expected: Scheme | None = None, told: bool = False) -> Scheme:
         """The one that it is written in: the expected one, unless it is clearly in another."""

@@ -18,8 +18,11 @@ from scorer.metrics.counts import NO_ANSWER
 from scorer.metrics.matching import Entities
 from scorer.problems import suggestion
 
-# A token's value: its tag in the tag set, its class for the token metrics, and its file's scheme.
-TOKEN = np.dtype([("tag", np.int32), ("label", np.int32), ("scheme", np.int32)])
+# A token's value: its tag in the tag set, its class for the token metrics, its file's scheme, and whether it
+# is the first of its entity to break that scheme.
+TOKEN = np.dtype(
+    [("tag", np.int32), ("label", np.int32), ("scheme", np.int8), ("ill_formed", bool)], align=True
+)
 UNTYPED = "entity"
 Tag = tuple[str, str]  # its prefix, as one of BIES, and its type
 _LETTERS = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
@@ -130,8 +133,9 @@ class TagSet:
         opens = (np.diff(at, prepend=-2) > 1) | (np.diff(items.unit_of[at], prepend=-1) > 0)
         return Entities(at[opens], at[np.roll(opens, -1)], np.full(opens.sum(), len(self.types) - 1))
 
-    def values(self, tags: Ints, scheme: Scheme) -> Values:
-        found = np.empty(len(tags), TOKEN)
+    def values(self, tags: Ints, scheme: Scheme, ill_formed: Ints) -> Values:
+        found = np.zeros(len(tags), TOKEN)
+        found["ill_formed"][ill_formed] = True
         found["tag"], found["label"], found["scheme"] = tags, self.label[tags], schemes.ALL.index(scheme)
         return found
 

@@ -6,7 +6,7 @@ module equal to SciPy's.
 
 from __future__ import annotations
 
-from math import exp, inf, lgamma, log1p, pi, sqrt
+from math import exp, inf, lgamma, pi, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,7 @@ _FISHER = (  # Student's, in powers of 1/ν (Abramowitz and Stegun 26.7.5)
     (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
 )
 _SERIES_SUFFICES = 40  # degrees of freedom, from which the series is right to 1e-8
+_EVEN = np.arange(0.0, 800, 2)
 _log_gamma = np.vectorize(lgamma, otypes=[float])
 
 
@@ -74,7 +75,10 @@ def critical_value(freedom: float) -> float:
     t = sum(term / df**power for power, term in enumerate(_FISHER))
     step = inf if df < _SERIES_SUFFICES else 0
     while step > 1e-4:  # the error left is about the square of the last step
-        density = exp(-(df + 1) / 2 * log1p(t * t / df) - _log_beta(np.array([df / 2]))[0]) / sqrt(df)
-        step = (float(two_sided_p(t, df)[0]) - 0.05) / (2 * density)
+        peak = exp(lgamma((df + 1) / 2) - lgamma(df / 2)) / sqrt(df * pi)
+        density = peak * (1 + t * t / df) ** (-(df + 1) / 2)
+        # So far out, the tail is a short power series (DLMF 8.17.8).
+        terms = np.cumprod((df + 1 + _EVEN) / (df + 2 + _EVEN) * (df / (df + t * t)))
+        step = t / df * (1 + float(terms.sum())) - 0.025 / density
         t += step
     return t
