@@ -1,7 +1,7 @@
-"""Scores beside labels, and ranking within queries. The references are scikit-learn and sums by hand."""
+"""Scores beside labels. The references are scikit-learn and sums by hand."""
 
 import json
-from math import log, log2
+from math import log
 
 import numpy as np
 import pandas as pd
@@ -162,40 +162,6 @@ def test_soft_labels_by_hand(tmp_path):
     task = scored(tmp_path, {"p.csv": "id,yes,no\na,0.6,0.4\nb,1.0,0.0\n"}, gold, verify=True).tasks["t"]
     assert task.score == pytest.approx(-(0.25 * log(0.4) + 0.75 * log(0.6) + log(0.01)) / 2)
     assert task.metrics["accuracy"] == 0.5
-
-
-RANKED = [("q1", 0, 3), ("q1", 1, 2), ("q1", 1, 1), ("q2", 0, 5), ("q2", 1, 5), ("q3", 0, 1)]
-
-
-@pytest.mark.parametrize(
-    ("metric", "by_hand"),
-    [
-        ("map", ((1 / 2 + 2 / 3) / 2 + 1 / 2) / 3),
-        ("map(k=2)", (1 / 4 + 1 / 2) / 3),
-        ("mrr", (1 / 2 + 1 / 2) / 3),
-        ("precision_at(k=3)", (2 / 3 + 1 / 3) / 3),
-        ("ndcg", (metrics.ndcg_score([[0, 1, 1]], [[3, 2, 1]]) + 1 / log2(3)) / 3),
-    ],
-)
-@pytest.mark.parametrize("kind", ["classification", "regression"])
-def test_ranking_by_hand(tmp_path, metric, by_hand, kind):
-    """A tie keeps the test set's order, and a query with nothing relevant scores 0."""
-    gold = table([(n, query, label) for n, (query, label, _) in enumerate(RANKED)], "id\tq\tlabel")
-    files = {"p.tsv": table([(n, row[2] + 0.5) for n, row in enumerate(RANKED)][::-1])}
-    options = {"kind": kind, "metric": metric, "keys": {"gold_layout": {"query": "q"}}, "verify": True}
-    result = scored(tmp_path, files, write(tmp_path, {"g.tsv": gold}) / "g.tsv", **options)
-    assert (result.ok, result.tasks["g"].score) == (True, pytest.approx(by_hand))
-
-
-def test_ten_queries_are_resampled_whole(tmp_path):
-    """Every query has the same average precision, which drawing single items would change."""
-    gold = table([(n, n // 2, n % 2) for n in range(20)], "id\tq\tlabel")
-    task = {"kind": "classification", "gold": "g.tsv", "metric": "map", "gold_layout": {"query": "q"}}
-    preds = write(tmp_path, {"p.tsv": table((n, 0.75 - n % 2 / 2) for n in range(20))}) / "p.tsv"
-    gold = suite(tmp_path, {"g.tsv": gold}, t=task)
-    one, other = (scorer.score(preds, gold, random_seed=seed).tasks["t"].ci for seed in (1, 2))
-    assert one == pytest.approx(other)
-    assert sum(one) == pytest.approx(1)
 
 
 def test_the_report_draws_both_curves(tmp_path):

@@ -57,6 +57,7 @@ class Metric(ABC, Generic[T]):
     takes: tuple[str, ...] = ()  # the options that a task may set
     of_types: bool = True  # it tells entity types apart
     needs_scores: bool = False  # beside or in place of a run's labels
+    needs_only_an_order: bool = False  # of the scores, and not their values
     needs_soft_labels: bool = False  # in the gold
 
     @abstractmethod
@@ -69,6 +70,10 @@ class Metric(ABC, Generic[T]):
 
     def observations(self, pair: T) -> float | None:
         """Return how many observations the score rests on, unless they are the gold's items."""
+        return None
+
+    def outcomes(self, pair: T) -> Floats | None:
+        """Return a number for each item that is equal for runs which fare alike, if the pair cannot tell."""
         return None
 
     def measures(self, pair: T) -> Measures | None:

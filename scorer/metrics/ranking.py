@@ -1,15 +1,15 @@
 """Metrics of how a run ranks the items of each query. Each is a mean over the queries.
 
-An item is relevant if its gain is above 0. A query with nothing relevant scores 0, and ties keep the order of
-the test set. With `k`, only the first k ranks count. As in trec_eval, average precision still divides by all
-of a query's relevant items, and precision by k.
+An item is relevant if its gain is above 0. With `k`, only the first k ranks count. As in trec_eval, average
+precision still divides by all of a query's relevant items, and precision by k.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import log2
+from itertools import groupby
+from math import comb, log2, nan
 from statistics import fmean
 from typing import Protocol
 
@@ -20,7 +20,7 @@ from scorer.metrics.base import SHARE, Known, Metric, by_name
 from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
 from scorer.problems import quoted
-from scorer.toml_keys import Rule, key
+from scorer.toml_keys import Rule, key, one_of
 
 _RANK = Rule("a whole number from 1", lambda value: type(value) is int and 0 < value < 10**9)
 
@@ -32,7 +32,7 @@ class Ranked:
     query: Ints
     gain: Floats
     score: Floats
-    unit: Ints
+    unit: Ints  # the item's place among the ids, when those are sorted as text
     are_queries_drawn_whole: bool
 
 
@@ -42,41 +42,74 @@ class WithRanks(Protocol):
 
 
 class _Lists:
-    """The items of all queries, one query after another and from the best rank to the worst."""
+    """The ranks of all queries, one query after another and from the best rank to the worst.
 
-    def __init__(self, query: Ints, gain: Floats, k: int | None) -> None:
+    Consecutive ranks with the same score form a tie, and each order of a tie's items is equally likely.
+    Each array has an entry for each rank.
+    """
+
+    def __init__(self, query: Ints, gain: Floats, score: Floats, k: int | None) -> None:
         sizes = np.unique(query, return_counts=True)[1]
         self.starts = starts_of(sizes)
         self.query = np.repeat(np.arange(len(sizes)), sizes)
         self.gain = gain
-        self.k = k
+        self.k = k or len(query)
         self.rank = np.arange(len(query)) - self.starts[self.query] + 1
-        self.is_in_the_top = self.rank <= (k or len(query))
-        self.hit = (gain > 0) & self.is_in_the_top
-        hits = np.cumsum(self.hit)
-        hits_of_earlier_queries: Ints = (hits - self.hit)[self.starts]
-        self.hits_so_far: Ints = hits - hits_of_earlier_queries[self.query]
+        self.is_in_the_top = self.rank <= self.k
+
+        opens_a_tie = (self.rank == 1) | (score != np.roll(score, 1))
+        tie = np.cumsum(opens_a_tie) - 1
+        tie_start = np.flatnonzero(opens_a_tie)[tie]
+        is_relevant = gain > 0
+        relevant_before = np.cumsum(is_relevant) - is_relevant
+        self.place_in_tie = np.arange(len(query)) - tie_start
+        self.tie_size = np.bincount(tie)[tie]
+        self.relevant_in_tie = np.bincount(tie[is_relevant], minlength=tie[-1] + 1)[tie]
+        self.relevant_above_tie = relevant_before[tie_start] - relevant_before[self.starts][self.query]
+        self.mean_gain = np.bincount(tie, gain)[tie] / self.tie_size
+        self.chance_of_a_hit = self.is_in_the_top * self.relevant_in_tie / self.tie_size
+        self.relevant_in_query = self.summed(is_relevant.astype(float))
 
     def summed(self, each: Floats) -> Floats:
-        return np.add.reduceat(each.astype(float), self.starts)
+        """Return the sum over each query's ranks."""
+        return np.add.reduceat(each, self.starts)
 
 
 def _average_precision(lists: _Lists) -> Floats:
-    return ratio(lists.summed(lists.hit * lists.hits_so_far / lists.rank), lists.summed(np.sign(lists.gain)))
+    # Given a hit at this rank, the tie's other relevant items are spread evenly over its other ranks.
+    share_of_others = (lists.relevant_in_tie - 1) / np.maximum(lists.tie_size - 1, 1)
+    hits_so_far = lists.relevant_above_tie + 1 + lists.place_in_tie * share_of_others
+    return ratio(lists.summed(lists.chance_of_a_hit * hits_so_far / lists.rank), lists.relevant_in_query)
 
 
 def _reciprocal_rank(lists: _Lists) -> Floats:
-    return lists.summed((lists.hit & (lists.hits_so_far == 1)) / lists.rank)
+    """Only the first tie with a relevant item matters. Queries in which it is alike are worked out once."""
+    firsts = (lists.place_in_tie == 0) & (lists.relevant_in_tie > 0) & (lists.relevant_above_tie == 0)
+    ties = np.column_stack([lists.rank, lists.tie_size, lists.relevant_in_tie])[firsts]
+    distinct, which = np.unique(ties, axis=0, return_inverse=True)
+    values = np.array([_mean_reciprocal_rank(rank, size, hits, lists.k) for rank, size, hits in distinct])
+    by_query = np.zeros(len(lists.starts))
+    by_query[lists.query[firsts]] = values[which.ravel()]
+    return by_query
+
+
+def _mean_reciprocal_rank(first_rank: int, size: int, relevant: int, k: int) -> float:
+    """Return the mean, over all orders of one tie, of 1 / the rank of its first relevant item."""
+    places = np.arange(size - relevant + 1)
+    chance_of_a_hit = relevant / (size - places)
+    chance_of_none_before = np.cumprod(np.append(1, 1 - chance_of_a_hit[:-1]))
+    ranks = first_rank + places
+    return float((chance_of_none_before * chance_of_a_hit / ranks)[ranks <= k].sum())
 
 
 def _precision(lists: _Lists) -> Floats:
-    return lists.summed(lists.hit / (lists.k or 1))
+    return lists.summed(lists.chance_of_a_hit / lists.k)
 
 
 def _ndcg(lists: _Lists) -> Floats:
     discount = lists.is_in_the_top / np.log2(lists.rank + 1)
     ideal = lists.gain[np.lexsort((-lists.gain, lists.query))]
-    return ratio(lists.summed(lists.gain * discount), lists.summed(ideal * discount))
+    return ratio(lists.summed(lists.mean_gain * discount), lists.summed(ideal * discount))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,47 +117,94 @@ class Ranking(Metric[WithRanks]):
     by_query: Callable[[_Lists], Floats]
     bounds: tuple[float, float] = SHARE
     lower_is_better: bool = False
-    takes: tuple[str, ...] = ("k",)
+    takes: tuple[str, ...] = ("k", "ties", "empty")
+    needs_only_an_order: bool = True
 
     k: int | None = key(_RANK, None)
+    ties: str = key(one_of("average", "gold-order", "trec"), "average")
+    empty: str = key(one_of("zero", "skip"), "zero")
+
+    def _best_first(self, ranked: Ranked) -> tuple[Ints, Floats]:
+        """Return the items by query and rank, and a number for each that is equal only for tied items."""
+        if self.ties == "average":
+            return np.lexsort((-ranked.score, ranked.query)), ranked.score
+        if self.ties == "trec":  # trec_eval holds scores in single precision
+            order = np.lexsort((-ranked.unit, -ranked.score.astype(np.float32), ranked.query))
+        else:
+            order = np.lexsort((-ranked.score, ranked.query))
+        return order, ranked.unit.astype(float)
+
+    def _of_queries(self, ranked: Ranked, items: Ints, score: Floats) -> tuple[Floats, Floats, Ints]:
+        """Return each query's value, 1 if it counts towards the mean and else 0, and its first unit."""
+        lists = _Lists(ranked.query[items], ranked.gain[items], score[items], self.k)
+        counts = (lists.relevant_in_query > 0) | (self.empty == "zero")
+        return self.by_query(lists), counts.astype(float), ranked.unit[items[lists.starts]]
 
     def compute(self, pair: WithRanks, weights: Weights) -> Floats:
         ranked = pair.ranked
-        order = np.lexsort((-ranked.score, ranked.query))
+        order, score = self._best_first(ranked)
+        if ranked.are_queries_drawn_whole:
+            values, counts, units = self._of_queries(ranked, order, score)
+            total, queries = weights.part(np.arange(len(weights)), units).sums(values, counts)
+            return total / queries
+        means = []
+        for row in weights.rows():
+            drawn = np.repeat(order, row[ranked.unit[order]].astype(np.intp))
+            values, counts, _ = self._of_queries(ranked, drawn, score)
+            means.append(values.sum() / counts.sum())
+        return np.array(means)
+
+    def outcomes(self, pair: WithRanks) -> Floats | None:
+        """Return each query's value at its first item, since two runs fare alike where those are equal."""
+        ranked = pair.ranked
         if not ranked.are_queries_drawn_whole:
-            resamples = (np.repeat(order, row[ranked.unit[order]].astype(np.intp)) for row in weights.rows())
-            return np.array([self.by_query(self._lists(ranked, drawn)).mean() for drawn in resamples])
-        lists = self._lists(ranked, order)
-        of_queries = weights.part(np.arange(len(weights)), ranked.unit[order[lists.starts]])
-        return of_queries.means(self.by_query(lists))[0]
+            return None
+        outcomes = np.zeros(len(ranked.query))
+        first_items = np.unique(ranked.query, return_index=True)[1]
+        outcomes[first_items] = self._of_queries(ranked, *self._best_first(ranked))[0].round(12)
+        return outcomes
 
     def observations(self, pair: WithRanks) -> float | None:
         ranked = pair.ranked
-        return float(
-            ranked.query.max() + 1 if ranked.are_queries_drawn_whole else np.count_nonzero(ranked.gain)
-        )
-
-    def _lists(self, ranked: Ranked, items: Ints) -> _Lists:
-        return _Lists(ranked.query[items], ranked.gain[items], self.k)
+        if not ranked.are_queries_drawn_whole:
+            return float(np.count_nonzero(ranked.gain))
+        return float(len(np.unique(ranked.query[(ranked.gain > 0) | (self.empty == "zero")])))
 
     def reference(self, pair: WithRanks) -> float:
         ranked = pair.ranked
-        gains: dict[int, list[float]] = {}
-        for item in sorted(range(len(ranked.score)), key=lambda item: -ranked.score[item]):
-            gains.setdefault(ranked.query[item], []).append(ranked.gain[item])
-        return fmean(self._of_one_query(own) if any(own) else 0 for own in gains.values())
+        order, score = self._best_first(ranked)
+        values = []
+        for _, items in groupby(order, ranked.query.__getitem__):
+            ties = [[ranked.gain[item] for item in tie] for _, tie in groupby(items, score.__getitem__)]
+            if any(map(any, ties)):
+                values.append(self._of_one_query(ties))
+            elif self.empty == "zero":
+                values.append(0)
+        return fmean(values) if values else nan
 
-    def _of_one_query(self, gains: list[float]) -> float:
-        def discounted(ordered: list[float]) -> float:
-            return sum(gain / log2(rank + 1) for rank, gain in enumerate(ordered[: self.k], 1))
-
-        ranks = [rank for rank, gain in enumerate(gains[: self.k], 1) if gain]
-        return {
-            "map": sum(hits / rank for hits, rank in enumerate(ranks, 1)) / sum(map(bool, gains)),
-            "mrr": 1 / ranks[0] if ranks else 0,
-            "precision_at": len(ranks) / (self.k or 1),
-            "ndcg": discounted(gains) / discounted(sorted(gains, reverse=True)),
-        }[self.family]
+    def _of_one_query(self, ties: list[list[float]]) -> float:
+        """Return one query's value from the gains of each tie, by counting the ways to place its hits."""
+        gains = sorted((gain for tie in ties for gain in tie), reverse=True)
+        ideal = sum(gain / log2(rank + 1) for rank, gain in enumerate(gains[: self.k], 1))
+        relevant = sum(map(bool, gains))
+        total = 0.0
+        ranks_above = hits_above = 0
+        for tie in ties:
+            size, hits, mean_gain = len(tie), sum(map(bool, tie)), fmean(tie)
+            for place in range(min(size, (self.k or len(gains)) - ranks_above) if hits else 0):
+                rank = ranks_above + place + 1
+                if self.family == "map":
+                    pairs_of_hits = place * comb(hits, 2) / max(comb(size, 2), 1)
+                    total += (hits / size * (hits_above + 1) + pairs_of_hits) / rank / relevant
+                elif self.family == "mrr":
+                    total += 0 if hits_above else comb(size - place - 1, hits - 1) / comb(size, hits) / rank
+                elif self.family == "ndcg":
+                    total += mean_gain / log2(rank + 1) / ideal
+                else:
+                    total += hits / size / (self.k or 1)
+            ranks_above += size
+            hits_above += hits
+        return total
 
     def faults(self, known: Known) -> list[str]:
         if self.family == "precision_at" and self.k is None:

@@ -135,6 +135,7 @@ class Area(OfScores):
 
     lower_is_better: bool = False
     is_smooth: bool = False
+    needs_only_an_order: bool = True
     needs_positive: bool = False
     is_of_sets: bool = False
 

@@ -7,6 +7,7 @@ from math import isfinite, sqrt
 
 import numpy as np
 
+from scorer.arrays import Array
 from scorer.kinds.pair import Pair
 from scorer.metrics.base import Metric
 from scorer.scoring.stats.inference import Estimate, mean, seed_terms, share_and_freedom
@@ -28,7 +29,7 @@ def estimate(metric: Metric[Pair], pairs: Sequence[Pair], resamples: int, seed: 
     share, freedom = share_and_freedom(np.bincount(cluster_of_item))
     if metric.is_smooth:  # whose few clusters' spread is itself uncertain, and most often too small
         share **= 3
-    outcomes = np.mean([pair.outcomes(metric) for pair in pairs], axis=0)
+    outcomes = np.mean([_outcomes(metric, pair) for pair in pairs], axis=0)
     span = metric.bounds[1] - metric.bounds[0]
     return Estimate(
         value=mean(scores),
@@ -39,6 +40,11 @@ def estimate(metric: Metric[Pair], pairs: Sequence[Pair], resamples: int, seed: 
         is_smooth=metric.is_smooth,
         outcomes=np.bincount(cluster_of_item, outcomes),
     )
+
+
+def _outcomes(metric: Metric[Pair], pair: Pair) -> Array:
+    of_the_metric = metric.outcomes(pair)
+    return pair.outcomes(metric) if of_the_metric is None else of_the_metric
 
 
 def _reach(pair: Pair) -> float:
