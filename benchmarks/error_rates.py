@@ -14,7 +14,20 @@ from typing import NamedTuple
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.random import Generator
-from worlds import ITEM, RESAMPLES, LabelSets, Parses, Scores, SpanSets, World, skill_for, system, true_score
+from worlds import (
+    CANDIDATES,
+    ITEM,
+    RESAMPLES,
+    LabelSets,
+    Parses,
+    Rankers,
+    Scores,
+    SpanSets,
+    World,
+    skill_for,
+    system,
+    true_score,
+)
 
 from scorer.arrays import Values
 from scorer.scoring.stats import ranks
@@ -110,6 +123,18 @@ def few_differences(trials: int, rng: Generator, name: str, items: int, differin
     return shares(outcomes, ".1%")
 
 
+def few_queries(trials: int, rng: Generator, metric: str, queries: int) -> list[str]:
+    """Draw two rankers that are equally good, with one run each."""
+    world = Rankers(metric, (0.7, 0.3))
+    outcomes = []
+    for _ in range(trials):
+        gold = world.gold(queries * CANDIDATES, rng)
+        items = world.effects(gold, ITEM, rng)
+        one, twin = (system(world, gold, items, np.array([SKILL / 2]), rng) for _ in range(2))
+        outcomes.append((Gap.between(one, twin).p_value() < ALPHA,))
+    return shares(outcomes, ".1%")
+
+
 def equivalence(trials: int, rng: Generator, name: str, items: int, runs: int, variance: str) -> list[str]:
     """Test a margin of 0.04, on systems that are that far apart and on equal ones."""
     world = WORLDS[name]
@@ -185,6 +210,9 @@ PARTS = {
         few_differences,
         "metric | items | differing | false wins",
         list(product(MAIN, (50, 500), (4, 6, 8, 11, 16, 25))),
+    ),
+    "queries": Part(
+        few_queries, "metric | queries | false wins", list(product(("map", "ndcg", "mrr"), range(2, 10)))
     ),
     "equivalence": Part(
         equivalence,

@@ -20,6 +20,7 @@ from scorer.scoring.stats.estimating import estimate
 from scorer.scoring.stats.inference import Estimate
 
 GROUP = 10  # the items of a query, and the words of a sentence
+CANDIDATES = 100  # the items of a long query
 RESAMPLES = 1000
 ITEM, SYSTEM, CHANCE = 0.8, 0.4, 0.2**0.5  # standard deviations, whose squares sum to 1
 DOCUMENT = 0.5  # the share of the first two variances that the items of a document have in common
@@ -128,6 +129,20 @@ class Scores(World):
         logits = (2 * gold.truth - 1) * (skill - lasting - rng.normal(0, CHANCE, len(gold)))
         probability, ranking = probabilities_of(np.stack([0 * logits, logits], axis=1), exclusive=True)
         return Values(label=probability.argmax(axis=1), probability=probability, ranking=ranking)
+
+
+class Rankers(Scores):
+    """Each system suits some queries better than others, so the items of a query are not independent."""
+
+    def gold(self, items: int, rng: Generator) -> Gold:
+        gold = World.gold(self, items, rng)
+        queries = np.arange(items) // CANDIDATES
+        values = Values(gold.answers | certain(np.eye(2)[gold.truth]))
+        return replace(gold, values=values, queries=queries, clusters=queries)
+
+    def effects(self, gold: Gold, spread: float, rng: Generator) -> Floats:
+        shared = rng.normal(0, spread, gold.cluster_count)[gold.queries]
+        return DOCUMENT**0.5 * shared + (1 - DOCUMENT) ** 0.5 * rng.normal(0, spread, len(gold))
 
 
 class Parses(World):

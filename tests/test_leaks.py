@@ -6,6 +6,7 @@ import re
 
 import pytest
 from helpers import ROOT, cli, labelled, suite, table, tree
+from test_campaigns import CAMPAIGNS, ROWS
 
 LEAKS = ROOT / "tests" / "leaks"
 CASES = list(csv.DictReader((LEAKS / "leaks.tsv").read_text().splitlines(), delimiter="\t"))
@@ -157,6 +158,6 @@ def test_a_built_in_suite_needs_no_option(real_gold, tmp_path, name):
 
 def test_of_the_past_campaigns_only_one_is_stopped(data, tmp_path):
     """The last 4,000 French items of DSL-ML are 2,000 from Canada, and then 2,000 from France."""
-    golds = {gold.parent.name: gold for gold in data.parent.glob("campaigns/*/gold")}
+    golds = {name: CAMPAIGNS / name / "gold" for name in ROWS}
     stopped = [name for name, gold in golds.items() if blind(gold, tmp_path / name, "--allow-code")[0]]
     assert stopped == ["dsl-ml-2024"]

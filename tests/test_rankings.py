@@ -105,3 +105,16 @@ def test_ndcg_of_one_long_query_equals_scikit_learns():
     assert result(frame, "ndcg(k=300)").score == pytest.approx(
         ndcg_score([frame.label], [frame.prediction], k=300)
     )
+
+
+@pytest.mark.parametrize("layout", [{}, {"cluster": False}])
+@pytest.mark.parametrize("queries", [2, 8, 12])
+def test_queries_are_resampled_whole(queries, layout):
+    """Every query has the same average precision, which drawing single items would change."""
+    rows = np.arange(2 * queries)
+    frame = pd.DataFrame(
+        {"id": rows, "query": rows // 2, "label": rows % 2, "prediction": 0.75 - rows % 2 / 2}
+    )
+    low, high = result(frame, "map", 200, **layout).ci
+    assert (low, high) == pytest.approx(result(frame, "map", 50, **layout).ci)
+    assert low + high == pytest.approx(1)

@@ -22,7 +22,6 @@ from scorer.guess.clues import GoldClues
 from scorer.kinds import clusters
 from scorer.kinds.base import GoldFile
 from scorer.kinds.task import Gold, Task
-from scorer.metrics.ranking import Ranking
 from scorer.problems import Log, Refusal, has_errors, quoted
 
 _FEWEST_TO_VARY = 10  # items
@@ -80,7 +79,13 @@ def read(task: Task, documents: Mapping[str, tuple[Document, Log]], blind: bool,
 
 
 def _with_its_clusters(items: Items, task: Task, log: Log) -> Items:
-    """Keep the documents or queries that no key asked for only if there are enough, and then say so."""
+    """Return the items with the groups that a resample draws whole.
+
+    A mean over queries is always resampled by queries, or by larger groups. Documents that no key asks for
+    are used only if there are enough of them.
+    """
+    if items.queries is not None and len(set(items.queries)) > 1 and task.ranks_items:
+        return items if _keep_queries_whole(items) else replace(items, clusters=items.queries)
     count = items.cluster_count
     if count is None or task.gold_layout.cluster or task.table().get("documents"):
         return items
@@ -89,6 +94,13 @@ def _with_its_clusters(items: Items, task: Task, log: Log) -> Items:
     if items.queries is None:
         log.add("protocol", f"Intervals and tests resample the {count:,} documents of {task.name}.")
     return items
+
+
+def _keep_queries_whole(items: Items) -> bool:
+    """Return whether there are several clusters, and each query lies within one of them."""
+    if items.queries is None or items.clusters is None or items.cluster_count == 1:
+        return False
+    return len(set(zip(items.queries, items.clusters, strict=True))) == len(set(items.queries))
 
 
 def _values(
@@ -122,7 +134,7 @@ def _values(
     if SCORE not in cells and any(part.needs_soft_labels for part in parts):
         remedy = "Name their column as gold_layout.score, or choose log_loss."
         log.add("broken-gold", f"Cross-entropy needs the gold's soft labels. {remedy}")
-    if any(isinstance(part, Ranking) for part in parts) and task.gold_layout.query is None:
+    if task.ranks_items and task.gold_layout.query is None:
         _doubt_one_query(items, log)
     ordered = [part.name for part in parts if part.needs_order]
     if ordered and not lists_labels and not all(map(is_number, task.kind.known().labels)):

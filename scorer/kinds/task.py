@@ -18,6 +18,7 @@ from scorer.columns.layout import COLUMN, LAYOUT, Column, Layout
 from scorer.fields.base import TOLD_CLASSES, Field, Spelling
 from scorer.fields.rows import RowField
 from scorer.metrics.base import Metric
+from scorer.metrics.ranking import Ranking
 from scorer.metrics.weights import Weights
 from scorer.toml_keys import SWITCH, TEXT, TEXTS, Rule, key
 
@@ -105,6 +106,12 @@ class Task:
     @property
     def needs_scores(self) -> bool:
         return any(metric.needs_scores for metric in (self.metric, *self.report))
+
+    @property
+    def ranks_items(self) -> bool:
+        return any(
+            isinstance(part, Ranking) for metric in self.metrics.values() for part in metric.simple_parts
+        )
 
     @property
     def needs_rows(self) -> bool:
