@@ -10,7 +10,7 @@ from numpy.random import Generator
 from scipy.optimize import brentq
 
 from scorer.arrays import Array, Floats, Values, tuples
-from scorer.fields.scores import probabilities_of
+from scorer.fields import scales
 from scorer.kinds import KINDS
 from scorer.kinds.base import Kind
 from scorer.kinds.parsing import words
@@ -127,7 +127,9 @@ class Scores(World):
 
     def run(self, gold: Gold, lasting: Floats, skill: float, rng: Generator) -> Values:
         logits = (2 * gold.truth - 1) * (skill - lasting - rng.normal(0, CHANCE, len(gold)))
-        probability, ranking = probabilities_of(np.stack([0 * logits, logits], axis=1), exclusive=True)
+        probability, ranking = scales.probabilities(
+            np.stack([0 * logits, logits], axis=1), scales.LOGIT, True
+        )
         return Values(label=probability.argmax(axis=1), probability=probability, ranking=ranking)
 
 

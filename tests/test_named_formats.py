@@ -109,3 +109,14 @@ def test_what_offsets_count(layout, span):
     assert (
         scorer.score([{"prediction": [span]}] * 3, gold, keys={"run_layout": layout}).tasks["gold"].score == 1
     )
+
+
+def test_an_item_that_nobody_annotated_does_not_change_the_kind(tmp_path):
+    rows = [
+        {"id": n, "text": f"t {n}", "label": own, "Comments": []} for n, own in enumerate([[], ["a"], ["b"]])
+    ]
+    gold = write(tmp_path, {"g.jsonl": "".join(json.dumps(row) + "\n" for row in rows)}) / "g.jsonl"
+    with pytest.raises(scorer.ScorerError, match="no label"):
+        scorer.score(["a", "a", "a"], gold=gold)
+    result = scorer.score(["a", "a", "a"], gold=gold, metric="accuracy", keys={"unlabelled": [""]})
+    assert result.tasks["g"].score == 0.5

@@ -13,7 +13,7 @@ from sklearn import metrics
 
 import scorer
 from scorer.arrays import Values
-from scorer.fields.scores import probabilities_of
+from scorer.fields import scales
 from scorer.kinds import KINDS
 from scorer.kinds.scored import certain
 from scorer.kinds.task import Gold, Task
@@ -65,7 +65,7 @@ def test_the_metrics_are_scikit_learns_on_any_resample_with_ties(seed, labels, e
     answers = Values(label=kind.decided(flags), **certain(flags.astype(float)))
     task = Task(name="t", kind=kind, metric=kind.metrics()["roc_auc"])
     gold = Gold(task=task, keys=[""] * items, lines=np.arange(items), values=answers)
-    probability, ranking = probabilities_of(chances, exclusive)
+    probability, ranking = scales.probabilities(chances, scales.PROBABILITY, exclusive)
     pair = gold.paired(Values(label=kind.decided(chances), probability=probability, ranking=ranking))
     truth = flags.argmax(axis=1) if exclusive else flags
     for name in ("roc_auc", "average_precision", "log_loss", "brier"):
@@ -125,13 +125,6 @@ def test_one_logit_for_two_classes_in_files_in_memory_and_in_the_loop(tmp_path):
 def test_the_other_labels_probability_rings_the_alarm():
     result = scorer.score(1 - CHANCES[:, 0], (TRUTH == 0).astype(int), metric="roc_auc")
     assert "swapped" in problem(result, "uncertain-reading").message
-
-
-def test_a_confidence_is_not_taken_for_a_probability(tmp_path):
-    rows = [(n, n % 2, 0.6 + n % 5 / 20) for n in range(20)]
-    gold = labelled(tmp_path, [n % 2 if n % 7 else 0 for n in range(20)], metric="roc_auc")
-    result = scored(tmp_path, {"p.tsv": table(rows, "id\tlabel\tscore")}, gold)
-    assert "confidence" in problem(result, "uncertain-reading").message
 
 
 def test_a_metric_that_needs_scores_says_so(tmp_path):

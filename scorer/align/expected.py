@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from scorer.align.items import Items
-from scorer.arrays import LABEL, ROW, Array, Flags, Ints, Values
+from scorer.arrays import LABEL, ROW, SCORE, Array, Flags, Ints, Values
 from scorer.columns.cells import Cell, Cells
 from scorer.columns.reader import Columns
 from scorer.fields.base import Field
+from scorer.fields.scores import ScoreField
 from scorer.problems import Assumption, Log, Refusal
 
 
@@ -25,6 +26,12 @@ class Aligned:
     assumptions: frozenset[Assumption] = frozenset()
     rows: Ints | None = None  # each item's row in the run, where ids have placed them
     filled: Flags | None = None  # the absent items, if they got the task's `missing`
+    names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of each field's columns
+
+    @property
+    def own_rows(self) -> Flags:
+        """Which items the run itself has a row for."""
+        return np.ones(len(self.lines), bool) if self.filled is None else ~self.filled
 
     def only(self, kept: Flags) -> Aligned:
         rows = None if self.rows is None else self.rows[kept]
@@ -81,6 +88,8 @@ class Expected:
         values = Values()
         for name, cells in columns.cells().items():
             field = self.fields[name]
+            if isinstance(field, ScoreField) and len(columns.fields[SCORE]) == 1:
+                cells = field.with_their_class(cells, columns.sheet.name(columns.fields[SCORE][0]))
             if self.labelled is None:
                 values[name] = field.read(cells, lines, log)
             else:

@@ -34,7 +34,8 @@ def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
     lines[join.items] = columns.sheet.lines
     filled = None if fillers is None else ~np.isin(np.arange(len(gold)), join.items)
     rows = np.argsort(join.items) if join.column is not None and len(join.items) == len(gold) else None
-    return Aligned(by_item, lines, join.by_position, rows=rows, filled=filled)
+    names = {name: list(map(columns.sheet.name, places)) for name, places in columns.fields.items()}
+    return Aligned(by_item, lines, join.by_position, rows=rows, filled=filled, names=names)
 
 
 def _fillers(names: list[str], expected: Expected) -> Values | None:

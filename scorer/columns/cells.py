@@ -10,7 +10,7 @@ import json
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from math import isfinite
+from math import inf, isfinite, nan
 from typing import Any, TypeAlias, TypeVar
 
 from scorer import limits
@@ -94,6 +94,17 @@ def is_number(cell: Cell) -> bool:
     if isinstance(cell, str):
         return bool(NUMBER.fullmatch(bare_number(cell)))
     return type(cell) is int or (type(cell) is float and isfinite(cell))
+
+
+def number_of(cell: Cell) -> float:
+    """Return the cell's number, with a comma as its decimal mark if it has one, or else NaN."""
+    if type(cell) is float:
+        return cell
+    if type(cell) is int:
+        return float(cell) if abs(cell) <= limits.MAGNITUDE else inf
+    if isinstance(cell, str) and is_number(cell):
+        return float(bare_number(cell).replace(",", "."))
+    return nan
 
 
 def whole_number(cell: Cell) -> int | None:

@@ -13,8 +13,19 @@ from scorer.toml_keys import LABELS, SWITCH, TEXT, Rule, key, one_of
 Form = Literal["value", "list", "token"]
 Column = str | int  # a name, or a number from 1, or from -1 for the last
 
-FORMATS = ("doccano", "fasttext", "gliner", "label-studio", "prodigy", "spacy", "squad", "zero-shot")
+FORMATS = (
+    "doccano",
+    "fasttext",
+    "gliner",
+    "label-studio",
+    "pipeline",
+    "prodigy",
+    "spacy",
+    "squad",
+    "zero-shot",
+)
 OFFSETS = ("characters", "utf-16", "bytes", "tokens")
+SCALES = ("probability", "percent", "log-probability", "logit")
 FIELDS = ("label", "score")  # the keys that give the column of a field
 WHITESPACE = "whitespace"
 NO_SEPARATOR = "none"
@@ -64,6 +75,7 @@ class Layout:
     label: Column | tuple[Column, ...] | None = key(_COLUMNS, None)
     score: Column | tuple[Column, ...] | None = key(_COLUMNS, None)
     classes: tuple[str, ...] | None = key(LABELS, None)
+    scale: str | None = key(one_of(*SCALES), None)
     joined_by: str | None = key(_JOINT, None)
     offsets: str | None = key(one_of(*OFFSETS), None)
     inclusive: bool | None = key(SWITCH, None)

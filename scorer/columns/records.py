@@ -100,6 +100,12 @@ def _is_id_and_list(row: list[Any]) -> bool:
     return len(row) == 2 and isinstance(row[1], list) and not isinstance(row[0], list | dict)
 
 
+def _is_one_label_with_its_score(item: Any) -> bool:
+    """Return whether it is a pipeline's output under `top_k=1`."""
+    is_one_record = isinstance(item, list) and len(item) == 1 and isinstance(item[0], dict)
+    return is_one_record and item[0].keys() == {"label", "score"}
+
+
 def sheet(tree: Tree, form: Form) -> Sheet:
     """Return the table in a tree. The form says if an inner list is a sentence, a value or a row."""
     value = tree.value
@@ -107,6 +113,8 @@ def sheet(tree: Tree, form: Form) -> Sheet:
         raise Refusal("empty-file", "The file has no list of predictions. Check that the export finished.")
     if isinstance(value, dict):
         return _from_object(value, form)
+    if form != "token" and all(map(_is_one_label_with_its_score, value)):
+        value = [item[0] for item in value]
     types = set(map(type, value))
     if types == {dict}:
         names, columns = _columns_of(value)

@@ -12,9 +12,8 @@ import numpy as np
 from scorer.arrays import Ints
 from scorer.choosing import Question, setting
 from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, is_mark, is_number, text_of, whole_number
+from scorer.columns.cells import Cell, Cells, is_mark, is_number, number_of, text_of, whole_number
 from scorer.fields.labels import SPECIAL, LabelField, caseless, with_named_truth_values
-from scorer.fields.numbers import number_of
 from scorer.problems import Log, listed, quoted, suggestion
 
 _NO_LABEL = setting("""'unlabelled=["%s"]'""", "'labels=[…]'")

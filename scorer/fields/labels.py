@@ -14,9 +14,8 @@ import numpy as np
 from scorer.arrays import Array, Floats, Ints
 from scorer.choosing import Question, setting
 from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, Record, is_number, text_of, unquoted, whole_number
+from scorer.columns.cells import Cell, Cells, Record, is_number, number_of, text_of, unquoted, whole_number
 from scorer.fields.base import LABEL_LIST, MODEL_CONFIG, TOLD_CLASSES, Field, Spelling, found_at
-from scorer.fields.numbers import number_of
 from scorer.problems import Log, listed, quoted, suggestion
 
 NO_ANSWER = "(no answer)"  # the class after the last label, which is never gold
@@ -182,7 +181,8 @@ class LabelField(Field):
         if not groups:
             mapped = [self._literal(title).code for title in titles]
             return mapped if sorted(mapped) == list(range(len(names))) else []
-        codes = [groups[0].index(at) if at in groups[0] else _UNKNOWN for at in range(len(titles))]
+        code_at = {place: code for code, place in enumerate(groups[0])}
+        codes = [code_at.get(place, _UNKNOWN) for place in range(len(titles))]
         if self.numbers and self.list_name != TOLD_CLASSES:
             log.assumptions.add("class order")
         may_be_positions = [names[code] for code in codes] == list(map(str, range(len(titles))))
@@ -377,17 +377,20 @@ def titled_for(titles: Sequence[str], labels: Sequence[str]) -> list[list[int]]:
     A group's titles are the labels themselves, or all have the same words around them, as `p_cat` and
     `p_dog` have. The plainest group comes first.
     """
-    groups: dict[tuple[str, str], dict[int, int]] = {}
     names = list(map(caseless, labels))
-    for place, title in enumerate(map(caseless, titles) if len(titles) >= len(labels) else ()):
-        for code, name in enumerate(names):
-            for before, middle, after in {title.partition(name), title.rpartition(name)}:
-                if middle:
-                    groups.setdefault((before, after), {})[code] = place
-    whole = sorted(
-        (len(before + after), before, after) for (before, after), g in groups.items() if len(g) == len(names)
+    place_of = {caseless(title): place for place, title in enumerate(titles)}
+    if not names or len(place_of) < len(names):
+        return []
+    longest = max(names, key=len)
+    splits = [way for title in place_of for way in (title.partition(longest), title.rpartition(longest))]
+    surroundings = sorted(
+        {(len(before + after), before, after) for before, middle, after in splits if middle}
     )
-    return [[groups[before, after][code] for code in range(len(names))] for _, before, after in whole]
+    return [
+        [place_of[before + name + after] for name in names]
+        for _, before, after in surroundings
+        if all(before + name + after in place_of for name in names)
+    ]
 
 
 def _unique(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:

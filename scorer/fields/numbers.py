@@ -3,29 +3,18 @@
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from math import inf, nan
+from math import nan
 
 import numpy as np
 
 from scorer import limits
 from scorer.arrays import Array, Floats, Ints
 from scorer.choosing import Question
-from scorer.columns.cells import NUMBER, Cell, Cells, bare_number, is_number, text_of
+from scorer.columns.cells import NUMBER, Cell, Cells, bare_number, is_number, number_of, text_of
 from scorer.fields.base import Field, found_at
 from scorer.problems import Log, quoted
 
 _IN_THOUSANDS = re.compile(r"[+-]?(0|[1-9]\d{0,2}(,\d{3})?)")
-
-
-def number_of(cell: Cell) -> float:
-    """Return the cell's number, with a comma as its decimal mark if it has one, or else NaN."""
-    if type(cell) is float:
-        return cell
-    if type(cell) is int:
-        return float(cell) if abs(cell) <= limits.MAGNITUDE else inf
-    if isinstance(cell, str) and is_number(cell):
-        return float(bare_number(cell).replace(",", "."))
-    return nan
 
 
 class NumberField(Field):

@@ -1,7 +1,8 @@
-"""Reading a score for each class, and turning scores into probabilities."""
+"""Reading a score for each class."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import nan
@@ -9,20 +10,23 @@ from math import nan
 import numpy as np
 
 from scorer import limits
-from scorer.arrays import Array, Flags, Floats, Ints
+from scorer.arrays import Array, Floats, Ints
 from scorer.choosing import Question
 from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, Record, is_blank, is_number, text_of
+from scorer.columns.cells import Cell, Cells, Record, is_blank, is_number, number_of, text_of
+from scorer.columns.roles import name_words, role
+from scorer.fields import scales
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.labels import LabelField, titled_for
-from scorer.fields.numbers import number_of, plain_numbers
+from scorer.fields.numbers import plain_numbers
 from scorer.problems import Log, Refusal, has_errors, listed
 
 # What follows from a run's scores: each class's probability, and a number that orders the items as the
 # probabilities would, but without their ties near 0 and 1.
 PROBABILITY, RANKING = "probability", "ranking"
-_TINY = 1e-15
-_ROUNDING = 1e-4  # by which a probability may pass 1, as fastText's do
+SCALE_IS_UNKNOWN = "scale is unknown"  # a field that is present where the scores only give an order
+_SIDES = {"pos": True, "positive": True, "neg": False, "negative": False}
+_LAST_NUMBER = re.compile(r"(\d{1,9})$")
 
 
 def _parsed(cell: Cell) -> Cell:
@@ -55,10 +59,18 @@ class ScoreField(Field):
         self.positive = positive
         self.takes_one_number = exclusive and len(labels) == 2
 
+    def with_their_class(self, cells: Cells, column: str) -> Cells:
+        """Return lone scores as records, if their column names one of two classes."""
+        code = class_named(column, self.labels, self.positive) if self.takes_one_number else None
+        if code is None:
+            return cells
+        return [Record({self.labels[code]: cell}) if is_number(cell) else cell for cell in cells]
+
     def accepts(self, cell: Cell) -> bool:
         cell = _parsed(cell)
         if isinstance(cell, Record):
             has_all = len(cell) == len(self.labels) or bool(titled_for(list(cell), self.labels))
+            has_all = has_all or self._only_class(list(cell)) is not None
             return has_all and all(map(is_number, cell.values()))
         if isinstance(cell, tuple):
             return len(cell) == (len(self.names.listed) or len(self.labels)) > 1 and all(map(is_number, cell))
@@ -71,31 +83,37 @@ class ScoreField(Field):
             self._report(np.flatnonzero(~(np.abs(numbers) <= limits.MAGNITUDE)), cells, lines, log)
             return scores
         parsed = list(map(_parsed, cells))
-        rows_by_shape: dict[int | tuple[str, ...] | None, list[int]] = {}
+        rows_by_shape: dict[int | frozenset[str] | None, list[int]] = {}
         for row, cell in enumerate(parsed):
-            shape = (
-                tuple(cell) if isinstance(cell, Record) else len(cell) if isinstance(cell, tuple) else None
-            )
-            rows_by_shape.setdefault(shape, []).append(row)
+            rows_by_shape.setdefault(_shape(cell), []).append(row)
         scores = np.full((len(cells), len(self.labels)), nan)
         is_sound = np.zeros(len(cells), bool)
         for shape, rows in rows_by_shape.items():
-            if (shape is None and len(rows_by_shape) > 1) or not (codes := self._classes(shape, log)):
+            first = parsed[rows[0]]
+            titles = _in_numbered_order(list(first)) if isinstance(first, Record) else []
+            codes = self._classes(titles, shape if isinstance(shape, int) else len(titles), log)
+            if not codes or (shape is None and len(rows_by_shape) > 1):
                 continue
-            numbers = np.array([_numbers(parsed[row]) for row in rows])
+            numbers = np.array([_numbers(parsed[row], titles) for row in rows])
             known = [at for at, code in enumerate(codes) if code >= 0]
             scores[np.ix_(rows, [codes[at] for at in known])] = numbers[:, known]
             is_sound[rows] = (np.abs(numbers) <= limits.MAGNITUDE).all(axis=1)
         self._report(np.flatnonzero(~is_sound), cells, lines, log)
         return scores
 
-    def _classes(self, shape: int | tuple[str, ...] | None, log: Log) -> list[int]:
-        """Return the label of each score of a cell of this shape, or none if they are not all there."""
-        if shape is None:
+    def _only_class(self, titles: Sequence[str]) -> int | None:
+        """Return the class of a record with a single score, which is enough for two classes."""
+        code = self.names.code_of(titles[0]) if self.takes_one_number and len(titles) == 1 else -1
+        return code if code >= 0 else None
+
+    def _classes(self, titles: Sequence[str], size: int, log: Log) -> list[int]:
+        """Return the label of each of a cell's scores, or none if some are missing. A number has size 0."""
+        if not size:
             return [self._positive(log)] if self.takes_one_number else []
-        if isinstance(shape, tuple) and (codes := self.names.classes_titled(shape, log)):
+        if (code := self._only_class(titles)) is not None:
+            return [code]
+        if titles and (codes := self.names.classes_titled(titles, log)):
             return codes
-        size = len(shape) if isinstance(shape, tuple) else shape
         codes = self.names.classes_in_order(size, log)
         if not set(range(len(self.labels))).issubset(codes):
             return []
@@ -139,41 +157,48 @@ class ScoreField(Field):
         return [text_of(Record(zip(self.labels, row, strict=True))) for row in shares]
 
 
-def _numbers(cell: Cell) -> list[float]:
-    parts = cell.values() if isinstance(cell, Record) else cell if isinstance(cell, tuple) else [cell]
-    return list(map(number_of, parts))
+def _shape(cell: Cell) -> int | frozenset[str] | None:
+    """Return a record's keys, a list's length, or None for anything else."""
+    if isinstance(cell, Record) and cell:
+        return frozenset(cell)
+    return len(cell) if isinstance(cell, tuple) and cell else None
 
 
-def _sigmoid(logits: Floats) -> Floats:
-    probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
-    return probabilities
+def _in_numbered_order(titles: list[str]) -> list[str]:
+    """Return titles such as LABEL_1 and LABEL_0 in the order of their numbers, and others as they are."""
+    by_number = {int(match[1]): title for title in titles if (match := _LAST_NUMBER.search(title))}
+    if by_number.keys() != set(range(len(titles))):
+        return titles
+    return [by_number[number] for number in range(len(titles))]
 
 
-def are_probabilities(scores: Floats) -> bool:
-    return bool(np.nanmin(scores) >= 0 and np.nanmax(scores) <= 1 + _ROUNDING)
+def _numbers(cell: Cell, titles: Sequence[str]) -> list[float]:
+    if isinstance(cell, Record) and titles:
+        return [number_of(cell[title]) for title in titles]
+    return list(map(number_of, cell if isinstance(cell, tuple) and cell else [cell]))
 
 
-def probabilities_of(scores: Floats, exclusive: bool, filled: Flags | None = None) -> tuple[Floats, Floats]:
-    """Return the fields `probability` and `ranking`. Scores that are not all from 0 to 1 are logits.
+def class_named(name: str, labels: Sequence[str], positive: str | None = None) -> int | None:
+    """Return the class that a column of scores is named for, as `prob_ham`, `p_neg` and `not_spam` are.
 
-    The `filled` rows have the task's score for absent items, which says nothing of what the run's scores are.
+    A number is a class only beside a word for probability, since pandas and `seed_0` number other things.
     """
-    are_logits = not are_probabilities(scores if filled is None or filled.all() else scores[~filled])
-    if are_logits and filled is not None and filled.any() and are_probabilities(scores[filled]):
-        chance = scores[filled].clip(_TINY, 1 - _TINY)
-        scores = scores.copy()
-        scores[filled] = np.log(chance / (1 - chance))
-    absent = np.isnan(scores)
-    other = scores[:, ::-1]
-    if not are_logits:
-        return np.where(absent, 1 - other, scores).clip(0, 1), np.where(absent, -other, scores)
-    if not exclusive:
-        return _sigmoid(scores), scores
-    if scores.shape[1] == 2:
-        margins = np.nan_to_num(scores) - np.nan_to_num(other)
-        return _sigmoid(margins), margins
-    logarithms = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
-    return np.exp(logarithms), logarithms
+    words = name_words(name)
+    if scales.named(words) != scales.PROBABILITY and not {"class", "label"} & set(words):
+        words = [word for word in words if not word.isdecimal()]
+    spellings = [" ".join(name_words(label)) for label in labels]
+    spaced = f" {' '.join(words)} "
+    named = [spelling for spelling in spellings if spelling and f" {spelling} " in spaced]
+    if not named:
+        stems = tuple(word for word in words if len(word) > 2 and role(word) == "unknown")
+        named = [spelling for spelling in spellings if spelling.startswith(stems)]
+    longest = max(named, key=len, default="")
+    if longest and spellings.count(longest) == 1 and all(other in longest for other in named):
+        is_negated = len(labels) == 2 and any(f" {word} {longest}" in spaced for word in ("not", "non", "no"))
+        return 1 - spellings.index(longest) if is_negated else spellings.index(longest)
+    if len(labels) == 2 and positive in labels and (sides := _SIDES.keys() & words):
+        return labels.index(positive) if _SIDES[min(sides)] else 1 - labels.index(positive)
+    return None
 
 
 def labels_named_by(cells: Cells) -> tuple[str, ...]:
@@ -191,11 +216,7 @@ def soft_labels(field: ScoreField, cells: Cells, lines: Ints, log: Log) -> Float
     log.problems.extend(own_log.problems)
     if has_errors(own_log.problems):
         return np.zeros(scores.shape)
-    if not are_probabilities(scores):
-        row = int(((scores < 0) | (scores > 1)).any(axis=1).argmax())
-        log.add(
-            "not-a-number",
-            f"{found_at(cells, lines, row)}, but soft labels are from 0 to 1.",
-            int(lines[row]),
-        )
-    return probabilities_of(scores, exclusive=True)[0]
+    for row in np.flatnonzero(scales.outside(scores, scales.PROBABILITY).any(axis=1))[:1]:
+        message = f"{found_at(cells, lines, row)}, but soft labels are from 0 to 1."
+        log.add("not-a-number", message, int(lines[row]))
+    return scales.probabilities(scores, scales.PROBABILITY, exclusive=True)[0]

@@ -8,7 +8,18 @@ from dataclasses import replace
 from scorer.columns.document import Document
 from scorer.columns.layout import Layout
 from scorer.columns.records import Tree
-from scorer.formats import doccano, fasttext, gliner, harness, label_studio, prodigy, spacy, squad, zero_shot
+from scorer.formats import (
+    doccano,
+    fasttext,
+    gliner,
+    harness,
+    label_studio,
+    pipeline,
+    prodigy,
+    spacy,
+    squad,
+    zero_shot,
+)
 from scorer.formats.base import Recognised, Wanted
 from scorer.problems import Log, Refusal
 
@@ -20,6 +31,7 @@ READERS: dict[str, Callable[[Document, Wanted], Recognised | None]] = {
     "gliner": gliner.read,
     "squad": squad.read,
     "zero-shot": zero_shot.read,
+    "pipeline": pipeline.read,
     "spacy": spacy.read,
     "fasttext": fasttext.read,
 }

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scorer.arrays import LABEL, Ints
+from scorer.arrays import LABEL, SCORE, Ints
 from scorer.columns.document import Document
+from scorer.problems import Refusal
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,9 @@ class Wanted:
     kind: str | None  # None where the gold is to tell
     is_run: bool = False
     is_told: bool = False  # the layout names the format, so the file need not prove it
+    labels: Sequence[str] = ()  # the task's, where a run is read
+    threshold: float = 0.5
+    items: int = 0  # of the test set
 
     @property
     def spans(self) -> bool:
@@ -51,5 +56,24 @@ def carried(record: dict[str, Any]) -> dict[str, Any]:
 
 def of_choices(records: list[dict[str, Any]], lines: Ints | None, wanted: Wanted) -> Recognised:
     """Return records whose labels are lists: classes if no item has several, and otherwise label sets."""
-    one_each = all(len(record[LABEL]) == 1 for record in records if isinstance(record[LABEL], list))
-    return Recognised(records, wanted.kind or ("classification" if one_each else "multilabel"), lines)
+    sizes = [len(record[LABEL]) for record in records if isinstance(record[LABEL], list)]
+    kind = wanted.kind or ("classification" if max(sizes, default=1) == 1 else "multilabel")
+    if kind == "classification":  # where an empty list is an item that nobody has annotated
+        records = [record | {LABEL: record[LABEL] or None} for record in records]
+    return Recognised(records, kind, lines)
+
+
+def of_best_labels(rows: list[dict[str, float]], lines: Ints | None, wanted: Wanted) -> Recognised:
+    """Return a run that has each item's best few labels with their scores, or all of them."""
+    has_all = len(rows[0]) >= max(len(wanted.labels), 2) and all(row.keys() == rows[0].keys() for row in rows)
+    is_binary = wanted.kind == "classification" and len(wanted.labels) == 2
+    if has_all or (is_binary and all(len(row) == 1 and set(row) <= set(wanted.labels) for row in rows)):
+        return Recognised([{SCORE: row} for row in rows], wanted.kind, lines, SCORE)
+    if wanted.kind != "multilabel":
+        best = [max(row, key=row.__getitem__, default=None) for row in rows]
+        return Recognised([{LABEL: label} for label in best], wanted.kind, lines)
+    if not all(0 <= score <= 1 for row in rows for score in row.values()):
+        message = "The file has the scores of only some labels, and they are not probabilities."
+        raise Refusal("not-a-number", f"{message} Write a score for every label, or the labels themselves.")
+    chosen = [[label for label, score in row.items() if score >= wanted.threshold] for row in rows]
+    return Recognised([{LABEL: labels} for labels in chosen], wanted.kind, lines)

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from scorer.arrays import Ints
-from scorer.columns.cells import is_number
+from scorer.columns.cells import is_number, number_of
 from scorer.columns.document import Document
-from scorer.formats.base import Recognised, Wanted, of_choices
+from scorer.formats.base import Recognised, Wanted, of_best_labels, of_choices
 
 PREFIX = "__label__"
 
@@ -17,15 +16,23 @@ PREFIX = "__label__"
 def read(document: Document, wanted: Wanted) -> Recognised | None:
     if wanted.spans or not document.text.lstrip().startswith(PREFIX):
         return None
-    numbered = [(n, line.split()) for n, line in enumerate(document.text.split("\n"), 1) if line.strip()]
-    if not all(words[0].startswith(PREFIX) for _, words in numbered):
+    numbered = [(number, line.split()) for number, line in enumerate(document.text.split("\n")[:-1], 1)]
+    if last := document.text.rpartition("\n")[2].split():
+        numbered.append((len(numbered) + 1, last))
+    # In a run, a blank line is an item for which no label passed the threshold.
+    if not wanted.is_run or sum(bool(words) for _, words in numbered) >= wanted.items:
+        numbered = [(number, words) for number, words in numbered if words]
+    while len(numbered) > wanted.items and not numbered[-1][1]:
+        numbered.pop()
+    rows = [words for _, words in numbered]
+    if not all(words[0].startswith(PREFIX) for words in rows if words):
         return None
-    if not wanted.is_told and all(len(words) == 1 for _, words in numbered):
+    if not wanted.is_told and all(len(words) == 1 for words in rows):
         return None  # a plain column of labels
     lines = np.array([number for number, _ in numbered])
-    if wanted.is_run and all(_has_probabilities(words) for _, words in numbered):
-        return _with_probabilities([words for _, words in numbered], lines, wanted)
-    return of_choices([_labelled_text(words) for _, words in numbered], lines, wanted)
+    if wanted.is_run and all(map(_has_probabilities, rows)):
+        return of_best_labels(list(map(_probabilities, rows)), lines, wanted)
+    return of_choices(list(map(_labelled_text, rows)), lines, wanted)
 
 
 def _has_probabilities(words: list[str]) -> bool:
@@ -33,16 +40,10 @@ def _has_probabilities(words: list[str]) -> bool:
     return len(words) % 2 == 0 and labels_take_turns and all(map(is_number, words[1::2]))
 
 
-def _with_probabilities(rows: list[list[str]], lines: Ints, wanted: Wanted) -> Recognised:
-    """Return scores if every line has the same labels. Otherwise a class is the first, which is the best."""
-    scores = [
-        {label.removeprefix(PREFIX): score for label, score in zip(row[::2], row[1::2], strict=True)}
-        for row in rows
-    ]
-    if len(scores[0]) > 1 and all(row.keys() == scores[0].keys() for row in scores):
-        return Recognised([{"score": row} for row in scores], wanted.kind, lines, "score")
-    most = None if wanted.kind == "multilabel" else 1
-    return Recognised([{"label": list(row)[:most]} for row in scores], wanted.kind, lines)
+def _probabilities(words: list[str]) -> dict[str, float]:
+    """Return each label's probability. fastText adds 1e-5, so one may be printed as 1.00001."""
+    pairs = zip(words[::2], words[1::2], strict=True)
+    return {label.removeprefix(PREFIX): min(number_of(score), 1) for label, score in pairs}
 
 
 def _labelled_text(words: list[str]) -> dict[str, Any]:

@@ -17,6 +17,9 @@ def read(document: Document, wanted: Wanted) -> Recognised | None:
     if not tasks or not all(map(_is_task, tasks)):
         return None
     has_predictions = wanted.is_run and any(task.get("predictions") for task in tasks)
+    if has_predictions and any(type(entry) is int for task in tasks for entry in task.get("predictions", ())):
+        message = "The export lists only the ids of its predictions. Export it with the predictions in full."
+        raise Refusal("missing-value", message)
     layers = ("predictions",) if has_predictions else _LAYERS[:2]
     results = [_result(task, layers) for task in tasks]
     regions = [region for result in results for region in result or () if _is_wanted(region, wanted)]
@@ -32,8 +35,12 @@ def read(document: Document, wanted: Wanted) -> Recognised | None:
 
 
 def _is_task(record: dict[str, Any]) -> bool:
-    layers = [record[name] for name in _LAYERS if name in record]
-    are_lists = all(isinstance(layer, list) and all(map(_has_result, layer)) for layer in layers)
+    layers = {name: record[name] for name in _LAYERS if name in record}
+    are_lists = all(
+        isinstance(entries, list)
+        and all(_has_result(entry) or (name == "predictions" and type(entry) is int) for entry in entries)
+        for name, entries in layers.items()
+    )
     return isinstance(record.get("data"), dict) and bool(layers) and are_lists
 
 

@@ -83,8 +83,8 @@ def _cats(docs: list[dict[str, Any]], document: Document, wanted: Wanted) -> Rec
         return Recognised(records, wanted.kind, lines_of(document), "score")
     chosen = [[name for name, value in own.items() if value == 1] for own in cats]
     are_flags = all(value in (0, 1) for own in cats for value in own.values())
-    is_exclusive = are_flags and all(len(names) == 1 for names in chosen)
+    is_exclusive = are_flags and all(len(names) == 1 for names, own in zip(chosen, cats, strict=True) if own)
     kind = wanted.kind or ("classification" if is_exclusive else "multilabel")
     answers = chosen if kind == "classification" and are_flags else cats
-    records = [carried(doc) | {"label": own} for doc, own in zip(docs, answers, strict=True)]
+    records = [carried(doc) | {"label": own or None} for doc, own in zip(docs, answers, strict=True)]
     return Recognised(records, kind, lines_of(document))

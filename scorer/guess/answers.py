@@ -17,7 +17,7 @@ from scorer.align.expected import Expected
 from scorer.arrays import LABEL, SCORE, Ints
 from scorer.choosing import Objection, Question, Reading
 from scorer.columns import reader
-from scorer.columns.cells import Cells, flag_of, is_blank, is_number, sample, text_of, whole_number
+from scorer.columns.cells import Cells, flag_of, is_blank, is_number, number_of, sample, text_of, whole_number
 from scorer.columns.layout import Column, Layout
 from scorer.columns.roles import name_words, role
 from scorer.columns.sheet import Sheet
@@ -263,6 +263,8 @@ def propose(layout: Layout, free: list[int], run: Run, log: Log) -> Layout:
     told = reader.told_place(layout.label, run.sheet)
     if told is not None and layout.score is None and _holds_scores(told, run):
         return replace(layout, label=None, score=layout.label)
+    if layout.label is None and layout.score is None and _is_of_one_output(run):
+        return layout.filled(score="score")
     if layout.label is None and layout.score is None:
         chosen = _predictions(free, run, log)
         layout = layout.filled(**{chosen.field: chosen.columns})
@@ -282,6 +284,14 @@ def propose(layout: Layout, free: list[int], run: Run, log: Log) -> Layout:
             if is_number(chosen.cells[0]):
                 log.assumptions.add("class order")
     return layout
+
+
+def _is_of_one_output(run: Run) -> bool:
+    """Return whether a pipeline wrote its only label. The better of two labels never scores below 0.5."""
+    label, score = run.sheet.named("label"), run.sheet.named("score")
+    if label is None or score is None or set(run.sheet.texts(label)) != {"LABEL_0"}:
+        return False
+    return _holds_scores(score, run) and min(map(number_of, run.sheet.columns[score])) < 0.5
 
 
 def _predictions(free: list[int], run: Run, log: Log) -> Candidate:

@@ -14,10 +14,11 @@ from scorer.align.items import Items
 from scorer.arrays import LABEL, SCORE, Flags, Floats, Ints, Values
 from scorer.choosing import Question
 from scorer.columns.cells import Cells, is_mark
-from scorer.fields import gold_labels
+from scorer.columns.roles import name_words
+from scorer.fields import gold_labels, scales
 from scorer.fields.base import Field, Spelling
 from scorer.fields.labels import LabelField
-from scorer.fields.scores import PROBABILITY, RANKING, labels_named_by, soft_labels
+from scorer.fields.scores import PROBABILITY, RANKING, class_named, labels_named_by, soft_labels
 from scorer.kinds.breakdown import Breakdown
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.labelled import WithScores
@@ -29,8 +30,6 @@ from scorer.metrics import agreement, classes, ranking, scores
 from scorer.metrics.base import Metric
 from scorer.problems import Log, listed
 from scorer.toml_keys import SWITCH, key
-
-_ROUNDING, _MOST_ROUNDING = 0.0051, 0.05  # of one probability with two decimals, and of their sum
 
 
 class ScoredClassPair(ScoredPair, ClassPair):
@@ -136,7 +135,6 @@ class Classification(WithScores[ScoredClassPair]):
             self._doubt_unused_marks(run, log)
         if PROBABILITY in run.values:
             _check_sums(task, run, log)
-            self._doubt_confidences(task, run, log)
 
     def _doubt_unused_marks(self, run: Aligned, log: Log) -> None:
         """Doubt a label such as NULL that a run never predicts, although it uses several others."""
@@ -145,21 +143,32 @@ class Classification(WithScores[ScoredClassPair]):
             if is_mark(label) and code not in used:
                 gold_labels.doubt_a_mark(label, log)
 
-    def _doubt_confidences(self, task: Task, run: Aligned, log: Log) -> None:
-        """Doubt one number beside each label that is high for both labels, as a confidence is."""
-        has_one_number = SCORE in run.values and np.isnan(run.values[SCORE]).any()
-        if not has_one_number or task.run_layout.score is not None:
-            return
-        scores = np.nanmax(run.values[SCORE], axis=1)
-        labels = run.values[LABEL]
-        negative = scores[labels == 1 - self._positive_code]
-        positive = scores[labels == self._positive_code]
-        could_be_confidences = scores.min() >= 0.5 and scores.max() <= 1
-        if could_be_confidences and len(negative) and len(positive) and negative.max() > positive.min():
-            remedy = "Write a score for each label, or say --set run_layout.score=COLUMN if it is right."
+    def by_class(self, task: Task, run: Aligned, scale: str | None, log: Log) -> Floats:
+        """Move a confidence to the class of the label beside it."""
+        scores = run.values[SCORE]
+        name = run.names.get(SCORE, [""])[0]
+        has_one_number = bool(np.isnan(scores).any(axis=1).all() and np.isnan(scores).all(axis=0).any())
+        names_its_class = class_named(name, self.labels, self.known().usual_positive) is not None
+        if LABEL not in run.values or not has_one_number or names_its_class:
+            return scores
+        own = run.own_rows
+        numbers = np.nanmax(scores, axis=1)
+        is_positive = run.values[LABEL] == self._positive_code
+        chance = scales.probabilities(numbers[own, None], scale or scales.LOGIT, exclusive=False)[0][:, 0]
+        of_negatives = chance[~is_positive[own]]
+        follows_a_threshold = of_negatives.max(initial=-1) <= chance[is_positive[own]].min(initial=2)
+        is_named = not {"confidence", "conf"}.isdisjoint(name_words(name))
+        is_of_a_pipeline = (name, *run.names[LABEL]) == ("score", "label") and task.run_layout.score is None
+        is_always_high = scale not in (None, scales.LOGIT) and chance.min() >= 0.5 and len(of_negatives) > 0
+        is_a_confidence = is_always_high and (is_named or is_of_a_pipeline)
+        is_a_confidence = is_a_confidence or (is_named and not follows_a_threshold)
+        could_be_a_confidence = is_named or (is_always_high and not follows_a_threshold)
+        if could_be_a_confidence and not is_a_confidence and task.run_layout.score is None:
+            remedy = "Name the column 'confidence' if it is one, or say --set run_layout.score=COLUMN."
             Question("the scores", remedy).doubt(
                 "the positive label's", "the confidence in each item's own label", log
             )
+        return np.where((own & ~is_positive & is_a_confidence)[:, None], scores[:, ::-1], scores)
 
     def faults(self, task: Task) -> list[str]:
         has_no_use = self.threshold != 0.5 and len(self.labels) > 2
@@ -173,7 +182,7 @@ def _check_sums(task: Task, run: Aligned, log: Log) -> None:
     """Refuse probabilities that add up to more than 1, if a loss would reward them."""
     probabilities = run.values[PROBABILITY]
     sums = probabilities.sum(axis=1)
-    too_high = np.flatnonzero(sums > 1 + min(_ROUNDING * probabilities.shape[1], _MOST_ROUNDING))
+    too_high = np.flatnonzero(sums > 1 + scales.sum_tolerance(probabilities.shape[1]))
     losses = [metric for metric in task.metrics.values() if metric.needs_scores and metric.lower_is_better]
     if losses and len(too_high):
         message = f"An item's probabilities sum to {sums[too_high[0]]:g}, and {losses[0].title} needs 1."

@@ -5,19 +5,20 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from scorer.align.expected import Aligned
 from scorer.align.items import Items
-from scorer.arrays import LABEL, SCORE, Array, Floats, Values
-from scorer.fields import gold_labels
+from scorer.arrays import LABEL, SCORE, Array, Flags, Floats, Values
+from scorer.columns.roles import name_words
+from scorer.fields import gold_labels, scales
 from scorer.fields.base import Spelling
-from scorer.fields.scores import PROBABILITY, RANKING, ScoreField, probabilities_of
+from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN, ScoreField
 from scorer.kinds.base import Kind, P
 from scorer.kinds.task import Task
-from scorer.metrics.base import Known
+from scorer.metrics.base import Known, Metric
 from scorer.problems import Log, listed, quoted
 from scorer.toml_keys import LABELS, ONE_LABEL, SWITCH, Rule, is_number, key
 
@@ -77,16 +78,78 @@ class WithScores(Labelled[P]):
                 message = f"{metric.title} needs scores, and the run has only labels."
                 log.add("missing-value", f"{message} {self.score_field(Spelling()).help}", int(run.lines[0]))
             return run
-        probabilities, ranking = probabilities_of(run.values[SCORE], self.exclusive, run.filled)
-        labels = self.decided(probabilities)
-        if LABEL in run.values:
-            is_written = np.ones(len(labels), bool)
-            if run.filled is not None and not task.fields(Spelling())[LABEL].accepts(task.missing):
-                is_written = ~run.filled
-            labels[is_written] = run.values[LABEL][is_written]
-        return replace(
-            run, values=Values(run.values | {LABEL: labels, PROBABILITY: probabilities, RANKING: ranking})
+        is_written = np.full(len(run.lines), LABEL in run.values)
+        if run.filled is not None and not task.fields(Spelling())[LABEL].accepts(task.missing):
+            is_written &= ~run.filled
+        scale = self.scale_of(task, run, log)
+        scores = self.by_class(task, run, scale, log)
+        values = self._on_scale(scores, scale or scales.LOGIT, run.filled)
+        if scale is None:
+            values = self._without_a_scale(task, run, values, bool(is_written.all()), log)
+        if is_written.any():
+            values[LABEL][is_written] = run.values[LABEL][is_written]
+        return replace(run, values=Values(run.values | values))
+
+    def by_class(self, task: Task, run: Aligned, scale: str | None, log: Log) -> Floats:
+        """Return the run's scores, with each in the column of the class that it belongs to."""
+        return run.values[SCORE]
+
+    def scale_of(self, task: Task, run: Aligned, log: Log) -> str | None:
+        """Return the scale that the layout gives, the columns' names state, or the values show."""
+        own = run.own_rows
+        scores = run.values[SCORE][own]
+        names = run.names.get(SCORE, [""])
+        shared_words = set.intersection(*(set(name_words(name)) for name in names))
+        scale = task.run_layout.scale or scales.named(shared_words.difference(self.labels))
+        if scale is None:
+            return scales.shown_by(scores, self.exclusive)
+        is_outside = scales.outside(scores, scale)
+        if len(rows := np.flatnonzero(is_outside.any(axis=1))):
+            source = "`scale`" if task.run_layout.scale else f"the name {quoted(names[0])}"
+            message = f"Found the score {scores[is_outside][0]:g}, but {source} says that each is a {scale}."
+            remedy = "Correct it, or give the scale with --set run_layout.scale=SCALE."
+            log.add("not-a-number", f"{message} {remedy}", int(run.lines[own][rows[0]]), len(rows))
+        return scale
+
+    def _on_scale(self, scores: Floats, scale: str, filled: Flags | None) -> Values:
+        """Return the fields that follow from the scores. The task's `missing` may be a probability."""
+        if filled is not None and not scales.outside(scores[filled], scales.PROBABILITY).any():
+            scores = scores.copy()
+            scores[filled] = scales.from_probability(scores[filled], scale)
+        probabilities, ranking = scales.probabilities(scores, scale, self.exclusive)
+        decided = self.decided(probabilities)
+        return Values({SCORE: scores, LABEL: decided, PROBABILITY: probabilities, RANKING: ranking})
+
+    def _without_a_scale(
+        self, task: Task, run: Aligned, values: Values, has_labels: bool, log: Log
+    ) -> Values:
+        """Report an error if a metric that was asked for depends on the scale, which is unknown."""
+        scores = run.values[SCORE]
+        own = scores[run.own_rows]
+        others = (self._on_scale(scores, scale, run.filled) for scale in scales.possible(own))
+        is_the_likeliest = self.exclusive and self.threshold == 0.5 and not np.isnan(own).any()
+        labels_are_known = (
+            has_labels or is_the_likeliest or all((other[LABEL] == values[LABEL]).all() for other in others)
         )
+        # A softmax can change the order of the items, and so can a probability for the absent ones.
+        order_is_known = not self.exclusive or bool(np.isnan(own).any())
+        if len(own) < len(scores) and ((scores[~run.own_rows] > 0) & (scores[~run.own_rows] < 1)).any():
+            order_is_known = False
+
+        def is_known(metric: Metric[Any]) -> bool:
+            return order_is_known and metric.needs_only_an_order if metric.needs_scores else labels_are_known
+
+        asked_for = (part for metric in (task.metric, *task.report) for part in metric.simple_parts)
+        if dependent := next((metric for metric in asked_for if not is_known(metric)), None):
+            message = (
+                f"The scores run from {np.nanmin(own):g} to {np.nanmax(own):g}, so their scale is unclear, "
+                f"and {dependent.title} depends on it. "
+                "Write probabilities, or give the scale with --set run_layout.scale=SCALE."
+            )
+            log.add("not-a-number", message, int(run.lines[run.own_rows][0]))
+        if not labels_are_known:
+            values[SCALE_IS_UNKNOWN] = np.ones(len(scores), bool)
+        return values
 
     def digest(self, run: Values) -> str:
         return super().digest(Values({name: run[name] for name in (LABEL, RANKING) if name in run}))

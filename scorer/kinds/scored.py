@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import nan
 from typing import ClassVar, Self
 
 import numpy as np
 
 from scorer.arrays import Array, Flags, Floats, Ints, Values
-from scorer.fields.scores import PROBABILITY, RANKING
+from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Band, Breakdown
 from scorer.kinds.pair import Pair
 from scorer.metrics.base import Metric
@@ -51,10 +52,14 @@ class ScoredPair(Pair):
             positive=list(known.labels).index(known.usual_positive or known.labels[1]) if is_binary else None,
         )
 
+    def score(self, metric: Metric[Self]) -> float:
+        """Return NaN for a metric of labels, if the scores give an order of the items and no labels."""
+        return nan if SCALE_IS_UNKNOWN in self.run and not metric.needs_scores else super().score(metric)
+
     def outcomes(self, metric: Metric[Self]) -> Array:
         if not metric.needs_scores:
             return super().outcomes(metric)
-        outcomes: Floats = self.run[PROBABILITY] @ np.sqrt(np.arange(self.run[PROBABILITY].shape[1]) + 1)
+        outcomes: Floats = self.run[RANKING] @ np.sqrt(np.arange(self.run[RANKING].shape[1]) + 1)
         return outcomes
 
     def likeness(self) -> float:
@@ -91,6 +96,7 @@ def with_curves(breakdown: Breakdown, pairs: Sequence[ScoredPair], reveal: bool)
     """Return the breakdown with the runs' precision against recall, and with their reliability."""
     if not all(pair.has_scores for pair in pairs):
         return breakdown
+    has_labels = not any(SCALE_IS_UNKNOWN in pair.run for pair in pairs)
     first = pairs[0].scores
     labels = pairs[0].gold.task.kind.known().labels
     curves = {
@@ -104,6 +110,8 @@ def with_curves(breakdown: Breakdown, pairs: Sequence[ScoredPair], reveal: bool)
         for c in first.labels
         if first.truth[:, c].sum() >= (1 if reveal else SMALLEST_SHOWN)
     }
+    if not has_labels:
+        return Breakdown(precision_recall=curves)
     return replace(breakdown, precision_recall=curves, reliability=_reliability(pairs, reveal))
 
 

@@ -61,11 +61,11 @@ class _Lists:
         tie = np.cumsum(opens_a_tie) - 1
         tie_start = np.flatnonzero(opens_a_tie)[tie]
         is_relevant = gain > 0
-        relevant_before = np.cumsum(is_relevant) - is_relevant
+        relevant_before: Ints = np.cumsum(is_relevant) - is_relevant
         self.place_in_tie = np.arange(len(query)) - tie_start
         self.tie_size = np.bincount(tie)[tie]
         self.relevant_in_tie = np.bincount(tie[is_relevant], minlength=tie[-1] + 1)[tie]
-        self.relevant_above_tie = relevant_before[tie_start] - relevant_before[self.starts][self.query]
+        self.relevant_above_tie: Ints = relevant_before[tie_start] - relevant_before[self.starts][self.query]
         self.mean_gain = np.bincount(tie, gain)[tie] / self.tie_size
         self.chance_of_a_hit = self.is_in_the_top * self.relevant_in_tie / self.tie_size
         self.relevant_in_query = self.summed(is_relevant.astype(float))

@@ -84,7 +84,14 @@ class FileCheck:
 
     def _in_plain_form(self, document: Document, log: Log) -> tuple[Document, Layout]:
         task = self.gold.task
-        return formats.applied(document, task.layout(of_a_run=True), Wanted(task.kind.name, is_run=True), log)
+        wanted = Wanted(
+            task.kind.name,
+            is_run=True,
+            labels=task.kind.known().labels,
+            threshold=getattr(task.kind, "threshold", 0.5),
+            items=len(self.gold.test_set),
+        )
+        return formats.applied(document, task.layout(of_a_run=True), wanted, log)
 
     def _slice_held(self, named: str, size: int) -> str | None:
         """Return the slice if the size fits. One that participants are not told would name its members."""

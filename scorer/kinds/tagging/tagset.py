@@ -11,10 +11,9 @@ import numpy as np
 from scorer.align.items import Items
 from scorer.arrays import LABEL, Floats, Ints, Values, starts_of
 from scorer.columns import lists
-from scorer.columns.cells import Cell, is_number, text_of
+from scorer.columns.cells import Cell, is_number, number_of, text_of
 from scorer.fields.base import Spelling
 from scorer.fields.labels import NO_ANSWER, Decoded, LabelField, caseless
-from scorer.fields.numbers import number_of
 from scorer.kinds.tagging import schemes
 from scorer.kinds.tagging.schemes import PREFIXES, Scheme, Tagged
 from scorer.metrics.matching import Entities
