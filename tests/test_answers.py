@@ -34,10 +34,7 @@ def test_the_folder_that_run_qa_writes(tmp_path):
     task = scored(tmp_path, files, write(tmp_path, {"g.json": SQUAD}) / "g.json", verify=True).tasks["g"]
     assert (task.status, task.score) == ("official", SQUAD_F1)
     assert task.metrics['exact_match(normalize="squad")'] == 0.5
-    assert (task.metrics["exact_match"], task.metrics["token_f1"]) == (
-        0.25,
-        pytest.approx((0 + 2 / 3 + 1 + 0) / 4),
-    )
+    assert (task.metrics["exact_match"], task.metrics["token_f1"]) == (0.5, SQUAD_F1)
 
 
 @pytest.mark.parametrize(("answer", "code"), [(None, "missing-value"), (["fox", "wood"], "unknown-label")])
@@ -89,3 +86,43 @@ def test_what_lenient_forgives_counts_as_wrong(tmp_path):
     gold = write(tmp_path, {"g.json": SQUAD}) / "g.json"
     run = {"a": "fox", "b": "old wood", "c": None}
     assert scorer.score(run, gold, lenient=True).tasks["g"].score == 0.5
+
+
+def of_answers(predicted, gold, metric="exact_match", **options):
+    result = scorer.score(predicted, gold=gold, kind="text", metric=metric, verify=True, **options)
+    return result.tasks["gold"].score
+
+
+def test_with_no_suite_squads_normalization_is_the_default():
+    assert of_answers(["The Mill.", "kite"], ["mill", "a boat"]) == 0.5
+    assert of_answers(["The Mill.", "kite"], ["mill", "a boat"], 'exact_match(normalize="none")') == 0
+
+
+def test_outer_space_and_unicode_forms_never_count():
+    assert (
+        of_answers([" Cafe\u0301\n", "kite"], ["Caf\u00e9", "boat"], 'exact_match(normalize="none")') == 0.5
+    )
+
+
+def test_characters_are_tokens_in_a_script_without_spaces():
+    predicted, gold = ["北京 2008", "東京タワー"], ["北京市2008", "東京"]
+    assert of_answers(predicted, gold, "token_f1") == pytest.approx((2 * 3 / 7 + 2 * 2 / 7) / 2)
+    assert of_answers(predicted, gold, 'token_f1(tokens="spaces")') == 0
+
+
+@pytest.mark.parametrize("answer", [float("nan"), "nan", 3, 0.5, "{'answer': 'mill'}", "['mill']"])
+def test_what_is_no_text_is_refused(answer):
+    assert of_answers([answer, "kite"], ["mill", "kite"]) is None
+
+
+def test_numbers_are_answers_where_the_references_are_numbers():
+    assert of_answers([18, 4], [18, 5]) == 0.5
+
+
+@pytest.mark.parametrize("strays", [("x", "y"), ('"', '"'), ('"open', "y"), ('"open', 'close"')])
+def test_a_stray_quote_does_not_change_another_row(tmp_path, strays):
+    gold = ["a", 'say "hi"', "b", "c"]
+    rows = [strays[0], '"say ""hi"""', "b", strays[1]]
+    files = {"p.tsv": table(enumerate(rows)), "p.txt": "\n".join([strays[0], *gold[1:3], strays[1]])}
+    for name in files:
+        assert of_answers(write(tmp_path, files) / name, gold, 'exact_match(normalize="none")') == 0.5

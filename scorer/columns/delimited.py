@@ -31,7 +31,7 @@ def _below_skipped(text: str, layout: Layout) -> str:
 
 def head(document: Document, layout: Layout) -> list[str]:
     """Return the first lines that a separator would have to cut."""
-    lines = grids.head(_below_skipped(document.text[:200_000], layout), 500)
+    lines = grids.head(_below_skipped(document.text, layout), 500)
     uncommented = [line for line in lines if not line.startswith(layout.comment or "#")]
     return (uncommented or lines)[:200]
 
@@ -50,14 +50,15 @@ def all_rows(document: Document, layout: Layout, form: Form) -> Grid:
     if document.worksheets:
         return _worksheet(document, layout)
     separator = _CHARACTERS.get(layout.separator, str(layout.separator))
-    quotes_are_tokens = form == "token" and separator in "\t "
+    is_one_text_a_line = separator == grids.ONE_COLUMN and document.suffix not in (".csv", ".tsv")
+    quotes_are_text = is_one_text_a_line or (form == "token" and separator in "\t ")
     comment = None if form == "token" else layout.comment
-    how = (separator, layout.skip or 0, comment, quotes_are_tokens)
+    how = (separator, layout.skip or 0, comment, quotes_are_text)
     if how not in document.grids:
         text = _below_skipped(document.text, layout)
         if comment:  # only its mark is kept, so that a quote in a comment opens no cell
             text = "\n".join(comment if line.startswith(comment) else line for line in text.split("\n"))
-        cut = grids.split if quotes_are_tokens else grids.parse
+        cut = grids.split if quotes_are_text else grids.parse
         document.grids[how] = cut(text, separator)
     return document.grids[how]
 

@@ -25,6 +25,7 @@ class Document:
     verbatim: str = ""  # its text, with the file's own line ends
     tree: Tree | None = None  # its lists and records
     worksheets: Mapping[str, Grid] = field(default_factory=dict)
+    suffix: str = ""
     # What has been cut from it, by the part of a layout that says how.
     grids: dict[Hashable, Grid] = field(default_factory=dict, init=False)
     sheets: dict[Hashable, Sheet] = field(default_factory=dict, init=False)
@@ -45,7 +46,7 @@ class Document:
         text = with_plain_line_ends(verbatim)
         syntax = syntax_of(name, text)
         if syntax != "records":
-            return cls(syntax, verbatim)
+            return cls(syntax, verbatim, suffix=suffix)
         values, lines = json_values(text)
         is_one_item = suffix == ".jsonl" and isinstance(values[0], dict) and "id" in values[0]
         return cls(

@@ -22,6 +22,7 @@ from scorer.problems import Refusal
 
 ONE_COLUMN = "\0"  # a separator that no text holds
 _OPENING_QUOTE = re.compile('[\t\n] *+"')
+_HEAD_CHARACTERS = 200_000
 _SPARE_SPACES = re.compile("(?<![^ \n]) +")  # at the start of a line, or after another
 
 
@@ -120,7 +121,8 @@ class Grid:
 
 def head(text: str, lines: int = 200) -> list[str]:
     """Return the first lines that are not blank."""
-    first = text[:200_000].lstrip("\n").split("\n", 2 * lines)[: 2 * lines]
+    end = text.find("\n", _HEAD_CHARACTERS)
+    first = text[: None if end < 0 else end].lstrip("\n").split("\n", 2 * lines)[: 2 * lines]
     return list(islice(filter(str.strip, first), lines))
 
 
@@ -132,7 +134,7 @@ def separator_of(lines: list[str]) -> str:
     # A tab is never there by chance, so its lines need not agree.
     shares = {"\t": 2 * tabbed} if tabbed > 0.25 else {" ": 0.5}
     for separator in filter("".join(lines).__contains__, ";,|"):
-        rows = csv.reader((line[:20_000] + "\n" for line in lines), delimiter=separator)
+        rows = csv.reader((line + "\n" for line in lines), delimiter=separator)
         try:
             widths = Counter(map(len, rows))
         except csv.Error:  # a quote that never closes
@@ -179,33 +181,69 @@ def split(text: str, separator: str) -> Grid:
 
 
 def parse(text: str, separator: str) -> Grid:
-    """Read quoted cells as CSV has them. A TSV file whose quotes do not pair up holds them as text."""
-    may_be_quoted = '"' in text and (separator != "\t" or _OPENING_QUOTE.search(f"\n{text}"))
-    if separator in ("\t", " ", ONE_COLUMN) and not may_be_quoted:
+    """Read quoted cells as CSV has them."""
+    if separator in ("\t", ONE_COLUMN):
+        return (
+            _with_quoted_cells(text, separator)
+            if _OPENING_QUOTE.search(f"\n{text}")
+            else split(text, separator)
+        )
+    if separator == " " and '"' not in text:
         return split(text, separator)
     spaced = text.replace("\t", " ") if separator == " " else text
     _check_size(spaced, separator)
-    lines = _lines(spaced)
-    try:
-        grid = _csv((line + "\n" for line in lines), separator, skip_spaces=True, strict=True)
-    except Refusal:
-        if separator == "\t":
-            return split(text, separator)
-        raise
-    if separator == "\t" and _quotes_swallow_rows(text, grid):
-        return split(text, separator)
-    return grid
+    return _csv((line + "\n" for line in _lines(spaced)), separator, skip_spaces=True, strict=True)
+
+
+def _with_quoted_cells(text: str, separator: str) -> Grid:
+    """Read TSV, which may or may not be quoted. Each cell is judged alone, so a stray quote is just text."""
+    _check_size(text, separator)
+    lines = _lines(text)
+    usual_separators = Counter(line.count(separator) for line in lines if line).most_common(1)[0][0]
+    text = "\n".join(lines) + "\n"
+    quoted_cell = re.compile(rf' *+"((?:[^"]++|"")*+)"(?=[{separator}\n])')
+    plain_cell = re.compile(rf"[^{separator}\n]*+")
+
+    def joins_whole_rows(cell: str, line: int) -> bool:
+        """Return whether two stray quotes enclose separators, in lines that are whole rows as they stand."""
+        covered = lines[line - 1 : line + cell.count("\n")]
+        is_cut = separator in cell or ("\n" in cell and usual_separators > 0)
+        return is_cut and all(one.count(separator) == usual_separators for one in covered if one)
+
+    rows: list[list[str]] = []
+    first_lines = []
+    position = 0
+    line = 1
+    while position < len(text):
+        rows.append([])
+        first_lines.append(line)
+        while not rows[-1] or text[position - 1] != "\n":
+            cell = quoted_cell.match(text, position)
+            if cell and not joins_whole_rows(cell[1], line):
+                rows[-1].append(cell[1].replace('""', '"'))
+                line += cell[1].count("\n")
+            elif cell := plain_cell.match(text, position):
+                rows[-1].append(cell[0])
+            position = cell.end() + 1 if cell else len(text)
+        line += 1
+    rows = [
+        _without_empty_ends(row) if lines[line - 1] else []
+        for row, line in zip(rows, first_lines, strict=True)
+    ]
+    return replace(Grid.of(separator, rows, first_lines), is_text=True)
+
+
+def _without_empty_ends(row: list[str]) -> list[str]:
+    """Drop the empty cells at the row's end. A lone "" is a missing value, but ";;" is a blank row."""
+    if len(row) > 1:
+        while row and not row[-1]:
+            row.pop()
+    return row
 
 
 def parse_verbatim(text: str, separator: str) -> Grid:
     """Read CSV with the spaces around its cells and the line ends inside them, which `parse` tidies."""
     return _csv(StringIO(text, newline=""), separator, skip_spaces=False, strict=False)
-
-
-def _quotes_swallow_rows(text: str, grid: Grid) -> bool:
-    """Return whether every line has equally many tabs, although quotes have joined some of them."""
-    tabs = [line.count("\t") for line in text.split("\n") if line.strip(" \t")]
-    return len(tabs) > len(grid) and len(set(tabs)) == 1
 
 
 def _csv(text_lines: Iterable[str], separator: str, skip_spaces: bool, strict: bool) -> Grid:
@@ -215,10 +253,7 @@ def _csv(text_lines: Iterable[str], separator: str, skip_spaces: bool, strict: b
     lines = [1]
     try:
         for row in reader:
-            if len(row) > 1:  # a lone "" is a missing value, but ";;" is a blank row
-                while row and not row[-1]:
-                    row.pop()
-            rows.append(row)
+            rows.append(_without_empty_ends(row))
             lines.append(reader.line_num + 1)
     except csv.Error as error:
         message = f"This row is not valid CSV ({error}). Look for a quote that is not closed or not doubled."

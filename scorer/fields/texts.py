@@ -5,11 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from scorer.arrays import Array, Floats, Ints
-from scorer.columns.cells import Cell, Cells, Record, text_of
+from scorer.columns.cells import Cell, Cells, is_number, text_of
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.problems import Log
 
 NO_TEXT = "\ufffd"  # stands for an answer that is missing or unreadable, and so is wrong
+
+
+def is_single_value(cell: Cell) -> bool:
+    """Return whether the cell is a string, a finite number or a truth value."""
+    return isinstance(cell, str | bool) or is_number(cell)
 
 
 class TextField(Field):
@@ -23,7 +28,7 @@ class TextField(Field):
         self.blank = self.cut_off = NO_TEXT if self.lenient else None
 
     def accepts(self, cell: Cell) -> bool:
-        return cell is not None and not isinstance(cell, tuple | Record)
+        return is_single_value(cell)
 
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
         if wrong := [row for row, cell in enumerate(cells) if not self.accepts(cell)]:

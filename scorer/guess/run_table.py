@@ -59,6 +59,8 @@ def shape(document: Document, told: Layout, expected: Expected, form: Form, log:
         grid = delimited.rows(document, layout, form)
     if SCORE in expected.fields and _is_titled_for_the_classes(grid, expected):
         layout = layout.filled(header=True)
+    if field.is_open and grid.usual_width == 1 and len(grid) == len(gold):
+        layout = layout.filled(header=False)
     blanks = len(grid.blank_lines) if grid.usual_width == 1 else 0
     size = len(gold) - blanks if len(gold) - blanks <= len(grid) < len(gold) else len(gold)
     clues = run_header.Clues(size, is_data, (expected.column, gold.label_name, gold.id_name))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from scorer.columns import lists
 from scorer.columns.cells import Cell, Cells, Record, text_of
 from scorer.columns.document import Document
 from scorer.fields.base import Field, Spelling, found_at
-from scorer.fields.texts import TextField
+from scorer.fields.texts import TextField, is_single_value
 from scorer.formats import squad
 from scorer.guess.clues import GoldClues
 from scorer.kinds.base import GoldFile, Kind
@@ -24,7 +25,7 @@ from scorer.kinds.mistakes import Mistake
 from scorer.kinds.pair import Pair
 from scorer.kinds.rows import Rows
 from scorer.kinds.task import Gold, Task
-from scorer.metrics.answers import METRICS, OfAnswers
+from scorer.metrics.answers import METRICS, OfAnswers, usual_tokens
 from scorer.metrics.base import Metric
 from scorer.problems import Log
 
@@ -36,8 +37,10 @@ _SPELT_RECORD = re.compile(r"""\s*\[?\s*\{\s*['"]\w+['"]\s*:""")
 class AnswerPair(Pair):
     baseline_name = "giving no answers"
 
-    def __init__(self, gold: Gold, run: Values) -> None:
+    def __init__(self, gold: Gold, run: Values, normalize: str, tokens: str) -> None:
         super().__init__(gold, run)
+        self._normalize = normalize
+        self._tokens = tokens
         self._credits: dict[str, Floats] = {}  # by metric
 
     @cached_property
@@ -45,15 +48,24 @@ class AnswerPair(Pair):
         by_unit = np.argsort(self.unit_of)
         return list(zip(self.gold.answers[REFERENCES][by_unit], self.predicted[by_unit], strict=True))
 
+    def with_defaults(self, metric: OfAnswers) -> OfAnswers:
+        return replace(
+            metric, normalize=metric.normalize or self._normalize, tokens=metric.tokens or self._tokens
+        )
+
     def credits(self, metric: OfAnswers) -> Floats:
+        metric = self.with_defaults(metric)
         if metric.name not in self._credits:
             self._credits[metric.name] = np.array([metric.credit(*item) for item in self.answers])
         return self._credits[metric.name]
 
     def _credits_by_item(self, family: str) -> Floats:
         """Return what each item scores, with texts compared as the official metric compares them."""
-        normalize = self.gold.task.metric.simple_parts[0].options.get("normalize")
-        return self.credits(OfAnswers(family=family, words="", normalize=normalize))[self.unit_of]
+        options = self.gold.task.metric.simple_parts[0].options
+        metric = OfAnswers(
+            family=family, words="", normalize=options.get("normalize"), tokens=options.get("tokens")
+        )
+        return self.credits(metric)[self.unit_of]
 
     def wrong(self) -> Flags:
         return self._credits_by_item("exact_match") < 1
@@ -104,12 +116,29 @@ def _as_spelt(cell: Cell) -> Cell:
     return tuple(lists.flat(cell) or ()) if is_a_list else cell
 
 
-def _references(cell: Cell) -> tuple[str, ...] | None:
+def _references(cell: Cell, joined_by: str | None) -> tuple[str, ...] | None:
     """Return a cell's references, or None if it holds something else. An empty list means no answer."""
+    if joined_by and isinstance(cell, str):
+        return tuple(cell.split(joined_by))
     parts = cell if isinstance(cell, tuple) else (cell,)
-    if any(part is None or isinstance(part, tuple | Record) for part in parts):
+    if not all(map(is_single_value, parts)):
         return None
     return tuple(map(text_of, parts)) or ("",)
+
+
+def _is_plain_text(cell: Cell) -> bool:
+    """Return whether the cell is a string, and not a printed NaN, record or list of texts."""
+    if not isinstance(cell, str) or cell in ("nan", "NaN"):
+        return False
+    looks_printed = _SPELT_RECORD.match(cell) or (cell.startswith("[") and _SPELT_LIST.fullmatch(cell))
+    return not looks_printed
+
+
+class AnswerField(TextField):
+    """Where the references are plain text, an answer of another type is a fault in the file."""
+
+    def accepts(self, cell: Cell) -> bool:
+        return _is_plain_text(cell)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,24 +147,29 @@ class Text(Kind[AnswerPair]):
     alignment = RowsWithReferences("value")
     is_open = True
 
+    usual_normalize: str = "none"  # for a metric that does not say
+    usual_tokens: str = "spaces"
+    has_plain_references: bool = True
+
     def fields(self, task: Task, spelling: Spelling) -> Mapping[str, Field]:
-        return {LABEL: TextField(spelling)}
+        return {LABEL: (AnswerField if self.has_plain_references else TextField)(spelling)}
 
     def metrics(self) -> Mapping[str, Metric[AnswerPair]]:
         return METRICS
 
     def pair(self, gold: Gold, run: Values) -> AnswerPair:
-        return AnswerPair(gold, run)
+        return AnswerPair(gold, run, self.usual_normalize, self.usual_tokens)
 
     def drafted_metrics(self, gold: Gold) -> list[Any]:
-        if gold.layout.format != "squad":
-            return super().drafted_metrics(gold)
         return [{"name": name, "normalize": "squad"} for name in METRICS]
+
+    def scoring_keys(self) -> dict[str, Any]:
+        return {} if self.usual_normalize == "none" else {"normalize": self.usual_normalize}
 
     def gold_values(
         self, task: Task, items: Items, cells: Mapping[str, Cells], log: Log
     ) -> tuple[Task, Values]:
-        read = list(map(_references, cells[LABEL]))
+        read = [_references(cell, task.gold_layout.joined_by) for cell in cells[LABEL]]
         if None in read:
             row = read.index(None)
             message = f"{found_at(cells[LABEL], items.lines, row)}, expected a text or a list of texts."
@@ -143,6 +177,11 @@ class Text(Kind[AnswerPair]):
         references = [own or ("",) for own in read]
         firsts = np.array(
             [max(own, key=lambda text: any(map(str.isalnum, text))) for own in references], object
+        )
+        parts = (part for cell in cells[LABEL] for part in (cell if isinstance(cell, tuple) else [cell]))
+        task = task.having(
+            usual_tokens=usual_tokens(chain.from_iterable(references)),
+            has_plain_references=all(map(_is_plain_text, parts)),
         )
         return task, Values({LABEL: firsts, REFERENCES: tuples(references)})
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import string
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Protocol
@@ -17,11 +18,28 @@ from scorer.toml_keys import key, one_of
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(a|an|the)\b")
+# Thai, Lao, Tibetan, Myanmar, Khmer, the two Japanese syllabaries, and the Han characters.
+_WITHOUT_SPACES = (
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"
+    "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+)
+_UNSPACED_CHARACTER = re.compile(f"[{_WITHOUT_SPACES}]")
 
 
 def as_squad_has_it(text: str) -> str:
     """Return the text in lower case, with no ASCII punctuation, no English articles and single spaces."""
     return " ".join(_ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split())
+
+
+def usual_tokens(references: Iterable[str]) -> str:
+    """Return the default of the option `tokens`. References without letters, such as years, have no say."""
+    unspaced = spaced = 0
+    for reference in references:
+        if not reference.isascii() and _UNSPACED_CHARACTER.search(reference):
+            unspaced += 1
+        elif any(map(str.isalpha, reference)):
+            spaced += 1
+    return "mixed" if unspaced > spaced else "spaces"
 
 
 def _token_f1(reference: str, answer: str) -> float:
@@ -36,24 +54,36 @@ class Answered(Protocol):
     def answers(self) -> Sequence[tuple[Sequence[str], str]]:
         """Each unit's references and its answer."""
 
+    def with_defaults(self, metric: OfAnswers) -> OfAnswers:
+        """Return the metric with the task's choice for each option that it leaves out."""
+
     def credits(self, metric: OfAnswers) -> Floats:
         """Return what each unit scores."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class OfAnswers(Metric[Answered]):
-    """Exact match, or the F1 of the words that stand between spaces."""
+    """Exact match, or the F1 of tokens. Outer white space and Unicode forms never count."""
 
     bounds: tuple[float, float] = SHARE
     lower_is_better: bool = False
-    takes: tuple[str, ...] = ("normalize",)
+    takes: tuple[str, ...] = ("normalize", "tokens")
 
-    normalize: str | None = key(one_of("squad"), None)
+    normalize: str | None = key(one_of("squad", "none"), None)
+    tokens: str | None = key(one_of("spaces", "mixed"), None)
+
+    def _tidied(self, text: str) -> str:
+        """Return the text as it is compared, with spaces between its tokens."""
+        text = unicodedata.normalize("NFC", text.strip())
+        if self.normalize == "squad":
+            text = as_squad_has_it(text)
+        if self.tokens == "mixed" and (self.normalize == "squad" or self.family != "exact_match"):
+            text = " ".join(_UNSPACED_CHARACTER.sub(r" \g<0> ", text).split())
+        return text
 
     def _compared(self, references: Sequence[str], answer: str) -> tuple[list[str], str]:
         """Return the texts as they are compared. Only an item with no other reference has the empty one."""
-        tidy = as_squad_has_it if self.normalize else str
-        return list(filter(None, map(tidy, references))) or [""], tidy(answer)
+        return list(filter(None, map(self._tidied, references))) or [""], self._tidied(answer)
 
     def credit(self, references: Sequence[str], answer: str) -> float:
         references, answer = self._compared(references, answer)
@@ -73,7 +103,8 @@ class OfAnswers(Metric[Answered]):
             shared = sum(min(wanted.count(word), given.count(word)) for word in set(given))
             return 2 / (len(given) / shared + len(wanted) / shared) if shared else float(wanted == given)
 
-        compared = (self._compared(*item) for item in pair.answers)
+        metric = pair.with_defaults(self)
+        compared = (metric._compared(*item) for item in pair.answers)
         return fmean(
             max(one(reference, answer) for reference in references) for references, answer in compared
         )
