@@ -190,3 +190,49 @@ def test_gold_with_a_tasks_labels_in_misc_is_scored_on_those(tmp_path, label):
     cli("gold", "init", tmp_path / "task")
     task = as_json(tmp_path / "p.conllu", "--gold", tmp_path / "task")["tasks"]["g"]
     assert task["metrics"]["micro_f1"] == 0.75
+
+
+WORDS = [
+    ("Ana", "PROPN", 2, "nsubj"),
+    ("reads", "VERB", 0, "root"),
+    ("maps", "NOUN", 2, "obj"),
+    (".", "PUNCT", 2, "punct"),
+]
+
+
+def against_one_sentence(folder, changes, metric):
+    def sentence(rows):
+        lines = (
+            f"{n}\t{w}\t{w}\t{tag}\t_\t_\t{head}\t{rel}\t_\t_\n"
+            for n, (w, tag, head, rel) in enumerate(rows, 1)
+        )
+        return "".join(lines) + "\n"
+
+    run = sentence(WORDS)
+    for old, new in changes.items():
+        run = run.replace(old, new)
+    write(folder, {"g.conllu": sentence(WORDS), "p.conllu": run})
+    return scorer.score(folder / "p.conllu", gold=folder / "g.conllu", metric=metric, verify=True)
+
+
+def test_letter_case_does_not_count_in_relations_and_tags(tmp_path):
+    task = against_one_sentence(tmp_path, {"root": "ROOT", "NOUN": "noun", "\tobj": "\tobl"}, "las").tasks[
+        "g"
+    ]
+    assert (task.score, task.metrics["upos"], task.metrics["clas"]) == (0.75, 1, pytest.approx(2 / 3))
+
+
+def test_without_goes_by_the_golds_relation(tmp_path):
+    result = against_one_sentence(
+        tmp_path, {"2\tpunct": "3\tobj", "2\tobj": "2\tpunct"}, 'las(without=["punct"])'
+    )
+    assert (result.ok, result.tasks["g"].score) == (True, pytest.approx(2 / 3))
+    with pytest.raises(scorer.ScorerError, match="punc"):
+        against_one_sentence(tmp_path, {}, 'las(without=["punc"])')
+
+
+def test_an_empty_column_is_missing_and_not_wrong(tmp_path):
+    no_tags = {tag: "_" for _, tag, _, _ in WORDS}
+    metrics = against_one_sentence(tmp_path, no_tags, "las").tasks["g"].metrics
+    assert (metrics["las"], metrics["upos"], metrics["mlas"], metrics["xpos"]) == (1, None, None, 1)
+    assert against_one_sentence(tmp_path, no_tags, "upos").problems[0].code == "missing-value"

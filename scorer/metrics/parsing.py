@@ -8,9 +8,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from scorer.arrays import Array, Floats
-from scorer.metrics.base import SHARE, Measures, Metric, by_name
+from scorer.metrics.base import SHARE, Known, Measures, Metric, by_name
 from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
+from scorer.problems import quoted
+from scorer.toml_keys import LABELS, key
 
 
 class Tally(NamedTuple):
@@ -24,7 +26,7 @@ class Tally(NamedTuple):
 
 class Parsed(Protocol):
     def tally(self, metric: OfParses) -> Tally | None:
-        """Return None if the metric needs trees, and a side has none."""
+        """Return None if the metric needs trees or a column that one side lacks."""
 
     def recounted(self, metric: OfParses) -> float:
         """Return the score by a second implementation."""
@@ -36,6 +38,15 @@ class OfParses(Metric[Parsed]):
     lower_is_better: bool = False
     counts: str = "words"  # or tokens, sentences or content words
     compares: tuple[str, ...] = ()  # what a correct word has right
+
+    without: tuple[str, ...] = key(LABELS, ())  # the gold relations whose words do not count
+
+    def faults(self, known: Known) -> list[str]:
+        subtypes = [relation for relation in self.without if ":" in relation]
+        return [
+            f"Relations are compared without subtypes, so 'without' cannot name {quoted(one)}."
+            for one in subtypes
+        ]
 
     @property
     def needs_trees(self) -> bool:
@@ -77,8 +88,8 @@ METRICS: dict[str, Metric[Parsed]] = by_name(
     OfParses(family="ufeats", words="UFeats", compares=("features",)),
     OfParses(family="alltags", words="AllTags", compares=("upos", "xpos", "features")),
     OfParses(family="lemmas", words="Lemmas", compares=("lemma",)),
-    OfParses(family="uas", words="UAS", compares=("head",)),
-    OfParses(family="las", words="LAS", compares=_LABELLED),
+    OfParses(family="uas", words="UAS", compares=("head",), takes=("without",)),
+    OfParses(family="las", words="LAS", compares=_LABELLED, takes=("without",)),
     OfParses(family="clas", words="CLAS", counts=_CONTENT, compares=_LABELLED),
     OfParses(
         family="mlas",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, cycle, zip_longest
 from typing import Any
@@ -24,12 +24,21 @@ from scorer.kinds import clusters
 from scorer.kinds.base import Alignment, GoldFile, Kind
 from scorer.kinds.parsing import words
 from scorer.kinds.parsing.pair import ParsePair
-from scorer.kinds.parsing.words import EMPTY, FORM, HAS_TREE, OPENS_SENTENCE, PARAGRAPH, TOKEN, without_spaces
+from scorer.kinds.parsing.words import (
+    EMPTY,
+    FORM,
+    HAS_TREE,
+    OPENS_SENTENCE,
+    PARAGRAPH,
+    TOKEN,
+    UPOS,
+    without_spaces,
+)
 from scorer.kinds.tagging.tokens import token_in_context
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Metric
 from scorer.metrics.parsing import METRICS, OfParses
-from scorer.problems import Log, Refusal, quoted
+from scorer.problems import Log, Refusal, listed, quoted
 
 # What participants get. The items hold it as each word's piece of the running text.
 RAW_TEXT, TOKENS = "text", "tokens"
@@ -92,7 +101,8 @@ def _as_conllu(items: Items, tags: Sequence[str] = ()) -> str:
             )
             misc = EMPTY
         tree = [str(number - 1), "dep" if number > 1 else "root"] if tags else [EMPTY, EMPTY]
-        lines.append("\t".join([str(number), form, EMPTY, tag, EMPTY, EMPTY, *tree, EMPTY, misc]))
+        morphology = [form, tag, tag, "Number=Sing"] if tags else [EMPTY] * 4
+        lines.append("\t".join([str(number), form, *morphology, *tree, EMPTY, misc]))
     return "\n".join(lines) + "\n\n"
 
 
@@ -169,8 +179,12 @@ class Characters(Alignment):
         return _as_conllu(public, predictions[LABEL])
 
 
+def _parts(metrics: Iterable[Metric[Any]]) -> list[OfParses]:
+    return [part for metric in metrics for part in metric.simple_parts if isinstance(part, OfParses)]
+
+
 def _needs_trees(task: Task) -> bool:
-    return any(isinstance(part, OfParses) and part.needs_trees for part in task.metric.simple_parts)
+    return any(part.needs_trees for part in _parts([task.metric]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,6 +193,11 @@ class Conllu(Kind[ParsePair]):
     alignment = Characters()
     is_open = True
     has_a_table_of_metrics = True
+
+    # These come from the gold. A blind pack cannot tell whether the gold has the optional columns.
+    relations: tuple[str, ...] = ()
+    parts_of_speech: tuple[str, ...] = ()
+    unfilled: frozenset[str] = frozenset(["xpos", "features"])
 
     def fields(self, task: Task, spelling: Spelling) -> Mapping[str, Field]:
         return {LABEL: _WordField(spelling)}
@@ -201,7 +220,28 @@ class Conllu(Kind[ParsePair]):
                 "broken-gold",
                 f"The gold has no trees, which {task.metric.title} needs. Choose another metric.",
             )
+        relations = {relation.lower() for relation in set(values[LABEL])}
+        for metric in _parts(task.metrics.values()):
+            if metric.without and relations.isdisjoint(relation.lower() for relation in metric.without):
+                log.add("broken-gold", f"No word of the gold has the relation {listed(metric.without)}.")
+        task = task.having(
+            relations=tuple(sorted(set(values[LABEL]))),
+            parts_of_speech=tuple(sorted(set(values[UPOS]))),
+            unfilled=frozenset(words.unfilled(values)),
+        )
         return task, values
+
+    def finish(self, task: Task, items: Items, run: Aligned, log: Log) -> Aligned:
+        """Spell relations and parts of speech in the gold's letter case. spaCy writes ROOT for root."""
+        values = Values(run.values)
+        for field, spellings in ((LABEL, self.relations), (UPOS, self.parts_of_speech)):
+            in_the_gold = {spelling.lower(): spelling for spelling in spellings}
+            strangers = sorted(set(values[field]).difference(spellings))
+            respelt = {tag: in_the_gold[tag.lower()] for tag in strangers if tag.lower() in in_the_gold}
+            if respelt:
+                log.add("adapted", f"Read {listed(respelt)} without regard to letter case.")
+                values[field] = np.array([respelt.get(tag, tag) for tag in values[field].tolist()], object)
+        return replace(run, values=values)
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
         if _needs_trees(task) and not run.values[HAS_TREE].all():
@@ -211,6 +251,11 @@ class Conllu(Kind[ParsePair]):
                 f"{message} With one gold file, --metric upos scores the tags.",
                 int(run.lines[0]),
             )
+            return
+        compared = {column for metric in _parts([task.metric]) for column in metric.compares}
+        if missing := sorted(compared & (words.unfilled(run.values) - self.unfilled)):
+            message = f"Every word has _ as its {missing[0]}, which {task.metric.title} needs. Fill it in."
+            log.add("missing-value", message, int(run.lines[0]))
 
     def faults(self, task: Task) -> list[str]:
         faults = []

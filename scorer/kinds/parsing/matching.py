@@ -6,6 +6,7 @@ own, so there it is the longest common subsequence of their forms in lower case.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -43,17 +44,20 @@ class Parse:
         starts = self.start[opens].tolist()
         return list(zip(starts, [*starts[1:], int(self.end[-1])], strict=True))
 
-    def _has_one_of(self, relations: frozenset[str]) -> Flags:
-        return np.fromiter(map(relations.__contains__, self.fields[LABEL].tolist()), bool, len(self))
+    def has_one_of(self, relations: Iterable[str]) -> Flags:
+        """Return which words have one of these relations, in any letter case."""
+        wanted = {relation.lower() for relation in relations}
+        spellings = {relation for relation in set(self.fields[LABEL]) if relation.lower() in wanted}
+        return np.fromiter(map(spellings.__contains__, self.fields[LABEL].tolist()), bool, len(self))
 
     @cached_property
     def is_content_word(self) -> Flags:
-        return self._has_one_of(_CONTENT_RELATIONS)
+        return self.has_one_of(_CONTENT_RELATIONS)
 
     @cached_property
     def function_words(self) -> dict[int, list[int]]:
         """Each word's dependents that are function words."""
-        words = np.flatnonzero(self._has_one_of(_FUNCTION_RELATIONS) & ~self.is_root)
+        words = np.flatnonzero(self.has_one_of(_FUNCTION_RELATIONS) & ~self.is_root)
         dependents: dict[int, list[int]] = {}
         for word, head in zip(words.tolist(), self.head[words].tolist(), strict=True):
             dependents.setdefault(head, []).append(word)

@@ -15,23 +15,33 @@ from scorer.kinds.breakdown import Breakdown, label_scores
 from scorer.kinds.mistakes import ErrorGroup, Mistake
 from scorer.kinds.pair import Pair
 from scorer.kinds.parsing.matching import UNMATCHED, Parse, partners
-from scorer.kinds.parsing.words import EMPTY, FEATURES, FORM, HAS_TREE, HEAD, LEMMA, UPOS, XPOS
+from scorer.kinds.parsing.words import (
+    EMPTY,
+    FEATURES,
+    FIELD_OF,
+    FORM,
+    HAS_TREE,
+    HEAD,
+    LEMMA,
+    UPOS,
+    XPOS,
+    unfilled,
+)
 from scorer.kinds.task import Gold
 from scorer.metrics.base import Metric
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.parsing import METRICS, OfParses, Tally
 
-_FIELD_OF = {"upos": UPOS, "xpos": XPOS, "features": FEATURES, "lemma": LEMMA, "relation": LABEL}
 _SEGMENTATION = "segmentation"
 
 
-def _counted(parse: Parse, what: str) -> Flags:
+def _counted(parse: Parse, metric: OfParses) -> Flags:
     """Return the words that a metric counts. A token or a sentence is counted at its first word."""
-    if what == "content words":
+    if metric.counts == "content words":
         return parse.is_content_word
-    if what == "words":
-        return np.ones(len(parse), bool)
-    return parse.opens_token if what == "tokens" else parse.opens_sentence
+    if metric.counts == "words":
+        return ~parse.has_one_of(metric.without)
+    return parse.opens_token if metric.counts == "tokens" else parse.opens_sentence
 
 
 class ParsePair(Pair):
@@ -85,8 +95,8 @@ class ParsePair(Pair):
             return np.where(gold.is_root, is_root, ~is_root & has_its_head)
         if aspect == "function words":
             return self._has_its_function_words()
-        wanted = gold.fields[_FIELD_OF[aspect]]
-        equal: Flags = wanted == self.run[_FIELD_OF[aspect]][self.partner]
+        wanted = gold.fields[FIELD_OF[aspect]]
+        equal: Flags = wanted == self.run[FIELD_OF[aspect]][self.partner]
         return equal | (wanted == EMPTY) if aspect == "lemma" else equal
 
     def _has_its_function_words(self) -> Flags:
@@ -103,9 +113,9 @@ class ParsePair(Pair):
 
     def _correct(self, metric: OfParses) -> Flags:
         """Return which of the gold's words are correct, of those that the metric counts."""
-        counted = _counted(self.truth, metric.counts)
+        counted = _counted(self.truth, metric)
         if metric.counts in ("tokens", "sentences"):
-            given = set(self.system.spans(_counted(self.system, metric.counts)))
+            given = set(self.system.spans(self._counted_in_system(metric)))
             correct = counted.copy()
             correct[counted] = [span in given for span in self.truth.spans(counted)]
             return correct
@@ -120,6 +130,22 @@ class ParsePair(Pair):
     def _has_trees(self) -> bool:
         return bool(self.run[HAS_TREE].all() and self.gold.answers[HAS_TREE].all())
 
+    @cached_property
+    def _unfilled(self) -> set[str]:
+        """The columns that the gold fills and the run leaves empty."""
+        return unfilled(self.run) - unfilled(self.gold.answers)
+
+    def _lacks_columns_for(self, metric: OfParses) -> bool:
+        return (metric.needs_trees and not self._has_trees) or not self._unfilled.isdisjoint(metric.compares)
+
+    def _counted_in_system(self, metric: OfParses) -> Flags:
+        """Return the system's words that count. `without` goes by the gold's relation, if there is one."""
+        counted = _counted(self.system, metric)
+        if metric.without:
+            is_matched = self.partner != UNMATCHED
+            counted[self.partner[is_matched]] = _counted(self.truth, metric)[is_matched]
+        return counted
+
     def tally(self, metric: OfParses) -> Tally | None:
         if metric.name not in self._tallies:
             self._tallies[metric.name] = (self._derived or self._tally)(metric)
@@ -127,12 +153,12 @@ class ParsePair(Pair):
 
     def _tally(self, metric: OfParses, put_right: Ints | None = None) -> Tally | None:
         """Return the counts by sentence, as they are or with some of the gold's words put right."""
-        if metric.needs_trees and not self._has_trees:
+        if self._lacks_columns_for(metric):
             return None
         units = self.gold.units
-        counted = _counted(self.truth, metric.counts)
+        counted = _counted(self.truth, metric)
         correct = self._correct(metric)
-        given = _counted(self.system, metric.counts)
+        given = self._counted_in_system(metric)
         added = np.zeros(len(counted), bool)
         if put_right is not None:
             added[put_right] = counted[put_right]
@@ -147,8 +173,8 @@ class ParsePair(Pair):
     def _in_place_of(self, words: Ints, metric: OfParses) -> Flags:
         """Return the system's words, tokens or sentences that go when these of the gold's are put right."""
         if metric.counts in ("tokens", "sentences"):
-            opens = _counted(self.system, metric.counts)
-            right = set(self.truth.spans(_counted(self.truth, metric.counts)))
+            opens = self._counted_in_system(metric)
+            right = set(self.truth.spans(_counted(self.truth, metric)))
             going = opens.copy()
             going[opens] = [span not in right for span in self.system.spans(opens)]
             return going
@@ -159,7 +185,7 @@ class ParsePair(Pair):
 
     def recounted(self, metric: OfParses) -> float:
         """Describe each side's words in terms of the gold's, and count the descriptions that they share."""
-        if metric.needs_trees and not self._has_trees:
+        if self._lacks_columns_for(metric):
             return nan
         gold_word = {partner: word for word, partner in enumerate(self.partner.tolist())}
         gold = self._described(self.truth, list(range(len(self.truth))), metric)
@@ -169,7 +195,7 @@ class ParsePair(Pair):
         return 2 * len(gold & system) / max(len(gold) + len(system), 1)
 
     def _described(self, parse: Parse, names: list[int], metric: OfParses) -> set[Any]:
-        counted = _counted(parse, metric.counts)
+        counted = _counted(parse, metric) if parse is self.truth else self._counted_in_system(metric)
         if metric.counts in ("tokens", "sentences"):
             return set(parse.spans(counted))
         function_words = parse.function_words
@@ -186,7 +212,7 @@ class ParsePair(Pair):
             is_any_lemma = (
                 aspect == "lemma" and names[word] >= 0 and self.truth.fields[LEMMA][names[word]] == EMPTY
             )
-            return EMPTY if is_any_lemma else parse.fields[_FIELD_OF[aspect]][word]
+            return EMPTY if is_any_lemma else parse.fields[FIELD_OF[aspect]][word]
 
         return {
             (names[word], *(aspect_of(word, aspect) for aspect in metric.compares))
@@ -224,7 +250,7 @@ class ParsePair(Pair):
         )
 
     def wrong(self) -> Flags:
-        return _counted(self.truth, self._official.counts) & ~self._correct(self._official)
+        return _counted(self.truth, self._official) & ~self._correct(self._official)
 
     def outcomes(self, metric: Metric[Self]) -> Array:
         tally = self.tally(
@@ -245,7 +271,7 @@ class ParsePair(Pair):
             return self._segments_at(item)
         head = "the root" if self.system.is_root[word] else self.run[FORM][self.system.head[word]]
         return " ".join(
-            f"→ {head}" if one == "head" else self.run[_FIELD_OF[one]][word] or EMPTY
+            f"→ {head}" if one == "head" else self.run[FIELD_OF[one]][word] or EMPTY
             for one in sorted(aspects, key="head".__eq__)
         )
 

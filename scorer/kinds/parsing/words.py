@@ -28,6 +28,8 @@ OPENS_SENTENCE = "opens_sentence"
 
 EMPTY = "_"
 PARAGRAPH = "\n\n"
+# The field of each thing that a metric may compare.
+FIELD_OF = {"upos": UPOS, "xpos": XPOS, "features": FEATURES, "lemma": LEMMA, "relation": LABEL}
 _COLUMNS = 10
 _TEXTS = (FORM, LEMMA, UPOS, XPOS, FEATURES, LABEL, TOKEN)
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
@@ -61,6 +63,11 @@ class Words:
 
 def values_of(cells: dict[str, Any]) -> Values:
     return Values({name: np.array(own, object if name in _TEXTS else None) for name, own in cells.items()})
+
+
+def unfilled(values: Values) -> set[str]:
+    """Return the keys of FIELD_OF whose column is empty for every word."""
+    return {name for name, field in FIELD_OF.items() if set(values[field]) <= {EMPTY, ""}}
 
 
 Row = tuple[int, list[str]]  # a line's number and its columns
