@@ -297,3 +297,13 @@ def test_where_nervaluate_differs(gold, predicted, options, ours, theirs):
     value = scorer_of("spans", [((gold, predicted), 1)], labels=TYPES)
     assert value("entity_micro_f1", **options) == about(ours)
     assert by_nervaluate([gold], [predicted], **options)[2] == about(theirs)
+
+
+@pytest.mark.parametrize("weights", ["linear", "quadratic"])
+def test_weighted_kappa_keeps_the_gap_of_an_absent_grade(weights):
+    from sklearn.metrics import cohen_kappa_score
+
+    gold, predicted = [1, 2, 3, 6, 6, 2, 3], [1, 3, 6, 6, 3, 2, 3]
+    result = scorer.score(predicted, gold=gold, metric={"name": "kappa", "weights": weights}, verify=True)
+    expected = cohen_kappa_score(gold, predicted, labels=range(1, 7), weights=weights)
+    assert (result.ok, result.tasks["gold"].score) == (True, pytest.approx(expected))

@@ -190,3 +190,8 @@ def test_the_score_comes_first_with_precision_and_recall(tmp_path):
         "provisional",
     ]
     assert codes(scorer.score(tmp_path / "p.txt", tmp_path / "g.txt")) == []
+
+
+def test_unlabelled_holds_in_any_letter_case():
+    result = scorer.score(list("abaa"), gold=["a", "b", "unk", "UNK"], keys={"unlabelled": ["UNK"]})
+    assert result.tasks["gold"].score == 1

@@ -16,6 +16,7 @@ from scorer.columns.cells import Cell, Cells, Record, is_number, text_of, whole_
 from scorer.columns.document import Document
 from scorer.columns.layout import Layout
 from scorer.fields.base import Spelling
+from scorer.fields.labels import caseless
 from scorer.fields.rows import RowField
 from scorer.formats.base import Wanted
 from scorer.guess.clues import GoldClues
@@ -62,9 +63,7 @@ def read(task: Task, documents: Mapping[str, tuple[Document, Log]], blind: bool,
         return Gold(task=task, values=None, layout=file.layout, **file.items.as_arguments())
     items = file.items
     cells = file.cells
-    labelled = (
-        _labelled(cells[LABEL if LABEL in cells else SCORE], task.unlabelled) if task.unlabelled else None
-    )
+    labelled = _labelled(cells[LABEL if LABEL in cells else SCORE], task) if task.unlabelled else None
     if labelled is not None:
         items = items.only(labelled)
         cells = {name: list(compress(column, labelled)) for name, column in cells.items()}
@@ -200,15 +199,19 @@ def _joined(files: Mapping[str, GoldFile]) -> GoldFile:
     return replace(first, items=items, cells=cells)
 
 
-def _labelled(cells: Cells, marks: tuple[str, ...]) -> Flags | None:
+def _labelled(cells: Cells, task: Task) -> Flags | None:
     """Return which items have a label, or None if all have."""
+    marks = task.unlabelled
     numbers = {whole_number(mark) for mark in marks} - {None}
+    in_any_case = set() if task.kind.is_open else set(map(caseless, marks))
+    labels = task.kind.known().labels
 
     def is_unlabelled(cell: Cell) -> bool:
         if isinstance(cell, Record):
             return bool(cell) and all(map(is_unlabelled, cell.values()))
         text = text_of(cell).strip()
-        return text in marks or whole_number(text) in numbers
+        is_respelt = caseless(text) in in_any_case and text not in labels
+        return text in marks or is_respelt or whole_number(text) in numbers
 
     unlabelled = set(filter(is_unlabelled, set(cells)))
     if not unlabelled:

@@ -7,17 +7,21 @@ perfect.
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from scorer.arrays import Floats, Ints
+from scorer.columns.cells import number_of
 from scorer.metrics.base import CORRELATION, Formula, Metric, by_name
 from scorer.metrics.classes import Classed
 from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
 from scorer.toml_keys import key, one_of
+
+_MOST_GRADES = 1000
 
 
 class OneClass(Classed, Protocol):
@@ -39,30 +43,40 @@ def _mcc_by_sklearn(pair: OneClass) -> float:
         return float(matthews_corrcoef(*pair.sides()))
 
 
+def _places(labels: Sequence[str]) -> Floats:
+    """Return each label's place on the scale: its value if all are numbers in order, or else its index."""
+    values = np.array([number_of(label) for label in labels])
+    steps = np.diff(values)
+    return (
+        values
+        if len(steps) and ((steps > 0).all() or (steps < 0).all())
+        else np.arange(len(labels), dtype=float)
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Kappa(Metric[OneClass]):
     """1 − observed disagreement / that of chance. With weights, no answer is as far off as a label can be."""
 
     weights: str | None = key(one_of("linear", "quadratic"), None)
 
-    def _cost(self, gold: Ints, predicted: Ints, labels: int) -> Floats:
-        distance = np.where(predicted == labels, max(labels - 1, 1), np.abs(gold - predicted))
-        cost: Floats = distance.astype(float) ** (2 if self.weights == "quadratic" else 1)
-        return cost
+    def _costs(self, labels: Sequence[str]) -> Floats:
+        """Return the cost of each gold class, by row, being predicted as each class, by column."""
+        places = _places(labels)
+        distances = np.full((len(labels) + 1, len(labels) + 1), max(np.ptp(places), 1), float)
+        distances[:-1, :-1] = np.abs(places[:, None] - places)
+        return distances ** (2 if self.weights == "quadratic" else 1)
 
     def compute(self, pair: OneClass, weights: Weights) -> Floats:
         hits, predicted, gold, _ = pair.classes.totals(weights)
         items = gold.sum(axis=1)
-        labels = gold.shape[1] - 1
         if self.weights is None:
             observed = items - hits.sum(axis=1)
             chance = items * items - (gold * predicted).sum(axis=1)
         else:
-            codes = np.arange(labels + 1)
-            (observed,) = weights.sums(
-                np.bincount(pair.unit_of, self._cost(*pair.sides(), labels), weights.units)
-            )
-            chance = (gold @ self._cost(codes[:, None], codes, labels) * predicted).sum(axis=1)
+            costs = self._costs(pair.classes.names[:-1])
+            (observed,) = weights.sums(np.bincount(pair.unit_of, costs[pair.sides()], weights.units))
+            chance = (gold @ costs * predicted).sum(axis=1)
         kappa: Floats = 1 - observed * items / np.where(chance > 0, chance, np.nan)
         return kappa
 
@@ -70,11 +84,15 @@ class Kappa(Metric[OneClass]):
         from sklearn.metrics import cohen_kappa_score
 
         (gold, predicted) = pair.sides()
-        labels = len(pair.classes.names) - 1
-        if self.weights and labels in predicted:
-            return None
+        places = _places(pair.classes.names[:-1])
+        if self.weights:  # scikit-learn needs every grade of the scale, in whole steps
+            if len(places) in predicted or (places % 1).any() or np.ptp(places) > _MOST_GRADES:
+                return None
+            grades = (places - places.min()).astype(int)
+            gold, predicted = grades[gold], grades[predicted]
         with warnings.catch_warnings(action="ignore"):  # where it does not exist
-            return float(cohen_kappa_score(gold, predicted, labels=range(labels + 1), weights=self.weights))
+            every_class = range(max(gold.max(), predicted.max()) + 2)
+            return float(cohen_kappa_score(gold, predicted, labels=every_class, weights=self.weights))
 
     @property
     def needs_order(self) -> bool:
