@@ -13,16 +13,20 @@ from scorer import limits
 from scorer.align.expected import Aligned
 from scorer.align.items import Items
 from scorer.arrays import LABEL, SCORE, Array, Values, starts_of
-from scorer.columns.cells import Cell
+from scorer.columns.cells import Cell, number_of
+from scorer.fields.base import Spelling
+from scorer.fields.labels import caseless
 from scorer.kinds import KINDS
 from scorer.kinds.task import Gold, Task
 from scorer.problems import Log, ScorerError, listed, quoted
 from scorer.scoring.stats.resample import one_thread
 from scorer.suites import config as configs
+from scorer.suites import told
 from scorer.suites.memory import IGNORED
 
 IN_A_LOOP = ("classification", "tagging", "multilabel", "regression")
-_KEYS_OF_A_SUITE = ("positive", "threshold", "scheme", "run_scheme")
+# The keys that have a meaning for arrays. Any other is refused, since it would have no effect.
+_KEYS = ("average_over", "positive", "run_scheme", "scheme", "threshold", "unlabelled")
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class ComputeMetrics:
         if gold.queries is not None or any(metric.needs_slices for metric in task.metrics.values()):
             raise ScorerError(f"{task.name} is scored by query or by slice, which the arrays do not have.")
         table = task.table()
-        own_keys = {name: table[name] for name in _KEYS_OF_A_SUITE if name in table}
+        own_keys = {name: table[name] for name in _KEYS if name in table}
         return cls(
             labels or tuple(task.kind.known().labels),
             metrics or [metric.spec for metric in (task.metric, *task.report)],
@@ -75,6 +79,15 @@ class ComputeMetrics:
     def __post_init__(self) -> None:
         if self.kind not in (None, *IN_A_LOOP):
             raise ScorerError(f"trainer_metrics scores the kinds {listed(IN_A_LOOP)}, and not {self.kind!r}.")
+        told.check(self.keys)
+        layout = self.keys.get("run_layout", {})
+        others = [name for name in self.keys if name not in (*_KEYS, "run_layout")]
+        others += [f"run_layout.{name}" for name in layout if name != "scale"]
+        if others:
+            takes = listed([*_KEYS, "run_layout.scale"])
+            raise ScorerError(
+                f"The key {quoted(others[0])} has no effect in a training loop. It takes {takes}."
+            )
         if self.kind not in (None, "regression") and not self.labels:
             raise ScorerError(f"For {self.kind}, give `labels` in the order of the class numbers.")
 
@@ -116,8 +129,27 @@ class ComputeMetrics:
                 message = f"{len(fitting)} of the model's outputs fit the labels."
                 raise ScorerError(f"{message} Keep the logits alone, with preprocess_logits_for_metrics.")
             if fitting:
-                return _Batch(fitting[0], truth)
+                return _Batch(fitting[0], self._without_unlabelled(truth))
         raise self._mismatch(_Batch(arrays[0], truth))
+
+    @property
+    def _marks(self) -> list[str]:
+        return [str(mark).strip() for mark in self.keys.get("unlabelled", ())]
+
+    @property
+    def _unlabelled_classes(self) -> list[str]:
+        """The model's classes that `unlabelled` names, such as one for padding."""
+        marks = set(map(caseless, self._marks))
+        by_number = marks.difference(map(caseless, self.labels))
+        numbered = enumerate(self.labels if len(self.labels) > 1 else ())
+        return [label for number, label in numbered if caseless(label) in marks or str(number) in by_number]
+
+    def _without_unlabelled(self, truth: Array) -> Array:
+        """Return the label ids with -100 for each that `unlabelled` names, by its class or by its number."""
+        names = set(map(caseless, self.labels))
+        numbers = [number_of(mark) for mark in self._marks if caseless(mark) not in names]
+        numbers += [self.labels.index(label) for label in self._unlabelled_classes]
+        return np.where(np.isin(truth, numbers), IGNORED, truth.astype(float)) if numbers else truth
 
     def _has_an_output_for_each_label(self, outputs: Array, truth: Array) -> bool:
         shapes = [(*truth.shape, len(self.labels)), truth.shape if truth.ndim == 2 else None]
@@ -146,8 +178,9 @@ class ComputeMetrics:
         if first.outputs.ndim == 3 or any(batch.truth.shape[1] != len(self.labels) for batch in batches):
             return "tagging"
         truth = np.concatenate([batch.truth for batch in batches])
+        truth = truth[(truth != IGNORED).any(axis=1)]
         are_decisions = all((batch.outputs == batch.outputs.round()).all() for batch in batches)
-        if are_decisions and not np.isin(truth, (0, 1)).all():
+        if are_decisions and not np.isin(truth, (0, 1, IGNORED)).all():
             return "tagging"
         if are_decisions:
             raise ScorerError(
@@ -159,12 +192,17 @@ class ComputeMetrics:
         return "multilabel"
 
     def _task(self, kind: str, first: _Batch) -> Task:
-        labels = {} if kind == "regression" else {"labels": list(self.labels)}
+        if self._unlabelled_classes and first.truth.ndim == 2 and kind != "tagging":
+            raise ScorerError(
+                f"For rows of labels, mark an unlabelled item with {IGNORED}, and not by a class."
+            )
+        scored = tuple(label for label in self.labels if label not in self._unlabelled_classes)
+        labels = {} if kind == "regression" else {"labels": list(scored)}
         has_one_logit = (
             kind == "classification" and len(self.labels) == 2 and first.outputs.size == len(first.truth)
         )
         positive = {"positive": self.labels[1]} if has_one_logit else {}
-        default = KINDS[kind](**({"labels": self.labels} if labels else {})).default_metric()
+        default = KINDS[kind](**({"labels": scored} if labels else {})).default_metric()
         metric, *report = self.metrics or [default]
         table = {"kind": kind, "gold": "", "average_over": "seen", **labels, **positive, **self.keys}
         task, faults = configs.bound("loop", table | {"metric": metric, "report": report})
@@ -201,7 +239,7 @@ class ComputeMetrics:
         if kind == "tagging":
             sides.lengths += kept.sum(axis=1)[kept.any(axis=1)].tolist()
         is_one_logit = kind == "classification" and len(self.labels) == 2 and batch.outputs.dtype.kind == "f"
-        if outputs.shape[1] > 1 and kind == "tagging":
+        if outputs.shape[1] > 1 and (kind == "tagging" or self._unlabelled_classes):
             sides.predicted += self._names(outputs.argmax(axis=1))
         elif outputs.shape[1] > 1 or is_one_logit:
             sides.scores.append(outputs)
@@ -234,7 +272,8 @@ def _read(task: Task, sides: _Sides) -> tuple[Gold, Values]:
             scores = np.hstack([np.full(scores.shape, nan), scores])
         read = Values({SCORE: scores})
     else:
-        read = Values({LABEL: gold.fields[LABEL].read(sides.predicted, items.lines, log)})
+        field = task.fields(Spelling(lenient=True))[LABEL]  # so that predicting a padding class is just wrong
+        read = Values({LABEL: field.read(sides.predicted, items.lines, log)})
     run = task.kind.finish(task, gold, Aligned(read, items.lines, by_position=True), log)
     for problem in [problem for problem in log.problems if problem.severity == "error"]:
         raise ScorerError(problem.message)

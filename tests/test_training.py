@@ -264,3 +264,34 @@ def test_the_real_parts_have_their_published_sizes(data, tmp_path):
         )
     frames = {(task, split): scorer.load(tmp_path, task, split=split) for task, split in sizes}
     assert {key: len(f.explode("tokens") if "tokens" in f else f) for key, f in frames.items()} == sizes
+
+
+@pytest.mark.parametrize("mark", ["PAD", "pad", 0])
+def test_items_of_an_unlabelled_class_are_left_out(mark):
+    tags = np.array([[1, 2, 0, 0], [1, 2, 3, 0]])
+    predicted = np.array([[1, 2, 3, 1], [1, 2, 0, 2]])
+    compute = scorer.trainer_metrics(["PAD", "B-a", "I-a", "O"], "accuracy", keys={"unlabelled": [mark]})
+    assert compute((np.eye(4)[predicted], tags)) == {"accuracy": 4 / 5}
+
+
+def test_a_padding_class_leaves_entities_whole():
+    compute = scorer.trainer_metrics(["PAD", "B-a", "O"], "entity_micro_f1", keys={"unlabelled": ["PAD"]})
+    scores = compute((np.eye(3)[[[1, 2, 2, 1]]], np.array([[1, 2, 1, 0]])))
+    assert scores == {"entity_micro_f1": pytest.approx(2 / 3)}
+
+
+def test_rows_of_minus_100_do_not_turn_label_sets_into_tags():
+    sets = np.array([[1, 0, 1], [0, 1, 0], [-100] * 3])
+    with pytest.raises(scorer.ScorerError, match="label sets or tags"):
+        scorer.trainer_metrics(list("abc"), "accuracy")((sets.clip(0), sets))
+    assert scorer.trainer_metrics(list("abc"), "accuracy", kind="multilabel")((sets.clip(0), sets)) == {
+        "accuracy": 1
+    }
+
+
+@pytest.mark.parametrize(
+    "keys", [{"label_map": {"a": "b"}}, {"report": ["mcc"]}, {"run_layout": {"classes": ["b"]}}]
+)
+def test_a_key_that_would_have_no_effect_is_refused(keys):
+    with pytest.raises(scorer.ScorerError, match="no effect"):
+        scorer.trainer_metrics(["a", "b"], keys=keys)
