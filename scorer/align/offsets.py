@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 from unicodedata import normalize
@@ -39,15 +40,27 @@ class Way(NamedTuple):
         return setting(f"{layout}.{self.key}", f"{layout}.{usual}")
 
 
+# A text's spans are placed one after another, so keeping the last text's table is enough.
+@lru_cache(maxsize=1)
+def _tokens(text: str) -> list[Ends]:
+    return [token.span() for token in _TOKEN.finditer(text)]
+
+
+@lru_cache(maxsize=2)
+def _edges(text: str, counted: str) -> dict[int, int]:
+    """Return the number of characters before each offset that lies between two characters."""
+    return {edge: at for at, edge in enumerate(accumulate(map(_WIDTHS[counted], text), initial=0))}
+
+
 def in_characters(text: str, ends: Ends, counted: str) -> Ends:
     """Return a span's ends in characters. One that is not on a character's edge lies beyond the text."""
     beyond = len(text) + 1
     if counted == "tokens":
-        tokens = [token.span() for token in _TOKEN.finditer(text)]
+        tokens = _tokens(text)
         return (tokens[ends[0]][0], tokens[ends[1] - 1][1]) if ends[1] <= len(tokens) else (0, beyond)
     if counted == "characters" or text.isascii():
         return ends
-    edges = {edge: at for at, edge in enumerate(accumulate(map(_WIDTHS[counted], text), initial=0))}
+    edges = _edges(text, counted)
     return edges.get(ends[0], 0), edges.get(ends[1], beyond) if ends[0] in edges else beyond
 
 
