@@ -241,3 +241,15 @@ def test_the_seed_and_the_number_of_resamples_are_in_the_signature():
     assert usual["groups"]["overall"]["ci"] != other["groups"]["overall"]["ci"]
     assert none["groups"]["overall"]["ci"] is None
     assert as_json("demo") == usual
+
+
+def test_p_within_the_margin_is_a_t_tests_where_the_gap_lies_beyond_it():
+    from scipy.stats import ttest_1samp
+
+    rng = np.random.default_rng(0)
+    gold = rng.normal(size=400)
+    a, b = gold + rng.normal(size=400), gold + rng.normal(size=400) * 0.8
+    gaps = np.abs(a - gold) - np.abs(b - gold)
+    margin = 0.8 * gaps.mean()
+    p = scorer.compare(a, b, gold=gold, metric="mae", margin=margin).tasks["gold"].p_equivalent
+    assert p == pytest.approx(ttest_1samp(gaps, margin, alternative="less").pvalue, abs=0.03)

@@ -105,7 +105,9 @@ class Gap:
         error, freedom = self.estimate.spread
         grain = self.estimate.unseen_error
         distance = abs(limit) - copysign(1, limit) * self.estimate.value
-        t = min(_ratio(distance - self._cut, error), _ratio(distance - grain / 2, sqrt(grain * abs(limit))))
+        t = _ratio(distance - self._cut, error)
+        if grain:
+            t = min(t, _ratio(distance - grain / 2, sqrt(grain * abs(limit))))
         tail = float(student.two_sided_p(t, freedom)[0]) / 2
         return tail if t > 0 else 1 - tail
 
