@@ -111,8 +111,8 @@ def test_every_metric_and_its_options_are_defined_once():
         for kind in (*KINDS.values(), *WITH_ANY_LABELS.values())
         for metric in kind().metrics().values()
     ]
-    names = {name for metric in metrics for name in (metric.family, *metric.takes)}
-    assert [name for name in names if defined("docs/scores.md").count(name) != 1] == []
+    names = [*{metric.family for metric in metrics}, *{name for metric in metrics for name in metric.takes}]
+    assert [name for name in names if defined("docs/scores.md").count(name) != names.count(name)] == []
 
 
 def commands(group, prefix=""):

@@ -72,7 +72,7 @@ def test_a_huge_file_is_not_read(tmp_path, name):
         ("senti.xml", "<a>" * 200_000),
         ("senti.tsv", "1" * (limits.LINE_BYTES + 1)),
         ("ner.conll", "\n" * (limits.LINES + 1) + "a"),
-        ("senti.tsv", ("a\t" * 2000 + "a\n") * 8),
+        ("senti.tsv", "a\t" * limits.COLUMNS + "a\n"),
     ],
     ids=["lists", "objects", "elements", "line", "lines", "columns"],
 )

@@ -17,6 +17,7 @@ from seqeval import metrics as seqeval
 from seqeval.scheme import IOB2
 from sklearn import metrics as sklearn
 
+import scorer
 from scorer.arrays import Values, starts_of, tuples
 from scorer.kinds import KINDS, binding
 from scorer.kinds.tagging import schemes

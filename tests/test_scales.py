@@ -137,3 +137,12 @@ def test_the_best_few_labels_give_no_loss(tmp_path):
 
 def test_a_probability_that_looks_like_a_confidence_is_provisional():
     assert "confidence" in problem(binary({"pred": DECIDED, "prob": CONFIDENCE}), "uncertain-reading").message
+
+
+def test_a_file_with_a_column_for_each_of_two_thousand_classes(tmp_path):
+    chances = softmax(np.random.default_rng(0).normal(size=(20, 2000)), 1)
+    labels = [f"c{number}" for number in range(2000)]
+    pd.DataFrame(chances, columns=labels).to_csv(tmp_path / "p.csv", index=False)
+    gold = [*np.take(labels, chances[:15].argmax(1)), *np.take(labels, chances[15:].argmin(1))]
+    result = scorer.score(tmp_path / "p.csv", gold=gold, metric="accuracy", keys={"labels": labels})
+    assert official(result) == 0.75

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import islice
 from typing import NamedTuple
 from unicodedata import normalize
+
+import numpy as np
 
 from scorer.arrays import Array, Ints, tuples
 from scorer.choosing import Question, setting
@@ -17,10 +19,8 @@ from scorer.fields.spans import Span
 from scorer.problems import Log, quoted
 
 Ends = tuple[int, int]
-_WIDTHS: dict[str, Callable[[str], int]] = {
-    "utf-16": lambda character: 1 + (ord(character) > 0xFFFF),
-    "bytes": lambda character: len(character.encode("utf-8", "surrogatepass")),
-}
+# The code points from which on a character takes one more unit.
+_WIDTHS = {"utf-16": [0, 0x10000], "bytes": [0, 0x80, 0x800, 0x10000]}
 _TOKEN = re.compile(r"\S+")
 
 
@@ -47,9 +47,10 @@ def _tokens(text: str) -> list[Ends]:
 
 
 @lru_cache(maxsize=2)
-def _edges(text: str, counted: str) -> dict[int, int]:
-    """Return the number of characters before each offset that lies between two characters."""
-    return {edge: at for at, edge in enumerate(accumulate(map(_WIDTHS[counted], text), initial=0))}
+def _edges(text: str, counted: str) -> Ints:
+    """Return the offset of each character, and of the text's end."""
+    code_points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.append(0, np.cumsum(np.searchsorted(_WIDTHS[counted], code_points, "right")))
 
 
 def in_characters(text: str, ends: Ends, counted: str) -> Ends:
@@ -61,7 +62,10 @@ def in_characters(text: str, ends: Ends, counted: str) -> Ends:
     if counted == "characters" or text.isascii():
         return ends
     edges = _edges(text, counted)
-    return edges.get(ends[0], 0), edges.get(ends[1], beyond) if ends[0] in edges else beyond
+    start, end = edges.searchsorted(ends).clip(max=len(text)).tolist()
+    if edges[start] != ends[0]:
+        return 0, beyond
+    return start, end if edges[end] == ends[1] else beyond
 
 
 def _trimmed(text: str, ends: Ends) -> Ends:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -78,8 +79,13 @@ class Sheet:
             return None
         if name in self.names:
             return self.names.index(name)
-        wanted = name_words(name)
-        return next((column for column, title in enumerate(self.names) if name_words(title) == wanted), None)
+        return self._column_of_words.get(tuple(name_words(name)))
+
+    @cached_property
+    def _column_of_words(self) -> dict[tuple[str, ...], int]:
+        return {
+            tuple(name_words(name)): column for column, name in reversed(list(enumerate(self.names or ())))
+        }
 
     def titles(self, columns: Sequence[int]) -> str:
         """Return these columns as a message names them."""

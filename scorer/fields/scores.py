@@ -94,7 +94,9 @@ class ScoreField(Field):
             codes = self._classes(titles, shape if isinstance(shape, int) else len(titles), log)
             if not codes or (shape is None and len(rows_by_shape) > 1):
                 continue
-            numbers = np.array([_numbers(parsed[row], titles) for row in rows])
+            numbers = _numbers([part for row in rows for part in _parts(parsed[row], titles)]).reshape(
+                len(rows), -1
+            )
             known = [at for at, code in enumerate(codes) if code >= 0]
             scores[np.ix_(rows, [codes[at] for at in known])] = numbers[:, known]
             is_sound[rows] = (np.abs(numbers) <= limits.MAGNITUDE).all(axis=1)
@@ -172,10 +174,15 @@ def _in_numbered_order(titles: list[str]) -> list[str]:
     return [by_number[number] for number in range(len(titles))]
 
 
-def _numbers(cell: Cell, titles: Sequence[str]) -> list[float]:
+def _parts(cell: Cell, titles: Sequence[str]) -> Cells:
     if isinstance(cell, Record) and titles:
-        return [number_of(cell[title]) for title in titles]
-    return list(map(number_of, cell if isinstance(cell, tuple) and cell else [cell]))
+        return [cell[title] for title in titles]
+    return cell if isinstance(cell, tuple) and cell else [cell]
+
+
+def _numbers(cells: Cells) -> Floats:
+    numbers = plain_numbers(cells)
+    return np.fromiter(map(number_of, cells), float, len(cells)) if numbers is None else numbers
 
 
 def class_named(name: str, labels: Sequence[str], positive: str | None = None) -> int | None:

@@ -65,7 +65,7 @@ class Kappa(Metric[OneClass]):
         places = _places(labels)
         distances = np.full((len(labels) + 1, len(labels) + 1), max(np.ptp(places), 1), float)
         distances[:-1, :-1] = np.abs(places[:, None] - places)
-        return distances ** (2 if self.weights == "quadratic" else 1)
+        return np.square(distances) if self.weights == "quadratic" else distances
 
     def compute(self, pair: OneClass, weights: Weights) -> Floats:
         hits, predicted, gold, _ = pair.classes.totals(weights)
