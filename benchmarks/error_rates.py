@@ -29,12 +29,12 @@ from worlds import (
     true_score,
 )
 
-from scorer.arrays import Values
-from scorer.scoring.stats import ranks
-from scorer.scoring.stats.estimating import estimate
-from scorer.scoring.stats.inference import ALPHA
-from scorer.scoring.stats.paired import Gap
-from scorer.scoring.stats.resample import one_thread
+from scorer.base.arrays import Values
+from scorer.stats import ranks
+from scorer.stats.estimating import estimate
+from scorer.stats.inference import ALPHA
+from scorer.stats.paired import Gap
+from scorer.stats.resample import one_thread
 
 SEED_SPREADS = {"none": 0.0, "small": 0.05, "large": 0.2}  # standard deviations of a run's skill
 SKILL = 0.9

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from scorer.organizer import guard
+from scorer.organize import guard
 from scorer.suites.folder import Suite
 
 SIZES, TRIALS = (12, 20, 40, 200), 100

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.random import Generator
 from scipy.optimize import brentq
 
-from scorer.arrays import Array, Floats, Values, tuples
+from scorer.base.arrays import Array, Floats, Values, tuples
 from scorer.fields import scales
 from scorer.kinds import KINDS
 from scorer.kinds.base import Kind
 from scorer.kinds.parsing import words
 from scorer.kinds.scored import certain
 from scorer.kinds.task import Gold, Task
-from scorer.scoring.stats.estimating import estimate
-from scorer.scoring.stats.inference import Estimate
+from scorer.stats.estimating import estimate
+from scorer.stats.inference import Estimate
 
 GROUP = 10  # the items of a query, and the words of a sentence
 CANDIDATES = 100  # the items of a long query

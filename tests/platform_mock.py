@@ -7,7 +7,7 @@ from pathlib import Path
 
 from helpers import cli, tree, write
 
-from scorer.organizer.codabench import hosted
+from scorer.organize.codabench import hosted
 
 
 def unpacked(folder, gold, *options):

@@ -8,7 +8,7 @@ import pytest
 from helpers import labelled, tree, write
 
 import scorer
-from scorer import output
+from scorer.base import output
 from scorer.report import site
 
 

@@ -11,11 +11,11 @@ import click
 import pytest
 from helpers import DEMO, ROOT, TEAMS, write
 
-from scorer import toml_keys
+from scorer.base import toml_keys
+from scorer.base.problems import CODES
 from scorer.cli.app import app
-from scorer.columns.layout import Layout
 from scorer.kinds import KINDS, WITH_ANY_LABELS
-from scorer.problems import CODES
+from scorer.read.layout import Layout
 from scorer.scoring.leaderboard.roster import Profile
 from scorer.suites import config
 from scorer.version import VERSION

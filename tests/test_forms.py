@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from scorer.options import Options
-from scorer.problems import CODES
+from scorer.base.options import Options
+from scorer.base.problems import CODES
 from scorer.runs.files import Submission
 from scorer.runs.member import Member
 from scorer.scoring import pipeline

@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 import scorer
-from scorer.scoring.stats.inference import share_and_freedom
+from scorer.stats.inference import share_and_freedom
 
 TRUTH, RUN = {"north": "aabbc", "south": "abca"}, {"north": "abbbc", "south": "bbcc"}
 

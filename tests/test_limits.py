@@ -12,8 +12,8 @@ import pytest
 from helpers import CASES, MINI, codes, labelled, problem, scored, table, write
 
 import scorer
-from scorer import limits
-from scorer.options import Options
+from scorer.base import limits
+from scorer.base.options import Options
 from scorer.runs.files import Submission
 from scorer.runs.member import Member
 from scorer.scoring import pipeline

@@ -18,7 +18,7 @@ from seqeval.scheme import IOB2
 from sklearn import metrics as sklearn
 
 import scorer
-from scorer.arrays import Values, starts_of, tuples
+from scorer.base.arrays import Values, starts_of, tuples
 from scorer.kinds import KINDS, binding
 from scorer.kinds.tagging import schemes
 from scorer.kinds.task import Gold, Task

@@ -12,7 +12,7 @@ from seqeval import metrics as seqeval
 from seqeval.scheme import IOB2
 from sklearn import metrics as sklearn
 
-from scorer.arrays import Values, starts_of
+from scorer.base.arrays import Values, starts_of
 from scorer.kinds import KINDS
 from scorer.kinds.tagging import schemes
 from scorer.kinds.task import Gold, Task

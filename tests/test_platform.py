@@ -12,7 +12,7 @@ from platform_mock import scores_of, seen, unpacked
 from test_shared_task import hosted
 
 import scorer
-from scorer.organizer import packs
+from scorer.organize import packs
 
 
 def manifest(bundle):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import scorer
-from scorer.arrays import Values
+from scorer.base.arrays import Values
 from scorer.fields import scales
 from scorer.kinds import KINDS
 from scorer.kinds.scored import certain

@@ -12,7 +12,7 @@ import simulated
 from helpers import cli, labelled, suite, table, tree, write
 
 import scorer
-from scorer import output
+from scorer.base import output
 from scorer.kinds.breakdown import Example, Mark
 from scorer.report import excerpts, markup
 from scorer.report.blocks import Block
@@ -101,7 +101,7 @@ def test_a_rebuild_that_fails_while_moving_in_changes_nothing(grade, tmp_path, m
 def test_a_killed_runs_staging_folder_goes_and_a_running_ones_stays(grade, tmp_path):
     grade({"a/t.txt": RUN})
     out = write(tmp_path / "out", {".score-submission-notes/mine.txt": "x"})
-    dying = "import os, pathlib, sys, scorer.output as o\n"
+    dying = "import os, pathlib, sys, scorer.base.output as o\n"
     dying += "with o.new_folder(pathlib.Path(sys.argv[1])): os._exit(9)"
     assert subprocess.run([sys.executable, "-c", dying, out]).returncode == 9
     assert len(list(out.glob(".score-submission-*"))) == 2

@@ -8,9 +8,9 @@ from helpers import DEMO, TEAMS, as_json, cli, labelled, suite, table, wilson, w
 from scipy import stats
 
 import scorer
-from scorer.scoring.stats import ranks, resample, student
-from scorer.scoring.stats.inference import Estimate, seed_terms
-from scorer.scoring.stats.paired import Gap, p_values
+from scorer.stats import ranks, resample, student
+from scorer.stats.inference import Estimate, seed_terms
+from scorer.stats.paired import Gap, p_values
 
 
 @pytest.mark.parametrize("freedom", [1, 1.5, 2, 4.7, 30, 39, 40, 99, 101, 5000, 1e6, np.inf])

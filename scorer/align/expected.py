@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from scorer.align.items import Items
-from scorer.arrays import LABEL, ROW, SCORE, Array, Flags, Ints, Values
-from scorer.columns.cells import Cell, Cells
-from scorer.columns.reader import Columns
+from scorer.base.arrays import LABEL, ROW, SCORE, Array, Flags, Ints, Values
+from scorer.base.problems import Assumption, Log, Refusal
 from scorer.fields.base import Field
 from scorer.fields.scores import ScoreField
-from scorer.problems import Assumption, Log, Refusal
+from scorer.read.cells import Cell, Cells
+from scorer.read.reader import Columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +84,12 @@ class Expected:
 
     def read(self, columns: Columns, places: Ints, log: Log) -> Values:
         """Return each row's fields. What is predicted for an item without a label is not looked at."""
-        lines = columns.sheet.lines
+        lines = columns.table.lines
         values = Values()
         for name, cells in columns.cells().items():
             field = self.fields[name]
             if isinstance(field, ScoreField) and len(columns.fields[SCORE]) == 1:
-                cells = field.with_their_class(cells, columns.sheet.name(columns.fields[SCORE][0]))
+                cells = field.with_their_class(cells, columns.table.name(columns.fields[SCORE][0]))
             if self.labelled is None:
                 values[name] = field.read(cells, lines, log)
             else:

@@ -10,11 +10,11 @@ import numpy as np
 
 from scorer.align.expected import Expected, in_order
 from scorer.align.items import Items
-from scorer.arrays import SCORE, Ints
-from scorer.columns.cells import plain_id, unquoted
-from scorer.columns.reader import Columns
-from scorer.columns.sheet import Sheet
-from scorer.problems import Log, counted, quoted
+from scorer.base.arrays import SCORE, Ints
+from scorer.base.problems import Log, counted, quoted
+from scorer.read.cells import plain_id, unquoted
+from scorer.read.reader import Columns
+from scorer.read.table import Table
 
 BY_ID, FROM_0, FROM_1 = "ids", "row numbers from 0", "row numbers from 1"
 _ROUNDED = re.compile(r"\d[.,]?\d*[eE]\+?\d+|\d{12,}(00|\.0)")
@@ -68,26 +68,26 @@ def join(columns: Columns, gold: Items) -> Join:
     return Join(readings(cells, gold)[reading], columns.id, reading, not layout.ids_in_doubt)
 
 
-def note(joined: Join, sheet: Sheet, gold: Items, log: Log) -> None:
+def note(joined: Join, table: Table, gold: Items, log: Log) -> None:
     if joined.column is None:
         log.add("adapted", "The rows have no ids, and were matched in the order of the test set.")
     elif joined.by_position:
-        log.add("adapted", f"Read column {sheet.titles([joined.column])} as {joined.reading}, not as ids.")
-    elif len(sheet) == len(gold) and (np.diff(joined.items) < 0).any():
+        log.add("adapted", f"Read column {table.titles([joined.column])} as {joined.reading}, not as ids.")
+    elif len(table) == len(gold) and (np.diff(joined.items) < 0).any():
         log.add("adapted", "The rows are in another order than the test set, and were matched by id.")
 
 
 def check(joined: Join, columns: Columns, expected: Expected, may_lack: bool, log: Log) -> bool:
     """Return whether each gold item has exactly one row, or may do without."""
-    sheet = columns.sheet
+    table = columns.table
     gold = expected.items.keyed_by(columns.layout.joins_on)
     if joined.column is None:
-        if len(sheet) != len(gold):
-            cause = expected.size_hint(len(sheet)) or _count_cause(len(sheet), expected)
-            message = f"Found {counted(len(sheet), 'row')}, expected {len(gold):,}.{cause}"
-            log.add("missing-items", message, sheet.line(len(gold)))
-        return len(sheet) == len(gold)
-    cells = sheet.texts(joined.column)
+        if len(table) != len(gold):
+            cause = expected.size_hint(len(table)) or _count_cause(len(table), expected)
+            message = f"Found {counted(len(table), 'row')}, expected {len(gold):,}.{cause}"
+            log.add("missing-items", message, table.line(len(gold)))
+        return len(table) == len(gold)
+    cells = table.texts(joined.column)
     items = joined.items
     absent = np.bincount(items[items >= 0], minlength=len(gold)) == 0
     if len(items) == len(gold) and not absent.any():
@@ -95,15 +95,15 @@ def check(joined: Join, columns: Columns, expected: Expected, may_lack: bool, lo
     unknown = np.flatnonzero(items < 0)
     missing = np.flatnonzero(absent if expected.labelled is None else absent & expected.labelled)
     if len(unknown):
-        cause = _unknown_cause(cells, unknown, gold) or expected.size_hint(len(sheet))
+        cause = _unknown_cause(cells, unknown, gold) or expected.size_hint(len(table))
         message = f"The test set has no id {quoted(cells[unknown[0]])}; its first is {quoted(gold.keys[0])}."
-        log.add("unknown-id", message + cause, sheet.line(unknown[0]), len(unknown))
-    sound = _no_repeats(items, cells, sheet, log) and not len(unknown)
+        log.add("unknown-id", message + cause, table.line(unknown[0]), len(unknown))
+    sound = _no_repeats(items, cells, table, log) and not len(unknown)
     if len(missing) <= len(unknown) or len(unknown) == len(cells):
         return sound
     message = f"Found {len(gold) - absent.sum():,} of {len(gold):,} items, "
     message += f"but not the id {quoted(gold.keys[missing[0]])}."
-    line = sheet.line(int(missing[0]))
+    line = table.line(int(missing[0]))
     if sound and may_lack and joined.certain:
         log.add("adapted", f"{message} Such items get {quoted(str(expected.missing))}, as the task says.")
         return True
@@ -112,20 +112,20 @@ def check(joined: Join, columns: Columns, expected: Expected, may_lack: bool, lo
         return True
     last_batch = missing[0] == len(gold) - len(missing) and len(missing) < min(len(cells), _LARGEST_BATCH)
     cause = _DROPPED if last_batch else " Predict every item."
-    cause += expected.size_hint(len(sheet)) if gold.slices else ""
+    cause += expected.size_hint(len(table)) if gold.slices else ""
     log.add("missing-items", message + cause, line, len(missing))
     return False
 
 
-def _no_repeats(items: Ints, cells: Sequence[str], sheet: Sheet, log: Log) -> bool:
+def _no_repeats(items: Ints, cells: Sequence[str], table: Table, log: Log) -> bool:
     repeated = np.setdiff1d(np.flatnonzero(items >= 0), np.unique(items, return_index=True)[1])
     if len(repeated):
-        earlier = sheet.line(int(np.argmax(items == items[repeated[0]])))
+        earlier = table.line(int(np.argmax(items == items[repeated[0]])))
         where = f"on line {earlier:,}" if earlier else "there"
         at_end = repeated[0] == len(items) - len(repeated) and len(repeated) < _LARGEST_BATCH
         cause = ": predicting on several GPUs repeats rows to fill the last batch." if at_end else "."
         message = f"The id {quoted(cells[repeated[0]])} is {where} already. Keep one row for each id{cause}"
-        log.add("duplicate-id", message, sheet.line(repeated[0]), len(repeated))
+        log.add("duplicate-id", message, table.line(repeated[0]), len(repeated))
     return not len(repeated)
 
 

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from scorer.arrays import Array, Flags, Ints, starts_of
-from scorer.columns.cells import plain_id
-from scorer.columns.roles import loose
+from scorer.base.arrays import Array, Flags, Ints, starts_of
+from scorer.read.cells import plain_id
+from scorer.read.names import loose
 
 Entry = TypeVar("Entry")
 

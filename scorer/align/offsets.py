@@ -11,12 +11,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from scorer.arrays import Array, Ints, tuples
-from scorer.choosing import Question, setting
-from scorer.columns.layout import Layout
-from scorer.columns.roles import loose
+from scorer.base.arrays import Array, Ints, tuples
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, quoted
 from scorer.fields.spans import Span
-from scorer.problems import Log, quoted
+from scorer.read.layout import Layout
+from scorer.read.names import loose
 
 Ends = tuple[int, int]
 # The code points from which on a character takes one more unit.

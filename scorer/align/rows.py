@@ -6,9 +6,9 @@ import numpy as np
 
 from scorer.align import ids, texts
 from scorer.align.expected import Aligned, Expected
-from scorer.arrays import LABEL, ROW, SCORE, Values
-from scorer.columns.reader import Columns
-from scorer.problems import Log, counted
+from scorer.base.arrays import LABEL, ROW, SCORE, Values
+from scorer.base.problems import Log, counted
+from scorer.read.reader import Columns
 
 
 def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
@@ -17,10 +17,10 @@ def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
     surplus = np.flatnonzero(join.items < 0)
     if expected.surplus and not join.by_position and 0 < len(surplus) < len(columns):
         log.add("adapted", f"Passed over {counted(len(surplus), 'id')} that the test set lacks.")
-        columns = replace(columns, sheet=columns.sheet.without(surplus))
+        columns = replace(columns, table=columns.table.without(surplus))
         join = replace(join, items=np.delete(join.items, surplus))
     by_row = expected.read(columns, join.items, log)
-    ids.note(join, columns.sheet, gold, log)
+    ids.note(join, columns.table, gold, log)
     fillers = _fillers(list(by_row), expected)
     is_whole = ids.check(join, columns, expected, fillers is not None, log)
     if not is_whole or not texts.check(columns, join, expected, log):
@@ -31,10 +31,10 @@ def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
     for name, values in by_row.items():
         by_item[name][join.items] = values
     lines = np.zeros(len(gold), np.intp)
-    lines[join.items] = columns.sheet.lines
+    lines[join.items] = columns.table.lines
     filled = None if fillers is None else ~np.isin(np.arange(len(gold)), join.items)
     rows = np.argsort(join.items) if join.column is not None and len(join.items) == len(gold) else None
-    names = {name: list(map(columns.sheet.name, places)) for name, places in columns.fields.items()}
+    names = {name: list(map(columns.table.name, places)) for name, places in columns.fields.items()}
     return Aligned(by_item, lines, join.by_position, rows=rows, filled=filled, names=names)
 
 

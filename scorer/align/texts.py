@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from scorer.align.expected import Expected
 from scorer.align.ids import Join
 from scorer.align.items import Items
-from scorer.choosing import Question
-from scorer.columns.cells import NUMBER, is_prose, sample
-from scorer.columns.reader import Columns
-from scorer.columns.roles import loose, name_words
-from scorer.problems import Log, quoted
+from scorer.base.choosing import Question
+from scorer.base.problems import Log, quoted
+from scorer.read.cells import NUMBER, is_prose, sample
+from scorer.read.names import loose, name_words
+from scorer.read.reader import Columns
 
 _ANYWAY = "--set check_text=false scores it all the same."
 _SOME = 20  # letters, which a shortened or a joined text still shares with the whole one
@@ -42,7 +42,7 @@ def source_of(cells: Sequence[str], name: str, gold: Items) -> str | None:
 
 
 def check(columns: Columns, join: Join, expected: Expected, log: Log) -> bool:
-    sheet = columns.sheet
+    table = columns.table
     gold = expected.items
     items = join.items.tolist()
     others = columns.others
@@ -54,11 +54,11 @@ def check(columns: Columns, join: Join, expected: Expected, log: Log) -> bool:
     }
     shown = Items(keys=gold.keys, lines=gold.lines, texts=telling)
     for column in others if telling else ():
-        cells = sheet.texts(column)
-        name = sheet.name(column)
+        cells = table.texts(column)
+        name = table.name(column)
         title = source_of(cells, name, shown)
         said = column == columns.text
-        if title is None and not (said or (is_prose(cells) and _could_be_a_text(name, sheet.names is None))):
+        if title is None and not (said or (is_prose(cells) and _could_be_a_text(name, table.names is None))):
             continue
         if not said and not join.by_position and _could_be_answers(cells):
             continue
@@ -68,7 +68,7 @@ def check(columns: Columns, join: Join, expected: Expected, log: Log) -> bool:
             wanted = telling[title or next(iter(telling))][items[moved[0]]]
             message = f"Found the text {quoted(cells[moved[0]])}, expected {quoted(wanted)}. That is another "
             message += "item's text: keep the test set's order and ids."
-            log.add("token-mismatch", message, sheet.line(moved[0]), len(moved))
+            log.add("token-mismatch", message, table.line(moved[0]), len(moved))
             return False
         tried = range(0, len(cells), max(1, len(cells) // 200))
         strange = [
@@ -76,7 +76,7 @@ def check(columns: Columns, join: Join, expected: Expected, log: Log) -> bool:
         ]
         if len(strange) > len(tried) / 2:
             finding = f"Found the text {quoted(cells[strange[0]])}, which is no item's."
-            line = sheet.line(strange[0])
+            line = table.line(strange[0])
             if said or (join.by_position and not name):
                 log.add("token-mismatch", f"{finding} Check that this is the test set. {_ANYWAY}", line)
                 return False
@@ -94,7 +94,7 @@ def _could_be_answers(cells: Sequence[str]) -> bool:
 def _check_slices(columns: Columns, items: list[int], expected: Expected, log: Log) -> None:
     """Doubt a run whose column `slice` puts an item in another slice than the gold does."""
     gold = expected.items
-    said = columns.texts(columns.sheet.named("slice"))
+    said = columns.texts(columns.table.named("slice"))
     if said is None or not expected.shows_slices():
         return
     known = gold.part_of[0].slices if gold.part_of else gold.slices
@@ -102,7 +102,7 @@ def _check_slices(columns: Columns, items: list[int], expected: Expected, log: L
     for row, item in enumerate(items):
         if said[row] in known and said[row] != golds[item]:
             evidence = f"This row is in the slice {quoted(said[row])}, and its item in {quoted(golds[item])}."
-            question = Question("the rows", _ANYWAY, columns.sheet.line(row), evidence=evidence)
+            question = Question("the rows", _ANYWAY, columns.table.line(row), evidence=evidence)
             question.doubt("in the test set's order", "in another", log)
             return
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from scorer.align.expected import Aligned, Expected, in_order
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Ints, Values, starts_of
-from scorer.columns.cells import unquoted
-from scorer.columns.reader import Columns
-from scorer.columns.sheet import Sheet
-from scorer.problems import Log, counted, quoted
+from scorer.base.arrays import LABEL, Ints, Values, starts_of
+from scorer.base.problems import Log, counted, quoted
+from scorer.read.cells import unquoted
+from scorer.read.reader import Columns
+from scorer.read.table import Table
 
 # Tokens that pandas reads as missing, and writes back as nothing or as nan.
 _LOST = frozenset(["na", "n/a", "nan", "null", "none"])
@@ -31,7 +31,7 @@ def _same(given: str, expected: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class _File:
-    sheet: Sheet
+    table: Table
     tokens: Sequence[str] | None
     lengths: Ints | None  # of its sentences
 
@@ -44,20 +44,20 @@ class _File:
 
 
 def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
-    sheet = columns.sheet
+    table = columns.table
     gold = expected.items
-    if sheet.ranges_left_out:
+    if table.ranges_left_out:
         log.add("adapted", "Passed over multiword rows such as 7-8, which are not tokens of this task.")
-    file = _file(sheet, columns.texts(columns.text) if gold.has_keys and expected.check_text else None, gold)
-    values = expected.read(columns, places_of(sheet, gold), log)
-    if len(sheet) == len(gold) and (file.lengths is None or np.array_equal(file.lengths, gold.lengths)):
+    file = _file(table, columns.texts(columns.text) if gold.has_keys and expected.check_text else None, gold)
+    values = expected.read(columns, places_of(table, gold), log)
+    if len(table) == len(gold) and (file.lengths is None or np.array_equal(file.lengths, gold.lengths)):
         if file.lengths is None:
             log.add("adapted", "The file marks no sentences, so the test set's were used.")
-        return Aligned(values, sheet.lines, file.tokens is None) if _check_tokens(file, gold, log) else None
+        return Aligned(values, table.lines, file.tokens is None) if _check_tokens(file, gold, log) else None
     message, line, count = _first_difference(file, gold)
     places = _cut_off_places(file, gold)
     if places is None or expected.label.blank is None:
-        cause = _multiword_cause(file, gold) or expected.size_hint(len(sheet)) or _cause(file, gold, places)
+        cause = _multiword_cause(file, gold) or expected.size_hint(len(table)) or _cause(file, gold, places)
         log.add("token-count", message + cause, line, count)
         return None
     log.forgive("token-count", f"{message} The tags that are missing count as O.", line, count)
@@ -66,20 +66,20 @@ def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
     for name, by_row in values.items():
         filled[name][places] = by_row
     lines = np.zeros(len(gold), np.intp)
-    lines[places] = sheet.lines
+    lines[places] = table.lines
     return Aligned(filled, lines, file.tokens is None)
 
 
-def _file(sheet: Sheet, tokens: Sequence[str] | None, gold: Items) -> _File:
-    if sheet.starts is None or (len(sheet.starts) == 1 and gold.units > 1):  # it marks no sentences
-        return _File(sheet, tokens, None)
-    return _File(sheet, tokens, np.diff(sheet.starts, append=len(sheet)))
+def _file(table: Table, tokens: Sequence[str] | None, gold: Items) -> _File:
+    if table.starts is None or (len(table.starts) == 1 and gold.units > 1):  # it marks no sentences
+        return _File(table, tokens, None)
+    return _File(table, tokens, np.diff(table.starts, append=len(table)))
 
 
-def places_of(sheet: Sheet, gold: Items) -> Ints:
+def places_of(table: Table, gold: Items) -> Ints:
     """Return each row's token, as far as lengths tell: sentences may stop early."""
-    places = None if len(sheet) == len(gold) else _cut_off_places(_file(sheet, None, gold), gold)
-    return in_order(len(sheet), gold) if places is None else places
+    places = None if len(table) == len(gold) else _cut_off_places(_file(table, None, gold), gold)
+    return in_order(len(table), gold) if places is None else places
 
 
 def _check_tokens(file: _File, gold: Items, log: Log) -> bool:
@@ -95,20 +95,20 @@ def _check_tokens(file: _File, gold: Items, log: Log) -> bool:
     if given.encode("cp1252", "ignore") == expected.encode():
         cause = "The test file was read in another encoding: open it with encoding='utf-8'."
     message = f"Found the token {quoted(given)}, expected {quoted(expected)}. {cause}"
-    log.add("token-mismatch", message, file.sheet.line(rows[0]), len(rows))
+    log.add("token-mismatch", message, file.table.line(rows[0]), len(rows))
     return False
 
 
 def _first_difference(file: _File, gold: Items) -> tuple[str, int, int]:
     """Return where the file leaves the gold: a message, its line, and how many sentences it concerns."""
-    sheet = file.sheet
+    table = file.table
     lengths = file.lengths
     noun = "tag" if file.tokens is None else "token"
     row = next(iter(file.differences(gold.keys)), None)
-    message = f"Found {counted(len(sheet), noun)}, expected {len(gold):,}."
+    message = f"Found {counted(len(table), noun)}, expected {len(gold):,}."
     start = len(gold)
     count = 1
-    if lengths is not None and sheet.starts is not None:
+    if lengths is not None and table.starts is not None:
         shared = min(len(lengths), gold.units)
         wrong = np.flatnonzero(lengths[:shared] != gold.lengths[:shared])
         message = ""
@@ -116,7 +116,7 @@ def _first_difference(file: _File, gold: Items) -> tuple[str, int, int]:
             message = f"Found {counted(len(lengths), 'sentence')}, expected {gold.units:,}. "
         if len(wrong):
             at = int(wrong[0])
-            start = int(sheet.starts[at])
+            start = int(table.starts[at])
             count = len(wrong) if len(lengths) == gold.units else 1
             opening = " ".join(gold.keys[start : start + min(gold.lengths[at], 8)])
             opening = f" ({quoted(opening, 30)})" if gold.has_keys else ""
@@ -127,16 +127,16 @@ def _first_difference(file: _File, gold: Items) -> tuple[str, int, int]:
             if row is not None and not start <= row < start + min(lengths[at], gold.lengths[at]):
                 row = None  # it is in another sentence than the one that the message names
     if row is None or file.tokens is None:
-        return message.strip(), sheet.line(start), count
+        return message.strip(), table.line(start), count
     message = (
         f"{message.strip()} This line has {quoted(file.tokens[row])} where {quoted(gold.keys[row])} belongs."
     )
-    return message, sheet.line(row), count
+    return message, table.line(row), count
 
 
 def _multiword_cause(file: _File, gold: Items) -> str:
     ranges = gold.multiword
-    size = len(file.sheet)
+    size = len(file.table)
     if ranges and size == len(gold) - len(ranges):
         words = np.delete(np.array(gold.keys, dtype=object), np.array(ranges) - 1).tolist()
         if not file.differences(words):
@@ -157,7 +157,7 @@ def _cause(file: _File, gold: Items, cut_off: Ints | None) -> str:
     same_sentences = file.lengths is not None and len(file.lengths) == gold.units
     if _is_reordered(file, gold):
         return " The sentences seem to be in another order: keep the test set's."
-    if len(file.sheet) == len(gold):
+    if len(file.table) == len(gold):
         return " The total is right: keep the test set's own sentence breaks."
     if _has_subwords(file, gold):
         return " It seems to have a tag for each subword: keep the first of each word."
@@ -176,14 +176,14 @@ def _is_reordered(file: _File, gold: Items) -> bool:
 
 
 def _has_subwords(file: _File, gold: Items) -> bool:
-    if len(file.sheet) < len(gold):
+    if len(file.table) < len(gold):
         return False
     if file.tokens is not None:
         return sum(token.startswith(_SUBWORD) for token in file.tokens) > sum(
             k.startswith(_SUBWORD) for k in gold.keys
         )
     if file.lengths is None or len(file.lengths) != gold.units:
-        return len(file.sheet) > 1.1 * len(gold)
+        return len(file.table) > 1.1 * len(gold)
     return bool((file.lengths >= gold.lengths).all() and (file.lengths > gold.lengths).mean() > 0.3)
 
 
@@ -197,7 +197,7 @@ def _stops_at_a_limit(lengths: Ints, expected: Ints) -> bool:
 def _cut_off_places(file: _File, gold: Items) -> Ints | None:
     """Return each row's gold token, if all that is wrong is that sentences, or the file, stop early."""
     if file.lengths is None:
-        places = np.arange(len(file.sheet))
+        places = np.arange(len(file.table))
         possible = file.tokens is not None and len(places) < len(gold)
     else:
         sentences = len(file.lengths)
@@ -205,7 +205,7 @@ def _cut_off_places(file: _File, gold: Items) -> Ints | None:
         if not possible or (file.lengths > gold.lengths[:sentences]).any():
             return None
         gaps = starts_of(gold.lengths)[:sentences] - starts_of(file.lengths)
-        places = np.arange(len(file.sheet)) + np.repeat(gaps, file.lengths)
+        places = np.arange(len(file.table)) + np.repeat(gaps, file.lengths)
     if not possible or _multiword_cause(file, gold):
         return None
     return None if file.differences([gold.keys[place] for place in places.tolist()]) else places

@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
+from scorer.base.problems import ScorerError, printable, suggestion
 from scorer.cli import hosting, organizing, research, scoring
 from scorer.cli.shell import quoted_for
-from scorer.problems import ScorerError, printable, suggestion
 from scorer.version import VERSION
 
 

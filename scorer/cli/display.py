@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from scorer.base.output import new_file, write_text
+from scorer.base.problems import Problem, ScorerError, printable
 from scorer.cli.shell import quoted_for
-from scorer.output import new_file, write_text
-from scorer.problems import Problem, ScorerError, printable
 
 if TYPE_CHECKING:
     from scorer.report.blocks import Block
-    from scorer.scoring.results.base import Table
+    from scorer.scoring.results.base import Tabular
 
 _WIDTH = 80
 
@@ -72,7 +72,7 @@ def aside(blocks: list[Block]) -> None:
     _for_people(terminal.tables(blocks, "", *_look(sys.stderr)), sys.stderr)
 
 
-def result(table: Table, blocks: list[Block], form: str) -> None:
+def result(table: Tabular, blocks: list[Block], form: str) -> None:
     """Print the errors, then the result, and then the warnings and notes."""
     from scorer.report import markup
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from scorer.options import RESAMPLES
+from scorer.base.options import RESAMPLES
 
 if TYPE_CHECKING:
     from scorer.suites.source import GoldSource

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from scorer.organizer.codabench import hosted
+from scorer.organize.codabench import hosted
 
 
 def main() -> None:

@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
+from scorer.base.problems import Log
 from scorer.cli import display, flags
 from scorer.cli.flags import PATH, source_of
 from scorer.cli.organizing import allow_leaks
-from scorer.organizer.codabench.competition import RULES, Competition, moment
-from scorer.problems import Log
+from scorer.organize.codabench.competition import RULES, Competition, moment
 
 
 def _moment(
@@ -76,7 +76,7 @@ def bundle(out: Path, **given: Any) -> None:
     Example:
       score-submission bundle --gold my-task/ --out competition.zip
     """
-    from scorer.organizer.codabench import bundle as codabench
+    from scorer.organize.codabench import bundle as codabench
 
     competition = Competition(**{field.name: given[field.name] for field in fields(Competition)})
     codabench.bundle(source_of(given).one(), competition, out, given["allow_leaks"], log := Log())

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scorer.base.problems import Log, counted
 from scorer.cli import display, flags
 from scorer.cli.flags import PATH, source_of
-from scorer.problems import Log, counted
 
 if TYPE_CHECKING:
     from scorer.suites.folder import Suite
@@ -25,7 +25,7 @@ def _list(suite: Suite, remarks: list[str], form: str) -> None:
     """The tasks of a new suite. What is wrong with them is for `gold check` to say."""
     from dataclasses import replace
 
-    from scorer.organizer import check
+    from scorer.organize import check
     from scorer.report.inventory_blocks import of_inventory
 
     inventory = replace(check.inventory([suite], Log()), problems=())
@@ -104,7 +104,7 @@ def init(folder: Path, form: str, **given: Any) -> None:
     Example:
       score-submission gold init my-task/
     """
-    from scorer.organizer import init as drafting
+    from scorer.organize import init as drafting
 
     suite, remarks = drafting.init(folder, source_of(given).keys)
     check = f"score-submission gold check --gold {shlex.quote(str(folder))}"
@@ -125,7 +125,7 @@ def check(**given: Any) -> None:
     Example:
       score-submission gold check --gold my-task/
     """
-    from scorer.organizer import check as checking
+    from scorer.organize import check as checking
     from scorer.report.inventory_blocks import of_inventory
 
     inventory = checking.check(source_of(given))
@@ -154,7 +154,7 @@ def export(out: Path, task: str | None, splits: tuple[str, ...], form: str, **gi
     Example:
       score-submission gold export --task setimes-sr --out data/
     """
-    from scorer.organizer import export as exporting
+    from scorer.organize import export as exporting
 
     source = source_of(given)
     log = Log()
@@ -179,7 +179,7 @@ def blind(out: Path, **given: Any) -> None:
     Example:
       score-submission gold blind --gold my-task/ --out pack/
     """
-    from scorer.organizer import guard, packs
+    from scorer.organize import guard, packs
 
     suite = source_of(given).one().ready(log := Log())
     guard.check(suite, given["allow_leaks"], log)
@@ -199,8 +199,8 @@ def renumber(out: Path, **given: Any) -> None:
     Example:
       score-submission gold renumber --gold my-task/ --out my-task-2/
     """
-    from scorer.organizer import packs
-    from scorer.organizer import renumber as renumbering
+    from scorer.organize import packs
+    from scorer.organize import renumber as renumbering
 
     suite = source_of(given).one().ready(log := Log())
     packs.write(renumbering.renumbered(suite, log), out)
@@ -221,7 +221,7 @@ def template(out: Path, **given: Any) -> None:
     Example:
       score-submission template --gold pack/ --out preds/
     """
-    from scorer.organizer import packs
+    from scorer.organize import packs
 
     files = packs.template(source_of(given).one().ready(log := Log()))
     packs.write(files, out)

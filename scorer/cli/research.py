@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scorer.base.options import Options
+from scorer.base.problems import ScorerError
 from scorer.cli import display, flags
 from scorer.cli.flags import PATH, source_of
-from scorer.options import Options
-from scorer.problems import ScorerError
 
 if TYPE_CHECKING:
     from scorer.scoring.results.standings import ResultsTable
@@ -57,7 +57,7 @@ def table(systems: Path, metrics: tuple[str, ...], roster: Path | None, **given:
       score-submission table runs/ --html curves.html \\
         --pattern '{system}/{task}/seed{run}/checkpoint-{step}/predictions.txt'
     """
-    from scorer import operations
+    from scorer.api import operations
     from scorer.report import paper_blocks
     from scorer.scoring.results.standings import Look
 
@@ -89,7 +89,7 @@ def errors(preds: tuple[Path, ...], label: str | None, **given: Any) -> None:
       score-submission errors large/ base/
       score-submission errors teams/* --format csv
     """
-    from scorer import operations
+    from scorer.api import operations
     from scorer.report import error_blocks
 
     result = operations.errors(list(preds), source_of(given), Options.of(given), label)

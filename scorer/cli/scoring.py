@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+from scorer.base.options import Options
+from scorer.base.problems import counted, has_errors
 from scorer.cli import display, flags
 from scorer.cli.flags import PATH, source_of
-from scorer.options import Options
-from scorer.problems import counted, has_errors
 
 if TYPE_CHECKING:
     from scorer.report.blocks import Block
-    from scorer.scoring.results.base import Table
+    from scorer.scoring.results.base import Tabular
 
 _LEADERS_SHOWN = 10
 
 
-def _finish(result: Table, blocks: list[Block], given: dict[str, Any]) -> NoReturn:
+def _finish(result: Tabular, blocks: list[Block], given: dict[str, Any]) -> NoReturn:
     display.result(result, blocks, given["form"])
     if not result.ok and not has_errors(result.problems) and given["form"] != "json":
         display.say("error: --strict does not accept a provisional score.", sys.stderr)
@@ -28,7 +28,7 @@ def _finish(result: Table, blocks: list[Block], given: dict[str, Any]) -> NoRetu
 
 
 def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
-    from scorer import operations
+    from scorer.api import operations
     from scorer.report import score_blocks
 
     result = operations.score(preds, source_of(given), Options.of(given))
@@ -70,7 +70,7 @@ def validate(preds: Path, **given: Any) -> None:
     Example:
       score-submission validate preds/ --gold pack/
     """
-    from scorer import operations
+    from scorer.api import operations
     from scorer.report import score_blocks
 
     result = operations.validate(preds, source_of(given), Options.of(given))
@@ -96,7 +96,7 @@ def compare(a: Path, b: Path, metrics: tuple[str, ...], margin: float | None, **
       score-submission compare large/ base/ --details
       score-submission compare large/ base/ --margin 0.01 --slice-by length
     """
-    from scorer import operations
+    from scorer.api import operations
     from scorer.report import comparison_blocks
 
     result = operations.compare(a, b, source_of(given).scoring_by(metrics), Options.of(given), margin)
@@ -141,7 +141,7 @@ def leaderboard(
     Example:
       score-submission leaderboard teams/ --out site/ --strict
     """
-    from scorer import operations
+    from scorer.api import operations
     from scorer.report import board_blocks, move_blocks, paper_blocks
 
     with display.progress() as update:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from scorer.arrays import Array, Floats, Ints
-from scorer.columns.cells import Cell, Cells, rows_to_try, sample, text_of
-from scorer.problems import Log, quoted
+from scorer.base.arrays import Array, Floats, Ints
+from scorer.base.problems import Log, quoted
+from scorer.read.cells import Cell, Cells, rows_to_try, sample, text_of
 
 LABEL_LIST, MODEL_CONFIG, TOLD_CLASSES = "labels.txt", "config.json", "`classes`"
 

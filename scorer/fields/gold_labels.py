@@ -9,12 +9,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from scorer.arrays import Ints
-from scorer.choosing import Question, setting
-from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, is_mark, is_number, number_of, text_of, whole_number
+from scorer.base.arrays import Ints
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, listed, quoted, suggestion
 from scorer.fields.labels import SPECIAL, LabelField, caseless, with_named_truth_values
-from scorer.problems import Log, listed, quoted, suggestion
+from scorer.read import lists
+from scorer.read.cells import Cell, Cells, is_mark, is_number, number_of, text_of, whole_number
 
 _NO_LABEL = setting("""'unlabelled=["%s"]'""", "'labels=[…]'")
 _REPORTED = 20

@@ -9,12 +9,12 @@ from functools import cache
 
 import numpy as np
 
-from scorer.arrays import Array, Floats, Ints, tuples
-from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, Record, flag_of, is_blank, text_of, unquoted
+from scorer.base.arrays import Array, Floats, Ints, tuples
+from scorer.base.problems import Log, Refusal, quoted
 from scorer.fields.base import Field, Spelling
 from scorer.fields.labels import LabelField
-from scorer.problems import Log, Refusal, quoted
+from scorer.read import lists
+from scorer.read.cells import Cell, Cells, Record, flag_of, is_blank, text_of, unquoted
 
 _JOINTS = ",;|"
 _BETWEEN_TAGS = re.compile(r"(?<=>)(?=<)")  # as in <css><sql>

@@ -11,12 +11,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from scorer.arrays import Array, Floats, Ints
-from scorer.choosing import Question, setting
-from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, Record, is_number, number_of, text_of, unquoted, whole_number
+from scorer.base.arrays import Array, Floats, Ints
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, listed, quoted, suggestion
 from scorer.fields.base import LABEL_LIST, MODEL_CONFIG, TOLD_CLASSES, Field, Spelling, found_at
-from scorer.problems import Log, listed, quoted, suggestion
+from scorer.read import lists
+from scorer.read.cells import Cell, Cells, Record, is_number, number_of, text_of, unquoted, whole_number
 
 NO_ANSWER = "(no answer)"  # the class after the last label, which is never gold
 _UNKNOWN, _MISSING = -1, -2

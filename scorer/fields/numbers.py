@@ -7,12 +7,12 @@ from math import nan
 
 import numpy as np
 
-from scorer import limits
-from scorer.arrays import Array, Floats, Ints
-from scorer.choosing import Question
-from scorer.columns.cells import NUMBER, Cell, Cells, bare_number, is_number, number_of, text_of
+from scorer.base import limits
+from scorer.base.arrays import Array, Floats, Ints
+from scorer.base.choosing import Question
+from scorer.base.problems import Log, quoted
 from scorer.fields.base import Field, found_at
-from scorer.problems import Log, quoted
+from scorer.read.cells import NUMBER, Cell, Cells, bare_number, is_number, number_of, text_of
 
 _IN_THOUSANDS = re.compile(r"[+-]?(0|[1-9]\d{0,2}(,\d{3})?)")
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from scorer.arrays import Array, Floats, Ints
-from scorer.columns.cells import Cell, Cells, Record
+from scorer.base.arrays import Array, Floats, Ints
+from scorer.base.problems import Log
 from scorer.fields.base import Field
-from scorer.problems import Log
+from scorer.read.cells import Cell, Cells, Record
 
 
 class RowField(Field):

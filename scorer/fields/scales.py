@@ -11,8 +11,8 @@ from math import inf
 
 import numpy as np
 
-from scorer.arrays import Flags, Floats
-from scorer.columns.layout import SCALES
+from scorer.base.arrays import Flags, Floats
+from scorer.read.layout import SCALES
 
 PROBABILITY, PERCENT, LOG_PROBABILITY, LOGIT = SCALES
 _RANGES = {PROBABILITY: (0, 1), PERCENT: (0, 100), LOG_PROBABILITY: (-inf, 0), LOGIT: (-inf, inf)}

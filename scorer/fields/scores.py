@@ -9,17 +9,17 @@ from math import nan
 
 import numpy as np
 
-from scorer import limits
-from scorer.arrays import Array, Floats, Ints
-from scorer.choosing import Question
-from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, Record, is_blank, is_number, number_of, text_of
-from scorer.columns.roles import name_words, role
+from scorer.base import limits
+from scorer.base.arrays import Array, Floats, Ints
+from scorer.base.choosing import Question
+from scorer.base.problems import Log, Refusal, has_errors, listed
 from scorer.fields import scales
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.labels import LabelField, titled_for
 from scorer.fields.numbers import plain_numbers
-from scorer.problems import Log, Refusal, has_errors, listed
+from scorer.read import lists
+from scorer.read.cells import Cell, Cells, Record, is_blank, is_number, number_of, text_of
+from scorer.read.names import name_words, role
 
 # What follows from a run's scores: each class's probability, and a number that orders the items as the
 # probabilities would, but without their ties near 0 and 1.

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorer import limits
-from scorer.arrays import Array, Floats, Ints, tuples
-from scorer.choosing import Question
-from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, Record, is_blank, is_number, unquoted, whole_number
-from scorer.columns.roles import name_words
+from scorer.base import limits
+from scorer.base.arrays import Array, Floats, Ints, tuples
+from scorer.base.choosing import Question
+from scorer.base.problems import Log, quoted
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.labels import LabelField
-from scorer.problems import Log, quoted
+from scorer.read import lists
+from scorer.read.cells import Cell, Cells, Record, is_blank, is_number, unquoted, whole_number
+from scorer.read.names import name_words
 
 OFFSETS = "Offsets count code points from 0, and an end is exclusive."
 _STARTS = ("start_char", "start", "start_offset", "begin")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from scorer.arrays import Array, Floats, Ints
-from scorer.columns.cells import Cell, Cells, is_number, text_of
+from scorer.base.arrays import Array, Floats, Ints
+from scorer.base.problems import Log
 from scorer.fields.base import Field, Spelling, found_at
-from scorer.problems import Log
+from scorer.read.cells import Cell, Cells, is_number, text_of
 
 NO_TEXT = "\ufffd"  # stands for an answer that is missing or unreadable, and so is wrong
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.records import Tree
+from scorer.base.problems import Log, Refusal
 from scorer.formats import (
     doccano,
     fasttext,
@@ -21,7 +19,9 @@ from scorer.formats import (
     zero_shot,
 )
 from scorer.formats.base import Recognised, Wanted
-from scorer.problems import Log, Refusal
+from scorer.read.document import Document
+from scorer.read.layout import Layout
+from scorer.read.records import Tree
 
 # The formats that are the most particular about their files come first.
 READERS: dict[str, Callable[[Document, Wanted], Recognised | None]] = {

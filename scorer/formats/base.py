@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scorer.arrays import LABEL, SCORE, Ints
-from scorer.columns.document import Document
-from scorer.problems import Refusal
+from scorer.base.arrays import LABEL, SCORE, Ints
+from scorer.base.problems import Refusal
+from scorer.read.document import Document
 
 
 @dataclass(frozen=True)

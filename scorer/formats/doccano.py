@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from scorer.columns.document import Document
 from scorer.formats.base import Recognised, Wanted, carried, lines_of, of_choices, records_of
+from scorer.read.document import Document
 
 
 def read(document: Document, wanted: Wanted) -> Recognised | None:

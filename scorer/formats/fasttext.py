@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from scorer.columns.cells import is_number, number_of
-from scorer.columns.document import Document
 from scorer.formats.base import Recognised, Wanted, of_best_labels, of_choices
+from scorer.read.cells import is_number, number_of
+from scorer.read.document import Document
 
 PREFIX = "__label__"
 

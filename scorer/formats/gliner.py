@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import accumulate
 from typing import Any
 
-from scorer.columns.document import Document
+from scorer.base.problems import Refusal, quoted
 from scorer.formats.base import Recognised, Wanted, carried, lines_of, records_of
-from scorer.problems import Refusal, quoted
+from scorer.read.document import Document
 
 
 def read(document: Document, wanted: Wanted) -> Recognised | None:

@@ -1,8 +1,8 @@
 """The logs of lm-evaluation-harness, which hold the gold and free replies, but no predicted label."""
 
-from scorer.columns.document import Document
+from scorer.base.problems import Refusal
 from scorer.formats.base import records_of
-from scorer.problems import Refusal
+from scorer.read.document import Document
 
 
 def refuse(document: Document) -> None:

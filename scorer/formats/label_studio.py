@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from scorer.columns.document import Document
+from scorer.base.problems import Refusal, listed, quoted
 from scorer.formats.base import Recognised, Wanted, lines_of, of_choices, records_of
-from scorer.problems import Refusal, listed, quoted
+from scorer.read.document import Document
 
 _LAYERS = ("annotations", "completions", "predictions")
 _TYPES = ("labels", "choices", "rating", "number")

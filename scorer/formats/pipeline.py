@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from scorer.columns.document import Document
 from scorer.formats.base import Recognised, Wanted, lines_of, of_best_labels
+from scorer.read.document import Document
 
 
 def read(document: Document, wanted: Wanted) -> Recognised | None:

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from scorer.columns.document import Document
+from scorer.base.problems import Refusal
 from scorer.formats.base import Recognised, Wanted, carried, lines_of, of_choices, records_of
-from scorer.problems import Refusal
+from scorer.read.document import Document
 
 _ANSWERS = ("accept", "reject", "ignore")
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from scorer.columns.document import Document
-from scorer.columns.roles import role
+from scorer.base.problems import Refusal, listed
 from scorer.formats.base import Recognised, Wanted, carried, lines_of, records_of
-from scorer.problems import Refusal, listed
+from scorer.read.document import Document
+from scorer.read.names import role
 
 _OWN_KEYS = frozenset(["ents", "entities", "cats", "spans"])
 

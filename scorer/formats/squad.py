@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from scorer.columns import lists
-from scorer.columns.document import Document
+from scorer.base.problems import Refusal
 from scorer.formats.base import Recognised, Wanted, lines_of, records_of
-from scorer.problems import Refusal
+from scorer.read import lists
+from scorer.read.document import Document
 
 _STARTS = "answer_start"
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from scorer.arrays import LABEL, Ints, starts_of
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.reader import Columns
-from scorer.columns.sheet import Sheet
+from scorer.base.arrays import LABEL, Ints, starts_of
+from scorer.read.document import Document
+from scorer.read.layout import Layout
+from scorer.read.reader import Columns
+from scorer.read.table import Table
 
 _ROWS = Layout(separator="\t", header=True, id="id", label="prediction")
 _TOKENS = Layout(separator="\t", header=False, text=1, label=2)
@@ -30,5 +30,5 @@ def of_tokens(document: Document, tokens: list[str], lengths: Ints) -> Columns |
     if len(cells) != 2 * len(tokens) or cells[::2] != tokens:
         return None
     lines = np.arange(1, len(tokens) + 1) + np.repeat(np.arange(len(lengths)), lengths)
-    sheet = Sheet([tokens, cells[1::2]], lines, starts=starts_of(lengths), is_text=True)
-    return Columns(sheet, _TOKENS, id=None, text=0, fields={LABEL: (1,)})
+    table = Table([tokens, cells[1::2]], lines, starts=starts_of(lengths), is_text=True)
+    return Columns(table, _TOKENS, id=None, text=0, fields={LABEL: (1,)})

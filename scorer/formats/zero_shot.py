@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from scorer.columns.document import Document
 from scorer.formats.base import Recognised, Wanted, carried, lines_of, records_of
+from scorer.read.document import Document
 
 
 def read(document: Document, wanted: Wanted) -> Recognised | None:

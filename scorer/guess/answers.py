@@ -14,17 +14,17 @@ import numpy as np
 
 from scorer.align import texts
 from scorer.align.expected import Expected
-from scorer.arrays import LABEL, SCORE, Ints
-from scorer.choosing import Objection, Question, Reading
-from scorer.columns import reader
-from scorer.columns.cells import Cells, flag_of, is_blank, is_number, number_of, sample, text_of, whole_number
-from scorer.columns.layout import Column, Layout
-from scorer.columns.roles import name_words, role
-from scorer.columns.sheet import Sheet
+from scorer.base.arrays import LABEL, SCORE, Ints
+from scorer.base.choosing import Objection, Question, Reading
+from scorer.base.problems import Log, Refusal, listed, quoted
 from scorer.fields.labels import caseless, titled_for
 from scorer.guess import names
 from scorer.guess.names import Rank
-from scorer.problems import Log, Refusal, listed, quoted
+from scorer.read import reader
+from scorer.read.cells import Cells, flag_of, is_blank, is_number, number_of, sample, text_of, whole_number
+from scorer.read.layout import Column, Layout
+from scorer.read.names import name_words, role
+from scorer.read.table import Table
 
 REMEDY = "Name the column 'prediction', or say which it is with --column."
 _SCORES_REMEDY = "Say which with --set run_layout.score=COLUMN, or in suite.toml."
@@ -35,7 +35,7 @@ _SOME, _NEARLY_ALL = 0.2, 0.9  # of a column's cells
 class Run:
     """A run's columns, and what they are held against."""
 
-    sheet: Sheet
+    table: Table
     items: Ints  # that its rows are about
     expected: Expected
 
@@ -53,28 +53,28 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        return self.run.sheet.name(self.places[0])
+        return self.run.table.name(self.places[0])
 
     @property
     def words(self) -> str:
-        return f"column{'s' * (len(self.places) > 1)} {self.run.sheet.titles(self.places)}"
+        return f"column{'s' * (len(self.places) > 1)} {self.run.table.titles(self.places)}"
 
     @property
     def columns(self) -> Column | tuple[Column, ...] | None:
         """Its columns as a layout has them."""
         if self.places[1:]:
             return tuple(place + 1 for place in self.places)
-        return reader.name_of(self.places[0], self.run.sheet)
+        return reader.name_of(self.places[0], self.run.table)
 
     @cached_property
     def cells(self) -> Cells:
-        sheet = self.run.sheet
-        return sheet.gathered(self.places) if self.places[1:] else sheet.columns[self.places[0]]
+        table = self.run.table
+        return table.gathered(self.places) if self.places[1:] else table.columns[self.places[0]]
 
     @cached_property
     def share(self) -> float:
         """The share of its cells that could be predictions."""
-        return self.run.expected.fields[self.field].share(self.cells, self.run.sheet.width)
+        return self.run.expected.fields[self.field].share(self.cells, self.run.table.width)
 
     @property
     def fits(self) -> bool:
@@ -98,7 +98,7 @@ class Candidate:
     def outcome(self) -> Hashable:
         field = self.run.expected.fields[self.field]
         try:
-            return repr(field.read(self.cells, self.run.sheet.lines, Log()).tolist())
+            return repr(field.read(self.cells, self.run.table.lines, Log()).tolist())
         except Refusal:
             return self.places
 
@@ -123,41 +123,41 @@ def _holds_fractions(cells: Cells) -> bool:
 
 def _holds_scores(place: int, run: Run) -> bool:
     """Return whether a column is better read as scores. Whole numbers alone are labels or class numbers."""
-    cells = run.sheet.columns[place]
+    cells = run.table.columns[place]
     fields = run.expected.fields
-    if SCORE in fields and run.expected.needs_scores and run.sheet.role(place) in ("score", "confidence"):
-        return fields[SCORE].share(cells, run.sheet.width) > 0.5
+    if SCORE in fields and run.expected.needs_scores and run.table.role(place) in ("score", "confidence"):
+        return fields[SCORE].share(cells, run.table.width) > 0.5
     if SCORE not in fields or (is_number(cells[0]) and not _holds_fractions(cells)):
         return False
-    return fields[SCORE].share(cells, run.sheet.width) > max(fields[LABEL].share(cells, run.sheet.width), 0.5)
+    return fields[SCORE].share(cells, run.table.width) > max(fields[LABEL].share(cells, run.table.width), 0.5)
 
 
 def _column(place: int, run: Run) -> Candidate:
     field = SCORE if _holds_scores(place, run) else LABEL
     is_numeric = run.expected.fields[field].numeric
-    rank = names.rank(run.sheet.name(place), run.expected, is_numeric) if run.sheet.names else Rank.UNKNOWN
-    if field == SCORE and rank == Rank.NEVER and role(run.sheet.name(place)) == "confidence":
+    rank = names.rank(run.table.name(place), run.expected, is_numeric) if run.table.names else Rank.UNKNOWN
+    if field == SCORE and rank == Rank.NEVER and role(run.table.name(place)) == "confidence":
         rank = Rank.NAMED
     return Candidate(run, (place,), field, rank)
 
 
 def _groups(free: list[int], run: Run) -> list[Candidate]:
     """Return the groups of columns that are titled for the classes, or else that are as many as those."""
-    sheet = run.sheet
+    table = run.table
     expected = run.expected
     if SCORE not in expected.fields or len(expected.label.labels) < 2:
         return []
     groups = []
-    for at_free in titled_for([sheet.name(place) for place in free], expected.label.labels):
+    for at_free in titled_for([table.name(place) for place in free], expected.label.labels):
         places = tuple(sorted(free[at] for at in at_free))
-        first_title = caseless(sheet.name(free[at_free[0]]))
+        first_title = caseless(table.name(free[at_free[0]]))
         around = first_title.replace(caseless(expected.label.labels[0]), " ", 1)
         rank = {"gold": Rank.NEVER, "prediction": Rank.QUALIFIED}.get(role(around), Rank.NAMED)
-        has_fractions = any(_holds_fractions(sheet.columns[place]) for place in places)
+        has_fractions = any(_holds_fractions(table.columns[place]) for place in places)
         is_a_set = expected.label.holds_several and not has_fractions
         groups.append(Candidate(run, places, LABEL if is_a_set else SCORE, rank))
-    unnamed = [place for place in free if sheet.role(place) not in ("gold", "id", "index")]
-    fractions = tuple(place for place in unnamed if _holds_fractions(sheet.columns[place]))
+    unnamed = [place for place in free if table.role(place) not in ("gold", "id", "index")]
+    fractions = tuple(place for place in unnamed if _holds_fractions(table.columns[place]))
     if not groups and len(fractions) > 1:
         groups.append(Candidate(run, fractions, SCORE, Rank.UNKNOWN))
     return [group for group in groups if group.field == LABEL or group.share > _SOME]
@@ -175,7 +175,7 @@ def candidates(free: list[int], run: Run) -> list[Candidate]:
 def _has_another_job(one: Candidate, _: Sequence[Candidate]) -> bool:
     """Its name says that it is the gold, an id, a confidence, an input or another task's."""
     is_an_input = name_words(one.name) in map(name_words, one.run.expected.items.texts)
-    is_of_conllu = one.run.sheet.named("misc") is not None and one.rank == Rank.UNKNOWN and not one.fits
+    is_of_conllu = one.run.table.named("misc") is not None and one.rank == Rank.UNKNOWN and not one.fits
     return one.rank == Rank.NEVER or (is_an_input and one.rank < Rank.OWN) or is_of_conllu
 
 
@@ -254,13 +254,13 @@ def _reading(one: Candidate, everything: list[Candidate]) -> Reading[Candidate]:
     """Rank by name. Of unnamed tags the later are likelier, as conlleval has them, and a copy is last."""
     if one.rank < Rank.QUALIFIED and everything[1:] and one.is_gold:
         return Reading(one, f"{one.words}, which equals the gold", one.rank, is_suspect=True)
-    by_place = one.run.has_tokens and not one.run.sheet.names
-    return Reading(one, one.words, one.rank + by_place * one.places[0] / one.run.sheet.width)
+    by_place = one.run.has_tokens and not one.run.table.names
+    return Reading(one, one.words, one.rank + by_place * one.places[0] / one.run.table.width)
 
 
 def propose(layout: Layout, free: list[int], run: Run, log: Log) -> Layout:
     """Return the layout with the free columns that hold the labels, the scores or both."""
-    told = reader.told_place(layout.label, run.sheet)
+    told = reader.told_place(layout.label, run.table)
     if told is not None and layout.score is None and _holds_scores(told, run):
         return replace(layout, label=None, score=layout.label)
     if layout.label is None and layout.score is None and _is_of_one_output(run):
@@ -277,7 +277,7 @@ def propose(layout: Layout, free: list[int], run: Run, log: Log) -> Layout:
     if layout.score is None and run.expected.needs_scores:
         scores = [one for one in candidates(free, run) if one.field == SCORE and one.rank > Rank.NEVER]
         if scores:
-            question = Question("the scores", _SCORES_REMEDY, run.sheet.line(0))
+            question = Question("the scores", _SCORES_REMEDY, run.table.line(0))
             readings = [Reading(one, one.words, one.rank) for one in scores]
             chosen = question.settle(readings, log, [_has_another_job], Candidate.outcome)
             layout = replace(layout, score=chosen.columns)
@@ -288,14 +288,14 @@ def propose(layout: Layout, free: list[int], run: Run, log: Log) -> Layout:
 
 def _is_of_one_output(run: Run) -> bool:
     """Return whether a pipeline wrote its only label. The better of two labels never scores below 0.5."""
-    label, score = run.sheet.named("label"), run.sheet.named("score")
-    if label is None or score is None or set(run.sheet.texts(label)) != {"LABEL_0"}:
+    label, score = run.table.named("label"), run.table.named("score")
+    if label is None or score is None or set(run.table.texts(label)) != {"LABEL_0"}:
         return False
-    return _holds_scores(score, run) and min(map(number_of, run.sheet.columns[score])) < 0.5
+    return _holds_scores(score, run) and min(map(number_of, run.table.columns[score])) < 0.5
 
 
 def _predictions(free: list[int], run: Run, log: Log) -> Candidate:
-    question = Question("the predictions", REMEDY, run.sheet.line(0))
+    question = Question("the predictions", REMEDY, run.table.line(0))
     everything = candidates(free, run)
     named = question.standing([Reading(one, one.words, one.rank) for one in everything], _BY_NAME)
     possible = [reading.value for reading in named if not _is_ruled_out_alone(reading.value)]
@@ -308,14 +308,14 @@ def _predictions(free: list[int], run: Run, log: Log) -> Candidate:
     _check_class_numbers(chosen, question)
     _doubt_other_numbering(chosen, everything, question, log)
     expected = run.expected
-    if expected.column and expected.column_required and run.sheet.names and chosen.rank < Rank.NAMED:
-        reader.place_of(expected.column, run.sheet)  # no other stands in for the one that the task declares
+    if expected.column and expected.column_required and run.table.names and chosen.rank < Rank.NAMED:
+        reader.place_of(expected.column, run.table)  # no other stands in for the one that the task declares
     if chosen.rank == Rank.ABOUT and role(chosen.name) != "prediction":
         question.doubt(chosen.words, "something said about them, as its name suggests", log)
     elif chosen.rank < Rank.QUALIFIED:
         _doubt_a_copy(chosen, possible, question, log)
         _doubt_a_changed_column(chosen, everything, question, log)
-    if free[1:] and chosen.places[0] != run.sheet.named(expected.column):
+    if free[1:] and chosen.places[0] != run.table.named(expected.column):
         log.add("adapted", f"Took the predictions from {chosen.words}.")
     if any(
         one.rank > Rank.ABOUT and one.field == LABEL and one.fits and not one.is_gold
@@ -344,7 +344,7 @@ def _to_blame(possible: list[Candidate], everything: list[Candidate], question: 
     run = everything[0].run
     named = [one for one in possible if one.rank >= Rank.NAMED]
     if run.has_tokens:
-        if run.sheet.named("misc") is not None and not named:
+        if run.table.named("misc") is not None and not named:
             raise Refusal(
                 "missing-value", "No token has a tag. Write it in MISC, as NER=B-loc.", question.line
             )
@@ -365,7 +365,7 @@ def _check_columns_of_labels(everything: list[Candidate]) -> None:
     absent = [label for label in run.expected.label.labels if caseless(label) not in titles]
     if run.expected.label.holds_several and 0 < len(absent) < len(run.expected.label.labels):
         message = f"Found a column for some labels, but not for {listed(absent)}."
-        raise Refusal("missing-value", message, run.sheet.line(0))
+        raise Refusal("missing-value", message, run.table.line(0))
 
 
 def _check_unreadable(chosen: Candidate, possible: list[Candidate], question: Question) -> None:
@@ -387,7 +387,7 @@ def _check_unreadable(chosen: Candidate, possible: list[Candidate], question: Qu
 def _check_class_numbers(chosen: Candidate, question: Question) -> None:
     """Refuse to decide by columns such as `logit_0`, which number a model's outputs and name no label."""
     expected = chosen.run.expected
-    titles = [name_words(chosen.run.sheet.name(place)) for place in chosen.places]
+    titles = [name_words(chosen.run.table.name(place)) for place in chosen.places]
     number_outputs = len(titles) > 1 and all(
         len(words) > 1 and words[0].startswith("logit") and words[-1].isdecimal() for words in titles
     )
@@ -426,7 +426,7 @@ def _doubt_a_copy(chosen: Candidate, possible: list[Candidate], question: Questi
             return False
         if run.has_tokens:  # parts of speech and the like stand before the tags
             return one.varies and one.places > chosen.places and not _holds_fractions(one.cells)
-        is_a_text = texts.source_of(run.sheet.texts(one.places[0]), one.name, run.expected.items)
+        is_a_text = texts.source_of(run.table.texts(one.places[0]), one.name, run.expected.items)
         return one.varies and not one.restates(chosen) and not is_a_text
 
     is_declared = chosen.rank == Rank.OWN and run.expected.column
@@ -449,7 +449,7 @@ def _doubt_a_changed_column(
     rows = np.flatnonzero(run.items >= 0)
     for one in everything if everything[1:] and chosen.is_gold else ():
         theirs = gold_texts.get(one.name, [])
-        own = run.sheet.texts(one.places[0])
+        own = run.table.texts(one.places[0])
         if one is not chosen and theirs and any(own[row] != theirs[run.items[row]] for row in rows):
             remedy = "Say which column is scored with --gold-column, or with gold_layout.label in suite.toml."
             replace(question, remedy=remedy).doubt(f"{chosen.words}, which equals the gold", one.words, log)

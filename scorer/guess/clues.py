@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from scorer.columns.cells import sample
+from scorer.read.cells import sample
 
 NO_TAG = "_"
 ENTITY_TAG = re.compile(r"O|[BIESLUM][-_].+|.+[-_][BIESLUM]")

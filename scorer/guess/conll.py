@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from scorer.columns import delimited, lists, reader
-from scorer.columns.cells import Cell, sample
-from scorer.columns.document import Document
-from scorer.columns.grid import Grid
-from scorer.columns.layout import LINE, Layout
-from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
+from scorer.base.problems import Log, counted
 from scorer.guess import container
-from scorer.problems import Log, counted
+from scorer.read import delimited, lists, reader
+from scorer.read.cells import Cell, sample
+from scorer.read.document import Document
+from scorer.read.grid import Grid
+from scorer.read.layout import LINE, Layout
+from scorer.read.names import name_words
+from scorer.read.table import Table
 
 IsTag = Callable[[Cell], bool]
 _METADATA = re.compile(r"# ?[\w.:-]+ = ")
@@ -58,30 +58,30 @@ def holds_tags(cell: Cell, is_tag: IsTag) -> bool:
 
 def with_lists(document: Document, layout: Layout, is_tag: IsTag) -> Layout:
     """Return the layout for a file in which each row is a sentence, if its tags are in one cell."""
-    sheet = reader.sheet_of(document, replace(layout, sentence=None), "token")
-    told = reader.told_place(layout.label, sheet)
+    table = reader.table_of(document, replace(layout, sentence=None), "token")
+    told = reader.told_place(layout.label, table)
     if told is not None and layout.sentence == LINE:
         return replace(layout, listed=told)
     listing = [
         place
-        for place, cells in enumerate(sheet.columns)
+        for place, cells in enumerate(table.columns)
         if told in (None, place)
         and 2 * sum(holds_tags(c, is_tag) for c in sample(cells, 10)) > len(sample(cells, 10))
     ]
-    main = [place for place in listing if sheet.role(place) == "prediction"] or listing
+    main = [place for place in listing if table.role(place) == "prediction"] or listing
     return replace(layout, listed=main[-1], sentence=LINE) if main else layout
 
 
-def sentence_column(document: Document, layout: Layout, sheet: Sheet) -> int | None:
+def sentence_column(document: Document, layout: Layout, table: Table) -> int | None:
     """Return the column of sentence ids, which gives the breaks in place of blank lines."""
     if layout.sentence is not None:
-        return None if layout.sentence == LINE else reader.told_place(layout.sentence, sheet)
-    if sheet.starts is not None and not document.is_delimited("token"):
+        return None if layout.sentence == LINE else reader.told_place(layout.sentence, table)
+    if table.starts is not None and not document.is_delimited("token"):
         return None
-    named = [c for c, name in enumerate(sheet.names or ()) if name_words(name) in _SENTENCE_IDS]
-    if named and sheet.width > 1:
+    named = [c for c, name in enumerate(table.names or ()) if name_words(name) in _SENTENCE_IDS]
+    if named and table.width > 1:
         return named[0]
-    if sheet.names or sheet.width < 3 or len(sheet.sentence_starts) > 1:
+    if table.names or table.width < 3 or len(table.sentence_starts) > 1:
         return None
-    ids = sheet.texts(0)
+    ids = table.texts(0)
     return 0 if len(set(ids)) == len(reader.runs_in(ids)) <= len(ids) / 2 else None

@@ -2,13 +2,13 @@
 
 import re
 
-from scorer.choosing import Question, Reading, setting
-from scorer.columns import delimited, lists
-from scorer.columns import grid as grids
-from scorer.columns.document import Document
-from scorer.columns.grid import Grid
-from scorer.columns.layout import NO_SEPARATOR, WHITESPACE, Layout
-from scorer.problems import Log, quoted
+from scorer.base.choosing import Question, Reading, setting
+from scorer.base.problems import Log, quoted
+from scorer.read import delimited, lists
+from scorer.read import grid as grids
+from scorer.read.document import Document
+from scorer.read.grid import Grid
+from scorer.read.layout import NO_SEPARATOR, WHITESPACE, Layout
 
 _NOTE_LINES = 30
 _TWO_WHOLE_NUMBERS = re.compile(r"-?\d{1,2},(0|[1-9]\d?)")

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from scorer.choosing import Objection, Question, Reading
-from scorer.columns import lists
-from scorer.columns.cells import is_code, is_mark, is_number, is_prose, sample
-from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
+from scorer.base.choosing import Objection, Question, Reading
+from scorer.base.problems import Log, suggestion
 from scorer.guess.clues import ENTITY_TAG, GOLD_COLUMN, NO_TAG, GoldClues, holds_entity_tags, is_numbering
-from scorer.problems import Log, suggestion
+from scorer.read import lists
+from scorer.read.cells import is_code, is_mark, is_number, is_prose, sample
+from scorer.read.names import name_words
+from scorer.read.table import Table
 
 FEW = 10  # values, which may all differ by chance
 _MOST_TAGS = 1000
@@ -37,13 +37,13 @@ def holds_labels(texts: Sequence[str]) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class _Column:
-    sheet: Sheet
+    table: Table
     place: int
     clues: GoldClues
 
     @property
     def texts(self) -> list[str]:
-        return self.sheet.texts(self.place)
+        return self.table.texts(self.place)
 
     @cached_property
     def distinct(self) -> set[str]:
@@ -56,9 +56,9 @@ class _Column:
     @cached_property
     def rank(self) -> int:
         """How plainly its name says that it holds the labels."""
-        if self.place == self.sheet.named("label"):
+        if self.place == self.table.named("label"):
             return _PLAIN
-        return _BY_ROLE.get(self.sheet.role(self.place), 0)
+        return _BY_ROLE.get(self.table.role(self.place), 0)
 
     @cached_property
     def is_listed(self) -> bool:
@@ -77,7 +77,7 @@ class _Column:
         return all(is_number(text) and "." in text for text in sample(self.texts))
 
     def reading(self, rank: float) -> Reading[_Column]:
-        return Reading(self, f"column {self.sheet.titles([self.place])}", rank)
+        return Reading(self, f"column {self.table.titles([self.place])}", rank)
 
     def outcome(self) -> tuple[str, ...]:
         return tuple(self.texts)
@@ -118,7 +118,7 @@ def _is_named_worse(one: _Column, standing: Sequence[_Column]) -> bool:
     may_be_a_confidence = best.rank == _BY_ROLE["score"] and sum(
         text[:2] in ("0.", "0,") for text in some
     ) > 0.9 * len(some)
-    if may_be_a_confidence and one.sheet.role(one.place) == "unknown":
+    if may_be_a_confidence and one.table.role(one.place) == "unknown":
         return not all(map(is_number, sample(one.texts)))
     return one.rank < best.rank
 
@@ -137,13 +137,13 @@ _IN_A_TABLE: list[Objection[_Column]] = [
 ]
 
 
-def of_labels(sheet: Sheet, free: list[int], clues: GoldClues, hint: str, log: Log) -> int:
-    columns = [_Column(sheet, place, clues) for place in free]
-    misspelt = "" if any(one.rank > 0 for one in columns) else suggestion("label", sheet.names or ())
-    question = Question("the gold's labels", f"{misspelt} {GOLD_COLUMN}{hint}".strip(), sheet.line(0))
+def of_labels(table: Table, free: list[int], clues: GoldClues, hint: str, log: Log) -> int:
+    columns = [_Column(table, place, clues) for place in free]
+    misspelt = "" if any(one.rank > 0 for one in columns) else suggestion("label", table.names or ())
+    question = Question("the gold's labels", f"{misspelt} {GOLD_COLUMN}{hint}".strip(), table.line(0))
     chosen = question.settle([one.reading(one.rank) for one in columns], log, _IN_A_TABLE, _Column.outcome)
     if chosen.rank <= 0 and free[1:]:
-        log.add("assumed", f"The gold's labels are in column {sheet.titles([chosen.place])}.")
+        log.add("assumed", f"The gold's labels are in column {table.titles([chosen.place])}.")
     return chosen.place
 
 
@@ -151,9 +151,9 @@ def of_labels(sheet: Sheet, free: list[int], clues: GoldClues, hint: str, log: L
 
 
 def _is_not_named_for_tags(one: _Column, standing: Sequence[_Column]) -> bool:
-    roles = {other.sheet.role(other.place) for other in standing}
+    roles = {other.table.role(other.place) for other in standing}
     best = "gold" if "gold" in roles else "label"
-    return best in roles and one.sheet.role(one.place) != best
+    return best in roles and one.table.role(one.place) != best
 
 
 def _is_unfilled(one: _Column, standing: Sequence[_Column]) -> bool:
@@ -172,8 +172,8 @@ def _holds_no_entity_tags(one: _Column, standing: Sequence[_Column]) -> bool:
 
 def _is_not_upos(one: _Column, standing: Sequence[_Column]) -> bool:
     """Of CoNLL-U's own columns, the parts of speech are the tags. A column that a task adds stays."""
-    upos = one.sheet.named("upos")
-    is_a_tasks_own = ":" in one.sheet.name(one.place)
+    upos = one.table.named("upos")
+    is_a_tasks_own = ":" in one.table.name(one.place)
     return one.place != upos and not is_a_tasks_own and any(other.place == upos for other in standing)
 
 
@@ -182,7 +182,7 @@ def _holds_tokens_or_numbers(one: _Column, standing: Sequence[_Column]) -> bool:
     if one.rank > 0 or one.is_listed or holds_entity_tags(one.texts):
         return False
     wordy = [other.place for other in standing if not is_numbering(other.texts)]
-    has_few = 1 < len(one.distinct) <= min(len(one.sheet) / 4, _MOST_TAGS)
+    has_few = 1 < len(one.distinct) <= min(len(one.table) / 4, _MOST_TAGS)
     if one.place == max(other.place for other in standing):
         return one.holds_fractions
     return not has_few or one.place not in wordy or one.place == min(wordy)
@@ -198,7 +198,7 @@ def _has_no_entities(one: _Column, standing: Sequence[_Column]) -> bool:
 def _is_another_layer_than_ner(one: _Column, standing: Sequence[_Column]) -> bool:
     """Another is named `ner`, and has other types. Nested entities and predictions have the same."""
     named = [
-        other for other in standing if name_words(other.sheet.name(other.place)) in (["ner"], ["ner", "tags"])
+        other for other in standing if name_words(other.table.name(other.place)) in (["ner"], ["ner", "tags"])
     ]
     return one not in named and any(one.types.isdisjoint(other.types) for other in named)
 
@@ -206,7 +206,7 @@ def _is_another_layer_than_ner(one: _Column, standing: Sequence[_Column]) -> boo
 def _is_the_run_beside_it(one: _Column, standing: Sequence[_Column]) -> bool:
     """The file is conlleval's, with the gold before the last column."""
     places = sorted(other.place for other in standing)
-    return one.clues.holds_a_run and not one.sheet.names and len(places) > 1 and one.place != places[-2]
+    return one.clues.holds_a_run and not one.table.names and len(places) > 1 and one.place != places[-2]
 
 
 _AMONG_TAGS: list[Objection[_Column]] = [
@@ -223,10 +223,10 @@ _AMONG_TAGS: list[Objection[_Column]] = [
 ]
 
 
-def of_tags(sheet: Sheet, free: list[int], clues: GoldClues, log: Log) -> int:
+def of_tags(table: Table, free: list[int], clues: GoldClues, log: Log) -> int:
     """Choose the tags. The last column is the likeliest, unless others share its types."""
-    question = Question("the gold's tags", GOLD_COLUMN, sheet.line(0))
-    columns = [_Column(sheet, place, clues) for place in reversed(free)]
+    question = Question("the gold's tags", GOLD_COLUMN, table.line(0))
+    columns = [_Column(table, place, clues) for place in reversed(free)]
     standing = [
         reading.value for reading in question.standing([one.reading(0) for one in columns], _AMONG_TAGS)
     ]

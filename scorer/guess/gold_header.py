@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
-from scorer.choosing import Question, setting
-from scorer.columns import lists
-from scorer.columns.cells import is_code, is_mark, is_number, is_prose, sample, unquoted
-from scorer.columns.delimited import header_cells
-from scorer.columns.grid import Grid
-from scorer.columns.layout import Layout
-from scorer.columns.roles import name_words, role
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, counted, quoted
 from scorer.guess.clues import ENTITY_TAG, GoldClues
 from scorer.guess.run_header import SEARCHED, row_with
-from scorer.problems import Log, counted, quoted
+from scorer.read import lists
+from scorer.read.cells import is_code, is_mark, is_number, is_prose, sample, unquoted
+from scorer.read.delimited import header_cells
+from scorer.read.grid import Grid
+from scorer.read.layout import Layout
+from scorer.read.names import name_words, role
 
 _REMEDY = setting("gold_layout.header=true", "gold_layout.header=false")
 # How far a cell leans towards being a name. A row's leanings are summed.
@@ -61,7 +61,7 @@ def _style(cell: str) -> tuple[bool, bool, bool]:
 
 def _columns(grid: Grid, first: int, tokens: bool) -> list[_Column]:
     width = min(grid.usual_width, 50)
-    whole = map(grid.sheet(width).texts, range(width))
+    whole = map(grid.table(width).texts, range(width))
     return [
         _Column(
             [unquoted(cell) for cell in sample(cells[first:] or cells)],

@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scorer.choosing import Question, setting
-from scorer.columns import delimited, reader
-from scorer.columns.cells import flag_of, is_code, is_number, is_prose, sample
-from scorer.columns.document import Document
-from scorer.columns.grid import Grid
-from scorer.columns.layout import NO_SEPARATOR, WHITESPACE, Column, Form, Layout
-from scorer.columns.sheet import Sheet
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, counted
 from scorer.guess import container, gold_columns, gold_header
 from scorer.guess.clues import GoldClues
-from scorer.problems import Log, counted
+from scorer.read import delimited, reader
+from scorer.read.cells import flag_of, is_code, is_number, is_prose, sample
+from scorer.read.document import Document
+from scorer.read.grid import Grid
+from scorer.read.layout import NO_SEPARATOR, WHITESPACE, Column, Form, Layout
+from scorer.read.table import Table
 
 _FOR_FLAGS = (
     " For a column of 0 and 1 for each label, name them in a header and give --kind multilabel, "
@@ -25,17 +25,17 @@ _FOR_FLAGS = (
 
 def propose(document: Document, told: Layout, clues: GoldClues, form: Form, log: Log) -> Layout:
     layout = shape(document, told, clues, form, log)
-    sheet = reader.sheet_of(document, layout, form)
-    free = [column for column in reader.untold(layout, sheet) if column != sheet.named("slice")]
-    ids = reader.told_place(layout.id, sheet) if layout.id is not None else _id_column(sheet, free, clues)
-    layout = layout.filled(id=reader.name_of(ids, sheet))
+    table = reader.table_of(document, layout, form)
+    free = [column for column in reader.untold(layout, table) if column != table.named("slice")]
+    ids = reader.told_place(layout.id, table) if layout.id is not None else _id_column(table, free, clues)
+    layout = layout.filled(id=reader.name_of(ids, table))
     if layout.score is not None:  # soft labels, beside which the hard ones are in `label` or follow from them
         return layout.filled(
-            label=reader.name_of(sheet.named("label"), sheet) if sheet.named("label") in free else None
+            label=reader.name_of(table.named("label"), table) if table.named("label") in free else None
         )
     if clues.blind or layout.fields:
         return layout
-    return replace(layout, label=_label(sheet, [c for c in free if c != ids], clues, form, log))
+    return replace(layout, label=_label(table, [c for c in free if c != ids], clues, form, log))
 
 
 def shape(document: Document, told: Layout, clues: GoldClues, form: Form, log: Log) -> Layout:
@@ -80,11 +80,11 @@ def blank_lines(document: Document, layout: Layout, form: Form) -> int:
     """Return how many blank lines are passed over among the values of a file with one column."""
     if not document.is_delimited(form) or layout.blank_lines is not None:
         return 0
-    sheet = reader.sheet_of(document, layout, form)
-    if sheet.width > 1 or sheet.lines[-1] - sheet.lines[0] < len(sheet):
+    table = reader.table_of(document, layout, form)
+    if table.width > 1 or table.lines[-1] - table.lines[0] < len(table):
         return 0
-    spaced = reader.sheet_of(document, replace(layout, blank_lines=True), form)
-    return int(((spaced.lines > sheet.lines[0]) & (spaced.lines < sheet.lines[-1])).sum()) + 2 - len(sheet)
+    spaced = reader.table_of(document, replace(layout, blank_lines=True), form)
+    return int(((spaced.lines > table.lines[0]) & (spaced.lines < table.lines[-1])).sum()) + 2 - len(table)
 
 
 def _separator(document: Document, layout: Layout, clues: GoldClues, form: Form, log: Log) -> str:
@@ -122,40 +122,40 @@ def _separator(document: Document, layout: Layout, clues: GoldClues, form: Form,
     )
 
 
-def _id_column(sheet: Sheet, free: list[int], clues: GoldClues) -> int | None:
+def _id_column(table: Table, free: list[int], clues: GoldClues) -> int | None:
     def is_unique(column: int) -> bool:
-        return len(set(sheet.texts(column))) == len(sheet)
+        return len(set(table.texts(column))) == len(table)
 
-    if sheet.names:
-        named = [column for column in (sheet.named("id"), sheet.named("idx")) if column in free]
-        unique = [c for c in sheet.having("id") + sheet.having("index") if c in free and is_unique(c)]
+    if table.names:
+        named = [column for column in (table.named("id"), table.named("idx")) if column in free]
+        unique = [c for c in table.having("id") + table.having("index") if c in free and is_unique(c)]
         return next(iter(named + unique), None)
-    first = sheet.texts(0)
-    width = sheet.width
+    first = table.texts(0)
+    width = table.width
     may_be_first = 0 in free and width > 1 and len(set(first)) > 0.9 * len(first)
     if may_be_first and all(map(is_code, sample(first))):
         return 0
     # Whole numbers that all differ are ids only beside a column that could be the labels.
-    labelled = len(free) < width or any(gold_columns.holds_labels(sheet.texts(c)) for c in free)
-    later = [c for c in free if c and len(sheet) > gold_columns.FEW and is_unique(c) and labelled]
-    if codes := [c for c in later if all(map(is_code, sample(sheet.texts(c))))]:
+    labelled = len(free) < width or any(gold_columns.holds_labels(table.texts(c)) for c in free)
+    later = [c for c in free if c and len(table) > gold_columns.FEW and is_unique(c) and labelled]
+    if codes := [c for c in later if all(map(is_code, sample(table.texts(c))))]:
         return codes[0]
-    return 0 if may_be_first and width == 2 and is_unique(0) and not is_prose(sheet.texts(1)) else None
+    return 0 if may_be_first and width == 2 and is_unique(0) and not is_prose(table.texts(1)) else None
 
 
 def _label(
-    sheet: Sheet, free: list[int], clues: GoldClues, form: Form, log: Log
+    table: Table, free: list[int], clues: GoldClues, form: Form, log: Log
 ) -> Column | tuple[Column, ...] | None:
     if clues.column is not None:
-        return reader.name_of(reader.place_of(clues.column, sheet), sheet)
-    flags = [column for column in free if _holds_flags(sheet.texts(column))]
-    has_a_column_of_labels = sheet.named("label") is not None or sheet.named("labels") is not None
-    if form == "list" and clues.label_sets and sheet.names and flags[1:] and not has_a_column_of_labels:
-        flags = [column for column in free if sheet.name(column) in clues.labels] if clues.labels else flags
-        log.add("assumed", f"The gold has a column of 0 and 1 for each label: {sheet.titles(flags)}.")
-        return tuple(reader.name_of(column, sheet) or 1 for column in flags)
+        return reader.name_of(reader.place_of(clues.column, table), table)
+    flags = [column for column in free if _holds_flags(table.texts(column))]
+    has_a_column_of_labels = table.named("label") is not None or table.named("labels") is not None
+    if form == "list" and clues.label_sets and table.names and flags[1:] and not has_a_column_of_labels:
+        flags = [column for column in free if table.name(column) in clues.labels] if clues.labels else flags
+        log.add("assumed", f"The gold has a column of 0 and 1 for each label: {table.titles(flags)}.")
+        return tuple(reader.name_of(column, table) or 1 for column in flags)
     hint = _FOR_FLAGS if flags[1:] else ""
-    return reader.name_of(gold_columns.of_labels(sheet, free, clues, hint, log), sheet)
+    return reader.name_of(gold_columns.of_labels(table, free, clues, hint, log), table)
 
 
 def _holds_flags(cells: Sequence[str]) -> bool:

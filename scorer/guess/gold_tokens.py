@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from scorer.choosing import Question
-from scorer.columns import delimited, lists, reader
-from scorer.columns.cells import Cell, text_of
-from scorer.columns.document import Document
-from scorer.columns.grid import Grid
-from scorer.columns.layout import LINE, Layout
-from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
+from scorer.base.choosing import Question
+from scorer.base.problems import Log, Refusal, quoted
 from scorer.guess import conll, gold_columns, gold_header
 from scorer.guess.clues import ENTITY_TAG, GOLD_COLUMN, NO_TAG, GoldClues, holds_entity_tags, is_numbering
-from scorer.problems import Log, Refusal, quoted
+from scorer.read import delimited, lists, reader
+from scorer.read.cells import Cell, text_of
+from scorer.read.document import Document
+from scorer.read.grid import Grid
+from scorer.read.layout import LINE, Layout
+from scorer.read.names import name_words
+from scorer.read.table import Table
 
 _LAYOUT = "Write a token, a tab and its tag on each line."
 _FEW_TAGS = 100
@@ -23,23 +23,23 @@ _FEW_TAGS = 100
 def propose(document: Document, told: Layout, clues: GoldClues, log: Log) -> Layout:
     """Return the whole layout. Whatever it takes for tokens goes into the blind pack."""
     layout = shape(document, told, clues, log)
-    sheet = reader.sheet_of(document, layout, "token")
-    sentence = conll.sentence_column(document, layout, sheet)
-    tokens = reader.told_place(layout.text, sheet)
-    free = [c for c in range(sheet.width) if c not in (sentence, tokens)]
-    tags = reader.told_place(layout.label, sheet)
+    table = reader.table_of(document, layout, "token")
+    sentence = conll.sentence_column(document, layout, table)
+    tokens = reader.told_place(layout.text, table)
+    free = [c for c in range(table.width) if c not in (sentence, tokens)]
+    tags = reader.told_place(layout.label, table)
     if tags is None and not clues.blind:
-        declared = reader.told_place(clues.column, sheet)
-        tags = gold_columns.of_tags(sheet, free, clues, log) if declared is None else declared
+        declared = reader.told_place(clues.column, table)
+        tags = gold_columns.of_tags(table, free, clues, log) if declared is None else declared
     if layout.text is None:
-        tokens = _token_column(sheet, [c for c in free if c != tags], tags, clues)
-    if not sheet.names and told.label is None and not clues.blind and sheet.width > 1 + (tokens == 0):
+        tokens = _token_column(table, [c for c in free if c != tags], tags, clues)
+    if not table.names and told.label is None and not clues.blind and table.width > 1 + (tokens == 0):
         where = "It has no tokens" if tokens is None else f"Its tokens are in column {tokens + 1}"
-        log.add("assumed", f"The gold's tags are in column {sheet.titles([tags or 0])}. {where}.")
+        log.add("assumed", f"The gold's tags are in column {table.titles([tags or 0])}. {where}.")
     if tags is not None and not clues.labels and not clues.is_open and told.label is None:
-        _check_tags(sheet, tokens, tags)
+        _check_tags(table, tokens, tags)
     jobs = {"sentence": sentence, "text": tokens, "label": tags}
-    return layout.filled(**{job: reader.name_of(column, sheet) for job, column in jobs.items()})
+    return layout.filled(**{job: reader.name_of(column, table) for job, column in jobs.items()})
 
 
 def shape(document: Document, told: Layout, clues: GoldClues, log: Log) -> Layout:
@@ -97,33 +97,33 @@ def _doubt_a_label_beside_a_text(grid: Grid, log: Log) -> None:
             )
 
 
-def _token_column(sheet: Sheet, free: list[int], tags: int | None, clues: GoldClues) -> int | None:
+def _token_column(table: Table, free: list[int], tags: int | None, clues: GoldClues) -> int | None:
     """Return the column of tokens. It is never one of tags, which would give the gold away."""
-    named = [c for c in sheet.having("token") if c in free and "id" not in name_words((sheet.names or "")[c])]
+    named = [c for c in table.having("token") if c in free and "id" not in name_words((table.names or "")[c])]
     if named or clues.blind:
         first = next(iter(named or free), None)
-        return None if first is None or set(sheet.texts(first)) == {NO_TAG} else first
-    tagged = set() if tags is None else set(sheet.texts(tags))
+        return None if first is None or set(table.texts(first)) == {NO_TAG} else first
+    tagged = set() if tags is None else set(table.texts(tags))
     possible = [
         c
         for c in free
-        if any(sheet.texts(c))
-        and not (tags is not None and not clues.is_open and len(sheet) > 20 and set(sheet.texts(c)) <= tagged)
+        if any(table.texts(c))
+        and not (tags is not None and not clues.is_open and len(table) > 20 and set(table.texts(c)) <= tagged)
     ]
-    possible = [c for c in possible if not (len(sheet) > 20 and holds_entity_tags(sheet.texts(c)))]
-    wordy = [c for c in possible if not is_numbering(sheet.texts(c))]
-    distinct = {c: len(set(sheet.texts(c))) for c in wordy}
-    most = max((count for count in distinct.values() if count < len(sheet)), default=0)  # but for ids
+    possible = [c for c in possible if not (len(table) > 20 and holds_entity_tags(table.texts(c)))]
+    wordy = [c for c in possible if not is_numbering(table.texts(c))]
+    distinct = {c: len(set(table.texts(c))) for c in wordy}
+    most = max((count for count in distinct.values() if count < len(table)), default=0)  # but for ids
     # A column of a few values, such as parts of speech, may stand before the tokens.
     varied = [c for c in wordy if distinct[c] > _FEW_TAGS or 3 * distinct[c] > most]
     return next(iter(varied or possible), None)
 
 
-def _check_tags(sheet: Sheet, tokens: int | None, tags: int) -> None:
-    distinct = set(sheet.texts(tags))
+def _check_tags(table: Table, tokens: int | None, tags: int) -> None:
+    distinct = set(table.texts(tags))
     if len(distinct) == 1 and not ENTITY_TAG.fullmatch(only := distinct.pop()):
-        message = f"Every token has the tag {quoted(only)} in column {sheet.titles([tags])}."
-        raise Refusal("missing-value", f"{message} {_LAYOUT}", sheet.line(0))
-    if tokens is not None and len(distinct) > _FEW_TAGS and len(distinct) > len(set(sheet.texts(tokens))):
-        message = f"Column {sheet.titles([tags])} has more distinct tags than there are distinct tokens."
-        raise Refusal("ambiguous-columns", f"{message} {GOLD_COLUMN}", sheet.line(0))
+        message = f"Every token has the tag {quoted(only)} in column {table.titles([tags])}."
+        raise Refusal("missing-value", f"{message} {_LAYOUT}", table.line(0))
+    if tokens is not None and len(distinct) > _FEW_TAGS and len(distinct) > len(set(table.texts(tokens))):
+        message = f"Column {table.titles([tags])} has more distinct tags than there are distinct tokens."
+        raise Refusal("ambiguous-columns", f"{message} {GOLD_COLUMN}", table.line(0))

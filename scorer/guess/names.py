@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from scorer.align.expected import Expected
-from scorer.columns.roles import name_words, role
+from scorer.read.names import name_words, role
 
 
 class Rank(IntEnum):

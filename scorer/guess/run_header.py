@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from math import inf
 
-from scorer.choosing import Question, setting
-from scorer.columns.cells import rows_to_try
-from scorer.columns.delimited import header_cells
-from scorer.columns.grid import Grid
-from scorer.columns.layout import Layout
-from scorer.columns.roles import name_words, role
-from scorer.problems import Log, counted, quoted
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, counted, quoted
+from scorer.read.cells import rows_to_try
+from scorer.read.delimited import header_cells
+from scorer.read.grid import Grid
+from scorer.read.layout import Layout
+from scorer.read.names import name_words, role
 
 SEARCHED = 20  # rows
 _HEADER_OR_NOT = setting("run_layout.header=true", "run_layout.header=false")

@@ -5,26 +5,26 @@ from dataclasses import replace
 
 from scorer.align.expected import Expected
 from scorer.align.ids import join
-from scorer.arrays import SCORE
-from scorer.columns import delimited, reader
-from scorer.columns.cells import flag_of, is_number, sample, unquoted, whole_number
-from scorer.columns.document import Document
-from scorer.columns.grid import Grid
-from scorer.columns.layout import LINE, NO_SEPARATOR, Form, Layout
-from scorer.columns.roles import role
+from scorer.base.arrays import SCORE
+from scorer.base.problems import Log
 from scorer.fields.labels import titled_for
 from scorer.guess import answers, container, ids, run_header
-from scorer.problems import Log
+from scorer.read import delimited, reader
+from scorer.read.cells import flag_of, is_number, sample, unquoted, whole_number
+from scorer.read.document import Document
+from scorer.read.grid import Grid
+from scorer.read.layout import LINE, NO_SEPARATOR, Form, Layout
+from scorer.read.names import role
 
 
 def propose(document: Document, told: Layout, expected: Expected, form: Form, log: Log) -> Layout:
     layout = shape(document, told, expected, form, log)
     if layout.sentence == LINE:
         return replace(layout, label=1)
-    sheet = reader.sheet_of(document, layout, form)
-    layout = ids.propose(layout, sheet, expected, log)
+    table = reader.table_of(document, layout, form)
+    layout = ids.propose(layout, table, expected, log)
     items = join(reader.read(document, layout, form), expected.items).items
-    return answers.propose(layout, reader.untold(layout, sheet), answers.Run(sheet, items, expected), log)
+    return answers.propose(layout, reader.untold(layout, table), answers.Run(table, items, expected), log)
 
 
 def shape(document: Document, told: Layout, expected: Expected, form: Form, log: Log) -> Layout:
@@ -127,9 +127,9 @@ def _comments(grid: Grid, is_data: Callable[[str], bool], below_data: bool) -> t
 
 def _with_blanks(document: Document, layout: Layout, size: int, form: Form) -> Layout:
     """Return the layout with blank lines as missing values, if that makes the number of rows right."""
-    sheet = reader.sheet_of(document, layout, form)
-    if layout.blank_lines is not None or sheet.width > 1 or len(sheet) >= size:
+    table = reader.table_of(document, layout, form)
+    if layout.blank_lines is not None or table.width > 1 or len(table) >= size:
         return layout
-    spaced = reader.sheet_of(document, replace(layout, blank_lines=True), form)
+    spaced = reader.table_of(document, replace(layout, blank_lines=True), form)
     fits = len(spaced) >= size and not any(spaced.texts(0)[size:])
     return replace(layout, blank_lines=True, most_rows=size) if fits else layout

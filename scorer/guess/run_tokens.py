@@ -10,31 +10,31 @@ import numpy as np
 from scorer.align import tokens as aligning
 from scorer.align.expected import Expected
 from scorer.align.items import Items
-from scorer.columns import delimited, lists, reader
-from scorer.columns.cells import NUMBER, sample, unquoted
-from scorer.columns.document import Document
-from scorer.columns.grid import Grid
-from scorer.columns.layout import LINE, Layout
-from scorer.columns.sheet import Sheet
+from scorer.base.problems import Log
 from scorer.fields.base import Field
 from scorer.guess import answers, conll, run_header
-from scorer.problems import Log
+from scorer.read import delimited, lists, reader
+from scorer.read.cells import NUMBER, sample, unquoted
+from scorer.read.document import Document
+from scorer.read.grid import Grid
+from scorer.read.layout import LINE, Layout
+from scorer.read.table import Table
 
 
 def propose(document: Document, told: Layout, expected: Expected, log: Log) -> Layout:
     layout = shape(document, told, expected, log)
-    sheet = reader.sheet_of(document, layout, "token")
-    sentence = conll.sentence_column(document, layout, sheet)
-    tags = reader.told_place(layout.label, sheet)
-    free = [c for c in range(sheet.width) if c not in (sentence, tags)]
-    tokens = reader.told_place(layout.text, sheet)
+    table = reader.table_of(document, layout, "token")
+    sentence = conll.sentence_column(document, layout, table)
+    tags = reader.told_place(layout.label, table)
+    free = [c for c in range(table.width) if c not in (sentence, tags)]
+    tokens = reader.told_place(layout.text, table)
     if layout.text is None and free and (tags is not None or free[1:]):
-        tokens = _token_column(sheet, free, expected)
-    layout = layout.filled(sentence=reader.name_of(sentence, sheet), text=reader.name_of(tokens, sheet))
+        tokens = _token_column(table, free, expected)
+    layout = layout.filled(sentence=reader.name_of(sentence, table), text=reader.name_of(tokens, table))
     if tags is not None:
         return layout
-    sheet = reader.read(document, layout, "token").sheet
-    run = answers.Run(sheet, aligning.places_of(sheet, expected.items), expected)
+    table = reader.read(document, layout, "token").table
+    run = answers.Run(table, aligning.places_of(table, expected.items), expected)
     return answers.propose(layout, [column for column in free if column != tokens], run, log)
 
 
@@ -77,27 +77,27 @@ def shape(document: Document, told: Layout, expected: Expected, log: Log) -> Lay
     )
 
 
-def _token_column(sheet: Sheet, free: list[int], expected: Expected) -> int | None:
+def _token_column(table: Table, free: list[int], expected: Expected) -> int | None:
     gold = expected.items
     field = expected.label
-    if exact := [c for c in free if gold.has_keys and sheet.texts(c) == gold.keys]:
+    if exact := [c for c in free if gold.has_keys and table.texts(c) == gold.keys]:
         return exact[0]
     if named := [
-        c for c in sheet.having("token") if c in free and "id" not in (sheet.names or "")[c].lower()
+        c for c in table.having("token") if c in free and "id" not in (table.names or "")[c].lower()
     ]:
         return named[0]
-    possible = [c for c in sheet.having("unknown", "other", "sentence") if c in free]
+    possible = [c for c in table.having("unknown", "other", "sentence") if c in free]
     wordy = [
         c
         for c in possible
-        if (field.is_open or field.share(sheet.columns[c]) < 0.5) and _is_wordy(sample(sheet.texts(c)))
+        if (field.is_open or field.share(table.columns[c]) < 0.5) and _is_wordy(sample(table.texts(c)))
     ]
-    shares = {c: np.mean([unquoted(cell) in gold.row_of for cell in sample(sheet.texts(c))]) for c in wordy}
+    shares = {c: np.mean([unquoted(cell) in gold.row_of for cell in sample(table.texts(c))]) for c in wordy}
     best = max(wordy, key=shares.__getitem__, default=None)
     if best is not None and shares[best] > 0.3:
         return best
     # Words that are not the gold's are still tokens, of another text. The last column is left for tags.
-    return wordy[0] if wordy and wordy[0] < sheet.width - 1 else None
+    return wordy[0] if wordy and wordy[0] < table.width - 1 else None
 
 
 def _has_a_sentence_a_line(grid: Grid, gold: Items, field: Field) -> bool:

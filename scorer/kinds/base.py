@@ -10,20 +10,20 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from scorer import toml_keys
 from scorer.align.expected import Aligned, Expected
 from scorer.align.items import Items
-from scorer.arrays import Values
-from scorer.columns.cells import Cells
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.sheet import Sheet
+from scorer.base import toml_keys
+from scorer.base.arrays import Values
+from scorer.base.problems import Log
 from scorer.fields.base import Field, Spelling
 from scorer.guess.clues import GoldClues
 from scorer.kinds.pair import Pair
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Known, Metric
-from scorer.problems import Log
+from scorer.read.cells import Cells
+from scorer.read.document import Document
+from scorer.read.layout import Layout
+from scorer.read.table import Table
 
 P = TypeVar("P", bound=Pair)
 
@@ -55,7 +55,7 @@ class Alignment(ABC):
     def read_gold(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile: ...
 
     @abstractmethod
-    def first_look(self, document: Document, told: Layout, expected: Expected) -> Sheet:
+    def first_look(self, document: Document, told: Layout, expected: Expected) -> Table:
         """Return a run's rows and columns, none of which has a job yet."""
 
     @abstractmethod

@@ -8,14 +8,14 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from scorer import toml_keys
+from scorer.base import toml_keys
+from scorer.base.problems import listed, quoted, suggestion
+from scorer.base.toml_keys import Rule
 from scorer.kinds.base import Kind
 from scorer.kinds.pair import Pair
 from scorer.metrics.base import Metric
 from scorer.metrics.combined import Mean, PerSlice
 from scorer.metrics.custom import Custom
-from scorer.problems import listed, quoted, suggestion
-from scorer.toml_keys import Rule
 
 _FORMS = ("name", "python", "mean")
 METRIC = Rule(

@@ -8,7 +8,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from scorer.arrays import LABEL, Array, Flags, Ints, Values
+from scorer.base.arrays import LABEL, Array, Flags, Ints, Values
+from scorer.base.problems import listed
 from scorer.fields.labels import NO_ANSWER
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown, Confused, Confusion, label_scores
 from scorer.kinds.mistakes import ErrorGroup, Mistake
@@ -16,7 +17,6 @@ from scorer.kinds.pair import Pair
 from scorer.kinds.task import Gold
 from scorer.metrics.base import Metric
 from scorer.metrics.counts import Counts, Events
-from scorer.problems import listed
 
 POINT = 0.01  # of a score
 RAREST_TRIED = 100  # labels, each of which costs a score

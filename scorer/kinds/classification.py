@@ -11,10 +11,10 @@ import numpy as np
 
 from scorer.align.expected import Aligned
 from scorer.align.items import Items
-from scorer.arrays import LABEL, SCORE, Flags, Floats, Ints, Values
-from scorer.choosing import Question
-from scorer.columns.cells import Cells, is_mark
-from scorer.columns.roles import name_words
+from scorer.base.arrays import LABEL, SCORE, Flags, Floats, Ints, Values
+from scorer.base.choosing import Question
+from scorer.base.problems import Log, listed
+from scorer.base.toml_keys import SWITCH, key
 from scorer.fields import gold_labels, scales
 from scorer.fields.base import Field, Spelling
 from scorer.fields.labels import LabelField
@@ -28,8 +28,8 @@ from scorer.kinds.scored import ScoredPair, certain, with_curves
 from scorer.kinds.task import Gold, Task
 from scorer.metrics import agreement, classes, ranking, scores
 from scorer.metrics.base import Metric
-from scorer.problems import Log, listed
-from scorer.toml_keys import SWITCH, key
+from scorer.read.cells import Cells, is_mark
+from scorer.read.names import name_words
 
 
 class ScoredClassPair(ScoredPair, ClassPair):

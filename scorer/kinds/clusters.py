@@ -6,13 +6,13 @@ import re
 
 import numpy as np
 
-from scorer.arrays import Array, Ints
-from scorer.columns import reader
-from scorer.columns.document import Document
-from scorer.columns.layout import DOCUMENT, Column
-from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
-from scorer.problems import Refusal
+from scorer.base.arrays import Array, Ints
+from scorer.base.problems import Refusal
+from scorer.read import reader
+from scorer.read.document import Document
+from scorer.read.layout import DOCUMENT, Column
+from scorer.read.names import name_words
+from scorer.read.table import Table
 
 ENOUGH = 10  # documents or queries, to be drawn whole unasked
 _NEW_DOCUMENT = re.compile(
@@ -25,22 +25,22 @@ _NAMES_OF_DOCUMENTS = frozenset(
 )
 
 
-def groups(sheet: Sheet, column: Column | None, noun: str) -> Array | None:
+def groups(table: Table, column: Column | None, noun: str) -> Array | None:
     """Return each item's group by name, so that tasks over the same documents share their resamples."""
-    place = reader.told_place(column, sheet)
+    place = reader.told_place(column, table)
     if place is None:
         return None
-    names = [text.strip() for text in sheet.texts(place)]
+    names = [text.strip() for text in table.texts(place)]
     if "" in names:
-        raise Refusal("missing-value", f"This item has no {noun}.", sheet.line(names.index("")))
+        raise Refusal("missing-value", f"This item has no {noun}.", table.line(names.index("")))
     return np.array(names, object)
 
 
-def in_a_column(sheet: Sheet) -> Array | None:
+def in_a_column(table: Table) -> Array | None:
     """Return each item's document, if a column's name says that it has them. An item with none is its own."""
-    for place, title in enumerate(sheet.names or ()):
+    for place, title in enumerate(table.names or ()):
         if "".join(name_words(title)) in _NAMES_OF_DOCUMENTS:
-            names = [text.strip() or f"\n{row}" for row, text in enumerate(sheet.texts(place))]
+            names = [text.strip() or f"\n{row}" for row, text in enumerate(table.texts(place))]
             if len(set(names)) < len(names):
                 return np.array(names, object)
     return None

@@ -7,10 +7,16 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from scorer import formats
-from scorer.arrays import LABEL
-from scorer.choosing import Question
-from scorer.columns import conllu, lists, reader
-from scorer.columns.cells import (
+from scorer.base.arrays import LABEL
+from scorer.base.choosing import Question
+from scorer.base.problems import Log, Refusal, quoted
+from scorer.fields.label_sets import are_flags, parts_of
+from scorer.fields.spans import NoSpans, spans_in
+from scorer.formats.base import Wanted
+from scorer.guess import gold_table, gold_tokens
+from scorer.guess.clues import GoldClues, holds_entity_tags
+from scorer.read import conllu, lists, reader
+from scorer.read.cells import (
     Cells,
     Record,
     bare_number,
@@ -21,14 +27,8 @@ from scorer.columns.cells import (
     texts_of,
     whole_number,
 )
-from scorer.columns.document import Document
-from scorer.columns.layout import LINE, WHITESPACE, Form, Layout
-from scorer.fields.label_sets import are_flags, parts_of
-from scorer.fields.spans import NoSpans, spans_in
-from scorer.formats.base import Wanted
-from scorer.guess import gold_table, gold_tokens
-from scorer.guess.clues import GoldClues, holds_entity_tags
-from scorer.problems import Log, Refusal, quoted
+from scorer.read.document import Document
+from scorer.read.layout import LINE, WHITESPACE, Form, Layout
 
 _ASSIN = {"rte": ("classification", "entailment"), "sts": ("regression", "similarity")}
 _TAGGED = (".conll", ".conllu", ".conllup", ".conll03", ".iob", ".iob2", ".bio", ".ner", ".tags")
@@ -54,27 +54,27 @@ def _is_tagging(path: PurePath, document: Document, told: Layout) -> bool:
         return True
     try:
         layout = gold_tokens.shape(document, told, GoldClues(), Log())
-        sheet = reader.sheet_of(document, layout, "token")
+        table = reader.table_of(document, layout, "token")
     except Refusal:
         return False
-    sentences = len(sheet.sentence_starts)
-    possible = sheet.having("gold", "label") or (range(sheet.width) if sentences > 1 else [-1])
-    if any(holds_entity_tags(cells := sheet.texts(c)) and set(cells) != {"O"} for c in possible):
+    sentences = len(table.sentence_starts)
+    possible = table.having("gold", "label") or (range(table.width) if sentences > 1 else [-1])
+    if any(holds_entity_tags(cells := table.texts(c)) and set(cells) != {"O"} for c in possible):
         return True
     if document.tree or layout.listed is not None:  # lists of labels are tags only beside as many tokens
-        return sentences > 1 and any(all(sheet.texts(c)) for c in sheet.having("token"))
+        return sentences > 1 and any(all(table.texts(c)) for c in table.having("token"))
     if layout.sentence == LINE:
-        return len(sheet) > 3 * sentences
+        return len(table) > 3 * sentences
     # Other tags, such as parts of speech, show in the blank lines and the repeats in the first column.
-    first = sheet.texts(0)
-    if sheet.width == 1 and (sentences > len(sheet) / 4 or all(map(is_number, first[1:]))):
+    first = table.texts(0)
+    if table.width == 1 and (sentences > len(table) / 4 or all(map(is_number, first[1:]))):
         return False  # values, of which some are blank
     paragraphs = '"\n' in document.text and layout.separator not in ("\t", WHITESPACE)
     return (
         sentences > 2
         and len(set(first)) < len(first)
         and not paragraphs
-        and not any(is_prose(sheet.texts(column)) for column in range(sheet.width))
+        and not any(is_prose(table.texts(column)) for column in range(table.width))
     )
 
 
@@ -121,8 +121,8 @@ def _has_forms_for_tags(document: Document, told: Layout) -> bool:
 def _assin(document: Document, told: Layout, kinds: Collection[str]) -> list[Detected]:
     if told.label is not None or not any(kind in kinds for kind, _ in _ASSIN.values()):
         return []
-    sheet = reader.sheet_of(document, gold_table.shape(document, told, GoldClues(), "value", Log()), "value")
-    if sheet.named("label") is not None or any(sheet.named(column) is None for _, column in _ASSIN.values()):
+    table = reader.table_of(document, gold_table.shape(document, told, GoldClues(), "value", Log()), "value")
+    if table.named("label") is not None or any(table.named(column) is None for _, column in _ASSIN.values()):
         return []
     return [Detected(kind, suffix, column) for suffix, (kind, column) in _ASSIN.items() if kind in kinds]
 

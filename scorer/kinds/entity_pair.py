@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from scorer.arrays import Flags, Values
+from scorer.base.arrays import Flags, Values
 from scorer.kinds import mistakes
 from scorer.kinds.mistakes import ErrorGroup, Mistake, Stretch
 from scorer.kinds.pair import Pair

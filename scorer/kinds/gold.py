@@ -10,11 +10,9 @@ import numpy as np
 
 from scorer import formats
 from scorer.align.items import Items
-from scorer.arrays import LABEL, ROW, SCORE, Array, Flags, Values, starts_of
-from scorer.choosing import Question, setting
-from scorer.columns.cells import Cell, Cells, Record, is_number, text_of, whole_number
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
+from scorer.base.arrays import LABEL, ROW, SCORE, Array, Flags, Values, starts_of
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, Refusal, has_errors, quoted
 from scorer.fields.base import Spelling
 from scorer.fields.labels import caseless
 from scorer.fields.rows import RowField
@@ -23,7 +21,9 @@ from scorer.guess.clues import GoldClues
 from scorer.kinds import clusters
 from scorer.kinds.base import GoldFile
 from scorer.kinds.task import Gold, Task
-from scorer.problems import Log, Refusal, has_errors, quoted
+from scorer.read.cells import Cell, Cells, Record, is_number, text_of, whole_number
+from scorer.read.document import Document
+from scorer.read.layout import Layout
 
 _FEWEST_TO_VARY = 10  # items
 _LINES_A_FILE = 10**9  # in a gold of several files, an item's line also says which

@@ -11,16 +11,16 @@ import numpy as np
 
 from scorer.align.expected import Aligned
 from scorer.align.items import Items
-from scorer.arrays import LABEL, SCORE, Array, Flags, Floats, Values
-from scorer.columns.roles import name_words
+from scorer.base.arrays import LABEL, SCORE, Array, Flags, Floats, Values
+from scorer.base.problems import Log, listed, quoted
+from scorer.base.toml_keys import LABELS, ONE_LABEL, SWITCH, Rule, is_number, key
 from scorer.fields import gold_labels, scales
 from scorer.fields.base import Spelling
 from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN, ScoreField
 from scorer.kinds.base import Kind, P
 from scorer.kinds.task import Task
 from scorer.metrics.base import Known, Metric
-from scorer.problems import Log, listed, quoted
-from scorer.toml_keys import LABELS, ONE_LABEL, SWITCH, Rule, is_number, key
+from scorer.read.names import name_words
 
 _PROBABILITY = Rule("a probability from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1)
 

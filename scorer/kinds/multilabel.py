@@ -12,9 +12,9 @@ from typing import Self
 import numpy as np
 
 from scorer.align.items import Items
-from scorer.arrays import LABEL, SCORE, Array, Flags, Floats, Ints, Values, tuples
-from scorer.choosing import Question, setting
-from scorer.columns.cells import Cells, Record, is_number
+from scorer.base.arrays import LABEL, SCORE, Array, Flags, Floats, Ints, Values, tuples
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, Refusal
 from scorer.fields import gold_labels
 from scorer.fields.base import Field, Spelling
 from scorer.fields.label_sets import LabelSetField, are_flags, check_flags, flagged, parts_of
@@ -31,7 +31,7 @@ from scorer.metrics import classes, scores
 from scorer.metrics.base import Metric, by_name
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.overlap import Overlap
-from scorer.problems import Log, Refusal
+from scorer.read.cells import Cells, Record, is_number
 
 
 def _flags(sets: Array, labels: int) -> Flags:

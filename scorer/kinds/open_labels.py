@@ -12,8 +12,9 @@ from typing import Self
 import numpy as np
 
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Flags, Floats, Values
-from scorer.columns.cells import Cells
+from scorer.base.arrays import LABEL, Flags, Floats, Values
+from scorer.base.problems import Log
+from scorer.base.toml_keys import ONE_LABEL, PLACES, key, one_of
 from scorer.fields.base import Field, Spelling
 from scorer.fields.texts import TextField
 from scorer.kinds.base import Kind
@@ -29,8 +30,7 @@ from scorer.metrics.averages import unknown
 from scorer.metrics.base import SHARE, Formula, Known, Metric, by_name
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.weights import Weights
-from scorer.problems import Log
-from scorer.toml_keys import ONE_LABEL, PLACES, key, one_of
+from scorer.read.cells import Cells
 
 ANY = "any"
 _CLASS = "class"  # a label's place among the gold's and then the run's own

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 
-from scorer.arrays import LABEL, ROW, Array, Flags, Floats, Ints, Values
-from scorer.columns.cells import is_number
+from scorer.base.arrays import LABEL, ROW, Array, Flags, Floats, Ints, Values
+from scorer.base.problems import CodeFault
 from scorer.kinds.breakdown import Breakdown, Example
 from scorer.kinds.mistakes import ErrorGroup, Mistake
 from scorer.kinds.task import Gold
 from scorer.metrics.base import Metric
 from scorer.metrics.ranking import Ranked
-from scorer.problems import CodeFault
+from scorer.read.cells import is_number
 
 if TYPE_CHECKING:
     import pandas as pd

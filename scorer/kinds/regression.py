@@ -11,12 +11,13 @@ from typing import Self
 
 import numpy as np
 
-from scorer import toml_keys
 from scorer.align.expected import Aligned
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Array, Ints, Values
-from scorer.choosing import Question, setting
-from scorer.columns.cells import Cells, is_mark, text_of
+from scorer.base import toml_keys
+from scorer.base.arrays import LABEL, Array, Ints, Values
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log
+from scorer.base.toml_keys import Rule, key
 from scorer.fields.base import Field, Spelling, within_line
 from scorer.fields.numbers import NumberField
 from scorer.kinds.base import Kind
@@ -28,8 +29,7 @@ from scorer.kinds.task import Gold, Task
 from scorer.metrics import ranking
 from scorer.metrics.base import Metric
 from scorer.metrics.numbers import CORRELATIONS, METRICS, Series
-from scorer.problems import Log
-from scorer.toml_keys import Rule, key
+from scorer.read.cells import Cells, is_mark, text_of
 
 _BANDS = 10
 _POINTS = 600

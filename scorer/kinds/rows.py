@@ -8,25 +8,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorer import toml_keys
 from scorer.align import rows
 from scorer.align.expected import Aligned, Expected
 from scorer.align.items import Items
-from scorer.arrays import Array, Ints
-from scorer.columns import reader, writing
-from scorer.columns.cells import is_prose, shortened
-from scorer.columns.document import Document
-from scorer.columns.layout import Form, Layout
-from scorer.columns.reader import Columns
-from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
+from scorer.base import toml_keys
+from scorer.base.arrays import Array, Ints
+from scorer.base.problems import Log, quoted
 from scorer.formats import template
 from scorer.guess import gold_table, run_table
 from scorer.guess.clues import GoldClues
 from scorer.kinds import clusters
 from scorer.kinds.base import Alignment, GoldFile
 from scorer.kinds.task import Task
-from scorer.problems import Log, quoted
+from scorer.read import reader, writing
+from scorer.read.cells import is_prose, shortened
+from scorer.read.document import Document
+from scorer.read.layout import Form, Layout
+from scorer.read.names import name_words
+from scorer.read.reader import Columns
+from scorer.read.table import Table
 
 _LONGEST_TEXT = 1000
 
@@ -44,22 +44,22 @@ class Rows(Alignment):
         told = Layout(separator="\t", header=True) if is_our_pack else task.gold_layout
         layout = gold_table.propose(document, told, clues, self.form, log)
         columns = reader.read(document, layout, self.form)
-        sheet = columns.sheet
+        table = columns.table
         ids = columns.texts(columns.id)
         if ids is None:
             log.add("assumed", "The gold has no column 'id', so its ids are the row numbers from 0.")
-        keys = list(map(str, range(len(sheet))) if ids is None else map(str.strip, ids))
-        _check_ids(keys, sheet.lines, log)
+        keys = list(map(str, range(len(table))) if ids is None else map(str.strip, ids))
+        _check_ids(keys, table.lines, log)
         reader.doubt_letter_case(document, layout, self.form, log)
-        slice_column = sheet.named("slice") if layout.slice is None else reader.place_of(layout.slice, sheet)
-        queries = clusters.groups(sheet, layout.query, "query")
+        slice_column = table.named("slice") if layout.slice is None else reader.place_of(layout.slice, table)
+        queries = clusters.groups(table, layout.query, "query")
         texts = _texts(columns, slice_column)
         items = Items(
             keys=keys,
-            lines=sheet.lines,
+            lines=table.lines,
             slices=slices_of(columns.texts(slice_column) or []),
             texts=texts,
-            clusters=_clusters(sheet, layout, queries),
+            clusters=_clusters(table, layout, queries),
             queries=queries,
             text_name=next(iter(texts)) if columns.text is not None and texts else None,
             has_keys=ids is not None,
@@ -69,9 +69,9 @@ class Rows(Alignment):
         )
         return GoldFile(items, columns.cells(), layout)
 
-    def first_look(self, document: Document, told: Layout, expected: Expected) -> Sheet:
+    def first_look(self, document: Document, told: Layout, expected: Expected) -> Table:
         layout = run_table.shape(document, told, expected, self.form, Log())
-        return reader.sheet_of(document, layout, self.form)
+        return reader.table_of(document, layout, self.form)
 
     def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
         in_template_form = template.of_rows(document) if told.written() == Layout() else None
@@ -125,20 +125,20 @@ def slices_of(names: Sequence[str]) -> dict[str, Ints]:
     return {name: np.array(own_rows) for name, own_rows in members.items() if name}
 
 
-def _clusters(sheet: Sheet, layout: Layout, queries: Array | None) -> Array | None:
+def _clusters(table: Table, layout: Layout, queries: Array | None) -> Array | None:
     if layout.cluster is not None:
-        return clusters.groups(sheet, layout.cluster, "cluster")
-    return clusters.in_a_column(sheet) if queries is None else queries
+        return clusters.groups(table, layout.cluster, "cluster")
+    return clusters.in_a_column(table) if queries is None else queries
 
 
 def _texts(columns: Columns, slice_column: int | None) -> dict[str, list[str]]:
     """Return the other columns. Without a header only prose is kept, since any other may be a label."""
-    sheet = columns.sheet
+    table = columns.table
     others = [column for column in columns.others if column != slice_column]
     others.sort(key=lambda column: column != columns.text)
-    if sheet.names:
-        return {sheet.name(column): sheet.texts(column) for column in others if sheet.name(column)}
-    prose = [column for column in others if column == columns.text or is_prose(sheet.texts(column))]
-    texts = {f"text{at}" if prose[1:] else "text": sheet.texts(column) for at, column in enumerate(prose, 1)}
-    query = reader.told_place(columns.layout.query, sheet)
-    return texts if query is None or query in prose else texts | {"query": sheet.texts(query)}
+    if table.names:
+        return {table.name(column): table.texts(column) for column in others if table.name(column)}
+    prose = [column for column in others if column == columns.text or is_prose(table.texts(column))]
+    texts = {f"text{at}" if prose[1:] else "text": table.texts(column) for at, column in enumerate(prose, 1)}
+    query = reader.told_place(columns.layout.query, table)
+    return texts if query is None or query in prose else texts | {"query": table.texts(query)}

@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from scorer.arrays import Array, Flags, Floats, Ints, Values
+from scorer.base.arrays import Array, Flags, Floats, Ints, Values
 from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Band, Breakdown
 from scorer.kinds.pair import Pair

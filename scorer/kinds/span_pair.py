@@ -10,9 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from scorer import limits
-from scorer.arrays import LABEL, Array, Floats, Ints, Values, tuples
-from scorer.columns.cells import shortened
+from scorer.base import limits
+from scorer.base.arrays import LABEL, Array, Floats, Ints, Values, tuples
 from scorer.fields.labels import NO_ANSWER
 from scorer.kinds import mistakes
 from scorer.kinds.breakdown import Breakdown, Example, Mark, with_entities
@@ -24,6 +23,7 @@ from scorer.metrics.base import Metric
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.entities import Listed
 from scorer.metrics.matching import Entities
+from scorer.read.cells import shortened
 
 _UNTYPED = "span"
 _STRIDE = limits.OFFSET + 1  # from one text's places to the next one's

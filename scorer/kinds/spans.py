@@ -11,14 +11,10 @@ import numpy as np
 from scorer.align import ids, offsets
 from scorer.align.expected import Aligned, Expected
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Array, Ints, Values
-from scorer.choosing import doubts
-from scorer.columns import delimited, reader, writing
-from scorer.columns.cells import Cells, is_blank, is_prose
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.reader import Columns
-from scorer.columns.roles import name_words
+from scorer.base.arrays import LABEL, Array, Ints, Values
+from scorer.base.choosing import doubts
+from scorer.base.problems import Log, Refusal, has_errors, quoted
+from scorer.base.toml_keys import LABELS, SWITCH, key
 from scorer.fields import gold_labels
 from scorer.fields.base import Field, Spelling
 from scorer.fields.labels import LabelField
@@ -31,8 +27,12 @@ from scorer.kinds.task import Gold, Task
 from scorer.metrics import entities
 from scorer.metrics.base import Known, Metric, by_name
 from scorer.metrics.overlap import Overlap
-from scorer.problems import Log, Refusal, has_errors, quoted
-from scorer.toml_keys import LABELS, SWITCH, key
+from scorer.read import delimited, reader, writing
+from scorer.read.cells import Cells, is_blank, is_prose
+from scorer.read.document import Document
+from scorer.read.layout import Layout
+from scorer.read.names import name_words
+from scorer.read.reader import Columns
 
 _METRICS: dict[str, Metric[SpanPair]] = {
     **entities.catalogue(),
@@ -58,9 +58,9 @@ class RowsOfText(Rows):
             items = replace(items, text_name=prose[0] if len(prose) == 1 else None)
         if items.text_name is None or not document.is_delimited(self.form):
             return replace(file, items=items)
-        sheet = reader.sheet_of(document, file.layout, self.form)
-        column = next(c for c in range(sheet.width) if sheet.texts(c) == items.texts[items.text_name])
-        exact = delimited.verbatim(document, file.layout, sheet, column)
+        table = reader.table_of(document, file.layout, self.form)
+        column = next(c for c in range(table.width) if table.texts(c) == items.texts[items.text_name])
+        exact = delimited.verbatim(document, file.layout, table, column)
         return replace(file, items=replace(items, texts={**items.texts, items.text_name: exact}))
 
     def aligned(self, columns: Columns, expected: Expected, log: Log) -> Aligned | None:
@@ -174,7 +174,7 @@ def _check_quotes(columns: Columns, items: Items, texts: Sequence[str], log: Log
     cells = columns.cells()[LABEL]
     if all(isinstance(cell, str) and "{" not in cell for cell in cells):
         return
-    lines = columns.sheet.lines
+    lines = columns.table.lines
     rows = parsed(cells, lines, Spelling(inclusive=bool(columns.layout.inclusive)), Log())
     item_of_row = ids.join(columns, items).items.tolist()
     rows = [own if item >= 0 else [] for own, item in zip(rows, item_of_row, strict=True)]

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scorer import limits, toml_keys
 from scorer.align.items import Items
-from scorer.arrays import LABEL, ROW, Array, Flags, Ints, Values
-from scorer.columns.cells import Cell
-from scorer.columns.layout import COLUMN, LAYOUT, Column, Layout
+from scorer.base import limits, toml_keys
+from scorer.base.arrays import LABEL, ROW, Array, Flags, Ints, Values
+from scorer.base.toml_keys import SWITCH, TEXT, TEXTS, Rule, key
 from scorer.fields.base import TOLD_CLASSES, Field, Spelling
 from scorer.fields.rows import RowField
 from scorer.metrics.base import Metric
 from scorer.metrics.ranking import Ranking
 from scorer.metrics.weights import Weights
-from scorer.toml_keys import SWITCH, TEXT, TEXTS, Rule, key
+from scorer.read.cells import Cell
+from scorer.read.layout import COLUMN, LAYOUT, Column, Layout
 
 if TYPE_CHECKING:
     from scorer.kinds.base import Kind

@@ -12,10 +12,8 @@ from typing import Any, Self
 import numpy as np
 
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Flags, Floats, Values, tuples
-from scorer.columns import lists
-from scorer.columns.cells import Cell, Cells, Record, text_of
-from scorer.columns.document import Document
+from scorer.base.arrays import LABEL, Flags, Floats, Values, tuples
+from scorer.base.problems import Log
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.texts import TextField, is_single_value
 from scorer.formats import squad
@@ -27,7 +25,9 @@ from scorer.kinds.rows import Rows
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.answers import METRICS, OfAnswers, usual_tokens
 from scorer.metrics.base import Metric
-from scorer.problems import Log
+from scorer.read import lists
+from scorer.read.cells import Cell, Cells, Record, text_of
+from scorer.read.document import Document
 
 REFERENCES = "references"  # the gold's field; its label is the first of them
 _SPELT_LIST = re.compile(rf"\[(\s*(?:{lists.QUOTED.pattern})\s*,?)*\s*\]")

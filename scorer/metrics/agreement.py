@@ -13,13 +13,13 @@ from typing import Protocol
 
 import numpy as np
 
-from scorer.arrays import Floats, Ints
-from scorer.columns.cells import number_of
+from scorer.base.arrays import Floats, Ints
+from scorer.base.toml_keys import key, one_of
 from scorer.metrics.base import CORRELATION, Formula, Metric, by_name
 from scorer.metrics.classes import Classed
 from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
-from scorer.toml_keys import key, one_of
+from scorer.read.cells import number_of
 
 _MOST_GRADES = 1000
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Protocol
 
-from scorer.arrays import Floats
+from scorer.base.arrays import Floats
+from scorer.base.toml_keys import key, one_of
 from scorer.metrics.base import SHARE, Metric, by_name
 from scorer.metrics.weights import Weights
-from scorer.toml_keys import key, one_of
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(a|an|the)\b")

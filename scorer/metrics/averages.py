@@ -13,12 +13,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from scorer.arrays import Flags, Floats
+from scorer.base.arrays import Flags, Floats
+from scorer.base.problems import listed, quoted
+from scorer.base.toml_keys import LABELS, Rule, is_number, key
 from scorer.metrics.base import SHARE, Known, Measures, Metric, T
 from scorer.metrics.counts import Counts, Totals, ratio
 from scorer.metrics.weights import Weights
-from scorer.problems import listed, quoted
-from scorer.toml_keys import LABELS, Rule, is_number, key
 
 Average = Literal["macro", "micro", "weighted", "binary"]
 Measure = Literal["precision", "recall", "f1"]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from scorer import toml_keys
-from scorer.arrays import Floats
+from scorer.base import toml_keys
+from scorer.base.arrays import Floats
 from scorer.metrics.weights import Weights
 
 T = TypeVar("T", contravariant=True)

@@ -12,13 +12,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from scorer.arrays import Array, Flags, Floats
+from scorer.base.arrays import Array, Flags, Floats
+from scorer.base.problems import quoted
+from scorer.base.toml_keys import ONE_LABEL, key
 from scorer.metrics.averages import MEASURES, Averaged, named, unknown
 from scorer.metrics.base import Known, Metric, by_name
 from scorer.metrics.counts import Counts, Totals, ratio
 from scorer.metrics.weights import Weights
-from scorer.problems import quoted
-from scorer.toml_keys import ONE_LABEL, key
 
 
 class Classed(Protocol):

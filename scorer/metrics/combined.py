@@ -9,10 +9,10 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from scorer.arrays import Floats, Ints
+from scorer.base.arrays import Floats, Ints
+from scorer.base.toml_keys import key, one_of
 from scorer.metrics.base import Known, Metric
 from scorer.metrics.weights import Weights
-from scorer.toml_keys import key, one_of
 
 
 class Sliced(Protocol):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorer.arrays import Array, Flags, Floats, Ints
+from scorer.base.arrays import Array, Flags, Floats, Ints
 from scorer.metrics.weights import Weights
 
 # Up to here a units-by-classes matrix is small, and float32 sums its whole numbers exactly.

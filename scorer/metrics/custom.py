@@ -17,12 +17,12 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from scorer import toml_keys
-from scorer.arrays import Floats, Ints
+from scorer.base import toml_keys
+from scorer.base.arrays import Floats, Ints
+from scorer.base.problems import CodeFault, Refusal, ScorerError, quoted
+from scorer.base.toml_keys import SWITCH, Rule, key
 from scorer.metrics.base import Metric
 from scorer.metrics.weights import Weights
-from scorer.problems import CodeFault, Refusal, ScorerError, quoted
-from scorer.toml_keys import SWITCH, Rule, key
 
 
 class WithElements(Protocol):

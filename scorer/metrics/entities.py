@@ -11,12 +11,12 @@ from math import nan
 from statistics import fmean
 from typing import Protocol
 
-from scorer.arrays import Flags
+from scorer.base.arrays import Flags
+from scorer.base.toml_keys import key, one_of
 from scorer.metrics.averages import Averaged, named
 from scorer.metrics.base import Metric, by_name
 from scorer.metrics.counts import Counts, Totals
 from scorer.metrics.matching import MATCHES
-from scorer.toml_keys import key, one_of
 
 Entity = tuple[int, int, str]  # its start, its exclusive end and its type
 Listed = list[list[Entity]]  # by sentence or text, in text order

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorer.arrays import Flags, Floats, Ints
+from scorer.base.arrays import Flags, Floats, Ints
 from scorer.metrics.counts import Counts, Events
 
 MATCHES = ("exact", "overlap", "boundary", "partial")

@@ -14,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from scorer.arrays import Floats, Ints
+from scorer.base.arrays import Floats, Ints
 from scorer.metrics.base import CORRELATION, Formula, Metric, by_name
 from scorer.metrics.weights import Weights
 

@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from scorer.arrays import Floats
+from scorer.base.arrays import Floats
 from scorer.metrics.base import SHARE, Metric
 from scorer.metrics.weights import Weights
 

@@ -7,12 +7,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from scorer.arrays import Array, Floats
+from scorer.base.arrays import Array, Floats
+from scorer.base.problems import quoted
+from scorer.base.toml_keys import LABELS, key
 from scorer.metrics.base import SHARE, Known, Measures, Metric, by_name
 from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
-from scorer.problems import quoted
-from scorer.toml_keys import LABELS, key
 
 
 class Tally(NamedTuple):

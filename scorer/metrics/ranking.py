@@ -15,12 +15,12 @@ from typing import Protocol
 
 import numpy as np
 
-from scorer.arrays import Floats, Ints, starts_of
+from scorer.base.arrays import Floats, Ints, starts_of
+from scorer.base.problems import quoted
+from scorer.base.toml_keys import Rule, key, one_of
 from scorer.metrics.base import SHARE, Known, Metric, by_name
 from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
-from scorer.problems import quoted
-from scorer.toml_keys import Rule, key, one_of
 
 _RANK = Rule("a whole number from 1", lambda value: type(value) is int and 0 < value < 10**9)
 

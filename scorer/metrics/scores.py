@@ -16,12 +16,12 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from scorer.arrays import Array, Flags, Floats, Ints
+from scorer.base.arrays import Array, Flags, Floats, Ints
+from scorer.base.problems import quoted
+from scorer.base.toml_keys import Rule, is_number, key
 from scorer.metrics.base import SHARE, Known, Metric, by_name
 from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
-from scorer.problems import quoted
-from scorer.toml_keys import Rule, is_number, key
 
 BINS = 15
 _CACHED_CELLS = 100_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorer.arrays import Array, Floats, Ints
+from scorer.base.arrays import Array, Floats, Ints
 
 BLOCK_CELLS = 4_000_000  # the weights that are held at once
 

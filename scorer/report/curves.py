@@ -10,7 +10,7 @@ from math import ceil, nan
 from textwrap import fill
 from typing import TYPE_CHECKING, Any, Literal
 
-from scorer.problems import printable
+from scorer.base.problems import printable
 from scorer.report.blocks import on_split
 from scorer.report.paper_columns import Column, all_of, in_percent
 from scorer.scoring.results.standings import Look, ResultsTable, Standing

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from scorer.columns.cells import shortened
-from scorer.problems import counted
+from scorer.base.problems import counted
+from scorer.read.cells import shortened
 from scorer.report.blocks import Block, all_on_split, without_empty_columns
 from scorer.scoring.results.wrong_items import ErrorList, Value, WrongItem
 

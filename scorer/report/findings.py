@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Literal
 
-from scorer import choosing
-from scorer.problems import Problem, counted, has_forgiven
+from scorer.base import choosing
+from scorer.base.problems import Problem, counted, has_forgiven
 from scorer.report.blocks import number
 from scorer.report.rankings import Ranking, rankings, state
 from scorer.scoring.results.about import joined
 from scorer.scoring.results.standings import Leaderboard, Standing
-from scorer.scoring.stats.inference import ALPHA
+from scorer.stats.inference import ALPHA
 
 _NAMED = 3
 STATES = {

@@ -10,8 +10,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from scorer.base.problems import counted, printable
 from scorer.kinds.breakdown import SMALLEST_SHOWN
-from scorer.problems import counted, printable
 from scorer.report import (
     blocks,
     board_blocks,

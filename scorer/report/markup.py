@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from io import StringIO
 from typing import Any
 
-from scorer.problems import printable
+from scorer.base.problems import printable
 from scorer.report.blocks import Block
-from scorer.scoring.results.base import Outcome, Table, rows_of
+from scorer.scoring.results.base import Outcome, Tabular, rows_of
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!]|:(?=//)|(?<=www)\.")
 _IN_MARKDOWN = {"best": "**%s**", "tied": "<ins>%s</ins>", None: "%s"}
@@ -159,7 +159,7 @@ def _csv_cell(value: Any) -> Any:
     return _BEFORE_A_FORMULA.sub(r"\1'", printable(value))
 
 
-def as_csv(table: Table) -> str:
+def as_csv(table: Tabular) -> str:
     csv.writer(out := StringIO(), lineterminator="\n").writerows(
         map(_csv_cell, row) for row in rows_of(table)
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from textwrap import fill
 
-from scorer.problems import PASSED_OVER, UNMATCHED, Problem, counted, printable, quoted
+from scorer.base.problems import PASSED_OVER, UNMATCHED, Problem, counted, printable, quoted
 
 _COLOURS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m", "note": "\x1b[2m"}
 _PLACES = {"error": 12, "warning": 12, "note": 1}

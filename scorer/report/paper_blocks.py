@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from scorer.choosing import DOUBT
-from scorer.problems import has_forgiven
+from scorer.base.choosing import DOUBT
+from scorer.base.problems import has_forgiven
 from scorer.report import findings
 from scorer.report.blocks import ABSENT, Block, Emphasis, all_on_split, number, without_empty_columns
 from scorer.report.paper_columns import Column, all_of, in_percent, sections

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from scorer.base.problems import Problem
 from scorer.kinds.task import Task
-from scorer.problems import Problem
 
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z]|--)")
 _OPTION = re.compile(

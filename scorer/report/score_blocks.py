@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from scorer.choosing import doubts
-from scorer.problems import Problem
+from scorer.base.choosing import doubts
+from scorer.base.problems import Problem
 from scorer.report import breakdown_blocks
 from scorer.report.blocks import Block, interval, mean_and_std, number, on_split, without_empty_columns
 from scorer.scoring.results.scores import Result, TaskResult, Validation

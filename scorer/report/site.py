@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from scorer.base.output import new_files, write_text
 from scorer.kinds.task import Task
-from scorer.output import new_files, write_text
 from scorer.report import board_blocks, html, markup, overview, paper_blocks, remedies
 from scorer.runs.entrants import SITE_DATA, SITE_PAGES
 from scorer.scoring.results.scores import Result

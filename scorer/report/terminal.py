@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from scorer.problems import printable
+from scorer.base.problems import printable
 from scorer.report.blocks import Block
 
 _STYLES = {"official": "green", "provisional": "yellow", "incomplete": "yellow", "invalid": "red"}

@@ -18,8 +18,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, cast
 
-from scorer import limits
-from scorer.problems import Refusal
+from scorer.base import limits
+from scorer.base.problems import Refusal
 from scorer.runs.member import Member, check_paths, is_hidden, unsafe
 
 _SUFFIX = re.compile(r"(.+?)\.(zip|tar\.gz|tgz|tar)", re.IGNORECASE | re.DOTALL)

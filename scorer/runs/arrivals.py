@@ -11,9 +11,9 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from scorer.base.output import SCRATCH
+from scorer.base.problems import PASSED_OVER, UNMATCHED, Log, Refusal, ScorerError, quoted
 from scorer.fields.base import LABEL_LIST
-from scorer.output import SCRATCH
-from scorer.problems import PASSED_OVER, UNMATCHED, Log, Refusal, ScorerError, quoted
 from scorer.runs import archives, claims, files, uploads
 from scorer.runs.entrants import SITE_DATA, SITE_PAGES, Entrant, address, unpacked
 from scorer.runs.member import Member, is_hidden

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import count
 
-from scorer.choosing import Question
-from scorer.columns import binary
+from scorer.base.choosing import Question
+from scorer.base.problems import PASSED_OVER, UNMATCHED, Log, ScorerError, listed, quoted
 from scorer.fields.base import LABEL_LIST, MODEL_CONFIG
-from scorer.problems import PASSED_OVER, UNMATCHED, Log, ScorerError, listed, quoted
+from scorer.read import binary
 from scorer.runs import archives
 from scorer.runs.files import NamedSet, Submission
 from scorer.runs.member import TEXT_SUFFIXES, Member

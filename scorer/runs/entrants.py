@@ -10,8 +10,8 @@ from hashlib import sha256
 from pathlib import Path
 from unicodedata import normalize
 
+from scorer.base.problems import Refusal
 from scorer.fields.base import LABEL_LIST
-from scorer.problems import Refusal
 from scorer.runs import archives, files
 from scorer.runs.files import Submission
 from scorer.runs.member import Member

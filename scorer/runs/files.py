@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from scorer import limits
-from scorer.columns import binary
-from scorer.columns.document import Document
+from scorer.base import limits
+from scorer.base.problems import Refusal, ScorerError
 from scorer.fields.base import LABEL_LIST, MODEL_CONFIG
-from scorer.problems import Refusal, ScorerError
+from scorer.read import binary
+from scorer.read.document import Document
 from scorer.runs import archives
 from scorer.runs.label_lists import LabelLists
 from scorer.runs.member import Member, check_paths, is_hidden, unsafe

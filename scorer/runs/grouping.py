@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeVar
 
-from scorer import limits
-from scorer.choosing import Question, Reading
-from scorer.columns.roles import name_words
+from scorer.base import limits
+from scorer.base.choosing import Question, Reading
+from scorer.base.problems import Log, Refusal, listed
 from scorer.kinds.task import Gold
-from scorer.problems import Log, Refusal, listed
+from scorer.read.names import name_words
 from scorer.runs import naming, sifting, uploads
 from scorer.runs.claims import Claim
 from scorer.runs.sifting import PATTERN

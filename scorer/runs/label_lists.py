@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from scorer import limits
-from scorer.columns.text import decode, json_values, with_plain_line_ends
+from scorer.base import limits
+from scorer.base.problems import Refusal
 from scorer.fields.base import LABEL_LIST, MODEL_CONFIG
-from scorer.problems import Refusal
+from scorer.read.document import decode, json_values, with_plain_line_ends
 from scorer.runs.member import Member
 
 

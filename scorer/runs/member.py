@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from scorer import limits
-from scorer.columns import binary
-from scorer.columns.document import Document
-from scorer.problems import Refusal, quoted
+from scorer.base import limits
+from scorer.base.problems import Refusal, quoted
+from scorer.read import binary
+from scorer.read.document import Document
 
 TEXT_SUFFIXES = frozenset([
     ".conll", ".conllu", ".conllup", ".conll03", ".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl",

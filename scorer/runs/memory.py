@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from scorer.arrays import SCORE
-from scorer.columns.document import Document
-from scorer.columns.records import Frame, plain
-from scorer.columns.roles import role
+from scorer.base.arrays import SCORE
+from scorer.base.problems import ScorerError, listed
 from scorer.kinds.task import Gold
-from scorer.problems import ScorerError, listed
+from scorer.read.document import Document
+from scorer.read.names import role
+from scorer.read.records import Frame, plain
 from scorer.runs import naming
 from scorer.runs.files import Submission
 from scorer.runs.member import Member

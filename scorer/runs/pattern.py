@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from unicodedata import normalize
 
+from scorer.base.problems import ScorerError, quoted
 from scorer.kinds.task import Task
-from scorer.problems import ScorerError, quoted
 
 _PIECES = re.compile(r"(\{[^{}]*\}|\*)")
 _FIELDS = ("team", "task", "run", "step", "setting", "split", "fold")

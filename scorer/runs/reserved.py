@@ -1,6 +1,6 @@
 """The names that Codabench keeps for itself at the root of an upload."""
 
-from scorer.problems import Log, quoted
+from scorer.base.problems import Log, quoted
 from scorer.runs.files import Submission
 
 NAMES = ("metadata", "metadata.yaml")

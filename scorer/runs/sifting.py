@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from scorer.choosing import Question, Reading
-from scorer.problems import PASSED_OVER, Log, quoted
+from scorer.base.choosing import Question, Reading
+from scorer.base.problems import PASSED_OVER, Log, quoted
 from scorer.runs import naming
 from scorer.runs.claims import Claim
 from scorer.suites.names import words

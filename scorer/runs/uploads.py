@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 from unicodedata import normalize
 
-from scorer.problems import Refusal, listed
+from scorer.base.problems import Refusal, listed
 from scorer.runs import archives
 
 # How browsers and desktops name a second file of one name.

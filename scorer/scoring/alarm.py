@@ -11,11 +11,11 @@ from math import sqrt
 import numpy as np
 
 from scorer.align.expected import Aligned
-from scorer.arrays import Ints
-from scorer.choosing import DOUBT, setting
+from scorer.base.arrays import Ints
+from scorer.base.choosing import DOUBT, setting
+from scorer.base.problems import Log
 from scorer.kinds.base import OtherReading
 from scorer.kinds.pair import Pair
-from scorer.problems import Log
 
 _FAR_BETTER = 0.3  # in likeness to the gold, where chance is 0 and perfect is 1
 _BEYOND_CHANCE = 3  # standard errors

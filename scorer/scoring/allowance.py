@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
-from scorer import limits
-from scorer.columns import binary
-from scorer.columns.document import Document
+from scorer.base import limits
+from scorer.base.problems import Refusal, counted
 from scorer.kinds.task import Gold
-from scorer.problems import Refusal, counted
+from scorer.read import binary
+from scorer.read.document import Document
 
 _MARKS = b"\n\r\t,;|<"  # one of which comes with each field, in every syntax
 _SHORT_LINE, _LONG_FIELD = 10, 50  # characters

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from scorer.options import Options
-from scorer.problems import Log, listed
+from scorer.base.options import Options
+from scorer.base.problems import Log, listed
 from scorer.runs import archives
 from scorer.runs import claims as claiming
 from scorer.runs.claims import Claim

@@ -6,13 +6,13 @@ from dataclasses import replace
 from math import inf, isclose
 from numbers import Real
 
-from scorer.problems import Log, Problem, ScorerError, Status, errors_first, require
+from scorer.base.problems import Log, Problem, ScorerError, Status, errors_first, require
 from scorer.scoring.pipeline import worst
 from scorer.scoring.results.about import About
 from scorer.scoring.results.differences import Comparison, Difference
 from scorer.scoring.results.scores import GroupResult, Result, TaskResult
-from scorer.scoring.stats.inference import ALPHA, Estimate
-from scorer.scoring.stats.paired import Gap
+from scorer.stats.inference import ALPHA, Estimate
+from scorer.stats.paired import Gap
 
 Side = tuple[float | None, Estimate | None]
 _ROUNDING = 1e-12

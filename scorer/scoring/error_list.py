@@ -9,11 +9,11 @@ from statistics import median
 
 import numpy as np
 
+from scorer.base.options import Options
+from scorer.base.problems import Log, ScorerError, folded, has_errors, listed, quoted, suggestion
 from scorer.kinds.mistakes import Mistake
 from scorer.kinds.pair import Pair
 from scorer.kinds.task import Gold
-from scorer.options import Options
-from scorer.problems import Log, ScorerError, folded, has_errors, listed, quoted, suggestion
 from scorer.runs.files import Submission
 from scorer.scoring import checking, pipeline
 from scorer.scoring.results.wrong_items import Change, ErrorList, Value, WrongItem

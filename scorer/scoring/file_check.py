@@ -11,16 +11,16 @@ from scorer import formats
 from scorer.align import ids
 from scorer.align.expected import Aligned, Expected
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Array, Ints
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.roles import name_words
-from scorer.columns.sheet import Sheet
+from scorer.base.arrays import LABEL, Array, Ints
+from scorer.base.problems import Log, Refusal, has_errors, quoted
 from scorer.fields.base import TOLD_CLASSES, Field, Spelling
 from scorer.fields.labels import longest_list
 from scorer.formats.base import Wanted
 from scorer.kinds.task import Gold
-from scorer.problems import Log, Refusal, has_errors, quoted
+from scorer.read.document import Document
+from scorer.read.layout import Layout
+from scorer.read.names import name_words
+from scorer.read.table import Table
 from scorer.runs.claims import Claim
 from scorer.runs.files import Submission
 from scorer.runs.member import Member
@@ -43,15 +43,15 @@ class FileCheck:
         if not claim.shared or not self.gold.task.column_name:
             return True
         try:
-            sheet = self.sheet(claim)
+            table = self.table(claim)
         except Refusal:
             return True
-        fed = [task for task in tasks if _has_column(sheet, self.suite.tasks[task].column_name)]
+        fed = [task for task in tasks if _has_column(table, self.suite.tasks[task].column_name)]
         return not fed or self.gold.task.name in fed
 
     def aligned(self, claim: Claim, part: str | None, log: Log) -> tuple[str | None, Aligned | None]:
         """Return the file's slice, if it is nearer to that size than to the whole, and its run."""
-        part = None if part is None else self._slice_held(part, len(self.sheet(claim)))
+        part = None if part is None else self._slice_held(part, len(self.table(claim)))
         if part is None:
             return None, self._aligned(claim, self._expected(claim), self.gold, log)
         return part, self._aligned(claim, self._expected(claim).part(part), self.gold.part(part), log)
@@ -62,18 +62,18 @@ class FileCheck:
         scored = expected.items if expected.labelled is None else expected.items.only(expected.labelled)
         return self._aligned(claim, expected, scored, log)
 
-    def sheet(self, claim: Claim) -> Sheet:
+    def table(self, claim: Claim) -> Table:
         return self._first_look(claim, self._document(claim))
 
     def _aligned(self, claim: Claim, expected: Expected, scored_items: Items, log: Log) -> Aligned | None:
         task = self.gold.task
         document = self._document(claim)
-        sheet = cache(partial(self._first_look, claim, document))
-        expected = replace(expected, items=self._without_secrets(expected.items, sheet))
+        table = cache(partial(self._first_look, claim, document))
+        expected = replace(expected, items=self._without_secrets(expected.items, table))
         needs_its_column = claim.shared and task.column_name and not task.run_layout.fields
-        if needs_its_column and not _has_column(sheet(), task.column_name):
+        if needs_its_column and not _has_column(table(), task.column_name):
             message = f"The path names several tasks, and the file has no column {quoted(str(task.column))}."
-            raise Refusal("ambiguous-columns", f"{message} Put {task.name} in its path.", sheet().line(0))
+            raise Refusal("ambiguous-columns", f"{message} Put {task.name} in its path.", table().line(0))
         run = task.kind.alignment.align(*self._in_plain_form(document, log), expected, log)
         if run is None or has_errors(log.problems):
             return None
@@ -99,13 +99,13 @@ class FileCheck:
         nearer = abs(size - len(whole.slices[named])) < abs(size - len(whole))
         return named if nearer and self.suite.shows_slices(self.gold.task.name) else None
 
-    def _without_secrets(self, items: Items, sheet: Callable[[], Sheet]) -> Items:
+    def _without_secrets(self, items: Items, table: Callable[[], Table]) -> Items:
         """Blank the withheld columns that could serve as ids, unless the file has all of them already."""
         secret = tuple(
             name
             for name in items.other_ids
             if name not in self.suite.shown(self.gold.task.name)
-            and not _has_all(sheet(), items.keyed_by(name))
+            and not _has_all(table(), items.keyed_by(name))
         )
         if not secret:
             return items
@@ -148,7 +148,7 @@ class FileCheck:
         truth[self.gold.labelled] = self.gold.truth
         return truth
 
-    def _first_look(self, claim: Claim, document: Document) -> Sheet:
+    def _first_look(self, claim: Claim, document: Document) -> Table:
         return self.gold.task.kind.alignment.first_look(
             *self._in_plain_form(document, Log()), self._expected(claim)
         )
@@ -207,14 +207,14 @@ class FileCheck:
         return ""
 
 
-def _has_all(sheet: Sheet, keyed: Items) -> bool:
+def _has_all(table: Table, keyed: Items) -> bool:
     """Return whether one of its columns has every one of these ids."""
     return any(
         ids.by_id(cells[:1], keyed)[0] >= 0 and ids.covered(ids.by_id(cells, keyed)) == len(keyed)
-        for cells in map(sheet.texts, range(sheet.width))
+        for cells in map(table.texts, range(table.width))
     )
 
 
-def _has_column(sheet: Sheet, column: str | None) -> bool:
+def _has_column(table: Table, column: str | None) -> bool:
     wanted = set(name_words(column or ""))
-    return any(wanted <= set(name_words(name)) for name in sheet.names or ())
+    return any(wanted <= set(name_words(name)) for name in table.names or ())

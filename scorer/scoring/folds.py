@@ -6,8 +6,8 @@ import numpy as np
 
 from scorer.align import subsets
 from scorer.align.expected import Aligned
-from scorer.arrays import Ints, Values
-from scorer.problems import Log, Refusal, counted, has_errors
+from scorer.base.arrays import Ints, Values
+from scorer.base.problems import Log, Refusal, counted, has_errors
 from scorer.runs.grouping import Run
 from scorer.scoring.file_check import FileCheck
 
@@ -24,7 +24,7 @@ def joined(files: FileCheck, run: Run, log: Log) -> Aligned | None:
             if rivals:
                 message = f"Fold {slot.fold} of run {run.seed} is in {rivals[0].member.path} too."
                 raise Refusal("duplicate-run", f"{message} Add {{run}} to the pattern, or keep one file.")
-            rows = subsets.held(files.sheet(claim), test_set, files.gold.task.run_layout, owner < 0)
+            rows = subsets.held(files.table(claim), test_set, files.gold.task.run_layout, owner < 0)
             if len(twice := rows[owner[rows] >= 0]):
                 other = run.slots[owner[twice[0]]].files[0].value.member.path
                 message = f"The item {alignment.place(test_set, twice[0])[0]} is in {other} already."

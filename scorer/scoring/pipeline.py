@@ -6,18 +6,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, get_args
 
+from scorer.base.options import Options
+from scorer.base.problems import Log, ScorerError, Status, folded, has_errors
 from scorer.kinds.task import Task
-from scorer.options import Options
-from scorer.problems import Log, ScorerError, Status, folded, has_errors
 from scorer.runs import reserved
 from scorer.runs.files import Submission
 from scorer.scoring import checking, slicing
 from scorer.scoring import tasks as task_scoring
 from scorer.scoring.results.about import About, Evidence
 from scorer.scoring.results.scores import GroupResult, Result, RunCheck, TaskCheck, TaskResult, Validation
-from scorer.scoring.stats.inference import Estimate, mean
-from scorer.scoring.stats.resample import one_thread
 from scorer.scoring.task_check import CheckedTask
+from scorer.stats.inference import Estimate, mean
+from scorer.stats.resample import one_thread
 from scorer.suites.folder import Suite
 from scorer.version import VERSION
 

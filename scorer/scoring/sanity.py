@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import sqrt
 
+from scorer.base.problems import Log
 from scorer.kinds.pair import Pair
-from scorer.problems import Log
 
 _FAR_HIGHER = 0.15  # in agreement with the gold, where chance is 0 and perfect is 1
 _TOO_GOOD_FROM = 50  # items

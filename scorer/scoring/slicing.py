@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from scorer.align.items import Items
-from scorer.arrays import Flags, Ints
-from scorer.columns.cells import is_prose
+from scorer.base.arrays import Flags, Ints
+from scorer.base.problems import Log, ScorerError, listed, quoted
 from scorer.kinds.entity_pair import EntityPair
 from scorer.kinds.pair import Pair
 from scorer.kinds.rows import slices_of
 from scorer.kinds.task import Gold
-from scorer.problems import Log, ScorerError, listed, quoted
+from scorer.read.cells import is_prose
 from scorer.suites import parts
 from scorer.suites.folder import Suite
 

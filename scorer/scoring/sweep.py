@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
-from scorer.choosing import DOUBT
-from scorer.options import Options
-from scorer.problems import Log, Problem, ScorerError, has_errors, has_forgiven, listed, quoted
+from scorer.base.choosing import DOUBT
+from scorer.base.options import Options
+from scorer.base.problems import Log, Problem, ScorerError, has_errors, has_forgiven, listed, quoted
 from scorer.runs import naming
 from scorer.runs.claims import Claim
 from scorer.scoring import tasks

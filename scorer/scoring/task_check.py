@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from scorer.align.expected import Aligned
-from scorer.arrays import LABEL, Values
-from scorer.choosing import DOUBT, Question, Reading, doubts, setting
-from scorer.kinds.task import Gold, Task
-from scorer.problems import (
+from scorer.base.arrays import LABEL, Values
+from scorer.base.choosing import DOUBT, Question, Reading, doubts, setting
+from scorer.base.problems import (
     PASSED_OVER,
     Log,
     Problem,
@@ -21,6 +20,7 @@ from scorer.problems import (
     has_forgiven,
     listed,
 )
+from scorer.kinds.task import Gold, Task
 from scorer.runs import grouping
 from scorer.runs.claims import Claim
 from scorer.runs.sifting import PATTERN

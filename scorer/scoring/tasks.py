@@ -7,19 +7,19 @@ from dataclasses import dataclass, replace
 from math import isclose, isfinite
 
 from scorer.align.expected import Aligned
+from scorer.base.options import Options
+from scorer.base.problems import Log, Refusal
 from scorer.kinds import explaining
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown
 from scorer.kinds.pair import Pair
 from scorer.metrics.base import Metric
-from scorer.options import Options
-from scorer.problems import Log, Refusal
 from scorer.scoring import alarm, sanity
 from scorer.scoring.results.about import About, Evidence
 from scorer.scoring.results.scores import Figures, RunResult, TaskResult
 from scorer.scoring.slicing import Slicer, own_slices
-from scorer.scoring.stats import estimating
-from scorer.scoring.stats.inference import Estimate, mean, std
 from scorer.scoring.task_check import CheckedRun, CheckedTask
+from scorer.stats import estimating
+from scorer.stats.inference import Estimate, mean, std
 
 _TOLERANCE = 1e-9
 

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from scorer import toml_keys
-from scorer.columns.roles import words
+from scorer.base import toml_keys
+from scorer.base.problems import ScorerError, quoted, suggestion
+from scorer.base.toml_keys import LABELS, SWITCH, TEXT, TEXTS, Rule
 from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, kind_of
 from scorer.kinds.open_labels import ANY
 from scorer.kinds.task import NAME, Task
-from scorer.problems import ScorerError, quoted, suggestion
-from scorer.toml_keys import LABELS, SWITCH, TEXT, TEXTS, Rule
+from scorer.read.names import words
 
 FILE = "suite.toml"
 FORMAT = 2

@@ -8,17 +8,16 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
-from scorer import toml_keys
-from scorer.choosing import doubts
-from scorer.columns.document import Document
-from scorer.columns.layout import LAYOUT
-from scorer.columns.text import decode
+from scorer.base import toml_keys
+from scorer.base.choosing import doubts
+from scorer.base.problems import Log, Problem, Refusal, ScorerError, has_errors, listed, quoted
 from scorer.fields.base import LABEL_LIST
 from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, detect, kind_of
 from scorer.kinds import gold as golds
 from scorer.kinds.open_labels import ANY
 from scorer.kinds.task import Gold, Task
-from scorer.problems import Log, Problem, Refusal, ScorerError, has_errors, listed, quoted
+from scorer.read.document import Document, decode
+from scorer.read.layout import LAYOUT
 from scorer.suites import config as configs
 from scorer.suites.config import Config
 from scorer.suites.folder import Suite, read_bytes

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from scorer.align.items import Items
-from scorer.arrays import LABEL
-from scorer.columns.cells import is_prose
+from scorer.base.arrays import LABEL
+from scorer.base.problems import Log
 from scorer.kinds.task import Gold
-from scorer.problems import Log
+from scorer.read.cells import is_prose
 from scorer.suites import giveaways, parts
 from scorer.suites.folder import Suite
 

@@ -11,14 +11,13 @@ from functools import cached_property
 from math import isnan
 from pathlib import Path
 
-from scorer.choosing import DOUBT, doubts
-from scorer.columns.document import Document
-from scorer.columns.text import decode
+from scorer.base.choosing import DOUBT, doubts
+from scorer.base.problems import GoldNotBuilt, Log, Problem, Refusal, ScorerError, has_errors
 from scorer.kinds import gold as golds
 from scorer.kinds.pair import Pair
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Metric
-from scorer.problems import GoldNotBuilt, Log, Problem, Refusal, ScorerError, has_errors
+from scorer.read.document import Document, decode
 from scorer.suites import config as configs
 from scorer.suites import fingerprint, format_1, leaks
 from scorer.suites.config import Config

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from scorer.arrays import Array, Ints
-from scorer.columns.cells import is_mark, is_prose
-from scorer.columns.roles import words
+from scorer.base.arrays import Array, Ints
 from scorer.kinds.task import Gold
+from scorer.read.cells import is_mark, is_prose
+from scorer.read.names import words
 from scorer.suites import builtin, leaks, telling
 from scorer.suites.folder import Suite
 

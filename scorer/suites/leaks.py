@@ -8,11 +8,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from scorer.arrays import LABEL
-from scorer.columns.cells import is_number, is_prose, sample
-from scorer.columns.roles import name_words, role
+from scorer.base.arrays import LABEL
+from scorer.base.problems import ScorerError, listed
 from scorer.kinds.task import Gold
-from scorer.problems import ScorerError, listed
+from scorer.read.cells import is_number, is_prose, sample
+from scorer.read.names import name_words, role
 from scorer.suites import telling
 
 _ANNOTATION = re.compile(r"an+ot|rater|judge?ment|vote|label|gold|explanation|rationale", re.IGNORECASE)

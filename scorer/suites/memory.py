@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scorer.columns.document import Document
-from scorer.columns.records import plain
-from scorer.problems import ScorerError
+from scorer.base.problems import ScorerError
+from scorer.read.document import Document
+from scorer.read.records import plain
 
 PATH = Path("gold.json")
 IGNORED = -100  # in a trainer's labels: padding, and a word's later pieces

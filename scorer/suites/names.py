@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from scorer.columns.roles import words as plain_words
+from scorer.base.problems import suggestion
 from scorer.kinds.task import Task
-from scorer.problems import suggestion
+from scorer.read.names import words as plain_words
 
 
 def words(text: str) -> list[str]:

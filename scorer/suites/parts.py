@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from scorer.base.problems import ScorerError, listed, quoted
 from scorer.kinds.task import Task
-from scorer.problems import ScorerError, listed, quoted
 from scorer.suites.folder import Suite
 
 SPLITS = ("train", "dev", "test")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from scorer.problems import ScorerError, listed, quoted, require, suggestion
+from scorer.base.problems import ScorerError, listed, quoted, require, suggestion
 from scorer.suites import builtin, memory, parts, told
 from scorer.suites.config import FILE, Config
 from scorer.suites.folder import Suite

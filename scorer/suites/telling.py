@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from scorer.arrays import Array, Flags, Floats, Ints
+from scorer.base.arrays import Array, Flags, Floats, Ints
 from scorer.kinds.task import Gold
 
 _FOLDS = 5

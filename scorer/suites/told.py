@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from scorer import toml_keys
+from scorer.base import toml_keys
+from scorer.base.problems import ScorerError, quoted
 from scorer.kinds import KINDS, WITH_ANY_LABELS, binding
 from scorer.kinds.task import Task
-from scorer.problems import ScorerError, quoted
 from scorer.suites import config as configs
 from scorer.suites.folder import Suite
 

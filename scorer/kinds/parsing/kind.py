@@ -11,12 +11,8 @@ import numpy as np
 
 from scorer.align.expected import Aligned, Expected
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Floats, Values, starts_of
-from scorer.columns import conllu, text
-from scorer.columns.cells import Cells
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.sheet import Sheet
+from scorer.base.arrays import LABEL, Floats, Values, starts_of
+from scorer.base.problems import Log, Refusal, listed, quoted
 from scorer.fields.base import Field, Spelling
 from scorer.fields.texts import TextField
 from scorer.guess.clues import GoldClues
@@ -38,7 +34,11 @@ from scorer.kinds.tagging.tokens import token_in_context
 from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Metric
 from scorer.metrics.parsing import METRICS, OfParses
-from scorer.problems import Log, Refusal, listed, quoted
+from scorer.read import conllu, document
+from scorer.read.cells import Cells
+from scorer.read.document import Document
+from scorer.read.layout import Layout
+from scorer.read.table import Table
 
 # What participants get. The items hold it as each word's piece of the running text.
 RAW_TEXT, TOKENS = "text", "tokens"
@@ -130,10 +130,10 @@ class Characters(Alignment):
         )
         return GoldFile(items, parse.cells, task.gold_layout)
 
-    def first_look(self, document: Document, told: Layout, expected: Expected) -> Sheet:
+    def first_look(self, document: Document, told: Layout, expected: Expected) -> Table:
         parse = words.read(document.text)
         starts = np.flatnonzero(parse.cells[OPENS_SENTENCE])
-        return Sheet([parse.cells[FORM]], np.array(parse.lines), starts=starts)
+        return Table([parse.cells[FORM]], np.array(parse.lines), starts=starts)
 
     def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
         if document.tree:
@@ -166,7 +166,7 @@ class Characters(Alignment):
         return token_in_context(items, item)
 
     def pack_suffix(self, items: Items) -> str:
-        return self.suffix if TOKENS in items.texts else text.RAW_TEXT
+        return self.suffix if TOKENS in items.texts else document.RAW_TEXT
 
     def write_inputs(self, items: Items) -> str:
         return _as_conllu(items) if TOKENS in items.texts else "".join(items.texts[RAW_TEXT]).strip() + "\n"

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scorer.arrays import LABEL, Flags, Ints, Values
+from scorer.base.arrays import LABEL, Flags, Ints, Values
 from scorer.kinds.parsing.words import FORM, HEAD, IN_MULTIWORD, OPENS_SENTENCE, TOKEN, without_spaces
 
 UNMATCHED = -1

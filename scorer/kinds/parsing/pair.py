@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from scorer.arrays import LABEL, Array, Flags, Ints, Values
+from scorer.base.arrays import LABEL, Array, Flags, Ints, Values
 from scorer.kinds.breakdown import Breakdown, label_scores
 from scorer.kinds.mistakes import ErrorGroup, Mistake
 from scorer.kinds.pair import Pair

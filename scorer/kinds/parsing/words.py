@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from scorer import limits
-from scorer.arrays import LABEL, Values
-from scorer.problems import Refusal, quoted
+from scorer.base import limits
+from scorer.base.arrays import LABEL, Values
+from scorer.base.problems import Refusal, quoted
 
 # A word's label is its relation, without a subtype.
 FORM, LEMMA, UPOS, XPOS, FEATURES = "form", "lemma", "upos", "xpos", "features"

@@ -8,17 +8,17 @@ from typing import Any
 
 from scorer.align import offsets
 from scorer.align.expected import Expected
-from scorer.choosing import Question, Reading, setting
-from scorer.columns.cells import cell_of, text_of
-from scorer.columns.document import Document
-from scorer.columns.layout import Layout
-from scorer.columns.records import Tree
-from scorer.columns.roles import role
+from scorer.base.choosing import Question, Reading, setting
+from scorer.base.problems import Log, Refusal, counted, quoted
 from scorer.fields.spans import NoSpans, Span, is_span, spans_in
 from scorer.guess import names
 from scorer.guess.answers import REMEDY
 from scorer.guess.names import Rank
-from scorer.problems import Log, Refusal, counted, quoted
+from scorer.read.cells import cell_of, text_of
+from scorer.read.document import Document
+from scorer.read.layout import Layout
+from scorer.read.names import role
+from scorer.read.records import Tree
 
 _PREFIXED = re.compile("[BI]-.+")
 _DIGITS = re.compile("[0-9]{1,18}")

@@ -12,10 +12,10 @@ import numpy as np
 
 from scorer.align.expected import Aligned
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Values
-from scorer.choosing import Question, setting
-from scorer.columns.cells import Cells, text_of, texts_of, whole_number
-from scorer.columns.roles import name_words
+from scorer.base.arrays import LABEL, Values
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, Refusal, quoted
+from scorer.base.toml_keys import PLACES, key, one_of
 from scorer.fields import gold_labels
 from scorer.fields.base import Field, Spelling, within_line
 from scorer.kinds.labelled import Labelled
@@ -27,8 +27,8 @@ from scorer.kinds.tagging.tokens import Tokens
 from scorer.kinds.task import Gold, Task
 from scorer.metrics import agreement, classes, entities
 from scorer.metrics.base import Known, Metric
-from scorer.problems import Log, Refusal, quoted
-from scorer.toml_keys import PLACES, key, one_of
+from scorer.read.cells import Cells, text_of, texts_of, whole_number
+from scorer.read.names import name_words
 
 _METRICS: dict[str, Metric[TagPair]] = {
     **classes.catalogue("token ", gold_only=True),

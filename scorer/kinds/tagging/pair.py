@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from scorer.arrays import LABEL, Ints, Values
+from scorer.base.arrays import LABEL, Ints, Values
 from scorer.fields.labels import NO_ANSWER
 from scorer.kinds import mistakes
 from scorer.kinds.breakdown import Breakdown, Example, Mark, with_entities

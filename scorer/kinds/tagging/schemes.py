@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scorer.arrays import Flags, Ints
+from scorer.base.arrays import Flags, Ints
 from scorer.metrics.matching import Entities
 
 PREFIXES = "OBIES"

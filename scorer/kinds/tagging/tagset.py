@@ -9,15 +9,15 @@ from functools import cached_property
 import numpy as np
 
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Floats, Ints, Values, starts_of
-from scorer.columns import lists
-from scorer.columns.cells import Cell, is_number, number_of, text_of
+from scorer.base.arrays import LABEL, Floats, Ints, Values, starts_of
+from scorer.base.problems import suggestion
 from scorer.fields.base import Spelling
 from scorer.fields.labels import NO_ANSWER, Decoded, LabelField, caseless
 from scorer.kinds.tagging import schemes
 from scorer.kinds.tagging.schemes import PREFIXES, Scheme, Tagged
 from scorer.metrics.matching import Entities
-from scorer.problems import suggestion
+from scorer.read import lists
+from scorer.read.cells import Cell, is_number, number_of, text_of
 
 # A token's label is its tag. These fields follow from the tags: its class for the token metrics, its file's
 # scheme, and whether it is the first of its entity to break that scheme.

@@ -10,13 +10,9 @@ import numpy as np
 from scorer.align import tokens
 from scorer.align.expected import Aligned, Expected
 from scorer.align.items import Items
-from scorer.arrays import LABEL, Array
-from scorer.choosing import Question, setting
-from scorer.columns import reader, writing
-from scorer.columns.document import Document
-from scorer.columns.layout import DOCUMENT, LINE, Layout
-from scorer.columns.reader import Columns
-from scorer.columns.sheet import Sheet
+from scorer.base.arrays import LABEL, Array
+from scorer.base.choosing import Question, setting
+from scorer.base.problems import Log, Refusal
 from scorer.formats import template
 from scorer.guess import gold_tokens, run_tokens
 from scorer.guess.clues import NO_TAG, GoldClues
@@ -25,7 +21,11 @@ from scorer.kinds.base import Alignment, GoldFile
 from scorer.kinds.rows import slices_of
 from scorer.kinds.tagging import from_spans
 from scorer.kinds.task import Task
-from scorer.problems import Log, Refusal
+from scorer.read import reader, writing
+from scorer.read.document import Document
+from scorer.read.layout import DOCUMENT, LINE, Layout
+from scorer.read.reader import Columns
+from scorer.read.table import Table
 
 _AROUND = 12  # tokens that an excerpt has on each side
 
@@ -44,13 +44,13 @@ class Tokens(Alignment):
         told = replace(task.gold_layout, multiword=self.keeps_ranges)
         layout = gold_tokens.propose(document, told, clues, log)
         columns = reader.read(document, layout, "token")
-        sheet = columns.sheet
+        table = columns.table
         reader.doubt_letter_case(document, layout, "token", log)
-        if sheet.ranges_left_out:
-            ranges = f"{sheet.ranges_left_out:,} multiword range rows (such as 7-8)"
+        if table.ranges_left_out:
+            ranges = f"{table.ranges_left_out:,} multiword range rows (such as 7-8)"
             log.add("assumed", f"The gold's {ranges} are not tokens.")
-        if (last := max(self.multiword, default=0)) > len(sheet):
-            log.add("broken-gold", f"'multiword' names token {last:,}, but there are {len(sheet):,}.")
+        if (last := max(self.multiword, default=0)) > len(table):
+            log.add("broken-gold", f"'multiword' names token {last:,}, but there are {len(table):,}.")
         cells = columns.cells()
         is_conllu_plus = document.text.startswith("# global.columns")
         is_explained = "_" in (*task.unlabelled, *task.label_map)
@@ -59,37 +59,37 @@ class Tokens(Alignment):
             Question("the gold's '_'", remedy).doubt("no entity", "a token that is not annotated", log)
             cells[LABEL] = ["O" if tag == "_" else tag for tag in cells[LABEL]]
         items = Items(
-            keys=columns.texts(columns.text) or [""] * len(sheet),
-            lines=sheet.lines,
-            starts=sheet.sentence_starts,
-            slices=slices_of(columns.texts(reader.told_place(layout.slice, sheet)) or []),
+            keys=columns.texts(columns.text) or [""] * len(table),
+            lines=table.lines,
+            starts=table.sentence_starts,
+            slices=slices_of(columns.texts(reader.told_place(layout.slice, table)) or []),
             clusters=self._clusters(document, columns),
             has_keys=columns.text is not None,
             label_name=columns.label_name,
             multiword=self.multiword,
-            ranges_left_out=sheet.ranges_left_out,
+            ranges_left_out=table.ranges_left_out,
         )
         return GoldFile(items, cells, layout)
 
     def _clusters(self, document: Document, columns: Columns) -> Array | None:
-        sheet = columns.sheet
+        table = columns.table
         cluster = columns.layout.cluster
         if cluster is None and self.documents:
-            if (last := max(self.documents)) > len(sheet.sentence_starts):
+            if (last := max(self.documents)) > len(table.sentence_starts):
                 message = f"'documents' names sentence {last:,}, which the gold does not have."
                 raise Refusal("broken-gold", message)
-            first_tokens = sheet.sentence_starts[np.sort(self.documents) - 1]
-            return np.searchsorted(first_tokens, np.arange(len(sheet)), "right")
+            first_tokens = table.sentence_starts[np.sort(self.documents) - 1]
+            return np.searchsorted(first_tokens, np.arange(len(table)), "right")
         if cluster is None:
-            named = clusters.in_a_column(sheet)
-            return clusters.by_marks(document, sheet.lines, cluster) if named is None else named
-        if cluster == DOCUMENT and sheet.named(DOCUMENT) is None:
-            return clusters.by_marks(document, sheet.lines, cluster)
-        return clusters.groups(sheet, cluster, "cluster")
+            named = clusters.in_a_column(table)
+            return clusters.by_marks(document, table.lines, cluster) if named is None else named
+        if cluster == DOCUMENT and table.named(DOCUMENT) is None:
+            return clusters.by_marks(document, table.lines, cluster)
+        return clusters.groups(table, cluster, "cluster")
 
-    def first_look(self, document: Document, told: Layout, expected: Expected) -> Sheet:
+    def first_look(self, document: Document, told: Layout, expected: Expected) -> Table:
         told = replace(told, multiword=self.keeps_ranges)
-        return reader.sheet_of(document, run_tokens.shape(document, told, expected, Log()), "token")
+        return reader.table_of(document, run_tokens.shape(document, told, expected, Log()), "token")
 
     def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
         gold = expected.items

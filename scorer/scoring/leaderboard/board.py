@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from unicodedata import normalize
 
-from scorer.options import Options
-from scorer.problems import Log, Refusal, ScorerError, listed, quoted, suggestion
+from scorer.base.options import Options
+from scorer.base.problems import Log, Refusal, ScorerError, listed, quoted, suggestion
 from scorer.runs import claims
 from scorer.runs.entrants import Entrant
 from scorer.scoring import pipeline

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
-from scorer import limits
-from scorer.options import RESAMPLES, Options
-from scorer.problems import ScorerError
+from scorer.base import limits
+from scorer.base.options import RESAMPLES, Options
+from scorer.base.problems import ScorerError
 from scorer.suites.folder import Suite
 
 SECONDS, MEBIBYTES = "SCORER_TEAM_SECONDS", "SCORER_TEAM_MIB"  # in the environment

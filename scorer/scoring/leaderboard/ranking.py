@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scorer.problems import Log, listed
+from scorer.base.problems import Log, listed
 from scorer.runs.entrants import Entrant
 from scorer.scoring.leaderboard.roster import Profile, Roster
 from scorer.scoring.results.scores import GroupResult, Result, TaskResult
 from scorer.scoring.results.standings import Standing
-from scorer.scoring.stats import ranks
-from scorer.scoring.stats.inference import ALPHA, Estimate
-from scorer.scoring.stats.paired import Gap
-from scorer.scoring.stats.resample import one_thread
+from scorer.stats import ranks
+from scorer.stats.inference import ALPHA, Estimate
+from scorer.stats.paired import Gap
+from scorer.stats.resample import one_thread
 
 LEADERS = 20  # whose pairs a page shows
 

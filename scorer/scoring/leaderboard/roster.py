@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from scorer import toml_keys
-from scorer.columns.text import decode
-from scorer.problems import Refusal, ScorerError, quoted
+from scorer.base import toml_keys
+from scorer.base.problems import Refusal, ScorerError, quoted
+from scorer.base.toml_keys import SWITCH, TEXT, key
+from scorer.read.document import decode
 from scorer.suites.folder import read_bytes
-from scorer.toml_keys import SWITCH, TEXT, key
 
 
 @dataclass(frozen=True)

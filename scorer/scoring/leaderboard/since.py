@@ -9,9 +9,9 @@ from math import isclose
 from pathlib import Path
 from typing import Any
 
-from scorer.problems import ScorerError
+from scorer.base.problems import ScorerError
+from scorer.base.toml_keys import is_number
 from scorer.scoring.results.standings import Leaderboard, Move, Placing, Since
-from scorer.toml_keys import is_number
 
 Row = tuple[str, str, str, str | None, int | None]  # its table's type and name, its team, run and step
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from scorer.options import Options
-from scorer.problems import Refusal, ScorerError
+from scorer.base.options import Options
+from scorer.base.problems import Refusal, ScorerError
 from scorer.runs import files
 from scorer.runs.entrants import Entrant
 from scorer.runs.systems import System

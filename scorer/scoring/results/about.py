@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from scorer.kinds.task import Task
-from scorer.scoring.stats.inference import Estimate, Interval
+from scorer.stats.inference import Estimate, Interval
 
 POLICIES = {
     "best": "The score is the best run's, picked on the test set, so it is too high by its luck.",

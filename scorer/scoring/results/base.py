@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-from scorer.problems import Problem, counted
+from scorer.base.problems import Problem, counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,7 +71,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Table(Outcome):
+class Tabular(Outcome):
     def _records(self) -> Iterable[dict[str, Any]]:
         """Return a record for each row, with the keys of `_columns`."""
         raise NotImplementedError
@@ -87,7 +87,7 @@ class Table(Outcome):
         return pd.DataFrame(rows, columns=header)
 
 
-def rows_of(table: Table) -> list[list[Any]]:
+def rows_of(table: Tabular) -> list[list[Any]]:
     """Return the header, and then the rows."""
     columns = table._columns()
     split = [] if table.split == "test" else [table.split]

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scorer.problems import Status
+from scorer.base.problems import Status
 from scorer.scoring.results.about import About
-from scorer.scoring.results.base import INTERNAL, Table, ends
+from scorer.scoring.results.base import INTERNAL, Tabular, ends
 from scorer.scoring.results.scores import Result
-from scorer.scoring.stats.inference import Interval
+from scorer.stats.inference import Interval
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +39,7 @@ class Difference:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Comparison(Table):
+class Comparison(Tabular):
     a: str
     b: str
     margin: float | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
-from scorer.scoring.results.base import Table
+from scorer.scoring.results.base import Tabular
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class TaskRow:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inventory(Table):
+class Inventory(Tabular):
     tasks: tuple[TaskRow, ...]
 
     def _columns(self) -> tuple[str, ...]:

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from scorer.base.problems import Status
 from scorer.kinds.breakdown import Breakdown
-from scorer.problems import Status
 from scorer.scoring.results.about import About, Evidence
-from scorer.scoring.results.base import CHOICE, INTERNAL, Table, ends
-from scorer.scoring.stats.inference import Interval
+from scorer.scoring.results.base import CHOICE, INTERNAL, Tabular, ends
+from scorer.stats.inference import Interval
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class TaskCheck:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Validation(Table):
+class Validation(Tabular):
     submission: str
     tasks: Mapping[str, TaskCheck]
     not_submitted: tuple[str, ...]
@@ -102,7 +102,7 @@ class GroupResult:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Result(Table):
+class Result(Tabular):
     submission: str
     tasks: Mapping[str, TaskResult]
     groups: Mapping[str, GroupResult]

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
-from scorer.problems import Problem, ScorerError, Status, counted, require
+from scorer.base.problems import Problem, ScorerError, Status, counted, require
 from scorer.scoring.results.about import About
-from scorer.scoring.results.base import CHOICE, INTERNAL, Table, ends
-from scorer.scoring.stats.inference import Interval
+from scorer.scoring.results.base import CHOICE, INTERNAL, Tabular, ends
+from scorer.stats.inference import Interval
 
 _MOST_DIGITS = 15
 
@@ -87,7 +87,7 @@ class Since:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Leaderboard(Table):
+class Leaderboard(Tabular):
     tasks: Mapping[str, tuple[Standing, ...]]
     groups: Mapping[str, tuple[Standing, ...]]
     teams: Mapping[str, Team]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scorer.scoring.results.base import INTERNAL, Table
+from scorer.scoring.results.base import INTERNAL, Tabular
 
 Value = str | float
 Change = Literal["fixed", "broken"]
@@ -25,7 +25,7 @@ class WrongItem:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ErrorList(Table):
+class ErrorList(Tabular):
     submissions: tuple[str, ...]
     tasks: Mapping[str, tuple[WrongItem, ...]]
     runs: Mapping[str, Mapping[str, tuple[str, ...]]]  # by task and submission, the runs that are listed

@@ -6,8 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from scorer.columns import conllu, reader, writing
-from scorer.columns.layout import Layout
+from scorer.read import conllu, reader, writing
+from scorer.read.layout import Layout
 from scorer.suites.builtin.recipe import Found, Job, Recipe
 from scorer.suites.parts import SPLITS
 
@@ -18,30 +18,30 @@ _COPA_HANDLES = {"hr": 1404, "sr": 1708, "sr-lat": 1708, "sl": 1380, "mk": 1687}
 
 def _entities(task: str, job: Job) -> Found:
     """Return the tokens and tags. Multiword range rows stay as `O`, since the published scores count them."""
-    sheet = conllu.read(job.document().text)
-    columns = {name: sheet.texts(at) for at, name in enumerate(sheet.names or ())}
-    job.write(task, writing.conll(columns["form"], columns["ner"], sheet.sentence_starts))
-    return {task: {"multiword": tuple(row + 1 for row in sheet.ranges)}}
+    table = conllu.read(job.document().text)
+    columns = {name: table.texts(at) for at, name in enumerate(table.names or ())}
+    job.write(task, writing.conll(columns["form"], columns["ner"], table.sentence_starts))
+    return {task: {"multiword": tuple(row + 1 for row in table.ranges)}}
 
 
 def _hr500k(job: Job) -> Found:
     """Build hr500k, whose sentences come in documents that are resampled whole."""
     text = job.document().text
-    sheet, opening = (
+    table, opening = (
         conllu.read(text),
         [n for n, line in enumerate(text.split("\n"), 1) if line.startswith("# newdoc")],
     )
-    documents = np.unique(np.searchsorted(sheet.lines[sheet.sentence_starts], opening)) + 1
+    documents = np.unique(np.searchsorted(table.lines[table.sentence_starts], opening)) + 1
     return {"hr500k": _entities("hr500k", job)["hr500k"] | {"documents": tuple(documents.tolist())}}
 
 
 def _setimes(job: Job) -> Found:
     """Build SETimes. Its source has the typo `O:` once, which the published scores read as `O`."""
-    sheet = reader.read(job.document(), Layout(separator="\t", sentence=1), "token").sheet
-    tokens = sheet.texts(1)
-    tags = sheet.texts(2)
+    table = reader.read(job.document(), Layout(separator="\t", sentence=1), "token").table
+    tokens = table.texts(1)
+    tags = table.texts(2)
     job.write(
-        "setimes-sr", writing.conll(tokens, [tag.removesuffix(":") for tag in tags], sheet.sentence_starts)
+        "setimes-sr", writing.conll(tokens, [tag.removesuffix(":") for tag in tags], table.sentence_starts)
     )
     return {}
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 
+from scorer.base.output import new_folder, write_text
+from scorer.base.problems import ScorerError, listed, quoted
 from scorer.kinds.task import Task
-from scorer.output import new_folder, write_text
-from scorer.problems import ScorerError, listed, quoted
 from scorer.suites import builtin, parts
 from scorer.suites import config as configs
 from scorer.suites.builtin import sources

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from functools import partial
 
-from scorer.columns import writing
-from scorer.problems import ScorerError, quoted
+from scorer.base.problems import ScorerError, quoted
+from scorer.read import writing
 from scorer.suites.builtin import splits, user_tables
 from scorer.suites.builtin.recipe import Found, Job, Recipe
 from scorer.suites.parts import SPLITS

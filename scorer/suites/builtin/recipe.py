@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scorer.columns.document import Document
+from scorer.base.output import write_text
+from scorer.base.problems import Refusal, ScorerError, listed
 from scorer.kinds.task import Task
-from scorer.output import write_text
-from scorer.problems import Refusal, ScorerError, listed
+from scorer.read.document import Document
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Job:
     def columns(self, source: int = 0, needed: Sequence[str] = ()) -> dict[str, list[str]]:
         try:
             document = self.document(source)
-            sheet = None if document.is_delimited("value") else document.own_sheet("value")
+            table = None if document.is_delimited("value") else document.own_table("value")
         except Refusal as refusal:
             raise ScorerError(f"{self.sources[source]}: {refusal.message}") from None
-        by_name = {name: sheet.texts(at) for at, name in enumerate(sheet.names or ())} if sheet else {}
+        by_name = {name: table.texts(at) for at, name in enumerate(table.names or ())} if table else {}
         if lacking := [name for name in needed if name not in by_name]:
             raise ScorerError(
                 f"{self.sources[source]} is no JSON Lines file with the keys {listed(lacking)}."

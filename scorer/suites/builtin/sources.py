@@ -10,8 +10,8 @@ from hashlib import sha1, sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scorer.output import new_file
-from scorer.problems import ScorerError
+from scorer.base.output import new_file
+from scorer.base.problems import ScorerError
 
 if TYPE_CHECKING:
     from requests import Response

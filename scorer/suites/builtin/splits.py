@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from scorer.columns import writing
-from scorer.problems import ScorerError
+from scorer.base.problems import ScorerError
+from scorer.read import writing
 from scorer.suites.builtin.recipe import Job
 
 _SEED, _FOLDS = 2024, 10

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from scorer.problems import ScorerError, listed, quoted
+from scorer.base.problems import ScorerError, listed, quoted
 
 _BATCH = 1000
 

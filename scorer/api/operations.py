@@ -1,0 +1,209 @@
+"""What the commands do, from paths or objects to results. The API and the command line share it."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from scorer.base.keywords import in_python
+from scorer.base.options import Options
+from scorer.base.problems import Log, ScorerError, quoted
+from scorer.runs import claims, files, memory
+from scorer.runs.pattern import any_has
+from scorer.scoring import pipeline
+from scorer.scoring.results.scores import Result, Validation
+from scorer.suites.folder import Suite
+from scorer.suites.source import GoldSource, task_in
+
+if TYPE_CHECKING:
+    from scorer.runs.arrivals import Folder
+    from scorer.runs.entrants import Entrant
+    from scorer.scoring.results.differences import Comparison
+    from scorer.scoring.results.standings import Leaderboard, Look, ResultsTable
+    from scorer.scoring.results.wrong_items import ErrorList
+
+Checked = TypeVar("Checked", Result, Validation)
+
+
+@contextmanager
+def _opened(
+    given: list[Any], source: GoldSource, options: Options
+) -> Iterator[tuple[Suite, list[files.Submission]]]:
+    with ExitStack() as stack:
+        on_disk = list(map(_is_path, given))
+        submissions = [
+            stack.enter_context(files.opened(Path(preds))) if is_path else memory.outline(preds)
+            for preds, is_path in zip(given, on_disk, strict=True)
+        ]
+
+        def named(suite: Suite) -> set[str]:
+            return {
+                task
+                for submission in submissions
+                for task in claims.tasks_named(submission, suite, options.pattern)
+            }
+
+        source = replace(source, run=Path(given[0]) if on_disk[0] else None)
+        suite = source.fitting(named, options.task)
+        for at, preds in enumerate(given):
+            if not on_disk[at]:
+                submissions[at] = memory.submission(preds, suite, task_in(suite, options.task))
+        yield suite, submissions
+
+
+def score(preds: Any, source: GoldSource, options: Options) -> Result:
+    with _opened([preds], source, options) as (suite, (submission,)):
+        return _for_the_caller(pipeline.score(submission, suite, options), preds)
+
+
+def validate(preds: Any, source: GoldSource, options: Options) -> Validation:
+    with _opened([preds], source, options) as (suite, (submission,)):
+        return _for_the_caller(pipeline.validate(submission, suite, options), preds)
+
+
+def _for_the_caller(result: Checked, preds: Any) -> Checked:
+    """Return the result with problems that name Python's keywords, if the predictions are in memory."""
+    if _is_path(preds):
+        return result
+    return replace(
+        result, problems=tuple(replace(one, message=in_python(one.message)) for one in result.problems)
+    )
+
+
+def compare(a: Any, b: Any, source: GoldSource, options: Options, margin: float | None) -> Comparison:
+    from scorer.scoring import comparison
+
+    options = replace(options, tests_reported=True)
+    with _opened([a, b], source, options) as (suite, submissions):
+        named = _told_apart([a, b], submissions)
+        first, second = (pipeline.score(submission, suite, options) for submission in named)
+        return comparison.compare(first, second, margin)
+
+
+def _told_apart(given: list[Any], submissions: list[files.Submission]) -> list[files.Submission]:
+    """Rename submissions of one name by the ends of their paths: `bert/preds` and `xlmr/preds`."""
+    if len({one.name for one in submissions}) == len(given) or not all(map(_is_path, given)):
+        return submissions
+    parts = [Path(os.path.abspath(path)).parts for path in given]  # noqa: PTH100 (it must not follow links)
+    depths = range(1, max(map(len, parts)) + 1)
+    depth = next((n for n in depths if len({own[-n:] for own in parts}) == len(set(parts))), 1)
+    names = (files.text_of(Path(*own[-depth:]).as_posix()) for own in parts)
+    return [replace(submission, name=name) for submission, name in zip(submissions, names, strict=True)]
+
+
+def _is_path(preds: Any) -> bool:
+    return isinstance(preds, str | os.PathLike)
+
+
+def _in_folder(arrived: Folder, source: GoldSource, options: Options) -> tuple[Suite, list[Entrant]]:
+    backers = cache(lambda: arrived.backers(source.candidates()))
+    suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.task)
+    one_task = bool(options.task) or suite.lone_file or len(suite.tasks) == 1
+    if options.pattern:
+        claims.require_a_task(options.pattern, one_task)
+    return suite, arrived.entrants(suite, one_task)
+
+
+@contextmanager
+def _named(
+    systems: Mapping[Any, Any], source: GoldSource, options: Options
+) -> Iterator[tuple[Suite, list[Entrant]]]:
+    from scorer.runs.systems import by_step
+
+    if not systems:
+        raise ScorerError("Give at least one system.")
+    with _opened(list(systems.values()), source, options) as (suite, submissions):
+        pairs = zip(map(str, systems), submissions, strict=True)
+        yield suite, [one for name, own in pairs for one in by_step(name, own, options.pattern, suite)]
+
+
+def leaderboard(
+    folder: Path,
+    out: Path | None,
+    source: GoldSource,
+    options: Options,
+    teams: Path | None,
+    jobs: int | None,
+    old: Path | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Leaderboard:
+    """Grade the teams. What has moved since `old` is for the organizers, and stays out of the site."""
+    from scorer.report import site
+    from scorer.runs.arrivals import Folder
+    from scorer.scoring.leaderboard import board, roster, since
+
+    if jobs is not None and jobs < 1:
+        raise ScorerError("The number of jobs must be at least 1.")
+    log = Log()
+    known = roster.read(teams)
+    before = old and since.read(old)
+    withdrawn = [team for team, profile in known.items() if profile.withdrawn]
+    suite, entrants = _in_folder(Folder(folder, options.pattern, out, teams, withdrawn, log), source, options)
+    if all(known.of(entrant.name).withdrawn for entrant in entrants):
+        raise ScorerError(f"Every team in {folder} has withdrawn.")
+    if out is None:
+        result = board.grade(entrants, suite, options, known, log, jobs, None, progress)
+        return replace(result, since=since.compared(result, before) if before else None)
+    with site.staged(site.Earlier.at(out)) as staged:
+        reporter = partial(site.write_team, staged, suite.tasks)
+        result = board.grade(
+            entrants, suite, replace(options, breakdown=True), known, log, jobs, reporter, progress
+        )
+        site.write_board(staged, result)
+        return replace(result, since=since.compared(result, before) if before else None)
+
+
+def table(
+    systems: Path | Mapping[Any, Any],
+    source: GoldSource,
+    options: Options,
+    look: Look,
+    teams: Path | None,
+    jobs: int | None,
+) -> ResultsTable:
+    """Return the systems in the order of the roster, and then of the mapping or the folder."""
+    from scorer.scoring.leaderboard import board, roster
+    from scorer.scoring.results.standings import ResultsTable
+
+    known = roster.read(teams)
+    if isinstance(systems, Mapping):
+        with _named(systems, source, options) as (suite, entrants):
+            graded = board.grade(entrants, suite, options, known, Log(), 1, None, None)
+    else:
+        graded = leaderboard(systems, None, source, options, teams, jobs)
+    names = Counter(team.name for team in graded.teams.values())
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise ScorerError(f"Two systems are named {quoted(twice[0])}. Give each its own name in --teams.")
+    graded = board.with_failed_choices(graded)
+    return ResultsTable(**vars(graded), look=replace(look, order=known.in_order(graded.teams)))
+
+
+def errors(
+    given: list[Any] | Mapping[Any, Any], source: GoldSource, options: Options, label: str | None
+) -> ErrorList:
+    """List the wrong items. A pattern with {team} finds the submissions in one folder."""
+    from scorer.runs.arrivals import Folder
+    from scorer.scoring import error_list
+
+    def each(suite: Suite, entrants: list[Entrant]) -> Iterator[tuple[files.Submission, Options]]:
+        for entrant in entrants:
+            with entrant.opened(suite) as submission:
+                yield submission, replace(options, pattern=entrant.pattern)
+
+    if isinstance(given, Mapping):
+        with _named(given, source, options) as (suite, entrants):
+            return error_list.of(each(suite, entrants), suite, label)
+    if len(given) == 1 and _is_path(given[0]) and any_has(options.pattern, "team"):
+        suite, entrants = _in_folder(
+            Folder(Path(given[0]), options.pattern, None, None, (), Log()), source, options
+        )
+        return error_list.of(each(suite, entrants), suite, label)
+    with _opened(given, source, options) as (suite, submissions):
+        named = {one.name: one for one in _told_apart(given, submissions)}
+        return error_list.of(((one, options) for one in named.values()), suite, label)

@@ -1,0 +1,122 @@
+"""Counting the items of one part of a task that are also in another."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scorer.align.items import Items
+from scorer.base.arrays import LABEL, SCORE
+from scorer.base.problems import Log, counted
+from scorer.kinds import gold as golds
+from scorer.kinds.task import Gold, Task
+from scorer.read.cells import is_mark, is_prose, text_of
+from scorer.read.document import Document
+from scorer.read.names import loose
+from scorer.suites import leaks
+from scorer.suites.folder import read_bytes
+
+# A stray few are 5% of a small set and 1% of a large one.
+_STRAY_ITEMS, _STRAY_ITEMS_OF_MANY = 2, 20
+_STRAY_SHARE, _STRAY_SHARE_OF_MANY = 0.05, 0.01
+_SAME_LABELS = 0.9  # of the shared items, for another task's part to hold this task's labels
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """One file's items, with the label of each row or sentence as it is written. None is no label."""
+
+    items: Items
+    labels: list[Hashable]
+
+
+@dataclass(frozen=True)
+class Overlap:
+    shared: int
+    with_the_same_label: int
+    size: int
+    noun: str
+
+    @property
+    def is_stray(self) -> bool:
+        of_few = max(_STRAY_ITEMS, _STRAY_SHARE * self.size)
+        of_many = max(_STRAY_ITEMS_OF_MANY, _STRAY_SHARE_OF_MANY * self.size)
+        return self.shared <= min(of_few, of_many)
+
+    @property
+    def has_the_labels(self) -> bool:
+        return self.with_the_same_label >= _SAME_LABELS * self.shared
+
+    def __str__(self) -> str:
+        return f"{self.shared:,} of the {counted(self.size, self.noun)}"
+
+
+def read(task: Task, path: Path, *, every_row: bool = False) -> Labelled:
+    """Read a file as the task reads its gold, or with the rows that its `where` passes over too."""
+    task = replace(task, kind=task.kind.for_another_part())
+    if every_row:
+        task = replace(task, gold_layout=replace(task.gold_layout, where=None))
+    file = golds.file_of(task, Document.of(path.name, read_bytes(path)), golds.clues_of(task), Log())
+    cells = file.cells[LABEL if LABEL in file.cells else SCORE]
+    marks = {"", *task.unlabelled}
+    known = task.kind.known().labels
+    labels = [
+        None if text in marks or (is_mark(text) and text not in known) else text
+        for text in (text_of(cell).strip() for cell in cells)
+    ]
+    if file.items.starts is None:
+        return Labelled(file.items, list(labels))
+    return Labelled(file.items, [tuple(tags) if any(tags) else None for tags in file.items.by_unit(labels)])
+
+
+def _input_names(gold: Gold, own: Items, other: Items) -> list[tuple[str, str]]:
+    """Return the columns that make an item, by their names in the two files. Prose may have two names."""
+    certain = leaks.certain_inputs(gold)
+    names = [name for name in own.texts if not leaks.withholds(gold, name)]
+    inputs = [name for name in names if name in certain or is_prose(own.texts[name])]
+    if not any(is_prose(own.texts[name]) for name in inputs):
+        inputs = names
+    if shared := [name for name in inputs if name in other.texts]:
+        return list(zip(shared, shared, strict=True))
+    return list(zip(inputs, (name for name, texts in other.texts.items() if is_prose(texts)), strict=False))
+
+
+def _texts(items: Items, names: Iterable[str]) -> list[Hashable]:
+    """Return what each row or sentence says, whatever its case, spacing and punctuation."""
+    if items.starts is not None:
+        return [loose(text) or text for text in map("".join, items.by_unit(items.keys))]
+    return items.loose_rows(names)
+
+
+def _matches(gold: Gold, own: Labelled, other: Labelled) -> list[bool]:
+    """Return, for each item that the other file has with a label, whether that label is the same."""
+    names = _input_names(gold, own.items, other.items)
+    has_texts = own.items.has_keys if own.items.starts is not None else bool(names)
+    if has_texts:
+        own_keys = _texts(own.items, [name for name, _ in names])
+        other_keys = _texts(other.items, [name for _, name in names])
+    else:
+        own_keys = _ids(own.items)
+        other_keys = _ids(other.items)
+    labels: dict[Hashable, set[Hashable]] = {}
+    for key, label in zip(other_keys, other.labels, strict=True):
+        if label is not None:
+            labels.setdefault(key, set()).add(label)
+    rows = zip(own_keys, own.labels, strict=True)
+    shared = [(key, label) for key, label in rows if key in labels and label is not None]
+    matches = [label in labels[key] for key, label in shared]
+    # Parts often number their items alike, so an id is the same item only if every label agrees.
+    is_a_copy = all(matches) and len({label for _, label in shared}) > 1
+    return matches if has_texts or is_a_copy else []
+
+
+def _ids(items: Items) -> list[Hashable]:
+    return list(items.keys if items.starts is None else range(items.units))
+
+
+def between(gold: Gold, files: list[Labelled], other: Labelled) -> Overlap:
+    """Return how many items of these files of a task the other file holds."""
+    matches = [match for own in files for match in _matches(gold, own, other)]
+    size = sum(label is not None for own in files for label in own.labels)
+    return Overlap(len(matches), sum(matches), size, "item" if gold.starts is None else "sentence")

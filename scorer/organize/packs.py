@@ -1,0 +1,180 @@
+"""The files of a blind pack, a template and a hosted copy of the gold, by their paths."""
+
+from __future__ import annotations
+
+import shutil
+from dataclasses import replace
+from pathlib import Path, PurePath
+from zlib import crc32
+
+import numpy as np
+
+from scorer.align.items import Items
+from scorer.base.arrays import LABEL, SCORE
+from scorer.base.output import new_folder
+from scorer.base.problems import Log, ScorerError, listed
+from scorer.kinds.task import Gold, Task
+from scorer.read.layout import Layout
+from scorer.suites import config as configs
+from scorer.suites import giveaways
+from scorer.suites.folder import Suite
+
+Files = dict[str, str | bytes | Path]  # the content, or a file to copy
+_DRAWS = 50  # for a run unlike the others, before a test set is taken to be too small to have one
+
+
+def config_of(suite: Suite, tasks: dict[str, Task]) -> configs.Config:
+    groups = {name: members for name, members in suite.config.groups.items() if set(members) <= tasks.keys()}
+    return replace(suite.config, tasks=tasks, groups=groups)
+
+
+def blind(suite: Suite, log: Log) -> Files:
+    """Return a pack. Its files are written anew from ids, tokens and texts, so nothing else comes along."""
+    files: Files = {}
+    tasks = {}
+    for name in suite.tasks:
+        gold = suite.gold(name)
+        doubts = suite.doubts(name)
+        task = gold.task
+        kind = task.kind
+        items = without_labels(suite, gold, log.about(name))
+        log.problems.extend(doubts)
+        paths = _gold_paths(task, kind.alignment.pack_suffix(items))
+        files |= {
+            path: kind.alignment.write_inputs(items.part(part) if part else items)
+            for part, path in paths.items()
+        }
+        parts = {part: getattr(task, part) for part in ("train", "dev") if getattr(task, part)}
+        for part, path in parts.items():
+            parts[part] = f"{part}/{name}{PurePath(path).suffix}"
+            files[parts[part]] = part_file(suite, path)
+        if parts:
+            task = replace(task, gold_layout=suite.tasks[name].gold_layout)
+        else:
+            task = replace(task, gold_layout=Layout(), unlabelled=())
+        tasks[name] = replace(
+            task,
+            kind=kind.for_a_pack(),
+            inputs=None,
+            provisional=bool(doubts),
+            gold=paths.get("", paths),
+            build="",
+            **parts,
+        )
+    files[configs.FILE] = configs.dumps(replace(config_of(suite, tasks), blind=True))
+    return files
+
+
+def require_same_items(pack: Suite, suite: Suite) -> None:
+    """Raise unless a run that is aligned with the pack is aligned with the gold."""
+    for name in suite.tasks:
+        public = pack.gold(name)
+        gold = suite.gold(name)
+        if public.task.kind.known() != gold.task.kind.known():
+            raise ScorerError(
+                f"The pack of {name} has other classes than its gold. Set `labels` and `scheme`."
+            )
+        if not gold.task.kind.alignment.have_the_same_items(public.test_set, gold.test_set):
+            sizes = f"{len(public.test_set):,} items, and its gold as {len(gold.test_set):,}"
+            raise ScorerError(
+                f"The pack of {name} does not read back: it reads as {sizes}. Please report it."
+            )
+
+
+def _gold_paths(task: Task, suffix: str | None = None) -> dict[str, str]:
+    """Return each slice's path in a new folder. Without `suffix`, each file keeps its own."""
+    paths = {}
+    for part, file in task.gold_files.items():
+        own = "".join(PurePath(file).suffixes[-2 if file.endswith(".gz") else -1 :])
+        paths[part] = (f"{task.name}/{part}" if part else task.name) + (suffix or own)
+    return paths
+
+
+def part_file(suite: Suite, path: str) -> Path:
+    """Return the path of a task's train or dev part."""
+    file = suite.root / path
+    if not file.is_file():
+        raise ScorerError(f"{file} is named as a train or dev part, but does not exist.")
+    if suite.is_gold(file):
+        raise ScorerError(f"{file} is named as a train or dev part, but is a task's gold.")
+    return file
+
+
+def without_labels(suite: Suite, gold: Gold, log: Log) -> Items:
+    """Return what participants get. It has all items, so that it does not tell which of them are scored."""
+    if gold.values is None:
+        return gold
+    items = gold.test_set
+    shown = giveaways.columns(suite, gold.task.name)
+    slices = items.slices if suite.shows_slices(gold.task.name) else {}
+    dropped = [name for name in items.texts if name not in shown]
+    if dropped and gold.task.inputs is None:
+        remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
+        log.add("adapted", f"Left out {listed(dropped)}, which could give labels away. {remedy}")
+    for other in suite.siblings(gold.task.name) if giveaways.is_secret(suite, gold.task.name) else ():
+        if told := [name for name in shown if giveaways.withholds(other, name)]:
+            message = f"The pack has {listed(told)}, which {other.task.name} withholds from the same items."
+            log.add("label-leak", f"{message} List it in the `inputs` of both tasks, or of neither.")
+    if items.slices and not slices:
+        log.add("label-leak", "Left out the slices, since an item's slice settles or narrows down its label.")
+    texts = {name: items.texts[name] for name in shown}
+    return replace(items.bare(), texts=texts, slices=slices)
+
+
+def template(suite: Suite) -> Files:
+    files: Files = {}
+    for name in suite.tasks:
+        gold = suite.gold(name)
+        for seed, run in enumerate(placeholder_files(suite, gold), 1):
+            files[f"{name}/seed{seed}{gold.task.kind.alignment.suffix}"] = run
+    return files
+
+
+def placeholder_files(suite: Suite, gold: Gold) -> list[str]:
+    items = without_labels(suite, gold, Log())
+    layout = gold.task.layout(of_a_run=True)
+    return [gold.task.kind.alignment.write_run(items, run, layout) for run in _placeholder_runs(gold)]
+
+
+def _placeholder_runs(gold: Gold) -> list[dict[str, list[str]]]:
+    """Draw runs from the task's name, size and settings alone. None is constant, and no two are the same."""
+    task = gold.task
+    names = list(task.run_layout.fields) or [SCORE if task.needs_scores else LABEL]
+    if task.needs_scores and SCORE not in names:
+        names.append(SCORE)
+    runs: list[dict[str, list[str]]] = []
+    stream = np.random.PCG64(crc32(task.name.encode()))
+    for _ in range(task.runs):
+        for _ in range(_DRAWS):
+            chance = (stream.random_raw(len(gold.test_set)) >> np.uint64(11)) / 2.0**53
+            run = {name: gold.fields[name].placeholders(chance) for name in names}
+            if run not in runs and all(len(set(cells)) > 1 for cells in run.values()):
+                break
+        runs.append(run)
+    return runs
+
+
+def reference(suite: Suite) -> Files:
+    """Return the gold and the suite's own code byte for byte, so that it keeps its fingerprint."""
+    files: Files = {}
+    tasks = {}
+    for name, task in suite.tasks.items():
+        paths = _gold_paths(task)
+        files |= {paths[part]: path for part, path in suite.paths(name).items()}
+        tasks[name] = replace(task, gold=paths.get("", paths), train=None, dev=None, build="")
+    return files | code(suite) | {configs.FILE: configs.dumps(config_of(suite, tasks))}
+
+
+def code(suite: Suite) -> Files:
+    """Return the files of the suite's own metrics."""
+    return {file: suite.code(file) for task in suite.tasks.values() for file in task.code_files}
+
+
+def write(files: Files, out: Path) -> None:
+    with new_folder(out) as staged:
+        for path, content in files.items():
+            (staged / path).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, Path):
+                shutil.copyfile(content, staged / path)
+            else:
+                (staged / path).write_bytes(content.encode() if isinstance(content, str) else content)

@@ -1,0 +1,71 @@
+"""Lists inside one cell: typed, or in text as JSON, Python, pandas and NumPy write them."""
+
+import ast
+import json
+import re
+import warnings
+
+from scorer.base.problems import Refusal
+from scorer.read.cells import Cell, Cells, Record, cell_of, text_of, unquoted
+
+QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_PLAIN_STRINGS = re.compile(r'\[(?:"[^"\\]*+",? ?)*+\]')  # as JSON has them, with nothing escaped
+_NUMPY = re.compile(r"np\.\w+\(([^()]*)\)")
+_BRACKETS = ("[]", "()", "{}")
+_DAMAGE = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, Refusal)
+
+
+def is_list(cell: Cell) -> bool:
+    if not isinstance(cell, str):
+        return isinstance(cell, tuple)
+    text = unquoted(cell)
+    return text[:1] + text[-1:] == "[]"
+
+
+def parsed(cell: Cell) -> Cell:
+    """Return what a text spells in JSON or Python, or None if it is neither. Other cells stay as they are."""
+    if not isinstance(cell, str):
+        return cell
+    try:
+        return cell_of(json.loads(cell))
+    except _DAMAGE:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # of odd escapes
+                return cell_of(ast.literal_eval(_NUMPY.sub(r"\1", cell)))
+        except _DAMAGE:
+            return None
+
+
+def flat(cell: Cell) -> Cells | None:
+    """Return the parts of a list, or None if the cell is none. In text, commas between them are optional."""
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, tuple) else None
+    if _PLAIN_STRINGS.fullmatch(cell):
+        return cell.split('"')[1::2]
+    text = _NUMPY.sub(r"\1", unquoted(cell))
+    if text[:1] + text[-1:] not in _BRACKETS:
+        return [] if text == "set()" else None
+    inside = text[1:-1]
+    outside_quotes = QUOTED.sub("", inside)
+    if not set(outside_quotes).isdisjoint("[{:") and isinstance(whole := parsed(text), tuple | Record):
+        return whole if isinstance(whole, tuple) else None  # nested data is never cut at its commas
+    if not outside_quotes.strip(", \n"):
+        return [text_of(parsed(part)) if "\\" in part else part[1:-1] for part in QUOTED.findall(inside)]
+    parts = inside.split(",") if "," in inside else inside.split()
+    return [part.strip().strip("'\"") for part in parts if part.strip()]
+
+
+def words(cell: Cell) -> Cells:
+    """Return the parts of a list, or the words of a text."""
+    if is_list(cell):
+        return flat(cell) or []
+    if isinstance(cell, str):
+        return cell.split()
+    return [] if cell is None else [cell]
+
+
+def is_structure(cell: Cell) -> bool:
+    """Return whether the cell is a list or a record, or text that spells one."""
+    if isinstance(cell, str) and cell.lstrip()[:1] in ("[", "{"):
+        cell = parsed(cell.strip())
+    return isinstance(cell, tuple | Record)

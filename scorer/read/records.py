@@ -1,0 +1,230 @@
+"""The shapes of JSON and of values in memory: lists, records, columns, ids with values, and BENCHić's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scorer.base import limits
+from scorer.base.arrays import Ints, starts_of
+from scorer.base.problems import Refusal, quoted
+from scorer.read.cells import Cell, cell_of, cells_of, text_of, texts_of
+from scorer.read.layout import Form
+from scorer.read.names import name_words, role
+from scorer.read.table import Table
+
+_TAG_RANKS = {"prediction": 3, "label": 2, "unknown": 1}  # how likely a column of this role holds the tags
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Lists, dicts and scalars, as the json module returns them."""
+
+    value: Any
+    known_lines: Ints | None = None  # of the records of JSON Lines
+
+    @property
+    def lines(self) -> Ints:
+        """The line of each item of the value. It is 0 where the items have no lines of their own."""
+        return np.zeros(len(self.value), np.intp) if self.known_lines is None else self.known_lines
+
+
+class Frame(dict[str, list[Any]]):
+    """A frame's index and columns, which are one table whatever their names."""
+
+
+def plain(value: Any) -> Any:
+    """Return lists, dicts and scalars in place of frames, series, arrays and tensors."""
+    if hasattr(value, "to_numpy") and hasattr(value, "iloc"):
+        frame = value.to_frame("prediction") if value.ndim == 1 else value
+        cells = frame.astype(object).where(frame.notna(), None)
+        index = {str(frame.index.name or ""): frame.index.tolist()}
+        columns = plain(
+            index | {str(name): cells.iloc[:, at].tolist() for at, name in enumerate(frame.columns)}
+        )
+        return Frame(columns)
+    if hasattr(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [item if type(item) in (str, int, float) else plain(item) for item in value]
+    return value
+
+
+@dataclass(frozen=True)
+class TestSet:
+    """One test set's predictions in a BENCHić file."""
+
+    test: str
+    train: str
+    seed: str
+    predictions: Any
+
+
+def test_sets(value: Any) -> list[TestSet]:
+    """Return the entries of a file in BENCHić's format, and none for any other."""
+    entries = value.get("predictions") if isinstance(value, dict) else None
+    if not isinstance(entries, list) or not any(isinstance(e, dict) and "test" in e for e in entries[:10]):
+        return []
+    limits.enforce(len(entries), limits.MEMBERS, "test sets in a file")
+    return list(map(_test_set, entries))
+
+
+def _test_set(entry: Any) -> TestSet:
+    keys = entry if isinstance(entry, dict) else {}
+    test, train, seed = (text_of(_unwrapped(cell_of(keys.get(key)))) for key in ("test", "train", "seed"))
+    if not test.strip() or "predictions" not in keys:
+        raise Refusal("unreadable", "Each entry of 'predictions' needs a 'test' and its 'predictions'.")
+    return TestSet(test.split()[0], train, seed, keys["predictions"])
+
+
+def _unwrapped(cell: Cell) -> Cell:
+    """Return the one value of a list such as [2.5], which is how a regression head gives it."""
+    while isinstance(cell, tuple) and len(cell) == 1:
+        cell = cell[0]
+    return cell
+
+
+def _column(values: list[Any], form: Form = "value") -> list[Cell]:
+    cells = cells_of(values)
+    return cells if form == "list" or tuple not in map(type, cells) else list(map(_unwrapped, cells))
+
+
+def _is_id_and_list(row: list[Any]) -> bool:
+    return len(row) == 2 and isinstance(row[1], list) and not isinstance(row[0], list | dict)
+
+
+def _is_one_label_with_its_score(item: Any) -> bool:
+    """Return whether it is a pipeline's output under `top_k=1`."""
+    is_one_record = isinstance(item, list) and len(item) == 1 and isinstance(item[0], dict)
+    return is_one_record and item[0].keys() == {"label", "score"}
+
+
+def table(tree: Tree, form: Form) -> Table:
+    """Return the table in a tree. The form says if an inner list is a sentence, a value or a row."""
+    value = tree.value
+    if not isinstance(value, list | dict) or not value:
+        raise Refusal("empty-file", "The file has no list of predictions. Check that the export finished.")
+    if isinstance(value, dict):
+        return _from_object(value, form)
+    if form != "token" and all(map(_is_one_label_with_its_score, value)):
+        value = [item[0] for item in value]
+    types = set(map(type, value))
+    if types == {dict}:
+        names, columns = _columns_of(value)
+        return _table(columns, names, tree.lines, form)
+    if types == {list} and (form == "value" or (form == "list" and all(map(_is_id_and_list, value)))):
+        return _from_rows(value, None, tree.lines, form)
+    return _table([value], None, tree.lines, form)
+
+
+def _check_size(columns: int, rows: int) -> None:
+    if not columns or not rows:
+        raise Refusal("empty-file", "The file's items are all empty. Check that the export finished.")
+    limits.enforce(columns, limits.COLUMNS, "columns")
+    limits.enforce(columns * rows, limits.FIELDS, "fields in a file")
+
+
+def _columns_of(records: Sequence[dict[str, Any]]) -> tuple[list[str], list[list[Any]]]:
+    """Return the keys that any record has, and a column for each."""
+    names = list(dict.fromkeys(name for record in records for name in record))
+    _check_size(len(names), len(records))
+    return names, [[record.get(name) for record in records] for name in names]
+
+
+def _from_rows(rows: list[list[Any]], names: list[str] | None, lines: Ints, form: Form) -> Table:
+    width = max(map(len, rows))
+    _check_size(width, len(rows))
+    columns = [_column([row[c] if c < len(row) else None for row in rows], form) for c in range(width)]
+    return Table(columns, lines, names if names and len(names) == width else None)
+
+
+def _from_object(value: dict[str, Any], form: Form) -> Table:
+    nested: dict[str, Any] = {name: item for name, item in value.items() if isinstance(item, list | dict)}
+    if _is_pandas_split(value):
+        rows = [[key, *row] for key, row in zip(value["index"], value["data"], strict=True)]
+        return _from_rows(rows, ["", *texts_of(_column(value["columns"]))], Tree(rows).lines, form)
+    if nested.keys() == {"schema", "data"}:  # pandas' "table"
+        return table(Tree(nested["data"]), form)
+    answers = [name for name in nested if role(name) in ("prediction", "label")]
+    has_a_column_of_ids = any(
+        name_words(name) in ([], ["id"], ["ids"], ["idx"], ["index"]) for name in nested
+    )
+    is_a_table = isinstance(value, Frame) or (has_a_column_of_ids and len(nested) == len(value))
+    is_a_wrapper = len(nested) == 1 and len(value) <= len(*nested.values()) + 1
+    if not answers and not is_a_wrapper and not is_a_table:
+        return _by_id(value, form)
+    main = max(answers or nested, key=lambda name: (role(name) == "prediction", len(nested[name])))
+    return _from_columns(nested, nested[main], form)
+
+
+def _is_pandas_split(value: dict[str, Any]) -> bool:
+    if not all(isinstance(value.get(name), list) for name in ("columns", "data", "index")):
+        return False
+    return set(map(type, value["data"])) == {list} and len(value["index"]) == len(value["data"])
+
+
+def _by_id(value: dict[str, Any], form: Form) -> Table:
+    items = list(value.values())
+    names, columns = _columns_of(items) if set(map(type, items)) == {dict} else (["prediction"], [items])
+    return _table([list(value), *columns], ["idx", *names], Tree(items).lines, form)
+
+
+def _from_columns(nested: dict[str, Any], main: Any, form: Form) -> Table:
+    """Return the table whose columns are the lists or records that are like `main`."""
+    columns = {
+        name: item for name, item in nested.items() if type(item) is type(main) and len(item) == len(main)
+    }
+    for name in nested.keys() - columns.keys():
+        if role(name) in ("id", "index"):
+            message = f"{quoted(name)} has {len(nested[name]):,} items, but the predictions {len(main):,}."
+            raise Refusal("missing-items", f"{message} Write one of each for every item.")
+    if len(columns) == 1 or not main:  # a wrapper around the predictions
+        return table(Tree(main), form)
+    _check_size(len(columns), len(main))
+    lines = Tree(main).lines
+    if isinstance(main, dict):  # pandas' "columns"
+        cells = [[column.get(key) for key in main] for column in columns.values()]
+        return _table([list(main), *cells], ["", *columns], lines, form)
+    return _table(list(columns.values()), list(columns), lines, form)
+
+
+def _table(columns: list[list[Any]], names: list[str] | None, lines: Ints, form: Form) -> Table:
+    listing = [c for c, cells in enumerate(columns) if form == "token" and list in map(type, cells)]
+    if not listing:
+        return Table([_column(cells, form) for cells in columns], lines, names)
+    # A truncated sentence has more tokens than tags, and the tags say how long it is.
+    tags = max(listing, key=lambda c: (_TAG_RANKS.get(role(names[c]), 0) if names else 0, c))
+    lengths = [len(sentence) if isinstance(sentence, list) else 0 for sentence in columns[tags]]
+    _check_size(len(listing), sum(lengths))
+    flat = [_flattened(columns[c], lengths) for c in listing]
+    titles = names and [names[c] for c in listing]
+    if len(flat) == 1 and (tokens_and_tags := _unzipped(flat[0])):
+        flat = tokens_and_tags
+        titles = None
+    return Table(list(map(_column, flat)), np.repeat(lines, lengths), titles, starts_of(lengths))
+
+
+def _flattened(sentences: list[Any], lengths: list[int]) -> list[Any]:
+    """Return the sentences one after another, each cut or padded with nulls to its length."""
+    flat = []
+    for sentence, length in zip(sentences, lengths, strict=True):
+        cells = sentence[:length] if isinstance(sentence, list) else []
+        flat += cells + [None] * (length - len(cells))
+    return flat
+
+
+def _unzipped(items: list[Any]) -> list[list[Any]] | None:
+    """Return the tokens and the tags of NLTK's [token, tag], or of simpletransformers' {token: tag}."""
+    shapes = {(type(item), len(item)) if isinstance(item, list | dict) else None for item in items}
+    if shapes == {(dict, 1)}:
+        items = [next(iter(item.items())) for item in items]
+    elif shapes != {(list, 2)}:
+        return None
+    return [list(side) for side in zip(*items, strict=True)]

@@ -1,0 +1,101 @@
+"""The shape that every reader returns: columns of cells, with the line of each row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from scorer.base.arrays import Ints
+from scorer.base.problems import quoted
+from scorer.read.cells import Cells, Record, texts_of
+from scorer.read.names import Role, name_words, role
+
+_TITLES_SHOWN = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A table. Line 0 stands for a row that has no line, as in a JSON document or in memory."""
+
+    columns: Sequence[Cells]
+    lines: Ints
+    names: Sequence[str] | None = None
+    starts: Ints | None = None  # each sentence's first row, where the file marks sentences
+    ranges: list[int] = field(default_factory=list)  # CoNLL-U multiword rows
+    ranges_left_out: int = 0
+    is_text: bool = False  # every cell is known to be a string
+    _texts: dict[int, list[str]] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def texts(self, column: int) -> list[str]:
+        """Return a column as text, for ids, tokens and inputs. Fields read the cells themselves."""
+        if self.is_text:
+            return cast(list[str], self.columns[column])
+        if column not in self._texts:
+            self._texts[column] = texts_of(self.columns[column])
+        return self._texts[column]
+
+    def gathered(self, columns: Sequence[int]) -> Cells:
+        """Return several columns as one: of records if they have names, and otherwise of lists."""
+        rows = zip(*(self.columns[column] for column in columns), strict=True)
+        names = list(map(self.name, columns))
+        if len(set(names) - {""}) < len(names):
+            return list(rows)
+        return [Record(zip(names, row, strict=True)) for row in rows]
+
+    @property
+    def sentence_starts(self) -> Ints:
+        """The first row of each sentence that has any. A file that marks none is one sentence."""
+        if self.starts is None:
+            return np.zeros(1, np.intp)
+        return self.starts[np.diff(self.starts, append=len(self)) > 0]
+
+    def line(self, row: int) -> int:
+        return int(self.lines[min(row, len(self) - 1)])
+
+    def name(self, column: int) -> str:
+        return self.names[column] if self.names else ""
+
+    def role(self, column: int) -> Role:
+        return role(self.names[column]) if self.names else "unknown"
+
+    def having(self, *roles: Role) -> list[int]:
+        """Return the columns whose names give them one of these roles."""
+        return [column for column in range(self.width) if self.role(column) in roles]
+
+    def named(self, name: str | None) -> int | None:
+        """Return the column of this name, whatever its case and spacing."""
+        if not name or not self.names:
+            return None
+        if name in self.names:
+            return self.names.index(name)
+        return self._column_of_words.get(tuple(name_words(name)))
+
+    @cached_property
+    def _column_of_words(self) -> dict[tuple[str, ...], int]:
+        return {
+            tuple(name_words(name)): column for column, name in reversed(list(enumerate(self.names or ())))
+        }
+
+    def titles(self, columns: Sequence[int]) -> str:
+        """Return these columns as a message names them."""
+        shown = [quoted(self.names[c]) if self.names else str(c + 1) for c in columns[:_TITLES_SHOWN]]
+        return ", ".join(shown) + (", …" if len(columns) > _TITLES_SHOWN else "")
+
+    def without(self, rows: Sequence[int] | Ints) -> Table:
+        kept = np.delete(np.arange(len(self)), rows)
+        kept_rows = kept.tolist()
+        columns = [[cells[row] for row in kept_rows] for cells in self.columns]
+        starts = None if self.starts is None else np.unique(np.searchsorted(kept, self.starts))
+        ranges = np.flatnonzero(np.isin(kept, self.ranges)).tolist()
+        return replace(self, columns=columns, lines=self.lines[kept], starts=starts, ranges=ranges)

@@ -1,0 +1,132 @@
+"""A score with its uncertainty, which covers both the choice of test items and the choice of seeds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import fsum, inf, isfinite, sqrt
+
+import numpy as np
+
+from scorer.base.arrays import Array, Floats
+from scorer.stats import student
+
+Interval = tuple[float, float]
+ALPHA = 0.05
+_ROUNDING = 1e-6  # a standard error below this share of a grain is none
+
+
+def mean(values: Sequence[float]) -> float:
+    return values[0] if min(values) == max(values) else fsum(values) / len(values)
+
+
+def std(values: Sequence[float]) -> float | None:
+    """Return the sample standard deviation, which one value does not have."""
+    centre = mean(values)
+    return sqrt(fsum((v - centre) ** 2 for v in values) / (len(values) - 1)) if len(values) > 1 else None
+
+
+def seed_terms(scores: Sequence[float]) -> Floats:
+    """Return s²/S, and what it adds to the top and the bottom of the Welch–Satterthwaite formula.
+
+    There it counts (S + 1)/(S − 1) times. When a few seeds agree by luck, the plain formula takes the seeds
+    for unimportant and gives too many degrees of freedom, just when the interval is too narrow already.
+    """
+    term = (std(scores) or 0.0) ** 2 / len(scores)
+    freedom = max(len(scores) - 1, 1)
+    weight = term * (freedom + 2) / freedom
+    return np.array([term, weight, weight * weight / freedom])
+
+
+def share_and_freedom(sizes: Array) -> tuple[float, float]:
+    """Return the share of the variance that a bootstrap of these clusters finds, and its degrees of freedom.
+
+    For n of one size they are (n − 1)/n and n − 1. Both fall where a few large clusters decide the score.
+    They are Satterthwaite's, for the worst case that a cluster's items are all right or wrong together.
+    """
+    if len(sizes) < 2:
+        return 1, 1
+    shares = sizes / sizes.sum()
+    squares = shares**2
+    total = float(squares.sum())
+    offsets = total / 2 - shares
+    trace = float(squares @ (1 + 2 * offsets))
+    trace_of_square = 2 * total * (squares @ offsets**2) + 2 * (squares @ offsets) ** 2
+    trace_of_square += squares**2 @ (1 + 4 * offsets)
+    return trace / total, trace**2 / float(trace_of_square)
+
+
+def error_and_freedom(item_variance: Floats, seeds: Floats, item_freedom: float) -> tuple[Floats, Floats]:
+    """Return the standard errors and their degrees of freedom. `seeds` has a row of terms for each."""
+    seed_variance, top, bottom = seeds.T
+    with np.errstate(all="ignore"):
+        bottom = bottom + item_variance / item_freedom * item_variance
+        freedom = np.nan_to_num((item_variance + top) / bottom * (item_variance + top), nan=inf, posinf=inf)
+    return np.sqrt(item_variance + seed_variance), freedom.clip(min=1)
+
+
+def wilson(distance: float, scale: float, span: float = inf) -> Interval:
+    """Return the two x for which (x − distance)² = scale · x · (1 − x / span)."""
+    distance = min(max(distance, 0), span)
+    centre = distance + scale / 2
+    margin = sqrt(scale * distance * (1 - distance / span) + scale**2 / 4)
+    return (centre - margin) / (1 + scale / span), (centre + margin) / (1 + scale / span)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Estimate:
+    value: float
+    noise: Floats  # its deviation in each resample, scaled so that the squares sum to the variance
+    seeds: Floats  # the three seed terms, each summed over the systems and tasks
+    freedom: float  # of the items' variance
+    grain: float  # how far one observation can move it
+    is_smooth: bool  # as its metric is
+    outcomes: Array  # a number for each cluster, which is the same for systems that fare alike on it
+
+    @classmethod
+    def mean_of(cls, parts: Sequence[Estimate]) -> Estimate:
+        return cls(
+            value=mean([part.value for part in parts]),
+            noise=np.mean([part.noise for part in parts], axis=0),
+            seeds=np.sum([part.seeds for part in parts], axis=0) / float(len(parts)) ** np.array([2, 2, 4]),
+            freedom=min(part.freedom for part in parts),
+            grain=mean([part.grain for part in parts if not part.is_smooth] or [parts[0].grain]),
+            is_smooth=all(part.is_smooth for part in parts),
+            outcomes=np.concatenate([part.outcomes for part in parts]),
+        )
+
+    @property
+    def item_variance(self) -> float:
+        return float(self.noise @ self.noise)
+
+    @property
+    def spread(self) -> tuple[float, float]:
+        """The standard error and its degrees of freedom."""
+        error, freedom = error_and_freedom(np.array([self.item_variance]), self.seeds[None], self.freedom)
+        return float(error[0]), float(freedom[0])
+
+    @property
+    def unseen_error(self) -> float:
+        """The size of an error that the test set may have missed, and that resamples then know nothing of.
+
+        A smooth metric shows its spread on any items, unless all of them are exactly alike.
+        """
+        shows_its_spread = self.is_smooth and sqrt(self.item_variance) > _ROUNDING * self.grain
+        return 0 if shows_its_spread else self.grain
+
+    def interval(self, bounds: Interval = (-inf, inf)) -> Interval:
+        """Return Wilson's 95% interval with a continuity correction, for the effective number of items."""
+        error, freedom = self.spread
+        t = student.critical_value(freedom)
+        variance = error**2 + self.unseen_error**2
+        lowest, highest = bounds
+        if not (isfinite(lowest) or isfinite(highest)) or not lowest <= self.value <= highest:
+            return self.value - t * sqrt(variance), self.value + t * sqrt(variance)
+        span = highest - lowest
+        distance = highest - self.value if isfinite(highest) else self.value - lowest
+        room = distance * (1 - distance / span) + self.unseen_error
+        step = variance / (room or self.grain)  # 1/n for an accuracy
+        near = wilson(distance - step / 2, t * t * step, span)[0]
+        far = wilson(distance + step / 2, t * t * step, span)[1]
+        low, high = (highest - far, highest - near) if isfinite(highest) else (lowest + near, lowest + far)
+        return max(min(low, self.value), lowest), min(max(high, self.value), highest)

@@ -1,0 +1,116 @@
+"""The paired test of two systems, which `compare`, leads and rank ranges all use.
+
+It is a t-test on the differences within resamples, with two guards for systems that differ on few clusters.
+With m of them, the difference is first cut by a typical one's share, as in McNemar's continuity correction.
+And p is never below that of m coins that all fall alike.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import copysign, inf, sqrt
+
+import numpy as np
+
+from scorer.base.arrays import Array, Floats
+from scorer.stats import student
+from scorer.stats.inference import ALPHA, Estimate, Interval, error_and_freedom, wilson
+
+
+def _correction(item_variance: Floats, differing: Array) -> Floats:
+    correction: Floats = np.sqrt(item_variance / np.maximum(differing, 1))
+    return correction
+
+
+def _p_values(
+    delta: Floats, item_variance: Floats, seeds: Floats, freedom: float, differing: Array
+) -> Floats:
+    error, joint_freedom = error_and_freedom(item_variance, seeds, freedom)
+    distance = np.abs(delta) - _correction(item_variance, differing)
+    with np.errstate(all="ignore"):
+        t = np.where(distance > 0, distance / error, 0)
+    p: Floats = np.maximum(student.two_sided_p(t, joint_freedom), np.minimum(2.0 ** (1 - differing), 1))
+    return p
+
+
+def p_values(estimates: Sequence[Estimate]) -> Floats:
+    """Return a matrix with the two-sided p of each pair."""
+    a, b = np.triu_indices(len(estimates), 1)
+    value = np.array([one.value for one in estimates])
+    noise = np.array([one.noise for one in estimates])
+    seeds = np.array([one.seeds for one in estimates])
+    outcomes = np.array([one.outcomes for one in estimates])
+    differing = np.concatenate([(outcomes[at + 1 :] != own).sum(axis=1) for at, own in enumerate(outcomes)])
+    covariance = noise @ noise.T
+    variance = (covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]).clip(min=0)
+    matrix = np.ones(covariance.shape)
+    matrix[a, b] = _p_values(
+        value[a] - value[b], variance, seeds[a] + seeds[b], estimates[0].freedom, differing
+    )
+    matrix[b, a] = matrix[a, b]
+    return matrix
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The difference of two systems' scores."""
+
+    estimate: Estimate
+    differing: int  # the clusters on which they do not fare alike
+
+    @classmethod
+    def between(cls, a: Estimate, b: Estimate) -> Gap:
+        difference = replace(a, value=a.value - b.value, noise=a.noise - b.noise, seeds=a.seeds + b.seeds)
+        return cls(replace(difference, grain=max(a.grain, b.grain)), int((a.outcomes != b.outcomes).sum()))
+
+    def without_seeds(self) -> Gap:
+        return replace(self, estimate=replace(self.estimate, seeds=np.zeros(3)))
+
+    @property
+    def seed_share(self) -> float:
+        """The part of the variance that comes from the seeds."""
+        of_seeds = float(self.estimate.seeds[0])
+        return of_seeds and of_seeds / (of_seeds + self.estimate.item_variance)
+
+    @property
+    def _cut(self) -> float:
+        return float(_correction(np.array(self.estimate.item_variance), np.array(self.differing)))
+
+    def p_value(self) -> float:
+        """Return the two-sided p for a true difference of 0."""
+        own = self.estimate
+        delta, variance, differing = np.array([[own.value], [own.item_variance], [self.differing]])
+        return float(_p_values(delta, variance, own.seeds[None], own.freedom, differing)[0])
+
+    def interval(self, span: float = inf) -> Interval:
+        """Return the 95% interval, which holds 0 exactly if the test finds no difference.
+
+        A true gap needs errors to make it, which bring a spread of their own even where few were seen.
+        """
+        error, freedom = self.estimate.spread
+        t = student.critical_value(freedom)
+        grain = self.estimate.unseen_error
+
+        def upper_end(delta: float) -> float:
+            usual = delta + self._cut + t * error
+            if delta < 0 and self.p_value() < ALPHA:
+                return usual
+            return min(max(usual, wilson(delta + grain / 2, t * t * grain)[1] if delta > -grain else 0), span)
+
+        return -upper_end(-self.estimate.value), upper_end(self.estimate.value)
+
+    def p_reaching(self, limit: float) -> float:
+        """Return the one-sided p for a true difference that reaches the limit, on the limit's side of 0."""
+        error, freedom = self.estimate.spread
+        grain = self.estimate.unseen_error
+        distance = abs(limit) - copysign(1, limit) * self.estimate.value
+        t = _ratio(distance - self._cut, error)
+        if grain:
+            t = min(t, _ratio(distance - grain / 2, sqrt(grain * abs(limit))))
+        tail = float(student.two_sided_p(t, freedom)[0]) / 2
+        return tail if t > 0 else 1 - tail
+
+
+def _ratio(distance: float, error: float) -> float:
+    return distance / error if error else copysign(inf, distance) if distance else 0.0
