@@ -12,10 +12,9 @@ from scipy.optimize import brentq
 from scorer.base.arrays import Array, Floats, Values, tuples
 from scorer.fields import scales
 from scorer.kinds import KINDS
-from scorer.kinds.base import Kind
+from scorer.kinds.base import Gold, Kind, Task
 from scorer.kinds.parsing import words
 from scorer.kinds.scored import certain
-from scorer.kinds.task import Gold, Task
 from scorer.stats.estimating import estimate
 from scorer.stats.inference import Estimate
 

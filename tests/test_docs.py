@@ -72,7 +72,7 @@ def test_the_python_examples_run(clone, capsys):
     exec("".join(code for _, code in blocks("docs/python.md", "python")), {})
     printed = capsys.readouterr().out
     assert "\nlarge\n" in printed
-    assert "\nofficial\nTrue\n<Result on gold: gold 0.667 official>\n" in printed
+    assert "\nprovisional\nTrue\n<Result on gold: gold 0.667 official>\n" in printed
 
 
 def test_the_training_loop_prints_what_its_comment_says(capsys):

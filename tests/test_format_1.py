@@ -31,4 +31,4 @@ def test_format_1_takes_a_column_where_format_2_refuses(tmp_path, gold, keys, ru
     try:
         assert not scorer.score(run, folder).ok
     except scorer.ScorerError as error:
-        assert "is broken" in str(error)
+        assert "Cannot read the gold" in str(error)

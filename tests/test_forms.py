@@ -11,8 +11,8 @@ from sklearn import metrics
 
 from scorer.base.options import Options
 from scorer.base.problems import CODES
+from scorer.read.member import Member
 from scorer.runs.files import Submission
-from scorer.runs.member import Member
 from scorer.scoring import pipeline
 from scorer.suites.folder import Suite
 

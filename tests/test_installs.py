@@ -6,7 +6,7 @@ import pandas as pd
 from helpers import labelled, problem
 
 import scorer
-from scorer.cli.shell import quoted_for
+from scorer.cli import shell
 from scorer.suites import told
 
 
@@ -18,7 +18,8 @@ def test_parquet_without_pyarrow_names_the_extra(tmp_path, monkeypatch):
 
 
 def test_a_hint_is_quoted_for_cmd_and_means_the_same():
-    hint = """Found 'x'. Say --set 'label_map={ _ = "O" }'."""
-    assert quoted_for(hint, "linux") == hint
-    assert quoted_for(hint, "win32") == """Found 'x'. Say --set "label_map={ _ = 'O' }"."""
-    assert told.parsed([quoted_for(hint, "win32").split('"')[1]]) == {"label_map": {"_": "O"}}
+    setting = 'label_map={ _ = "O" }'
+    assert shell.quoted(setting, "linux") == f"'{setting}'"
+    assert shell.quoted(setting, "win32") == "\"label_map={ _ = 'O' }\""
+    assert told.parsed([shell.quoted(setting, "win32").strip('"')]) == {"label_map": {"_": "O"}}
+    assert shell.quoted(r"runs\a.csv", "win32") == r"runs\a.csv"

@@ -64,9 +64,9 @@ def test_dev_predictions_and_bookkeeping_are_not_runs(tmp_path):
 @pytest.mark.parametrize(
     ("names", "status", "seeds"),
     [
-        (["senti/first.tsv", "senti/final.tsv"], "invalid", ["1"]),
-        (["bert/senti.tsv", "xlmr/senti.tsv"], "invalid", ["1"]),
-        (["senti/fold1.tsv", "senti/fold2.tsv"], "invalid", ["1"]),
+        (["senti/first.tsv", "senti/final.tsv"], "invalid", []),
+        (["bert/senti.tsv", "xlmr/senti.tsv"], "invalid", []),
+        (["senti/fold1.tsv", "senti/fold2.tsv"], "invalid", []),
         (["senti/checkpoint-5/pred.tsv", "senti/checkpoint-10/pred.tsv"], "provisional", ["1"]),
         (["senti/bert_13.tsv", "senti/bert_42.tsv"], "provisional", ["13", "42"]),
         (["senti/bert_seed1.tsv", "senti/xlmr_seed2.tsv"], "provisional", ["1", "2"]),
@@ -79,7 +79,7 @@ def test_only_seeds_make_an_official_mean(tmp_path, names, status, seeds):
     gold = suite(tmp_path, {"g.tsv": (MINI / "senti.tsv").read_bytes()}, senti=keys)
     result = scored(tmp_path, dict(zip(names, RUNS, strict=False)), gold)
     assert (result.tasks["senti"].status, [run.seed for run in result.tasks["senti"].runs]) == (status, seeds)
-    assert any("--pattern" in found.message for found in result.problems) == (status != "official")
+    assert any("pattern=" in found.message for found in result.problems) == (status != "official")
 
 
 def test_a_pattern_says_which_files_are_runs(tmp_path):
@@ -133,7 +133,7 @@ def test_a_copy_in_another_form_is_still_a_copy(tmp_path):
 
 def test_a_lone_file_needs_its_task(tmp_path):
     file = write(tmp_path / "x/y", {"out.txt": RUNS[0]}) / "out.txt"
-    assert "--task" in problem(scorer.score(file, MINI), "no-predictions").message
+    assert 'task="senti"' in problem(scorer.score(file, MINI), "no-predictions").message
     assert scorer.score(file, MINI, task="senti").tasks["senti"].score == pytest.approx(SENTI)
 
 

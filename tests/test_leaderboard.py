@@ -13,7 +13,8 @@ import scorer
 def right(count, seeds=(1, 2)):
     """Runs on 200 items that are all `a`, of which this many are right."""
     return {
-        f"t/seed{seed}.txt": "a\n" * (count - seed) + "b\n" * (200 - count) + "a\n" * seed for seed in seeds
+        f"t/seed{seed}.txt": table(enumerate("a" * (count - seed) + "b" * (200 - count) + "a" * seed))
+        for seed in seeds
     }
 
 

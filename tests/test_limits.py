@@ -14,8 +14,8 @@ from helpers import CASES, MINI, codes, labelled, problem, scored, table, write
 import scorer
 from scorer.base import limits
 from scorer.base.options import Options
+from scorer.read.member import Member
 from scorer.runs.files import Submission
-from scorer.runs.member import Member
 from scorer.scoring import pipeline
 from scorer.suites.folder import Suite
 

@@ -20,8 +20,8 @@ from sklearn import metrics as sklearn
 import scorer
 from scorer.base.arrays import Values, starts_of, tuples
 from scorer.kinds import KINDS, binding
+from scorer.kinds.base import Gold, Task
 from scorer.kinds.tagging import schemes
-from scorer.kinds.task import Gold, Task
 from scorer.metrics.weights import Weights
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # the libraries', of empty classes

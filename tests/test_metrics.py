@@ -14,8 +14,8 @@ from sklearn import metrics as sklearn
 
 from scorer.base.arrays import Values, starts_of
 from scorer.kinds import KINDS
+from scorer.kinds.base import Gold, Task
 from scorer.kinds.tagging import schemes
-from scorer.kinds.task import Gold, Task
 from scorer.metrics import counts, matching
 from scorer.metrics.weights import Weights
 

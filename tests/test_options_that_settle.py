@@ -52,24 +52,27 @@ def outcome(folder, gold, run, *options):
             "--gold-column toxic",
             3 / 4,
         ),
-        # A `score` from 0 to 1 may be the annotators' confidence.
-        (
-            columns("toxic\tscore", BITS[0], [0.5, 0.9] * 12),
-            columns("", BITS[1]),
-            "--gold-column toxic",
-            3 / 4,
-        ),
         (GOLD.replace("\ta", "\ta.", 1), RUN, """--set labels=["a","b"] --set label_map={"a."="a"}""", 3 / 4),
-        # The run's ids could be the gold's, or its row numbers.
-        (columns("qid\tlabel", BACKWARDS, TRUTH[::-1]), RUN, "--set gold_layout.id=qid", 3 / 4),
     ],
-    ids=range(11),
+    ids=range(9),
 )
 def test_the_option_that_a_doubt_names_settles_it(tmp_path, gold, run, options, score):
     status, _, said = outcome(tmp_path, gold, run)
     assert status != "official"
     assert options.removeprefix("--set ").replace("=", " ").split()[0] in said
     assert outcome(tmp_path, gold, run, *options.split())[:2] == ("official", score)
+
+
+@pytest.mark.parametrize(
+    ("gold", "run"),
+    [
+        (columns("toxic\tscore", BITS[0], [0.5, 0.9] * 12), columns("", BITS[1])),
+        (columns("qid\tlabel", BACKWARDS, TRUTH[::-1]), RUN),
+    ],
+    ids=["the column of the run's type", "the column with the run's ids"],
+)
+def test_the_run_tells_how_the_gold_is_read(tmp_path, gold, run):
+    assert outcome(tmp_path, gold, run)[:2] == ("official", 3 / 4)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +153,7 @@ def test_gold_init_writes_down_the_layout(tmp_path, gold, options, layout):
 
 def test_gold_init_does_not_settle_a_doubt_by_writing_it_down(tmp_path):
     write(tmp_path, {"own/t.tsv": columns("id\tlabel\tgold", IDS, TRUTH, SECOND), "p.tsv": RUN})
-    assert "--gold-column" in cli("gold", "init", tmp_path / "own").output
+    assert "could be in column 'gold'" in cli("gold", "init", tmp_path / "own").output
     assert as_json(tmp_path / "p.tsv", "--gold", tmp_path / "own")["tasks"]["t"]["status"] == "provisional"
 
 

@@ -260,14 +260,15 @@ def test_no_test_is_claimed_without_resamples_and_strict_says_why(visit, site):
         assert [word for word in ("significant", "Holm", "95", "beats") if f" {word}" in text] == []
     assert "The lead was not tested." in index
     for text in (index, hasty, exported[0]):
-        assert "(--strict)" in text
+        assert "nly official scores are" in text
         assert "Found 1 run of the 2 that an official score needs." in text
 
 
 def test_tracks_are_ranked_and_sorted_apart(visit, tmp_path):
     right = {"a": 9, "b": 8, "c": 7, "d": 6, "chance": 5, "gone": 4}
     teams = write(
-        tmp_path / "in", {f"{name}/t.txt": "a\n" * n + "b\n" * (10 - n) for name, n in right.items()}
+        tmp_path / "in",
+        {f"{name}/t.txt": table(enumerate("a" * n + "b" * (10 - n))) for name, n in right.items()},
     )
     roster = 'a.track="open"\nc.track="open"\nb.track="closed"\nd.track="closed"\n'
     roster += "chance.baseline=true\ngone.withdrawn=true"

@@ -15,8 +15,8 @@ import scorer
 from scorer.base.arrays import Values
 from scorer.fields import scales
 from scorer.kinds import KINDS
+from scorer.kinds.base import Gold, Task
 from scorer.kinds.scored import certain
-from scorer.kinds.task import Gold, Task
 from scorer.metrics.weights import Weights
 
 NAMES = ["cat", "dog", "eel"]

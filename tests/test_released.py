@@ -105,5 +105,7 @@ def test_python_names_keep_their_arguments_and_attributes(name):
         [p.name, p.kind.name, None if p.default is p.empty else repr(p.default)]
         for p in inspect.signature(found).parameters.values()
     ]
-    assert [p for p in now if p in PYTHON[name]] == PYTHON[name]
+    positional = [p for p in PYTHON[name] if p[1] != "KEYWORD_ONLY"]
+    assert now[: len(positional)] == positional
+    assert all(p in now for p in PYTHON[name])
     assert all(p[1] == "KEYWORD_ONLY" and p[2] for p in now if p not in PYTHON[name])

@@ -101,10 +101,12 @@ def test_a_broken_upload_keeps_its_profile_and_warnings_use_the_names_shown(boar
 
 def test_a_teams_page_has_only_remedies_that_the_team_can_apply(board):
     two_columns = table(((n, "ab"[n % 2], "ab"[n % 3 % 2]) for n in range(40)), "id,bert,xlmr", ",")
-    printed, site, _ = board({"beta/t.csv": two_columns})
-    assert "--column" in printed
-    assert "--column" not in site["teams/beta.html"]
-    assert "Name the column &#39;prediction&#39;." in site["teams/beta.html"]
+    printed, site, _ = board(
+        {"beta/t.csv": two_columns, "gamma/t.csv": two_columns, "delta/t.csv": two_columns}
+    )
+    assert "3 of 4 teams have this problem" in printed
+    assert "run_layout" not in site["teams/beta.html"]
+    assert "Name the column of predictions &#39;prediction&#39;." in site["teams/beta.html"]
 
 
 def test_a_name_stays_text_in_a_spreadsheet_that_splits_at_semicolons(board):
@@ -128,7 +130,7 @@ def test_a_second_upload_of_a_run_is_no_further_run(board, copy):
     files = {"beta_1.csv": run(9), f"beta_{copy}.csv": run(1)}
     printed, _, result = board(files, "--pattern", "{team}_{run}.csv", "--pattern", PATTERN)
     assert [row["team"] for row in result["tasks"]["t"] if row["rank"]] == ["alpha"]
-    assert "Keep the one that counts" in printed
+    assert "Keep the one" in printed
 
 
 def test_an_archive_that_a_flat_pattern_cannot_reach_says_so(board):

@@ -70,7 +70,7 @@ def test_a_second_worksheet_is_a_doubt(tmp_path):
         frame(TRUTH).to_excel(book, sheet_name="old", index=False)
         frame(ANSWERS).to_excel(book, sheet_name="new", index=False)
     files, gold = {"t.xlsx": out.getvalue()}, labelled(tmp_path, TRUTH, IDS)
-    assert "worksheet=NAME" in problem(scored(tmp_path, files, gold), "uncertain-reading").message
+    assert '"worksheet": "new"' in problem(scored(tmp_path, files, gold), "uncertain-reading").message
     task = scored(tmp_path, files, gold, keys={"run_layout": {"worksheet": "new"}}).tasks["t"]
     assert (task.status, task.score) == ("official", 3 / 4)
 

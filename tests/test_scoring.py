@@ -117,7 +117,7 @@ TRUTH = ["a", "b", "b", "c", "a"] * 20
     [
         (["a"] * 100, "below-baseline", "commonest label"),
         ([{"a": "b", "b": "a"}.get(label, label) for label in TRUTH], "below-baseline", "swapped"),
-        (sorted(TRUTH), "below-baseline", "another order"),
+        (sorted(TRUTH), "below-baseline", "whose accuracy is 0.400"),
         (TRUTH, "matches-gold", "gold column"),
     ],
 )

@@ -17,7 +17,7 @@ def test_a_row_index_is_not_an_id(tmp_path):
     rows = list(enumerate("aabb"))
     assert scored(tmp_path / "1", {"t.tsv": table(rows, "index\tprediction")}, gold).tasks["t"].score == 1
     assert scored(tmp_path / "2", {"t.tsv": table(rows, "id\tprediction")}, gold).tasks["t"].score == 0
-    assert codes(scored(tmp_path / "3", {"t.tsv": table(rows, "")}, gold)) == ["ambiguous-columns"]
+    assert scored(tmp_path / "3", {"t.tsv": table(rows, "")}, gold).tasks["t"].status == "provisional"
 
 
 def test_row_numbers_called_ids_are_refused_with_the_cause(tmp_path):
@@ -28,7 +28,7 @@ def test_row_numbers_called_ids_are_refused_with_the_cause(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "code", "line", "words"),
     [
-        ("nli.tsv", table(NLI_ROWS[:-2]), "missing-items", 11, "drop_last"),
+        ("nli.tsv", table(NLI_ROWS[:-2]), "missing-items", 11, "Predict every item"),
         ("nli.tsv", table([*NLI_ROWS, ("p999", "None")]), "unknown-id", 14, "'p999'"),
         ("nli.tsv", table(NLI_ROWS).replace("p101\tNone", "p101\t"), "missing-value", 2, "keep_default_na"),
         (
@@ -51,7 +51,7 @@ def test_row_numbers_called_ids_are_refused_with_the_cause(tmp_path):
             "id,pred_a,pred_b\n" + "".join(f"{n},0,1\n" for n in range(10)),
             "ambiguous-columns",
             2,
-            "--column",
+            'column="pred_a"',
         ),
         ("senti.tsv", table(SENTI_ROWS).replace("2.75", "inf"), "not-a-number", 3, "diverged"),
         ("senti.tsv", table(SENTI_ROWS).replace("2.75", "1e300"), "not-a-number", 3, "beyond"),
@@ -129,12 +129,12 @@ def test_a_blank_line_is_an_abstention_and_shifts_nothing(tmp_path):
     assert problem(result, "abstained").line == 2
 
 
-def test_texts_show_that_rows_without_ids_are_out_of_order(tmp_path):
+def test_texts_match_rows_that_have_no_ids(tmp_path):
     rows = [(n, "ab"[n % 2], f"text {n}") for n in range(6)]
     keys = {"kind": "classification", "gold": "t.tsv", "metric": "accuracy"}
     gold = suite(tmp_path, {"t.tsv": table(rows, "id\tlabel\ttext")}, t=keys)
     result = scored(tmp_path, {"t.tsv": table((row[1:] for row in rows[::-1]), "prediction\ttext")}, gold)
-    assert problem(result, "token-mismatch").line == 2
+    assert (result.tasks["t"].score, result.tasks["t"].status) == (1, "official")
 
 
 def test_lenient_counts_missing_and_unknown_labels_as_wrong(tmp_path):
@@ -221,7 +221,7 @@ def test_a_column_wins_only_if_no_other_could_be_the_predictions(tmp_path, heade
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("0\n2.5\n3.5\n", "pandas' header"),
+        ("0\n2.5\n3.5\n", "could be a header"),
         (table(TWO_COLUMNS, "id,model,human", ","), "'human'"),
         (table(TWO_COLUMNS, "id,score,pred_std", ","), "'pred_std'"),
         (table(TWO_COLUMNS, "id,label,prediction_time", ","), "'prediction_time'"),

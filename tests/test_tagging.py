@@ -118,7 +118,7 @@ def test_lenient_counts_an_unknown_entity_as_seqeval_does(tmp_path):
     gold = write(tmp_path, {"g.conll": "a\tB-PER\nb\tO\nc\tO\n\nd\tB-LOC\n"}) / "g.conll"
     files = {"out.txt": "B-PER B-MISC I-MISC\nO\n"}
     keys = {"labels": ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]}
-    assert "--lenient" in problem(scored(tmp_path, files, gold, keys=keys), "unknown-label").message
+    assert "lenient=True" in problem(scored(tmp_path, files, gold, keys=keys), "unknown-label").message
     result = scored(tmp_path, files, gold, keys=keys, lenient=True, verify=True)
     assert codes(result) == []
     for mode in ("", "strict_"):  # one of two found is right; PER has F1 1, and LOC and MISC 0
@@ -142,7 +142,7 @@ def test_the_golds_columns_are_told_by_what_they_hold(tmp_path, order):
 @pytest.mark.parametrize(
     ("gold", "words"),
     [
-        (columns("{token} {gold} {tag}"), "could equally be column 2 or column 3"),
+        (columns("{token} {gold} {tag}"), "could be in column 2 or column 3"),
         (columns("{token}\t_"), "Every token has the tag '_'"),
         ("".join(f"{'NV'[n % 2]}\tword{n}\n" for n in range(200)), "more distinct tags"),
     ],

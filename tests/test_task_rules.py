@@ -131,7 +131,12 @@ def test_the_leaderboard_has_reported_metrics_and_other_runs(tmp_path):
 
 @pytest.mark.parametrize(("run", "status"), [("aab", "provisional"), ("aaa", "official")])
 def test_copies_count_once_unless_they_are_constant(tmp_path, run, status):
-    assert scorer.score([list(run)] * 2, labelled(tmp_path, "abb", runs=2)).tasks["t"].status == status
+    assert (
+        scorer.score([{"id": [0, 1, 2], "prediction": list(run)}] * 2, labelled(tmp_path, "abb", runs=2))
+        .tasks["t"]
+        .status
+        == status
+    )
 
 
 def test_a_pattern_that_splits_a_name_in_two_ways_says_so(tmp_path):
@@ -166,7 +171,6 @@ def test_where_never_serves_the_test_rows_as_another_part(tmp_path):
 @pytest.mark.parametrize(
     ("run", "truth", "remedy"),
     [
-        ([1.2, 3.4, 4.9, 2.2], [1, 3, 5, 2], 'kind="regression"'),
         ([1, 0, 1], ["true", "false", "false"], 'keys={"label_map": {"0": "false", "1": "true"}}'),
         (["positive", "neg", "neg"], ["pos", "neg", "pos"], "label_map"),
     ],

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
@@ -13,6 +13,7 @@ import numpy as np
 from scorer.base.arrays import Array, Flags, Ints, starts_of
 from scorer.read.cells import plain_id
 from scorer.read.names import loose
+from scorer.read.reader import joined_ids
 
 Entry = TypeVar("Entry")
 
@@ -30,6 +31,7 @@ class Items:
     texts: Mapping[str, list[str]] = field(default_factory=dict)
     has_keys: bool = True  # the file has ids or tokens; without them, `keys` are row numbers or blanks
     id_name: str | None = None  # the names of two of its columns, which a run may have too
+    id_parts: tuple[str, ...] = ()  # the `texts` that make the ids together, if no one column has them
     label_name: str | None = None
     text_name: str | None = None  # the one of `texts` that the layout names
     blank_lines: int = 0  # that were passed over, though they may be items
@@ -85,11 +87,6 @@ class Items:
         return rows if len(rows) == len(self) else {}
 
     @cached_property
-    def loose_texts(self) -> dict[str, set[str]]:
-        """The texts of each column, by their letters and digits alone."""
-        return {name: set(map(loose, texts)) - {""} for name, texts in self.texts.items()}
-
-    @cached_property
     def characters(self) -> int:
         return sum(sum(map(len, texts)) for texts in self.texts.values())
 
@@ -140,23 +137,26 @@ class Items:
             multiword=(),
         )
 
-    @cached_property
-    def other_ids(self) -> list[str]:
-        """The names of its other columns that tell rows apart, and are no prose."""
-        return [
-            name
-            for name, cells in self.texts.items()
-            if not any(" " in cell or not cell for cell in cells[:100]) and len(set(cells)) == len(cells)
-        ]
-
-    def keyed_by(self, name: str | None) -> Items:
-        """Return the same items with one of `other_ids` as their ids."""
-        return self if name is None else self._keyed[name]
+    def keyed_by(self, names: tuple[str, ...]) -> Items:
+        """Return the same items with these of their `texts` as their ids, if any are named."""
+        if not names:
+            return self
+        if names not in self._keyed:
+            keys = joined_ids([self.texts[name] for name in names])
+            self._keyed[names] = replace(self.bare(), keys=keys, has_keys=True)
+        return self._keyed[names]
 
     @cached_property
-    def _keyed(self) -> dict[str, Items]:
-        return {name: replace(self.bare(), keys=self.texts[name], has_keys=True) for name in self.other_ids}
+    def _keyed(self) -> dict[tuple[str, ...], Items]:
+        return {}
 
     def bare(self) -> Items:
         """Return the items without whatever a subclass adds."""
         return Items(**self.as_arguments())
+
+
+def slices_of(names: Sequence[str]) -> dict[str, Ints]:
+    members: dict[str, list[int]] = {}
+    for row, name in enumerate(names):
+        members.setdefault(name.strip(), []).append(row)
+    return {name: np.array(own_rows) for name, own_rows in members.items() if name}

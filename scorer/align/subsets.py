@@ -22,16 +22,17 @@ def held(table: Table, items: Items, told: Layout, is_free: Flags) -> Ints:
 
 
 def _by_ids(table: Table, items: Items, told: Layout) -> Ints:
-    column = reader.told_place(told.id, table)
     named = [table.named(items.id_name), *table.having("id"), *table.having("index")]
-    if column is None and table.width > 1:
-        column = next((place for place in named if place is not None), None if table.names else 0)
-    if column is None:
-        message = "A fold needs each item's id. Add a column `id`, or say --set run_layout.id=COLUMN."
-        raise Refusal("ambiguous-columns", message, table.line(0))
-    rows = ids.by_id(table.texts(column), items)
+    column = next((place for place in named if place is not None), None if table.names else 0)
+    if table.width > 1:
+        told = told.filled(id=table.called(column))
+    cells = reader.ids_of(table, told)
+    if cells is None:
+        message = "A part of a run needs each item's id. Add a column `id`."
+        raise Refusal("ambiguous-columns", message, table.line(0), [{"run_layout.id": ...}])
+    rows = ids.by_id(cells, items)
     for row in np.flatnonzero(rows < 0)[:1]:
-        message = f"The test set has no id {quoted(table.texts(column)[row])}."
+        message = f"The test set has no id {quoted(cells[row])}."
         raise Refusal("unknown-id", message, table.line(row))
     return np.array(list(dict.fromkeys(rows.tolist())))
 

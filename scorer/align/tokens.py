@@ -1,211 +1,111 @@
-"""Aligning a tagging file with the gold's tokens and sentences."""
+"""The alignment of the kinds whose items are the gold's own tokens."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from unicodedata import normalize
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scorer.align.expected import Aligned, Expected, in_order
-from scorer.align.items import Items
-from scorer.base.arrays import LABEL, Ints, Values, starts_of
-from scorer.base.problems import Log, counted, quoted
-from scorer.read.cells import unquoted
-from scorer.read.reader import Columns
+from scorer.align import clusters, from_spans, token_order
+from scorer.align.base import Aligned, Alignment, Expected, GoldFile
+from scorer.align.items import Items, slices_of
+from scorer.base.arrays import LABEL, Array
+from scorer.base.problems import Log, Refusal
+from scorer.read import reader, writing
+from scorer.read.document import Document
+from scorer.read.layout import DOCUMENT, LINE, Column, Form, Layout
 from scorer.read.table import Table
 
-# Tokens that pandas reads as missing, and writes back as nothing or as nan.
-_LOST = frozenset(["na", "n/a", "nan", "null", "none"])
-_SUBWORD = ("##", "▁", "Ġ")
+NO_TAG = "_"
+_AROUND = 12  # tokens that an excerpt has on each side
 
 
-def _same(given: str, expected: str) -> bool:
-    if given == expected:
-        return True
-    wanted = normalize("NFKC", expected).casefold().strip()
-    forms = {normalize("NFKC", form).casefold().strip() for form in (given, unquoted(given))}
-    return wanted in forms or (wanted in _LOST and bool(forms & {"", "nan"}))
+@dataclass(frozen=True)
+class Tokens(Alignment):
+    item = "token"
+    suffix = ".conll"
+    file_help = "a line for each token with the token, a tab and its tag, and a blank line between sentences."
 
+    keeps_ranges: bool  # CoNLL-U range rows are tokens
+    multiword: tuple[int, ...]  # the tokens, from 1, that are such rows
+    documents: tuple[int, ...]  # the sentences, from 1, that open a document
 
-@dataclass(frozen=True, eq=False)
-class _File:
-    table: Table
-    tokens: Sequence[str] | None
-    lengths: Ints | None  # of its sentences
+    form: Form = "token"
 
-    def differences(self, expected: list[str]) -> list[int]:
-        """Return the rows whose token is not the expected one, as far as both go."""
-        if self.tokens is None or self.tokens == expected:
-            return []
-        pairs = enumerate(zip(self.tokens, expected, strict=False))
-        return [row for row, (given, wanted) in pairs if given != wanted and not _same(given, wanted)]
+    def table(self, document: Document, layout: Layout) -> Table:
+        return reader.tokens_of(document, replace(layout, multiword=self.keeps_ranges))
 
-
-def align(columns: Columns, expected: Expected, log: Log) -> Aligned | None:
-    table = columns.table
-    gold = expected.items
-    if table.ranges_left_out:
-        log.add("adapted", "Passed over multiword rows such as 7-8, which are not tokens of this task.")
-    file = _file(table, columns.texts(columns.text) if gold.has_keys and expected.check_text else None, gold)
-    values = expected.read(columns, places_of(table, gold), log)
-    if len(table) == len(gold) and (file.lengths is None or np.array_equal(file.lengths, gold.lengths)):
-        if file.lengths is None:
-            log.add("adapted", "The file marks no sentences, so the test set's were used.")
-        return Aligned(values, table.lines, file.tokens is None) if _check_tokens(file, gold, log) else None
-    message, line, count = _first_difference(file, gold)
-    places = _cut_off_places(file, gold)
-    if places is None or expected.label.blank is None:
-        cause = _multiword_cause(file, gold) or expected.size_hint(len(table)) or _cause(file, gold, places)
-        log.add("token-count", message + cause, line, count)
-        return None
-    log.forgive("token-count", f"{message} The tags that are missing count as O.", line, count)
-    filled = Values({name: expected.fields[name].blanks(len(gold)) for name in values})
-    filled[LABEL][:] = expected.label.cut_off
-    for name, by_row in values.items():
-        filled[name][places] = by_row
-    lines = np.zeros(len(gold), np.intp)
-    lines[places] = table.lines
-    return Aligned(filled, lines, file.tokens is None)
-
-
-def _file(table: Table, tokens: Sequence[str] | None, gold: Items) -> _File:
-    if table.starts is None or (len(table.starts) == 1 and gold.units > 1):  # it marks no sentences
-        return _File(table, tokens, None)
-    return _File(table, tokens, np.diff(table.starts, append=len(table)))
-
-
-def places_of(table: Table, gold: Items) -> Ints:
-    """Return each row's token, as far as lengths tell: sentences may stop early."""
-    places = None if len(table) == len(gold) else _cut_off_places(_file(table, None, gold), gold)
-    return in_order(len(table), gold) if places is None else places
-
-
-def _check_tokens(file: _File, gold: Items, log: Log) -> bool:
-    if file.tokens is None or file.tokens == gold.keys:
-        return True
-    rows = file.differences(gold.keys)
-    if not rows:
-        log.add("adapted", "Matched tokens without regard to letter case, Unicode form or CSV quotes.")
-        return True
-    given = file.tokens[rows[0]]
-    expected = gold.keys[rows[0]]
-    cause = "Predict on the test set's own tokens, in their order, or say --set check_text=false."
-    if given.encode("cp1252", "ignore") == expected.encode():
-        cause = "The test file was read in another encoding: open it with encoding='utf-8'."
-    message = f"Found the token {quoted(given)}, expected {quoted(expected)}. {cause}"
-    log.add("token-mismatch", message, file.table.line(rows[0]), len(rows))
-    return False
-
-
-def _first_difference(file: _File, gold: Items) -> tuple[str, int, int]:
-    """Return where the file leaves the gold: a message, its line, and how many sentences it concerns."""
-    table = file.table
-    lengths = file.lengths
-    noun = "tag" if file.tokens is None else "token"
-    row = next(iter(file.differences(gold.keys)), None)
-    message = f"Found {counted(len(table), noun)}, expected {len(gold):,}."
-    start = len(gold)
-    count = 1
-    if lengths is not None and table.starts is not None:
-        shared = min(len(lengths), gold.units)
-        wrong = np.flatnonzero(lengths[:shared] != gold.lengths[:shared])
-        message = ""
-        if len(lengths) != gold.units:
-            message = f"Found {counted(len(lengths), 'sentence')}, expected {gold.units:,}. "
-        if len(wrong):
-            at = int(wrong[0])
-            start = int(table.starts[at])
-            count = len(wrong) if len(lengths) == gold.units else 1
-            opening = " ".join(gold.keys[start : start + min(gold.lengths[at], 8)])
-            opening = f" ({quoted(opening, 30)})" if gold.has_keys else ""
-            message += (
-                f"Sentence {at + 1:,}{opening} has {counted(int(lengths[at]), noun)}, "
-                f"expected {gold.lengths[at]:,}."
-            )
-            if row is not None and not start <= row < start + min(lengths[at], gold.lengths[at]):
-                row = None  # it is in another sentence than the one that the message names
-    if row is None or file.tokens is None:
-        return message.strip(), table.line(start), count
-    message = (
-        f"{message.strip()} This line has {quoted(file.tokens[row])} where {quoted(gold.keys[row])} belongs."
-    )
-    return message, table.line(row), count
-
-
-def _multiword_cause(file: _File, gold: Items) -> str:
-    ranges = gold.multiword
-    size = len(file.table)
-    if ranges and size == len(gold) - len(ranges):
-        words = np.delete(np.array(gold.keys, dtype=object), np.array(ranges) - 1).tolist()
-        if not file.differences(words):
-            return (
-                f" The file lacks exactly the {len(ranges)} multiword range rows (such as 7-8), "
-                "which this task counts as tokens beside their words. Keep those rows, with the tag O."
-            )
-    if gold.ranges_left_out and size == len(gold) + gold.ranges_left_out:
-        return f" The gold's {gold.ranges_left_out} multiword rows (such as 7-8) are not tokens: drop them."
-    return ""
-
-
-def _cause(file: _File, gold: Items, cut_off: Ints | None) -> str:
-    """Return the likely cause. `cut_off` is given if all that is wrong is that sentences stop early."""
-    missing = set(gold.keys) - set(file.tokens or gold.keys)
-    if missing and all(token.startswith("#") for token in missing):
-        return " Tokens that begin with # are missing: they may have been read as comments."
-    same_sentences = file.lengths is not None and len(file.lengths) == gold.units
-    if _is_reordered(file, gold):
-        return " The sentences seem to be in another order: keep the test set's."
-    if len(file.table) == len(gold):
-        return " The total is right: keep the test set's own sentence breaks."
-    if _has_subwords(file, gold):
-        return " It seems to have a tag for each subword: keep the first of each word."
-    if cut_off is not None and not same_sentences:
-        return " The file may have been cut off."
-    if cut_off is not None and file.lengths is not None and _stops_at_a_limit(file.lengths, gold.lengths):
-        return " Only long sentences are short, as when they are cut at max_seq_length: raise it."
-    return " Write one tag for each token of the test set."
-
-
-def _is_reordered(file: _File, gold: Items) -> bool:
-    """Return whether the sentences have the gold's lengths, and are not its tokens with breaks moved."""
-    if file.lengths is None or not np.array_equal(np.sort(file.lengths), np.sort(gold.lengths)):
-        return False
-    return file.tokens is None or bool(file.differences(gold.keys))
-
-
-def _has_subwords(file: _File, gold: Items) -> bool:
-    if len(file.table) < len(gold):
-        return False
-    if file.tokens is not None:
-        return sum(token.startswith(_SUBWORD) for token in file.tokens) > sum(
-            k.startswith(_SUBWORD) for k in gold.keys
+    def read_gold(self, document: Document, layout: Layout, blind: bool, log: Log) -> GoldFile:
+        table = self.table(document, layout)
+        if table.ranges_left_out:
+            ranges = f"{table.ranges_left_out:,} multiword range rows (such as 7-8)"
+            log.add("assumed", f"The gold's {ranges} are not tokens.")
+        if (last := max(self.multiword, default=0)) > len(table):
+            log.add("broken-gold", f"'multiword' names token {last:,}, but there are {len(table):,}.")
+        tokens, tags, slices = map(table.single, (layout.text, layout.label, layout.slice))
+        items = Items(
+            keys=[""] * len(table) if tokens is None else table.texts(tokens),
+            lines=table.lines,
+            starts=table.sentence_starts,
+            slices={} if slices is None else slices_of(table.texts(slices)),
+            clusters=self._clusters(document, table, layout.cluster),
+            has_keys=tokens is not None,
+            label_name=None if tags is None or not table.names else table.name(tags),
+            multiword=self.multiword,
+            ranges_left_out=table.ranges_left_out,
         )
-    if file.lengths is None or len(file.lengths) != gold.units:
-        return len(file.table) > 1.1 * len(gold)
-    return bool((file.lengths >= gold.lengths).all() and (file.lengths > gold.lengths).mean() > 0.3)
+        return GoldFile(items, reader.cells_of(table, layout), replace(layout, multiword=self.keeps_ranges))
+
+    def _clusters(self, document: Document, table: Table, cluster: Column | None) -> Array | None:
+        if cluster is None and self.documents:
+            if (last := max(self.documents)) > len(table.sentence_starts):
+                message = f"'documents' names sentence {last:,}, which the gold does not have."
+                raise Refusal("broken-gold", message)
+            first_tokens = table.sentence_starts[np.sort(self.documents) - 1]
+            return np.searchsorted(first_tokens, np.arange(len(table)), "right")
+        if cluster is None:
+            named = clusters.in_a_column(table)
+            return clusters.by_marks(document, table.lines, cluster) if named is None else named
+        if cluster == DOCUMENT and table.named(DOCUMENT) is None:
+            return clusters.by_marks(document, table.lines, cluster)
+        return clusters.groups(table, cluster, "cluster")
+
+    def align(self, document: Document, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
+        if not layout.has_spans:
+            return token_order.align(self.table(document, layout), layout, expected, log)
+        tags = from_spans.as_tags(document, layout, expected.items, log)
+        return token_order.align(tags, replace(layout, label=1, text=None), expected, log)
+
+    def place(self, items: Items, item: int) -> tuple[str, str]:
+        return token_in_context(items, item)
+
+    def write_inputs(self, items: Items) -> str:
+        return writing.conll(_words(items), [NO_TAG] * len(items), items.unit_starts.tolist())
+
+    def write_run(self, items: Items, predictions: Mapping[str, list[str]], layout: Layout) -> str:
+        if layout.sentence == LINE:
+            lines = list(map(" ".join, items.by_unit(predictions[LABEL])))
+            return writing.by_layout(layout.filled(header=bool(layout.names)), {"label": lines}, {})
+        usual = {"text": _words(items), LABEL: predictions[LABEL]}
+        sentences = list(map(str, items.unit_of.tolist()))
+        return writing.by_layout(layout, usual, {"sentence": sentences}, items.unit_starts.tolist())
 
 
-def _stops_at_a_limit(lengths: Ints, expected: Ints) -> bool:
-    """Return whether only long sentences are short. A limit counts subwords, so its word varies."""
-    short = lengths < expected
-    longest_whole = expected[~short].max(initial=0)
-    return bool(expected[short].max() > longest_whole and 2 * lengths[short].min() >= longest_whole)
+def _words(items: Items) -> list[str]:
+    return items.keys if items.has_keys else [NO_TAG] * len(items)
 
 
-def _cut_off_places(file: _File, gold: Items) -> Ints | None:
-    """Return each row's gold token, if all that is wrong is that sentences, or the file, stop early."""
-    if file.lengths is None:
-        places = np.arange(len(file.table))
-        possible = file.tokens is not None and len(places) < len(gold)
-    else:
-        sentences = len(file.lengths)
-        possible = sentences == gold.units or (sentences < gold.units and file.tokens is not None)
-        if not possible or (file.lengths > gold.lengths[:sentences]).any():
-            return None
-        gaps = starts_of(gold.lengths)[:sentences] - starts_of(file.lengths)
-        places = np.arange(len(file.table)) + np.repeat(gaps, file.lengths)
-    if not possible or _multiword_cause(file, gold):
-        return None
-    return None if file.differences([gold.keys[place] for place in places.tolist()]) else places
+def around(items: Items, first: int, last: int) -> tuple[int, int, range]:
+    """Return the number of these tokens' sentence, its first token, and the tokens to show."""
+    sentence = int(items.unit_of[first])
+    start = int(items.unit_starts[sentence])
+    end = start + int(items.lengths[sentence])
+    return sentence + 1, start, range(max(first - _AROUND, start), min(last + 1 + _AROUND, end))
+
+
+def token_in_context(items: Items, item: int) -> tuple[str, str]:
+    """Return what to call a token, and its sentence with the token marked."""
+    sentence, start, near = around(items, item, item)
+    text = " ".join(f"⟦{items.keys[at]}⟧" if at == item else items.keys[at] for at in near)
+    return f"sentence {sentence}, token {item - start + 1}", text if items.has_keys else ""

@@ -2,160 +2,125 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from numbers import Integral
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from functools import partial, wraps
+from inspect import Parameter, signature
 from os import PathLike
 from os.path import lexists
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
-from scorer.api import operations
+from scorer.api import advice, operations
 from scorer.api.training import ComputeMetrics
-from scorer.base.keywords import naming_keywords
-from scorer.base.options import RESAMPLES, Options
+from scorer.base.options import Given, Reading, Scoring, default_of
 from scorer.base.problems import ScorerError, listed, require
+from scorer.read.records import plain
 from scorer.report.drawn import Comparison, ErrorList, Leaderboard, Result, ResultsTable, Validation
+from scorer.scoring.results.base import Outcome
 from scorer.scoring.results.standings import Look
 from scorer.suites.examples import Examples
-from scorer.suites.source import GoldSource, Pathlike, task_in
+from scorer.suites.source import GoldSource, Pathlike, metrics_in, task_in
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Gold = Pathlike | Iterable[Any] | None  # a path, or the labels themselves
+Function = TypeVar("Function", bound=Callable[..., Any])
+Returned = TypeVar("Returned", bound=Outcome)
 
 
-@naming_keywords
+def _taking(declared: type) -> Callable[[Function], Function]:
+    """Return a decorator that puts the declared keywords in a function's signature, and refuses others."""
+
+    def decorated(function: Function) -> Function:
+        *own, _ = signature(function).parameters.values()
+        shared = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=default_of(name))
+            for name in declared.__annotations__
+        ]
+        whole = signature(function).replace(parameters=[*own, *shared])
+
+        @wraps(function)
+        def called(*arguments: Any, **keywords: Any) -> Any:
+            whole.bind(*arguments, **keywords)
+            return function(*arguments, **keywords)
+
+        vars(called)["__signature__"] = whole
+        return cast(Function, called)
+
+    return decorated
+
+
+def _advised(operation: Callable[[Given], Returned], gold: Gold, **keywords: Any) -> Returned:
+    given = {"gold": list(gold) if isinstance(gold, Iterator) else gold, **keywords}
+    return advice.advised(operation, given, advice.Keywords())
+
+
+def _kept(preds: Any) -> Any:
+    """Return a path, or else the predictions as lists and dicts, which can be read more than once."""
+    return preds if isinstance(preds, str | PathLike) else plain(preds)
+
+
+@_taking(Scoring)
 def score(
     preds: Any,
     gold: Gold = None,
     *,
-    suite: str | None = None,
-    task: str | None = None,
-    kind: str | None = None,
-    metric: str | dict[str, Any] | None = None,
-    column: str | int | None = None,
-    gold_column: str | int | None = None,
-    keys: Mapping[str, Any] | None = None,
-    pattern: str | Sequence[str] | None = None,
-    allow_code: bool = False,
-    split: str = "test",
     details: bool = False,
     slice_by: str | None = None,
-    verify: bool = False,
-    strict: bool = False,
-    lenient: bool = False,
-    resamples: int = RESAMPLES,
-    random_seed: int = 0,
+    **keywords: Unpack[Scoring],
 ) -> Result:
     """Validate and score a folder, an archive, a file, or predictions in memory.
 
     The submission's faults are in the result's `problems`. A wrong call or broken gold raises `ScorerError`.
     """
-    given = dict(locals())
-    return Result.of(operations.score(preds, GoldSource.of(given), Options.of(given)))
+    operation = partial(operations.score, _kept(preds))
+    return Result.of(_advised(operation, gold, **keywords, details=details, slice_by=slice_by))
 
 
-@naming_keywords
-def validate(
-    preds: Any,
-    gold: Gold = None,
-    *,
-    suite: str | None = None,
-    task: str | None = None,
-    kind: str | None = None,
-    metric: str | dict[str, Any] | None = None,
-    column: str | int | None = None,
-    gold_column: str | int | None = None,
-    keys: Mapping[str, Any] | None = None,
-    pattern: str | Sequence[str] | None = None,
-    allow_code: bool = False,
-    split: str = "test",
-    strict: bool = False,
-    lenient: bool = False,
-) -> Validation:
+@_taking(Reading)
+def validate(preds: Any, gold: Gold = None, **keywords: Unpack[Reading]) -> Validation:
     """Make every check that needs no labels. `gold` may be a blind pack."""
-    given = dict(locals())
-    return Validation.of(operations.validate(preds, GoldSource.of(given), Options.of(given)))
+    return Validation.of(_advised(partial(operations.validate, _kept(preds)), gold, **keywords))
 
 
-@naming_keywords
+@_taking(Scoring)
 def compare(
     a: Any,
     b: Any,
     gold: Gold = None,
     *,
-    suite: str | None = None,
-    task: str | None = None,
-    kind: str | None = None,
-    metric: str | dict[str, Any] | list[Any] | None = None,
-    column: str | int | None = None,
-    gold_column: str | int | None = None,
-    keys: Mapping[str, Any] | None = None,
-    pattern: str | Sequence[str] | None = None,
-    allow_code: bool = False,
-    split: str = "test",
     details: bool = False,
     slice_by: str | None = None,
     margin: float | None = None,
-    verify: bool = False,
-    strict: bool = False,
-    lenient: bool = False,
-    resamples: int = RESAMPLES,
-    random_seed: int = 0,
+    **keywords: Unpack[Scoring],
 ) -> Comparison:
     """Return the difference a − b for each task and group, with its interval and p-value."""
-    given = dict(locals())
-    return Comparison.of(operations.compare(a, b, _scoring_by(given), Options.of(given), margin))
+    operation = partial(operations.compare, _kept(a), _kept(b))
+    more = {"details": details, "slice_by": slice_by, "margin": margin}
+    return Comparison.of(_advised(operation, gold, **keywords, **more))
 
 
-@naming_keywords
+@_taking(Scoring)
 def leaderboard(
     teams: Pathlike,
     gold: Gold = None,
     *,
     out: Pathlike | None = None,
-    suite: str | None = None,
-    task: str | None = None,
-    kind: str | None = None,
-    metric: str | dict[str, Any] | None = None,
-    column: str | int | None = None,
-    gold_column: str | int | None = None,
-    keys: Mapping[str, Any] | None = None,
-    pattern: str | Sequence[str] | None = None,
-    allow_code: bool = False,
-    split: str = "test",
-    verify: bool = False,
-    strict: bool = False,
-    lenient: bool = False,
-    resamples: int = RESAMPLES,
-    random_seed: int = 0,
     jobs: int | None = None,
     roster: Pathlike | None = None,
     since: Pathlike | None = None,
     all_runs: bool = False,
+    **keywords: Unpack[Scoring],
 ) -> Leaderboard:
     """Grade and rank each folder or archive in `teams`. With `out`, write the tables and pages there."""
-    given = dict(locals())
     require("teams", teams, str | PathLike, "a path")
-    require("since", since, str | PathLike | None, "a path")
-    require("out", out, str | PathLike | None, "a path")
-    require("roster", roster, str | PathLike | None, "a path")
-    require("jobs", jobs, Integral | None, "a whole number")
-    folder = None if out is None else Path(out)
-    board = operations.leaderboard(
-        Path(teams),
-        folder,
-        GoldSource.of(given),
-        Options.of(given),
-        None if roster is None else Path(roster),
-        jobs,
-        None if since is None else Path(since),
-    )
-    return Leaderboard.of(board)
+    operation = partial(operations.leaderboard, Path(teams))
+    more = {"out": out, "jobs": jobs, "roster": roster, "since": since, "all_runs": all_runs}
+    return Leaderboard.of(_advised(operation, gold, **keywords, **more, by_an_organizer=True))
 
 
-@naming_keywords
+@_taking(Scoring)
 def table(
     systems: Pathlike | Mapping[str, Any],
     gold: Gold = None,
@@ -163,94 +128,40 @@ def table(
     digits: int | None = None,
     percent: bool = False,
     published: bool = True,
-    suite: str | None = None,
-    task: str | None = None,
-    kind: str | None = None,
-    metric: str | dict[str, Any] | list[Any] | None = None,
-    column: str | int | None = None,
-    gold_column: str | int | None = None,
-    keys: Mapping[str, Any] | None = None,
-    pattern: str | Sequence[str] | None = None,
-    allow_code: bool = False,
-    split: str = "test",
-    strict: bool = False,
-    lenient: bool = False,
-    verify: bool = False,
-    resamples: int = RESAMPLES,
-    random_seed: int = 0,
     jobs: int | None = None,
     roster: Pathlike | None = None,
+    **keywords: Unpack[Scoring],
 ) -> ResultsTable:
     """Return a table of systems by tasks, from a folder or from a dict of predictions by name."""
-    given = dict(locals())
     require("systems", systems, str | PathLike | Mapping, "a path, or a dict of systems by name")
-    require("roster", roster, str | PathLike | None, "a path")
-    require("jobs", jobs, Integral | None, "a whole number")
-    results = operations.table(
-        systems if isinstance(systems, Mapping) else Path(systems),
-        _scoring_by(given),
-        Options.of(given),
-        Look(digits, percent, published),
-        None if roster is None else Path(roster),
-        jobs,
+    kept = (
+        {name: _kept(one) for name, one in systems.items()} if isinstance(systems, Mapping) else Path(systems)
     )
-    return ResultsTable.of(results)
+    operation = partial(operations.table, kept, Look(digits, percent, published))
+    return ResultsTable.of(_advised(operation, gold, **keywords, jobs=jobs, roster=roster))
 
 
-@naming_keywords
+@_taking(Reading)
 def errors(
-    preds: Any,
-    gold: Gold = None,
-    *,
-    label: str | None = None,
-    suite: str | None = None,
-    task: str | None = None,
-    kind: str | None = None,
-    metric: str | dict[str, Any] | None = None,
-    column: str | int | None = None,
-    gold_column: str | int | None = None,
-    keys: Mapping[str, Any] | None = None,
-    pattern: str | Sequence[str] | None = None,
-    allow_code: bool = False,
-    split: str = "test",
-    strict: bool = False,
-    lenient: bool = False,
+    preds: Any, gold: Gold = None, *, label: str | None = None, **keywords: Unpack[Reading]
 ) -> ErrorList:
     """List every wrong item with its gold. Several submissions are a list of paths, or a dict of them."""
-    given = dict(locals())
-    require("label", label, str | None, "one label")
-    return ErrorList.of(
-        operations.errors(_submissions(preds), GoldSource.of(given), Options.of(given), label)
-    )
-
-
-def _listed(metric: Any) -> list[Any]:
-    metrics = metric if isinstance(metric, list) else [metric] if metric else []
-    for one in metrics:
-        require("metric", one, str | dict, "a name, a dict of a name and options, or a list of those")
-    return metrics
-
-
-def _scoring_by(given: dict[str, Any]) -> GoldSource:
-    """Return the gold's source, with the metrics in place of a suite's own."""
-    metrics = _listed(given["metric"])
-    is_in_memory = not isinstance(given["gold"], str | PathLike | None)  # and its metric may tell its kind
-    return GoldSource.of(given | {"metric": metrics[0] if metrics and is_in_memory else None}).scoring_by(
-        metrics
-    )
+    operation = partial(operations.errors, _submissions(preds))
+    return ErrorList.of(_advised(operation, gold, **keywords, label=label))
 
 
 def _submissions(preds: Any) -> list[Any] | Mapping[Any, Any]:
     """Return the submissions. Texts are labels, unless all name different files or folders."""
     if not isinstance(preds, list | tuple | Mapping) or not preds:
-        return [preds]
+        return [_kept(preds)]
     values = list(preds.values() if isinstance(preds, Mapping) else preds)
     if not all(isinstance(one, PathLike) or (isinstance(one, str) and lexists(one)) for one in values):
-        return [preds]
-    return preds if isinstance(preds, Mapping) else values if len(set(values)) == len(values) else [preds]
+        return [_kept(preds)]
+    return (
+        preds if isinstance(preds, Mapping) else values if len(set(values)) == len(values) else [_kept(preds)]
+    )
 
 
-@naming_keywords
 def load(gold: Pathlike | None, task: str, *, split: str = "test", suite: str | None = None) -> pd.DataFrame:
     """Return a task's part, with a row for each item or sentence and the columns of `gold export`."""
     import pandas as pd
@@ -260,7 +171,6 @@ def load(gold: Pathlike | None, task: str, *, split: str = "test", suite: str | 
     return pd.DataFrame(Examples(chosen, task_in(chosen, task) or task).columns(split))
 
 
-@naming_keywords
 def trainer_metrics(
     labels: Iterable[Any] | None = None,
     metric: str | dict[str, Any] | list[Any] | None = None,
@@ -281,7 +191,7 @@ def trainer_metrics(
     require("keys", keys, Mapping | None, "a dict of a task's keys")
     if isinstance(labels, Mapping):
         labels = [labels[number] for number in sorted(labels, key=int)]
-    metrics = _listed(metric)
+    metrics = metrics_in(metric)
     names = tuple(map(str, () if labels is None else labels))
     if gold is None and task is None and suite is None:
         return ComputeMetrics(names, metrics, keys or {}, kind)

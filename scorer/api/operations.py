@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
+from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from scorer.base.keywords import in_python
-from scorer.base.options import Options
-from scorer.base.problems import Log, ScorerError, quoted
-from scorer.runs import claims, files, memory
+from scorer.base.options import Given, Options
+from scorer.base.problems import Log, Refusal, ScorerError, quoted, require
+from scorer.runs import files, finding, memory
 from scorer.runs.pattern import any_has
 from scorer.scoring import pipeline
 from scorer.scoring.results.scores import Result, Validation
 from scorer.suites.folder import Suite
+from scorer.suites.memory import RunAtHand
 from scorer.suites.source import GoldSource, task_in
 
 if TYPE_CHECKING:
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
     from scorer.scoring.results.differences import Comparison
     from scorer.scoring.results.standings import Leaderboard, Look, ResultsTable
     from scorer.scoring.results.wrong_items import ErrorList
-
-Checked = TypeVar("Checked", Result, Validation)
 
 
 @contextmanager
@@ -46,10 +45,10 @@ def _opened(
             return {
                 task
                 for submission in submissions
-                for task in claims.tasks_named(submission, suite, options.pattern)
+                for task in finding.tasks_named(submission, suite, options.pattern)
             }
 
-        source = replace(source, run=Path(given[0]) if on_disk[0] else None)
+        source = replace(source, run=partial(_at_hand, given[0], submissions[0], source))
         suite = source.fitting(named, options.task)
         for at, preds in enumerate(given):
             if not on_disk[at]:
@@ -57,33 +56,39 @@ def _opened(
         yield suite, submissions
 
 
-def score(preds: Any, source: GoldSource, options: Options) -> Result:
-    with _opened([preds], source, options) as (suite, (submission,)):
-        return _for_the_caller(pipeline.score(submission, suite, options), preds)
+def _at_hand(preds: Any, submission: files.Submission, source: GoldSource) -> RunAtHand | None:
+    """Return the likeliest run of a submission, to be looked at together with a lone gold file."""
+    if not _is_path(preds):
+        return RunAtHand(memory.first_run(preds))
+    if not source.held and submission.lone_file and Path(preds).samefile(source.path):
+        return RunAtHand(is_the_gold=True)
+    possible = [file.member for file in finding.candidates(submission) if not file.entry]
+    others = [one for one in possible if source.held or not (one.disk and one.disk.samefile(source.path))]
+    with suppress(Refusal):
+        for member in sorted(others, key=lambda member: "pred" not in member.name)[:1]:
+            return RunAtHand(submission.document(member))
+    return None
 
 
-def validate(preds: Any, source: GoldSource, options: Options) -> Validation:
-    with _opened([preds], source, options) as (suite, (submission,)):
-        return _for_the_caller(pipeline.validate(submission, suite, options), preds)
+def score(preds: Any, given: Given) -> Result:
+    options = Options.of(given)
+    with _opened([preds], GoldSource.of(given), options) as (suite, (submission,)):
+        return pipeline.score(submission, suite, options)
 
 
-def _for_the_caller(result: Checked, preds: Any) -> Checked:
-    """Return the result with problems that name Python's keywords, if the predictions are in memory."""
-    if _is_path(preds):
-        return result
-    return replace(
-        result, problems=tuple(replace(one, message=in_python(one.message)) for one in result.problems)
-    )
+def validate(preds: Any, given: Given) -> Validation:
+    options = Options.of({**given, "resamples": 0})
+    with _opened([preds], GoldSource.of(given), options) as (suite, (submission,)):
+        return pipeline.validate(submission, suite, options)
 
 
-def compare(a: Any, b: Any, source: GoldSource, options: Options, margin: float | None) -> Comparison:
+def compare(a: Any, b: Any, given: Given) -> Comparison:
     from scorer.scoring import comparison
 
-    options = replace(options, tests_reported=True)
-    with _opened([a, b], source, options) as (suite, submissions):
-        named = _told_apart([a, b], submissions)
-        first, second = (pipeline.score(submission, suite, options) for submission in named)
-        return comparison.compare(first, second, margin)
+    options = replace(Options.of(given), tests_reported=True)
+    with _opened([a, b], GoldSource.by_any_metric(given), options) as (suite, submissions):
+        first, second = (pipeline.score(one, suite, options) for one in _told_apart([a, b], submissions))
+    return comparison.compare(first, second, given.get("margin"))
 
 
 def _told_apart(given: list[Any], submissions: list[files.Submission]) -> list[files.Submission]:
@@ -106,7 +111,7 @@ def _in_folder(arrived: Folder, source: GoldSource, options: Options) -> tuple[S
     suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.task)
     one_task = bool(options.task) or suite.lone_file or len(suite.tasks) == 1
     if options.pattern:
-        claims.require_a_task(options.pattern, one_task)
+        finding.require_a_task(options.pattern, one_task)
     return suite, arrived.entrants(suite, one_task)
 
 
@@ -114,7 +119,7 @@ def _in_folder(arrived: Folder, source: GoldSource, options: Options) -> tuple[S
 def _named(
     systems: Mapping[Any, Any], source: GoldSource, options: Options
 ) -> Iterator[tuple[Suite, list[Entrant]]]:
-    from scorer.runs.systems import by_step
+    from scorer.runs.entrants import by_step
 
     if not systems:
         raise ScorerError("Give at least one system.")
@@ -123,21 +128,24 @@ def _named(
         yield suite, [one for name, own in pairs for one in by_step(name, own, options.pattern, suite)]
 
 
-def leaderboard(
-    folder: Path,
-    out: Path | None,
-    source: GoldSource,
-    options: Options,
-    teams: Path | None,
-    jobs: int | None,
-    old: Path | None = None,
-    progress: Callable[[int, int], None] | None = None,
-) -> Leaderboard:
-    """Grade the teams. What has moved since `old` is for the organizers, and stays out of the site."""
+def leaderboard(folder: Path, given: Given) -> Leaderboard:
+    return _graded(folder, GoldSource.of(given), given)
+
+
+def _graded(folder: Path, source: GoldSource, given: Given) -> Leaderboard:
+    """Grade the teams.
+
+    What has moved since an older board is for the organizers, and stays out of the site.
+    """
     from scorer.report import site
     from scorer.runs.arrivals import Folder
     from scorer.scoring.leaderboard import board, roster, since
 
+    options = Options.of(given)
+    out, teams, old = (_path(name, given) for name in ("out", "roster", "since"))
+    jobs = given.get("jobs")
+    progress = given.get("progress")
+    require("jobs", jobs, Integral | None, "a whole number")
     if jobs is not None and jobs < 1:
         raise ScorerError("The number of jobs must be at least 1.")
     log = Log()
@@ -159,51 +167,56 @@ def leaderboard(
         return replace(result, since=since.compared(result, before) if before else None)
 
 
-def table(
-    systems: Path | Mapping[Any, Any],
-    source: GoldSource,
-    options: Options,
-    look: Look,
-    teams: Path | None,
-    jobs: int | None,
-) -> ResultsTable:
+def _path(name: str, given: Given) -> Path | None:
+    require(name, given.get(name), str | os.PathLike | None, "a path")
+    return None if given.get(name) is None else Path(given[name])
+
+
+def table(systems: Path | Mapping[Any, Any], look: Look, given: Given) -> ResultsTable:
     """Return the systems in the order of the roster, and then of the mapping or the folder."""
     from scorer.scoring.leaderboard import board, roster
     from scorer.scoring.results.standings import ResultsTable
 
-    known = roster.read(teams)
+    given = {**given, "html": None}  # whose page needs no scores by label
+    source = GoldSource.by_any_metric(given)
+    known = roster.read(_path("roster", given))
     if isinstance(systems, Mapping):
+        options = Options.of(given)
         with _named(systems, source, options) as (suite, entrants):
             graded = board.grade(entrants, suite, options, known, Log(), 1, None, None)
     else:
-        graded = leaderboard(systems, None, source, options, teams, jobs)
+        graded = _graded(systems, source, given)
     names = Counter(team.name for team in graded.teams.values())
     if twice := [name for name, count in names.items() if count > 1]:
-        raise ScorerError(f"Two systems are named {quoted(twice[0])}. Give each its own name in --teams.")
+        raise ScorerError(
+            f"Two systems are named {quoted(twice[0])}. Give each its own name in the teams' file."
+        )
     graded = board.with_failed_choices(graded)
     return ResultsTable(**vars(graded), look=replace(look, order=known.in_order(graded.teams)))
 
 
-def errors(
-    given: list[Any] | Mapping[Any, Any], source: GoldSource, options: Options, label: str | None
-) -> ErrorList:
+def errors(preds: list[Any] | Mapping[Any, Any], given: Given) -> ErrorList:
     """List the wrong items. A pattern with {team} finds the submissions in one folder."""
     from scorer.runs.arrivals import Folder
     from scorer.scoring import error_list
+
+    source = GoldSource.of(given)
+    options = Options.of({**given, "resamples": 0})
+    label = given.get("label")
+    require("label", label, str | None, "one label")
 
     def each(suite: Suite, entrants: list[Entrant]) -> Iterator[tuple[files.Submission, Options]]:
         for entrant in entrants:
             with entrant.opened(suite) as submission:
                 yield submission, replace(options, pattern=entrant.pattern)
 
-    if isinstance(given, Mapping):
-        with _named(given, source, options) as (suite, entrants):
+    if isinstance(preds, Mapping):
+        with _named(preds, source, options) as (suite, entrants):
             return error_list.of(each(suite, entrants), suite, label)
-    if len(given) == 1 and _is_path(given[0]) and any_has(options.pattern, "team"):
-        suite, entrants = _in_folder(
-            Folder(Path(given[0]), options.pattern, None, None, (), Log()), source, options
-        )
+    if len(preds) == 1 and _is_path(preds[0]) and any_has(options.pattern, "team"):
+        folder = Folder(Path(preds[0]), options.pattern, None, None, (), Log())
+        suite, entrants = _in_folder(folder, source, options)
         return error_list.of(each(suite, entrants), suite, label)
-    with _opened(given, source, options) as (suite, submissions):
-        named = {one.name: one for one in _told_apart(given, submissions)}
+    with _opened(preds, source, options) as (suite, submissions):
+        named = {one.name: one for one in _told_apart(preds, submissions)}
         return error_list.of(((one, options) for one in named.values()), suite, label)

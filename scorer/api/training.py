@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from scorer.align.expected import Aligned
+from scorer.align.base import Aligned
 from scorer.align.items import Items
 from scorer.base import limits
 from scorer.base.arrays import LABEL, SCORE, Array, Values, starts_of
@@ -17,7 +17,7 @@ from scorer.base.problems import Log, ScorerError, listed, quoted
 from scorer.fields.base import Spelling
 from scorer.fields.labels import caseless
 from scorer.kinds import KINDS
-from scorer.kinds.task import Gold, Task
+from scorer.kinds.base import Gold, Task
 from scorer.read.cells import Cell, number_of
 from scorer.stats.resample import one_thread
 from scorer.suites import config as configs

@@ -1,20 +1,82 @@
-"""The choices that a caller makes, in one record that passes down the pipeline."""
+"""The choices that a caller makes. Each is declared here, for the command line and for Python alike."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import Any
+from typing import Annotated, Any, NamedTuple, Self, TypedDict
 
 from scorer.base.problems import ScorerError, require
 
+Given = Mapping[str, Any]  # the options of a command, or the keywords of a function
 RESAMPLES = 1000
 _MOST_RESAMPLES = 1_000_000
+KINDS = "tagging, classification, regression, multilabel, spans, conllu or text"
+
+
+class Flag(NamedTuple):
+    """How the command line takes a keyword. One without a placeholder is a switch."""
+
+    placeholder: str
+    help: str
+    repeats: bool = False
+    default: int | str | None = None
+
+
+class Reading(TypedDict, total=False):
+    """The keywords that say which files are read, and how."""
+
+    suite: Annotated[str | None, Flag("NAME", "The suite, where --gold holds several.")]
+    task: Annotated[str | None, Flag("NAME", "Only this task; also the task of files that name none.")]
+    kind: Annotated[str | None, Flag("KIND", f"Of a lone gold file: {KINDS}.")]
+    metric: Annotated[
+        str | dict[str, Any] | list[Any] | None,
+        Flag("NAME", 'For one gold file: the official metric, such as micro_f1(without=["O"]).'),
+    ]
+    positive: Annotated[
+        str | int | None, Flag("LABEL", "For one gold file: the label of the binary metrics.")
+    ]
+    report: Annotated[Sequence[Any], Flag("METRIC", "A further metric to show.", repeats=True)]
+    allow_code: Annotated[bool, Flag("", "Run the Python metrics in the suite's folder.")]
+    split: Annotated[str, Flag("test|dev", "The part to score.", default="test")]
+    column: Annotated[
+        str | int | None, Flag("COLUMN", "The column of predictions: a name, or a number from 1.")
+    ]
+    gold_column: Annotated[
+        str | int | None, Flag("COLUMN", "The gold's column of labels: a name, or a number from 1.")
+    ]
+    keys: Mapping[str, Any] | None  # of a task, which the command line takes one by one with --set
+    pattern: Annotated[
+        str | Sequence[str] | None,
+        Flag("PATH", "Which files are runs, such as '{task}/seed{run}/pred.txt'.", repeats=True),
+    ]
+    strict: Annotated[bool, Flag("", "Do not accept a provisional score.")]
+    lenient: Annotated[
+        bool, Flag("", "Count missing and unknown labels as wrong; the task is then provisional.")
+    ]
+
+
+class Scoring(Reading, total=False):
+    """The keywords of every function that computes scores."""
+
+    verify: Annotated[bool, Flag("", "Compute each score again with scikit-learn, seqeval and SciPy.")]
+    resamples: Annotated[int, Flag("N", "0 for no intervals.", default=RESAMPLES)]
+    random_seed: Annotated[int, Flag("N", "Of the resamples.", default=0)]
+
+
+FLAGS: dict[str, Flag] = {
+    keyword: hint.__metadata__[0] for keyword, hint in Scoring.__annotations__.items() if keyword != "keys"
+}
+
+
+def default_of(keyword: str) -> object:
+    flag = FLAGS.get(keyword)
+    return flag and (flag.default if flag.placeholder else False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The choices that pass down the pipeline, once the suite is known."""
+
     task: str | None = None
     strict: bool = False
     lenient: bool = False
@@ -30,10 +92,9 @@ class Options:
     hosted: bool = False  # participants read the output and must not be helped to probe the gold
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Options:
-        """Return the options of a command or of a function's arguments. Validation draws no resamples."""
+    def of(cls, given: Given) -> Self:
+        """Return the options of a command or of a function's arguments."""
         chosen = {field.name: given[field.name] for field in fields(cls) if field.name in given}
-        chosen.setdefault("resamples", 0)
         patterns = given.get("pattern") or ()
         chosen["pattern"] = tuple(patterns) if isinstance(patterns, list | tuple) else (patterns,)
         for pattern in chosen["pattern"]:

@@ -6,14 +6,17 @@ A submission's faults are problems, which have stable codes. A fault of the call
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 Severity = Literal["error", "warning", "note"]
 Status = Literal["official", "provisional", "incomplete", "invalid"]  # from the best to the worst
-# What a reading took for granted, which the alarm then tries in other ways.
-Assumption = Literal["row order", "ids", "class order", "offsets", "choice"]
+# Settings that may mend a problem, by names such as "kind" or "run_layout.id". A value of ... is one that
+# only the user can know. `api/advice.py` tries them, and spells them for whoever reads the message.
+Remedy = Mapping[str, Any]
+DOUBT = "uncertain-reading"  # the code of a warning that only `infer/` gives
+INTERNAL = {"internal": True}  # the metadata of a field that is no part of the JSON
 
 CODES: dict[Severity, tuple[str, ...]] = {
     "error": (
@@ -30,15 +33,23 @@ CODES: dict[Severity, tuple[str, ...]] = {
     "note": ("adapted", "assumed", "protocol", "not-verified"),
 }  # fmt: skip
 _SEVERITY = {code: severity for severity, codes in CODES.items() for code in codes}
-_REPEATS_SHOWN, _UNMATCHED_SHOWN = 12, 200
-UNMATCHED = "Not used: it could be a run, but its path does not fit the pattern. If it is one, rename it."
-PASSED_OVER = (
-    "Not used: by its name, it holds no final predictions for the test set."  # as trainers leave many
-)
+_REPEATS_SHOWN = 12
+_UNMATCHED_SHOWN = 200
+# Why a file was not used, where reports treat that reason in a way of its own.
+Reason = Literal["", "passed over", "unmatched", "not graded", "not sliced"]
 
 
 class ScorerError(Exception):
     """The call is wrong or the gold is broken. The command line exits with status 2."""
+
+    def __init__(self, message: str, remedies: Sequence[Remedy] = (), task: str | None = None) -> None:
+        super().__init__(message)
+        self.remedies = remedies
+        self.task = task
+
+    @property
+    def problem(self) -> Problem:
+        return Problem("error", "broken-gold", str(self), self.task, remedies=self.remedies)
 
 
 class GoldNotBuilt(ScorerError):
@@ -66,6 +77,14 @@ class Problem:
     file: str | None = None
     line: int | None = None
     count: int = 1
+    remedies: Sequence[Remedy] = field(default=(), metadata=INTERNAL, repr=False, compare=False)
+    reason: Reason = field(default="", metadata=INTERNAL, repr=False, compare=False)
+    submission: str = field(default="", metadata=INTERNAL, repr=False, compare=False)  # if several were read
+    commands: int = field(default=0, metadata=INTERNAL, repr=False, compare=False)  # the message's last lines
+
+    def of(self, submission: str) -> Problem:
+        """Return the problem as one of this submission, among those of others."""
+        return replace(self, message=f"{submission}: {self.message}", submission=submission)
 
     @property
     def place(self) -> str:
@@ -73,20 +92,23 @@ class Problem:
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or self.task or ""
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {one.name: getattr(self, one.name) for one in fields(self) if not one.metadata}
 
 
 class Refusal(Exception):
     """Reading this file cannot go on. It becomes a problem where the file's name is known."""
 
-    def __init__(self, code: str, message: str, line: int | None = None) -> None:
+    def __init__(
+        self, code: str, message: str, line: int | None = None, remedies: Sequence[Remedy] = ()
+    ) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
         self.line = line
+        self.remedies = remedies
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Refusal, (self.code, self.message, self.line)
+        return Refusal, (self.code, self.message, self.line, self.remedies)
 
 
 @dataclass(frozen=True)
@@ -98,17 +120,9 @@ class Log:
     file: str | None = None
     lead: str = ""  # opens each message, where no file tells one run from another
     new_labels: set[str] = field(default_factory=set)  # well-formed ones that the task lacks
-    assumptions: set[Assumption] = field(default_factory=set)
 
     def about(self, task: str | None = None, file: str | None = None, lead: str = "") -> Log:
-        return Log(
-            self.problems,
-            task or self.task,
-            file or self.file,
-            lead or self.lead,
-            self.new_labels,
-            self.assumptions,
-        )
+        return Log(self.problems, task or self.task, file or self.file, lead or self.lead, self.new_labels)
 
     def add(
         self,
@@ -117,22 +131,35 @@ class Log:
         line: int | None = None,
         count: int = 1,
         severity: Severity | None = None,
+        *,
+        remedies: Sequence[Remedy] = (),
+        reason: Reason = "",
+        commands: int = 0,
     ) -> None:
         message = self.lead + message
         if count > 1:
             message += f" (and {count - 1:,} more)"
+        severity = severity or _SEVERITY[code]
+        place = self.task, self.file, line or None
         self.problems.append(
-            Problem(
-                severity or _SEVERITY[code], code, message, self.task, self.file, line or None, int(count)
-            )
+            Problem(severity, code, message, *place, int(count), remedies, reason, "", commands)
         )
 
     def forgive(self, code: str, message: str, line: int | None = None, count: int = 1) -> None:
-        """Add an error that --lenient has turned into a warning."""
+        """Add an error that the option `lenient` has turned into a warning."""
         self.add(code, message, line, count, "warning")
 
     def refuse(self, refusal: Refusal) -> None:
-        self.add(refusal.code, refusal.message, refusal.line)
+        self.add(refusal.code, refusal.message, refusal.line, remedies=refusal.remedies)
+
+    def pass_over(self, file: str | None) -> None:
+        """Report one of the many files that trainers leave beside their predictions."""
+        message = "Not used: by its name, it holds no final predictions for the test set."
+        self.about(file=file).add("ignored-file", message, reason="passed over")
+
+
+def doubts(problems: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.code == DOUBT]
 
 
 def has_errors(problems: Iterable[Problem]) -> bool:
@@ -145,12 +172,7 @@ def has_forgiven(problems: Iterable[Problem]) -> bool:
 
 def _kind_of(problem: Problem) -> object:
     """Return what a problem is counted with, so that routine ones do not crowd out others."""
-    return (
-        problem.severity,
-        problem.code,
-        problem.task,
-        problem.message in (PASSED_OVER, UNMATCHED) and problem.message,
-    )
+    return problem.severity, problem.code, problem.task, problem.reason
 
 
 def folded(problems: Iterable[Problem]) -> tuple[Problem, ...]:
@@ -162,7 +184,7 @@ def folded(problems: Iterable[Problem]) -> tuple[Problem, ...]:
     for problem in unique:
         key = _kind_of(problem)
         seen[key] += 1
-        most = _UNMATCHED_SHOWN if problem.message == UNMATCHED else _REPEATS_SHOWN
+        most = _UNMATCHED_SHOWN if problem.reason == "unmatched" else _REPEATS_SHOWN
         rest = totals[key] - most
         if seen[key] == most and rest > 0:
             message = f"{problem.message} (and {rest:,} more like it)"

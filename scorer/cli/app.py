@@ -12,7 +12,6 @@ import click
 
 from scorer.base.problems import ScorerError, printable, suggestion
 from scorer.cli import hosting, organizing, research, scoring
-from scorer.cli.shell import quoted_for
 from scorer.version import VERSION
 
 
@@ -40,7 +39,7 @@ class _Root(click.Group):
             click.echo("Interrupted.", err=True)
             sys.exit(130)
         except (ScorerError, OSError) as error:
-            message = quoted_for(str(error))
+            message = str(error)
         except Exception as error:
             if os.environ.get("SCORER_DEBUG"):
                 raise

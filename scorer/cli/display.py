@@ -7,7 +7,6 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -15,7 +14,6 @@ import click
 
 from scorer.base.output import new_file, write_text
 from scorer.base.problems import Problem, ScorerError, printable
-from scorer.cli.shell import quoted_for
 
 if TYPE_CHECKING:
     from scorer.report.blocks import Block
@@ -61,7 +59,6 @@ def say(text: str, stream: TextIO | None = None) -> None:
 def problems(shown: Iterable[Problem]) -> None:
     from scorer.report import messages
 
-    shown = (replace(problem, message=quoted_for(problem.message)) for problem in shown)
     _for_people(messages.as_text(shown, *_look(sys.stderr)), sys.stderr)
 
 

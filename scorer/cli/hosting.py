@@ -12,8 +12,8 @@ import click
 
 from scorer.base.problems import Log
 from scorer.cli import display, flags
-from scorer.cli.flags import PATH, source_of
-from scorer.cli.organizing import allow_leaks
+from scorer.cli.flags import PATH
+from scorer.cli.organizing import source_of
 from scorer.organize.codabench.competition import RULES, Competition, moment
 
 
@@ -31,9 +31,7 @@ _opening, _closing = partial(_moment, False), partial(_moment, True)
 
 @click.command(short_help="Write a Codabench competition.")
 @click.option("--out", type=PATH, required=True, metavar="FILE.zip", help="The bundle to write.")
-@flags.gold
-@flags.suite
-@flags.allow_code
+@flags.options("gold", "suite", "allow_code")
 @click.option("--title", help="[default: the suite's name]")
 @click.option(
     "--docker-image",
@@ -65,7 +63,7 @@ _opening, _closing = partial(_moment, False), partial(_moment, True)
 @click.option("--auto-approve", is_flag=True, help="Let participants in without your approval.")
 @click.option("--terms", type=PATH, metavar="FILE", help="Your terms of participation, in Markdown.")
 @click.option("--strict", is_flag=True, help="Fail a submission that has too few runs.")
-@allow_leaks
+@flags.options("allow_leaks")
 def bundle(out: Path, **given: Any) -> None:
     """Write a whole Codabench competition, to upload as it is. Keep it private: it may hold the gold.
 

@@ -9,16 +9,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scorer.base.options import Given
 from scorer.base.problems import Log, counted
 from scorer.cli import display, flags
-from scorer.cli.flags import PATH, source_of
+from scorer.cli.flags import PATH
 
 if TYPE_CHECKING:
     from scorer.suites.folder import Suite
+    from scorer.suites.source import GoldSource
 
 _SPLIT = click.Choice(["train", "dev", "test"])
-allow_leaks = click.option("--allow-leaks", is_flag=True, help="Go on although the pack gives labels away.")
-_out_folder = click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write.")
+
+
+def source_of(given: Given) -> GoldSource:
+    from scorer.suites.source import GoldSource
+
+    return GoldSource.of(given)
 
 
 def _list(suite: Suite, remarks: list[str], form: str) -> None:
@@ -67,7 +73,7 @@ def _supplied(_context: click.Context, _option: click.Parameter, pairs: tuple[st
     "--tcu-label", default="tipo_processo", show_default=True, metavar="COLUMN", help="TCU's label."
 )
 @click.option("--tcu-text", default="sumario", show_default=True, metavar="COLUMN", help="TCU's text.")
-@flags.output_format
+@flags.options("format")
 def fetch(
     name: str, splits: tuple[str, ...], local: Path | None, source: dict[str, Path], **given: Any
 ) -> None:
@@ -93,10 +99,7 @@ def fetch(
 
 @gold.command(short_help="Draft suite.toml from gold files.")
 @click.argument("folder", metavar="DIR", type=PATH)
-@flags.kind
-@flags.gold_column
-@flags.settings
-@flags.output_format
+@flags.options("kind", "gold_column", "keys", "format")
 def init(folder: Path, form: str, **given: Any) -> None:
     """Draft DIR/suite.toml, with a task for each gold file in DIR.
 
@@ -112,10 +115,7 @@ def init(folder: Path, form: str, **given: Any) -> None:
 
 
 @gold.command(short_help="List the tasks, and what is wrong with them.")
-@flags.gold
-@flags.suite
-@flags.allow_code
-@flags.output_format
+@flags.options("gold", "suite", "allow_code", "format")
 def check(**given: Any) -> None:
     """List each task with its size and fingerprint, and find what would spoil a competition.
 
@@ -125,18 +125,17 @@ def check(**given: Any) -> None:
     Example:
       score-submission gold check --gold my-task/
     """
+    from scorer.cli.shell import advised
     from scorer.organize import check as checking
     from scorer.report.inventory_blocks import of_inventory
 
-    inventory = checking.check(source_of(given))
+    inventory = advised(lambda tried: checking.check(source_of(tried)), given | {"by_an_organizer": True})
     display.result(inventory, of_inventory(inventory), given["form"])
     sys.exit(0 if inventory.ok else 2)
 
 
 @gold.command(short_help="Write the data as trainers load it.")
-@_out_folder
-@flags.gold
-@flags.suite
+@flags.options("out", "gold", "suite")
 @click.option("--task", metavar="NAME", help="Only this task.")
 @click.option(
     "--split", "splits", multiple=True, type=_SPLIT, help="A part to write. [default: all there are]"
@@ -165,11 +164,7 @@ def export(out: Path, task: str | None, splits: tuple[str, ...], form: str, **gi
 
 
 @gold.command(short_help="Write the participants' pack, without labels.")
-@_out_folder
-@flags.gold
-@flags.suite
-@flags.allow_code
-@allow_leaks
+@flags.options("out", "gold", "suite", "allow_code", "allow_leaks")
 def blind(out: Path, **given: Any) -> None:
     """Write the suite with its test inputs and no label, for participants to predict on and validate with.
 
@@ -189,9 +184,7 @@ def blind(out: Path, **given: Any) -> None:
 
 
 @gold.command(short_help="Write the suite with shuffled rows and new ids.")
-@_out_folder
-@flags.gold
-@flags.suite
+@flags.options("out", "gold", "suite")
 def renumber(out: Path, **given: Any) -> None:
     """Write the suite anew, with its test items shuffled and numbered from 1, and a table of the old ids.
 
@@ -210,10 +203,7 @@ def renumber(out: Path, **given: Any) -> None:
 
 
 @click.command(short_help="Write a valid submission of placeholders.")
-@_out_folder
-@flags.gold
-@flags.suite
-@flags.allow_code
+@flags.options("out", "gold", "suite", "allow_code")
 def template(out: Path, **given: Any) -> None:
     """Write a complete submission of random placeholders, to overwrite with predictions.
 

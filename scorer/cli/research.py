@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from scorer.base.options import Options
 from scorer.base.problems import ScorerError
 from scorer.cli import display, flags
-from scorer.cli.flags import PATH, source_of
+from scorer.cli.flags import PATH
 
 if TYPE_CHECKING:
     from scorer.scoring.results.standings import ResultsTable
@@ -35,17 +35,16 @@ def _write_pages(result: ResultsTable, given: dict[str, Any]) -> None:
 
 @click.command(short_help="Print systems by tasks, as a paper does.")
 @click.argument("systems", metavar="DIR", type=PATH)
-@flags.reading_by_any_metric
+@flags.options(*flags.BY_ANY_METRIC)
 @click.option("--digits", type=int, metavar="N", help="After the point. [default: 3, or 1 with --percent]")
 @click.option("--percent", is_flag=True, help="Write 0.925 as 92.5.")
 @click.option("--no-published", is_flag=True, help="Leave out the rows of published scores.")
 @click.option("--teams", "roster", type=PATH, metavar="FILE", help="The systems' names, and their order.")
-@flags.html
+@flags.options("html")
 @click.option("--svg", type=PATH, metavar="FILE", help="Write the curves as SVG.")
 @click.option("--pdf", type=PATH, metavar="FILE", help="Write the curves as PDF.")
-@flags.computing
-@flags.jobs
-def table(systems: Path, metrics: tuple[str, ...], roster: Path | None, **given: Any) -> None:
+@flags.options(*flags.COMPUTING, "jobs")
+def table(systems: Path, **given: Any) -> None:
     """Score each folder or archive in DIR as one system, and print one table.
 
     With {step} in --pattern, each step has its row, and --html, --svg and --pdf draw curves.
@@ -58,13 +57,12 @@ def table(systems: Path, metrics: tuple[str, ...], roster: Path | None, **given:
         --pattern '{system}/{task}/seed{run}/checkpoint-{step}/predictions.txt'
     """
     from scorer.api import operations
+    from scorer.cli.shell import advised
     from scorer.report import paper_blocks
     from scorer.scoring.results.standings import Look
 
     look = Look(given["digits"], given["percent"], not given["no_published"])
-    source = source_of(given).scoring_by(metrics)
-    options = Options.of(given | {"html": None})
-    result = operations.table(systems, source, options, look, roster, given["workers"])
+    result = advised(partial(operations.table, systems, look), given)
     _write_pages(result, given)
     width = display.width() if given["form"] == "table" else None
     display.result(
@@ -75,9 +73,9 @@ def table(systems: Path, metrics: tuple[str, ...], roster: Path | None, **given:
 
 @click.command(short_help="List every wrong item, with its gold.")
 @click.argument("preds", nargs=-1, required=True, type=PATH)
-@flags.reading
+@flags.options(*flags.READING)
 @click.option("--label", metavar="LABEL", help="Only items with this label or entity type, on either side.")
-def errors(preds: tuple[Path, ...], label: str | None, **given: Any) -> None:
+def errors(preds: tuple[Path, ...], **given: Any) -> None:
     """List the items that any run of PREDS gets wrong. The list shows gold: do not publish it.
 
     Of two submissions, it shows what the first fixes and breaks. Of many, the first rows are where most runs
@@ -90,9 +88,10 @@ def errors(preds: tuple[Path, ...], label: str | None, **given: Any) -> None:
       score-submission errors teams/* --format csv
     """
     from scorer.api import operations
+    from scorer.cli.shell import advised
     from scorer.report import error_blocks
 
-    result = operations.errors(list(preds), source_of(given), Options.of(given), label)
+    result = advised(partial(operations.errors, list(preds)), given)
     drawn = given["form"] not in ("json", "csv")
     display.result(result, error_blocks.of_errors(result) if drawn else [], given["form"])
     sys.exit(0 if result.ok else 1)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from scorer.base.options import Options
 from scorer.base.problems import counted, has_errors
 from scorer.cli import display, flags
-from scorer.cli.flags import PATH, source_of
+from scorer.cli.flags import PATH
 
 if TYPE_CHECKING:
     from scorer.report.blocks import Block
@@ -29,9 +29,10 @@ def _finish(result: Tabular, blocks: list[Block], given: dict[str, Any]) -> NoRe
 
 def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
     from scorer.api import operations
+    from scorer.cli.shell import advised
     from scorer.report import score_blocks
 
-    result = operations.score(preds, source_of(given), Options.of(given))
+    result = advised(partial(operations.score, preds), given)
     if given["html"]:
         from scorer.report import html
 
@@ -42,11 +43,7 @@ def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
 
 @click.command(short_help="Validate and score predictions (the default command).")
 @click.argument("preds", type=PATH)
-@flags.reading
-@flags.details
-@flags.slice_by
-@flags.html
-@flags.computing
+@flags.options(*flags.READING, "details", "slice_by", "html", *flags.COMPUTING)
 def score(preds: Path, **given: Any) -> None:
     """Validate and score PREDS: a folder, a .zip or .tar.gz, or one file.
 
@@ -62,7 +59,7 @@ def score(preds: Path, **given: Any) -> None:
 
 @click.command(short_help="Check predictions without scoring them.")
 @click.argument("preds", type=PATH)
-@flags.reading
+@flags.options(*flags.READING)
 def validate(preds: Path, **given: Any) -> None:
     """Make every check of PREDS that needs no labels. The gold may be a blind pack.
 
@@ -71,24 +68,23 @@ def validate(preds: Path, **given: Any) -> None:
       score-submission validate preds/ --gold pack/
     """
     from scorer.api import operations
+    from scorer.cli.shell import advised
     from scorer.report import score_blocks
 
-    result = operations.validate(preds, source_of(given), Options.of(given))
+    result = advised(partial(operations.validate, preds), given)
     _finish(result, score_blocks.of_validation(result), given)
 
 
 @click.command(short_help="Say which differences between two systems are real.")
 @click.argument("a", type=PATH)
 @click.argument("b", type=PATH)
-@flags.reading_by_any_metric
+@flags.options(*flags.BY_ANY_METRIC)
 @click.option(
     "--margin", type=float, metavar="D", help="Also test whether the difference is within ±D, such as 0.01."
 )
 @click.option("--details", is_flag=True, help="Add the labels that account for each difference.")
-@flags.slice_by
-@flags.html
-@flags.computing
-def compare(a: Path, b: Path, metrics: tuple[str, ...], margin: float | None, **given: Any) -> None:
+@flags.options("slice_by", "html", *flags.COMPUTING)
+def compare(a: Path, b: Path, **given: Any) -> None:
     """The difference A - B for each task and group, with its interval and p-value.
 
     \b
@@ -97,9 +93,10 @@ def compare(a: Path, b: Path, metrics: tuple[str, ...], margin: float | None, **
       score-submission compare large/ base/ --margin 0.01 --slice-by length
     """
     from scorer.api import operations
+    from scorer.cli.shell import advised
     from scorer.report import comparison_blocks
 
-    result = operations.compare(a, b, source_of(given).scoring_by(metrics), Options.of(given), margin)
+    result = advised(partial(operations.compare, a, b), given)
     if given["html"]:
         from scorer.report import html
 
@@ -110,7 +107,7 @@ def compare(a: Path, b: Path, metrics: tuple[str, ...], margin: float | None, **
 @click.command(short_help="Grade and rank all teams.")
 @click.argument("teams", metavar="DIR", type=PATH)
 @click.option("--out", type=PATH, required=True, metavar="OUT", help="The folder for the tables and pages.")
-@flags.reading
+@flags.options(*flags.READING)
 @click.option(
     "--teams",
     "roster",
@@ -127,11 +124,8 @@ def compare(a: Path, b: Path, metrics: tuple[str, ...], margin: float | None, **
 @click.option(
     "--since", type=PATH, metavar="OLD.json", help="Also say who has moved since this leaderboard.json."
 )
-@flags.computing
-@flags.jobs
-def leaderboard(
-    teams: Path, out: Path, roster: Path | None, every_row: bool, workers: int | None, **given: Any
-) -> None:
+@flags.options(*flags.COMPUTING, "jobs")
+def leaderboard(teams: Path, every_row: bool, **given: Any) -> None:
     """Grade each folder or archive in DIR as one team.
 
     Writes index.html, a page for each team, and leaderboard.json, .csv, .md and .tex. A team with errors is
@@ -142,6 +136,7 @@ def leaderboard(
       score-submission leaderboard teams/ --out site/ --strict
     """
     from scorer.api import operations
+    from scorer.cli.shell import advised
     from scorer.report import board_blocks, move_blocks, paper_blocks
 
     with display.progress() as update:
@@ -149,23 +144,19 @@ def leaderboard(
         def graded(done: int, total: int) -> None:
             update(f"Grading {counted(total, 'team')}", done, total)
 
-        board = operations.leaderboard(
-            teams, out, source_of(given), Options.of(given), roster, workers, given["since"], graded
-        )
+        given |= {"progress": graded, "by_an_organizer": True}
+        board = advised(partial(operations.leaderboard, teams), given)
     most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
     blocks = paper_blocks.of_board(board) if given["form"] == "latex" else board_blocks.of_board(board, most)
     display.result(board, blocks + move_blocks.of_moves(board), given["form"])
     if given["form"] == "csv":
         display.aside(move_blocks.of_moves(board))
-    display.say(f"Wrote {out / 'index.html'}.", sys.stderr)
+    display.say(f"Wrote {given['out'] / 'index.html'}.", sys.stderr)
     sys.exit(0 if board.ok else 1)
 
 
 @click.command(short_help="Score the example that is built in.")
-@flags.output_format
-@flags.details
-@flags.html
-@flags.computing
+@flags.options("format", "details", "html", *flags.COMPUTING)
 def demo(**given: Any) -> None:
     """Score simulated predictions against a small, model-labelled suite.
 

@@ -11,9 +11,11 @@ import numpy as np
 
 from scorer.base.arrays import Array, Floats, Ints
 from scorer.base.problems import Log, quoted
-from scorer.read.cells import Cell, Cells, rows_to_try, sample, text_of
+from scorer.read.cells import Cell, Cells, Record, rows_to_try, sample, text_of
+from scorer.read.layout import Layout
 
-LABEL_LIST, MODEL_CONFIG, TOLD_CLASSES = "labels.txt", "config.json", "`classes`"
+LABEL_LIST = "labels.txt"
+MODEL_CONFIG = "config.json"
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,14 @@ class Spelling:
     label_map: Mapping[str, str] = field(default_factory=dict)
     lenient: bool = False
     classes: Sequence[str] = ()  # the label of each class number
-    classes_from: str = ""  # what says so: the layout, labels.txt or config.json
-    rival_classes: Sequence[str] = ()  # what config.json says, where labels.txt says otherwise
     joined_by: str | None = None
     inclusive: bool = False
+
+    @classmethod
+    def of(
+        cls, layout: Layout, label_map: Mapping[str, str] | None = None, lenient: bool = False
+    ) -> Spelling:
+        return cls(label_map or {}, lenient, layout.classes or (), layout.joined_by, bool(layout.inclusive))
 
 
 class Field(ABC):
@@ -68,6 +74,10 @@ class Field(ABC):
         """Return values for so many items that have no prediction."""
         return np.full(size, self.blank or 0, np.intp)
 
+    def are_plain(self, texts: Sequence[str]) -> bool:
+        """Return whether these are written as the template has them, so that there is nothing to infer."""
+        return self.is_open
+
     def marks_data(self, cell: Cell) -> bool:
         """Return whether a row with this cell is data, and so no header or comment."""
         return not self.is_open and self.accepts(cell)
@@ -89,3 +99,19 @@ def within_line(lines: Ints, row: int) -> str:
 def found_at(cells: Cells, lines: Ints, row: int) -> str:
     """Return the opening of a message about this cell."""
     return f"Found {quoted(text_of(cells[row]))}{within_line(lines, row)}"
+
+
+class RowField(Field):
+    """A value is a record of the row's cells by their columns' names."""
+
+    def accepts(self, cell: Cell) -> bool:
+        return isinstance(cell, Record)
+
+    def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
+        return np.fromiter(cells, object, len(cells))
+
+    def blanks(self, size: int) -> Array:
+        return np.fromiter([Record()] * size, object, size)
+
+    def placeholders(self, chance: Floats) -> list[str]:
+        return [""] * len(chance)

@@ -56,10 +56,9 @@ def check_flags(cells: Cells, lines: Ints) -> None:
         for name, flag in cell.items() if isinstance(cell, Record) else ():
             if flag_of(flag) is None:
                 message = f"Found {quoted(text_of(flag))} in column {quoted(name)}, expected 0 or 1."
-                if lists.is_structure(flag):
-                    message += " If these are no sets of labels, give the --kind and the --gold-column."
+                remedies = [{"gold_layout.label": ...}] if lists.is_structure(flag) else []
                 code = "missing-value" if is_blank(flag) else "unknown-label"
-                raise Refusal(code, message, int(lines[cells.index(cell)]))
+                raise Refusal(code, message, int(lines[cells.index(cell)]), remedies)
 
 
 def are_flags(rows: Collection[Cells]) -> bool:
@@ -97,6 +96,9 @@ class LabelSetField(Field):
         parts = self._parts(cell, self.one.accepts)
         return all(map(self.one.accepts, parts)) or self._is_vector(parts)
 
+    def are_plain(self, texts: Sequence[str]) -> bool:
+        return all(text == "[]" or text.startswith('["') for text in set(texts))
+
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
         check_flags(cells, lines)
         if None in cells:
@@ -110,7 +112,7 @@ class LabelSetField(Field):
         is_label = cache(self.one.accepts)
         parts = {cell: self._parts(cell, is_label) for cell in first_rows}
         if self._are_vectors(parts.values()):
-            order = self._order_of(len(next(iter(parts.values()))), log)
+            order = self._order_of(len(next(iter(parts.values()))))
             parts = {cell: flagged(row, order) for cell, row in parts.items()}
         flat = [part for row in parts.values() for part in row]
         rows = np.array([first_rows[cell] for cell, row in parts.items() for _ in row], np.intp)
@@ -124,9 +126,13 @@ class LabelSetField(Field):
             return parts_of(cell, is_label, self.joined_by)
         titles = tuple(cell)
         if titles not in self._titled:
-            codes = self.one.classes_titled(titles, Log()) if len(titles) == len(self.labels) else []
+            codes = self.one.classes_titled(titles) if len(titles) == len(self.labels) else []
             self._titled[titles] = [self.labels[code] for code in codes] or titles
         return flagged(list(cell.values()), self._titled[titles])
+
+    def holds_vectors(self, cells: Cells) -> bool:
+        """Return whether the cells have a 0 or 1 for each label, in an order that they do not state."""
+        return self._are_vectors([self._parts(cell, self.one.accepts) for cell in dict.fromkeys(cells)])
 
     def _are_vectors(self, rows: Collection[Cells]) -> bool:
         if not all(map(self._is_vector, rows)):
@@ -134,9 +140,9 @@ class LabelSetField(Field):
         are_all_labels = all(self.one.is_literal(part) for row in rows for part in row)
         return are_flags(rows) or not are_all_labels
 
-    def _order_of(self, size: int, log: Log) -> list[str]:
+    def _order_of(self, size: int) -> list[str]:
         """Return the label of each place in a vector. A class that the task lacks keeps its number."""
-        codes = self.one.classes_in_order(size, log)
+        codes = self.one.classes_in_order(size)
         return [self.labels[code] if code >= 0 else f"LABEL_{at}" for at, code in enumerate(codes)]
 
     @property

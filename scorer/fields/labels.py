@@ -12,9 +12,8 @@ from unicodedata import normalize
 import numpy as np
 
 from scorer.base.arrays import Array, Floats, Ints
-from scorer.base.choosing import Question, setting
-from scorer.base.problems import Log, listed, quoted, suggestion
-from scorer.fields.base import LABEL_LIST, MODEL_CONFIG, TOLD_CLASSES, Field, Spelling, found_at
+from scorer.base.problems import Log, Remedy, listed, quoted, suggestion
+from scorer.fields.base import Field, Spelling, found_at
 from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, is_number, number_of, text_of, unquoted, whole_number
 
@@ -23,11 +22,10 @@ _UNKNOWN, _MISSING = -1, -2
 _NO_VALUE = frozenset(["", "_", "null", "none", "na", "nan", "n/a", "<na>"])
 _LABEL_N = re.compile(r"label_(\d{1,9})")
 SPECIAL = re.compile(r"[\[<](pad|cls|sep|unk|mask|/?s|bos|eos|start|stop)[\]>]|pad")
-_SPARE_CLASSES = 1000  # that a model may have beyond the task's labels
 _ORDER_SHOWN = 30
-_SAY_CLASSES = setting("""'run_layout.classes=["FIRST", …]'""")
 _NEW_LABELS = 20  # that a run may add to a guessed list
 Key = TypeVar("Key")
+Cause = tuple[str, Sequence[Remedy]]  # words to follow a finding, and the settings that may help
 
 
 class Decoded(NamedTuple):
@@ -40,11 +38,6 @@ class Decoded(NamedTuple):
 def caseless(label: str) -> str:
     """Return what all spellings of one label have in common."""
     return normalize("NFC", label.strip()).casefold()
-
-
-def longest_list(labels: int) -> int:
-    """Return the most lines of a labels.txt that lists the classes of a model for so many labels."""
-    return 2 * labels + _SPARE_CLASSES
 
 
 def with_named_truth_values(cells: Cells) -> Cells:
@@ -81,19 +74,15 @@ class LabelField(Field):
         self.numbers = _unique((n, c) for c, n in enumerate(map(whole_number, labels)) if n is not None)
         self.mapped: dict[str, int] = {}
         self.mapped = {cell: self._literal(label).code for cell, label in spelling.label_map.items()}
-        self.list_name = spelling.classes_from
-        self.list_is_data = _is_data(spelling.classes, len(labels))
         self.listed: list[int] = []  # each class number's label
-        self.rival_listed = self._classes_in(spelling.rival_classes)
-        if not self.list_is_data:
-            self.listed = self._classes_in(spelling.classes)
+        self.listed = self.classes_in(spelling.classes)
 
-    def _classes_in(self, lines: Sequence[str]) -> list[int]:
-        """Return each line's label, or nothing if this is another task's list."""
+    def classes_in(self, names: Sequence[str]) -> list[int]:
+        """Return the label of each class in this list, or nothing if it is another task's list."""
         codes = []
-        for line in lines:
-            is_unnamed = _LABEL_N.fullmatch(_folded(line)) and not self.order
-            codes.append(self.code_of(line) if is_unnamed else self._literal(line).code)
+        for name in names:
+            is_unnamed = _LABEL_N.fullmatch(_folded(name)) and not self.order
+            codes.append(self.code_of(name) if is_unnamed else self._literal(name).code)
         known = sum(code >= 0 for code in codes)
         return codes if 2 * known > len(codes) else []
 
@@ -144,7 +133,7 @@ class LabelField(Field):
             return Decoded(_UNKNOWN)
         if self.listed:
             code = self.listed[number] if number < len(self.listed) else _UNKNOWN
-            return Decoded(max(code, _UNKNOWN), f"Read class numbers with {self.list_name}.")
+            return Decoded(max(code, _UNKNOWN))
         if number < len(self.order):
             return Decoded(self._literal(self.order[number]).code, self._order_note)
         if named and number in self.numbers and self._counts_from_0:
@@ -160,51 +149,31 @@ class LabelField(Field):
         """Whether it is known which class number is which label."""
         return bool(self.listed or self.order) or self._counts_from_0
 
-    def classes_in_order(self, size: int, log: Log) -> list[int]:
+    def classes_in_order(self, size: int) -> list[int]:
         """Return the label of each of so many class numbers, with -1 for one that has none."""
-        self._note_the_order(log)
-        if self.has_order:
-            return [max(self._numbered(f"LABEL_{number}").code, _UNKNOWN) for number in range(size)]
-        by_name = sorted(range(len(self.labels)), key=self._as_scikit_learn_sorts)
-        question = Question("the classes", f"Put labels.txt beside the run. {_SAY_CLASSES}")
-        question.doubt(f"in the order {listed(self.labels[code] for code in by_name)}", "in another", log)
-        return (by_name + [_UNKNOWN] * size)[:size]
+        return [max(self._numbered(f"LABEL_{number}").code, _UNKNOWN) for number in range(size)]
 
-    def _as_scikit_learn_sorts(self, code: int) -> tuple[float, str]:
-        are_numbers = len(self.numbers) == len(self.labels)
-        return number_of(self.labels[code]) if are_numbers else 0, self.labels[code]
+    def classes_titled(self, titles: Sequence[str]) -> list[int]:
+        """Return the label that each title names, if they name all of them.
 
-    def classes_titled(self, titles: Sequence[str], log: Log) -> list[int]:
-        """Return the label that each title names, if they name all. Names beat positions."""
-        names = self.labels
-        groups = titled_for(titles, names)
+        The titles 0, 1, 2 are class numbers and no names, where the layout lists the classes.
+        """
+        groups = titled_for(titles, self.labels)
         if not groups:
             mapped = [self._literal(title).code for title in titles]
-            return mapped if sorted(mapped) == list(range(len(names))) else []
+            return mapped if sorted(mapped) == list(range(len(self.labels))) else []
         code_at = {place: code for code, place in enumerate(groups[0])}
         codes = [code_at.get(place, _UNKNOWN) for place in range(len(titles))]
-        if self.numbers and self.list_name != TOLD_CLASSES:
-            log.assumptions.add("class order")
-        may_be_positions = [names[code] for code in codes] == list(map(str, range(len(titles))))
-        if may_be_positions and self.listed and self.listed != codes:
-            if self.list_name == TOLD_CLASSES:
-                return []
-            question = Question("the header", _SAY_CLASSES)
-            question.doubt("the labels' names", f"class numbers of {self.list_name}", log)
-        return codes
-
-    def _note_the_order(self, log: Log) -> None:
-        """Record that class numbers were relied on, and doubt them if two lists disagree."""
-        if self.list_name != TOLD_CLASSES:
-            log.assumptions.add("class order")
-        if self.listed and self.rival_listed not in ([], self.listed):
-            question = Question("the order of the classes", f"Remove the wrong one. {_SAY_CLASSES}")
-            question.doubt(f"that of {LABEL_LIST}", f"that of {MODEL_CONFIG}", log)
+        are_class_numbers = [self.labels[code] for code in codes] == list(map(str, range(len(titles))))
+        return [] if are_class_numbers and self.listed else codes
 
     def code_of(self, cell: Cell) -> int:
         """Return the cell's position among the labels, or a negative number if it is none."""
         code = self._literal(cell).code
         return code if code >= 0 else self._numbered(cell).code
+
+    def are_plain(self, texts: Sequence[str]) -> bool:
+        return self.exact.keys() >= set(texts) - {""}
 
     def is_literal(self, cell: Cell) -> bool:
         return self._literal(cell).code >= 0
@@ -212,8 +181,8 @@ class LabelField(Field):
     def accepts(self, cell: Cell) -> bool:
         return cell in self.exact or self.code_of(cell) >= 0
 
-    def _decoded(self, distinct: list[Cell], log: Log) -> dict[Cell, Decoded]:
-        """Read a whole file's numbers one way, as labels or as class numbers: the way that fits."""
+    def _decoded(self, distinct: list[Cell]) -> dict[Cell, Decoded]:
+        """Read a whole file's numbers one way: as class numbers if all fit the list, or else as labels."""
         literal = {cell: self._literal(cell) for cell in distinct}
         numbered = {cell: self._numbered(cell) for cell in distinct}
         as_written = {c: numbered[c] if literal[c].code == _UNKNOWN else literal[c] for c in distinct}
@@ -222,16 +191,8 @@ class LabelField(Field):
             return as_written
         if any(numbered[cell].code < 0 for cell in numbers):
             return as_written | {cell: literal[cell] for cell in numbers}
-        if all(literal[cell].code >= 0 for cell in numbers) and self.list_name != TOLD_CLASSES:
-            if not self.listed:
-                return as_written
-            as_labels = "the labels that they are"
-            as_classes = f"class numbers of {self.list_name}"
-            question = Question("the numbers", _SAY_CLASSES)
-            if self.list_name == MODEL_CONFIG:  # beside which trainers write the labels themselves
-                question.doubt(as_labels, as_classes, log)
-                return as_written
-            question.doubt(as_classes, as_labels, log)
+        if all(literal[cell].code >= 0 for cell in numbers) and not self.listed:
+            return as_written
         return as_written | {cell: numbered[cell] for cell in numbers}
 
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
@@ -239,22 +200,18 @@ class LabelField(Field):
         if not all(isinstance(cell, str) for cell in distinct):
             cells = with_named_truth_values(cells)
             distinct = list(dict.fromkeys(cells))
-        decoded = self._decoded(distinct, log)
+        decoded = self._decoded(distinct)
         for note in dict.fromkeys(note for code, note in decoded.values() if note and code >= 0):
             log.add("adapted", note)
         codes = {cell: code for cell, (code, _) in decoded.items()}
-        if any(code >= 0 and self._literal(cell).code != code for cell, code in codes.items()):
-            self._note_the_order(log)
-        elif self.numbers and self.list_name != TOLD_CLASSES and not self.mapped:
-            log.assumptions.add("class order")
         values = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
         self._report_missing(np.flatnonzero(values == _MISSING), cells, lines, log)
         unknown = np.flatnonzero(values == _UNKNOWN)
         if len(unknown):
             first = cells[unknown[0]]
             message = f"{found_at(cells, lines, unknown[0])}, expected one of {listed(self.offered)}."
-            cause = self._number_cause(first, distinct) or self.cause(first)
-            self._report("unknown-label", message + cause, unknown, lines, log)
+            cause, remedies = self._number_cause(first, distinct) or self.cause(first)
+            self._report("unknown-label", message + cause, unknown, lines, log, remedies)
             log.new_labels.update(self._new_labels(codes))
         return np.where(values < 0, len(self.labels), values)
 
@@ -290,11 +247,13 @@ class LabelField(Field):
         abridges = any(other.startswith(folded) or folded.startswith(other) for other in others)
         return abridges or bool(suggestion(folded, others))
 
-    def _report(self, code: str, message: str, rows: Ints, lines: Ints, log: Log) -> None:
+    def _report(
+        self, code: str, message: str, rows: Ints, lines: Ints, log: Log, remedies: Sequence[Remedy]
+    ) -> None:
         if self.lenient:
             log.forgive(code, f"{message} Counted as wrong.", int(lines[rows[0]]), len(rows))
         else:
-            log.add(code, message, int(lines[rows[0]]), len(rows))
+            log.add(code, message, int(lines[rows[0]]), len(rows), remedies=remedies)
 
     def _report_missing(self, rows: Ints, cells: Cells, lines: Ints, log: Log) -> None:
         if not len(rows):
@@ -305,49 +264,42 @@ class LabelField(Field):
             log.add("abstained", f"{message} It counts as wrong.", int(lines[rows[0]]), len(rows))
             return
         lost = [label for label in self.labels if label.casefold() in _NO_VALUE]
-        remedy = " Every item needs a label."
-        if mark == "_":
-            remedy += """ If it stands for one, say so with --set 'label_map={ _ = "LABEL" }'."""
-        elif lost:
-            remedy = f" pandas reads the label {quoted(lost[0])} as missing unless keep_default_na=False."
-        self._report("missing-value", message + remedy, rows, lines, log)
+        cause = " Every item needs a label."
+        if lost and mark != "_":
+            cause = f" pandas reads the label {quoted(lost[0])} as missing unless keep_default_na=False."
+        remedies = [{"label_map._": "O" if "O" in self.exact else ...}] if mark == "_" else []
+        self._report("missing-value", message + cause, rows, lines, log, remedies)
 
-    def _number_cause(self, cell: Cell, distinct: list[Cell]) -> str:
+    def _number_cause(self, cell: Cell, distinct: list[Cell]) -> Cause | None:
         number = _whole(cell)
         if number == -100 or SPECIAL.fullmatch(_folded(cell)):
-            return " That marks padding or a special token: leave those positions out."
+            return " That marks padding or a special token: leave those positions out.", []
         if number is not None and len(self.numbers) == len(self.exact) and not self.listed:
             numbers = set(map(_whole, distinct))
             for shift, origin in ((1, "one: subtract 1"), (-1, "zero: add 1")):
                 if all(n is not None and n - shift in self.numbers for n in numbers):
-                    return f" The labels seem to be counted from {origin}."
-            return ""
+                    mapping = {str(n + shift): self.labels[code] for n, code in self.numbers.items()}
+                    return f" The labels seem to be counted from {origin}.", [{"label_map": mapping}]
+            return None
         if number is None and not _LABEL_N.fullmatch(_folded(cell)):
-            return ""
+            return None
         if self.listed:
-            return f" {self.list_name} ({len(self.listed)} classes) gives none of them for this number."
+            return f" The list of {len(self.listed)} classes gives none of them for this number.", []
+        cause = " For class numbers, put labels.txt beside the runs, one label a line from class 0."
         if {"true", "false"} <= self.folded.keys():
-            return """ To read 0 and 1 so, say --set 'label_map={ 0 = "false", 1 = "true" }'."""
-        mistaken = " The labels.txt that is there has a line for each item." if self.list_is_data else ""
-        return f" For class numbers, put labels.txt beside the runs, one label a line from class 0.{mistaken}"
+            return cause, [{"label_map": {"0": "false", "1": "true"}}]
+        return cause, [{"run_layout.classes": ...}]
 
-    def cause(self, cell: Cell) -> str:
-        """Return why this cell may be no label, with the remedy."""
-        are_numbers = len(self.numbers) == len(self.labels) > 2
-        if (
-            are_numbers
-            and is_number(cell)
-            and min(self.numbers) <= number_of(cell) + 1 <= max(self.numbers) + 2
-        ):
-            return " For a scale, say --kind regression. For probabilities, write one for each label."
+    def cause(self, cell: Cell) -> Cause:
+        """Return why this cell may be no label, and what could be done."""
         if all(is_number(part) and _whole(part) is None for part in lists.flat(cell) or [cell]):
-            return " This looks like a probability or logits: write the label, or a score for every class."
+            cause = " This looks like a probability or logits: write the label, or a score for every class."
+            return cause, [{"kind": "regression"}] if len(self.numbers) == len(self.labels) > 2 else []
         if lists.is_structure(cell):
-            return " A list or a record is no label: write the label alone."
+            return " A list or a record is no label: write the label alone.", [{"kind": "multilabel"}]
         if _folded(cell).startswith(("tensor(", "np.")):
-            return " Call .item() before writing a value."
-        remedy = "Write the task's own labels, or translate yours with --set label_map.YOURS=LABEL."
-        return f"{suggestion(text_of(cell), self.offered)} {remedy}"
+            return " Call .item() before writing a value.", []
+        return f"{suggestion(text_of(cell), self.offered)} Write the task's own labels.", [{"label_map": ...}]
 
     @property
     def help(self) -> str:
@@ -363,12 +315,6 @@ class LabelField(Field):
 
     def shown(self, value: int) -> str:
         return self.labels[value] if value < len(self.labels) else NO_ANSWER
-
-
-def _is_data(lines: Sequence[str], labels: int) -> bool:
-    """Return whether a labels.txt has a line for each item, and so is no list of classes."""
-    repeats = len(set(lines)) < len(lines) - lines.count("")
-    return repeats or len(lines) > longest_list(labels)
 
 
 def titled_for(titles: Sequence[str], labels: Sequence[str]) -> list[list[int]]:

@@ -1,7 +1,8 @@
 """Reading numbers."""
 
-import re
-from collections.abc import Collection, Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from math import nan
 
@@ -9,12 +10,9 @@ import numpy as np
 
 from scorer.base import limits
 from scorer.base.arrays import Array, Floats, Ints
-from scorer.base.choosing import Question
-from scorer.base.problems import Log, quoted
+from scorer.base.problems import Log
 from scorer.fields.base import Field, found_at
 from scorer.read.cells import NUMBER, Cell, Cells, bare_number, is_number, number_of, text_of
-
-_IN_THOUSANDS = re.compile(r"[+-]?(0|[1-9]\d{0,2}(,\d{3})?)")
 
 
 class NumberField(Field):
@@ -29,6 +27,9 @@ class NumberField(Field):
 
     def accepts(self, cell: Cell) -> bool:
         return is_number(self._mapped(cell))
+
+    def are_plain(self, texts: Sequence[str]) -> bool:
+        return not any("," in text for text in texts)
 
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
         cells = list(map(self._mapped, cells)) if self.label_map else cells
@@ -80,17 +81,9 @@ def _numbers(cells: Cells, log: Log) -> Floats:
     points = [row for row, text in spelt.items() if "." in text]
     if commas and points:  # one of the two may separate thousands, so the rarer is refused
         values[min(commas, points, key=len)] = nan
-    elif commas and _may_separate_thousands(spelt.values()):
-        question = Question(f"the comma in {quoted(spelt[commas[0]])}", "Write a decimal point, or no comma.")
-        question.doubt("a decimal mark", "a mark between thousands", log)
     elif commas:
         log.add("adapted", "Read the comma as a decimal mark.")
     return values
-
-
-def _may_separate_thousands(texts: Collection[str]) -> bool:
-    """Return whether every comma has three digits after it, and no other number is too large to have one."""
-    return all(_IN_THOUSANDS.fullmatch(bare_number(text)) for text in texts)
 
 
 def _cause(text: str) -> str:

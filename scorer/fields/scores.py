@@ -11,7 +11,6 @@ import numpy as np
 
 from scorer.base import limits
 from scorer.base.arrays import Array, Floats, Ints
-from scorer.base.choosing import Question
 from scorer.base.problems import Log, Refusal, has_errors, listed
 from scorer.fields import scales
 from scorer.fields.base import Field, Spelling, found_at
@@ -26,6 +25,7 @@ from scorer.read.names import name_words, role
 PROBABILITY, RANKING = "probability", "ranking"
 SCALE_IS_UNKNOWN = "scale is unknown"  # a field that is present where the scores only give an order
 _SIDES = {"pos": True, "positive": True, "neg": False, "negative": False}
+_FEW_CLASSES = 30  # whose names a header may abbreviate
 _LAST_NUMBER = re.compile(r"(\d{1,9})$")
 
 
@@ -79,7 +79,7 @@ class ScoreField(Field):
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
         if self.takes_one_number and (numbers := plain_numbers(cells)) is not None:
             scores = np.full((len(cells), len(self.labels)), nan)
-            scores[:, self._positive(log)] = numbers
+            scores[:, self._positive] = numbers
             self._report(np.flatnonzero(~(np.abs(numbers) <= limits.MAGNITUDE)), cells, lines, log)
             return scores
         parsed = list(map(_parsed, cells))
@@ -91,7 +91,7 @@ class ScoreField(Field):
         for shape, rows in rows_by_shape.items():
             first = parsed[rows[0]]
             titles = _in_numbered_order(list(first)) if isinstance(first, Record) else []
-            codes = self._classes(titles, shape if isinstance(shape, int) else len(titles), log)
+            codes = self._classes(titles, shape if isinstance(shape, int) else len(titles))
             if not codes or (shape is None and len(rows_by_shape) > 1):
                 continue
             numbers = _numbers([part for row in rows for part in _parts(parsed[row], titles)]).reshape(
@@ -108,29 +108,45 @@ class ScoreField(Field):
         code = self.names.code_of(titles[0]) if self.takes_one_number and len(titles) == 1 else -1
         return code if code >= 0 else None
 
-    def _classes(self, titles: Sequence[str], size: int, log: Log) -> list[int]:
+    def _classes_named(self, titles: Sequence[str]) -> list[int]:
+        """Return the label that each title names, in full or as `p_neg` does, if they name all labels."""
+        if codes := self.names.classes_titled(titles):
+            return codes
+        if len(titles) != len(self.labels) or len(titles) > _FEW_CLASSES:
+            return []
+        if self.names.listed and any(map(_LAST_NUMBER.search, titles)):
+            return []
+        named = [class_named(title, self.labels, self.positive) for title in titles]
+        return [code or 0 for code in named] if set(named) == set(range(len(titles))) else []
+
+    def _classes(self, titles: Sequence[str], size: int) -> list[int]:
         """Return the label of each of a cell's scores, or none if some are missing. A number has size 0."""
         if not size:
-            return [self._positive(log)] if self.takes_one_number else []
+            return [self._positive] if self.takes_one_number else []
         if (code := self._only_class(titles)) is not None:
             return [code]
-        if titles and (codes := self.names.classes_titled(titles, log)):
+        if titles and (codes := self._classes_named(titles)):
             return codes
-        codes = self.names.classes_in_order(size, log)
+        codes = self.names.classes_in_order(size)
         if not set(range(len(self.labels))).issubset(codes):
             return []
         if codes.count(-1) + len(self.labels) < size or (codes.count(-1) and self.takes_one_number):
             return []
         return codes
 
-    def _positive(self, log: Log) -> int:
+    @property
+    def _positive(self) -> int:
+        """The label of a lone score: the task's positive one, or else that of class 1."""
         if self.positive in self.labels:
             return self.labels.index(self.positive)
-        if self.names.has_order:
-            return self.names.classes_in_order(2, Log())[1]
-        question = Question("the score", "Name the positive label with --positive, or in suite.toml.")
-        question.doubt(f"that of {listed(self.labels[1:])}", f"that of {listed(self.labels[:1])}", log)
-        return 1
+        return self.names.classes_in_order(2)[1] if self.names.has_order else 1
+
+    def order_matters(self, cell: Cell) -> bool:
+        """Return whether the cell's scores can be given to the labels only by their positions."""
+        cell = _parsed(cell)
+        if isinstance(cell, Record):
+            return self._only_class(list(cell)) is None and not self._classes_named(list(cell))
+        return isinstance(cell, tuple) or self.positive not in self.labels
 
     def _report(self, rows: Ints, cells: Cells, lines: Ints, log: Log) -> None:
         if not len(rows):

@@ -10,7 +10,6 @@ import numpy as np
 
 from scorer.base import limits
 from scorer.base.arrays import Array, Floats, Ints, tuples
-from scorer.base.choosing import Question
 from scorer.base.problems import Log, quoted
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.labels import LabelField
@@ -82,9 +81,7 @@ def _span(cell: Cell, inclusive: bool) -> Span:
     if inclusive:
         span = span._replace(end=span.end + 1)
     if span.start >= span.end:
-        raise NoSpans(
-            "A span must end after it starts. If ends are inclusive, set `inclusive` in the layout."
-        )
+        raise NoSpans("A span must end after it starts, since its end is exclusive.")
     return span
 
 
@@ -113,7 +110,9 @@ def spans_in(cell: Cell, inclusive: bool = False) -> list[Span]:
     return spans
 
 
-def parsed(cells: Cells, lines: Ints, spelling: Spelling, log: Log) -> list[list[Span]]:
+def parsed(
+    cells: Cells, lines: Ints, spelling: Spelling, log: Log, layout: str = "run_layout"
+) -> list[list[Span]]:
     """Return each cell's spans. One that is no list of spans is reported, and has none."""
     spans: list[list[Span]] = []
     faults: dict[str, list[tuple[int, NoSpans]]] = {}
@@ -123,26 +122,20 @@ def parsed(cells: Cells, lines: Ints, spelling: Spelling, log: Log) -> list[list
         except NoSpans as fault:
             spans.append([])
             faults.setdefault("missing-value" if is_blank(cell) else "invalid-span", []).append((row, fault))
-    if not faults:
-        _doubt_bare_pairs(cells, spans, log)
     for code, faulty in faults.items():
         row, cause = faulty[0]
         message = f"{found_at(cells, lines, row)}, expected spans. {cause}"
         if spelling.lenient:
             log.forgive(code, f"{message} Counted as none.", int(lines[row]), len(faulty))
         else:
-            log.add(code, message, int(lines[row]), len(faulty))
+            log.add(code, message, int(lines[row]), len(faulty), remedies=[{f"{layout}.inclusive": True}])
     return spans
 
 
-def _doubt_bare_pairs(cells: Cells, spans: list[list[Span]], log: Log) -> None:
-    """Warn where every list has two numbers, which are more likely a span than two characters."""
-    filled = [row for row, own in enumerate(spans) if own]
-    if not any(len(spans[row]) == 2 for row in filled):
-        return
-    if all(len(parts := _parts(cells[row])) == 2 and all(map(is_number, parts)) for row in filled):
-        question = Question("each pair of numbers", "Write a span as a list in a list, such as [[4, 8]].")
-        question.doubt("the positions of two characters", "a start and an end", log)
+def is_bare_pair(cell: Cell) -> bool:
+    """Return whether the cell is a flat list of two numbers."""
+    parts = _parts(cell)
+    return len(parts) == 2 and all(map(is_number, parts))
 
 
 def packed(rows: list[list[Span]], types: list[int]) -> Array:

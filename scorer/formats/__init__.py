@@ -6,19 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from scorer.base.problems import Log, Refusal
-from scorer.formats import (
-    doccano,
-    fasttext,
-    gliner,
-    harness,
-    label_studio,
-    pipeline,
-    prodigy,
-    spacy,
-    squad,
-    zero_shot,
-)
-from scorer.formats.base import Recognised, Wanted
+from scorer.formats import doccano, fasttext, gliner, label_studio, pipeline, prodigy, spacy, squad, zero_shot
+from scorer.formats.base import Recognised, Wanted, records_of
 from scorer.read.document import Document
 from scorer.read.layout import Layout
 from scorer.read.records import Tree
@@ -41,7 +30,7 @@ def recognised(document: Document, told: Layout, wanted: Wanted) -> tuple[str, R
     """Return the file's format and its items. A layout that names a field's column is about the raw file."""
     if told.format is None and told.fields:
         return None
-    harness.refuse(document)
+    _refuse_harness(document)
     wanted = replace(wanted, is_told=told.format is not None)
     for name in [told.format] if told.format else READERS:
         if content := READERS[name](document, wanted):
@@ -64,3 +53,13 @@ def applied(document: Document, told: Layout, wanted: Wanted, log: Log) -> tuple
     if content.field and not told.fields:
         layout = layout.filled(**{content.field: content.field})
     return Document("records", tree=Tree(content.records, content.lines)), layout
+
+
+def _refuse_harness(document: Document) -> None:
+    """Refuse a log of lm-evaluation-harness, which holds the gold and free replies but no label."""
+    if any({"doc_id", "target", "filtered_resps"} <= record.keys() for record in records_of(document)[:1]):
+        message = (
+            "This is a log of lm-evaluation-harness: 'target' is the gold, and 'filtered_resps' the replies. "
+            "Write the label that each reply stands for."
+        )
+        raise Refusal("ambiguous-columns", message, None, [{"run_layout.label": "filtered_resps"}])

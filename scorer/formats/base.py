@@ -77,3 +77,11 @@ def of_best_labels(rows: list[dict[str, float]], lines: Ints | None, wanted: Wan
         raise Refusal("not-a-number", f"{message} Write a score for every label, or the labels themselves.")
     chosen = [[label for label, score in row.items() if score >= wanted.threshold] for row in rows]
     return Recognised([{LABEL: labels} for labels in chosen], wanted.kind, lines)
+
+
+def several_layers(classes: str) -> Refusal:
+    """Return the error for a gold that has both spans and classes, which its tool calls by this word."""
+    remedies = [{"kind": kind} for kind in ("spans", "classification", "multilabel")]
+    return Refusal(
+        "ambiguous-columns", f"The file has both spans and {classes}. Keep one of them.", None, remedies
+    )

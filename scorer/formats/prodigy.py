@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from scorer.base.problems import Refusal
-from scorer.formats.base import Recognised, Wanted, carried, lines_of, of_choices, records_of
+from scorer.formats.base import Recognised, Wanted, carried, lines_of, of_choices, records_of, several_layers
 from scorer.read.document import Document
 
 _ANSWERS = ("accept", "reject", "ignore")
@@ -21,7 +21,7 @@ def read(document: Document, wanted: Wanted) -> Recognised | None:
     keys = {key for task in tasks for key in task}
     lines = lines_of(document)
     if "accept" in keys and "spans" in keys and wanted.kind is None:
-        raise Refusal("ambiguous-columns", "The file has both spans and choices. Say which with --kind.")
+        raise several_layers("choices")
     if "accept" in keys and not wanted.spans:
         return of_choices([_accepted(task, "accept") for task in tasks], lines, wanted)
     if "spans" in keys or wanted.spans:

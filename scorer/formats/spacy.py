@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from scorer.base.problems import Refusal, listed
-from scorer.formats.base import Recognised, Wanted, carried, lines_of, records_of
+from scorer.formats.base import Recognised, Wanted, carried, lines_of, records_of, several_layers
 from scorer.read.document import Document
 from scorer.read.names import role
 
@@ -19,8 +19,7 @@ def read(document: Document, wanted: Wanted) -> Recognised | None:
     has_cats = any(doc.get("cats") for doc in docs)
     spans = _spans(docs)
     if has_cats and spans and wanted.kind is None:
-        message = "The file has both spans and `cats`. Say which to score with --kind."
-        raise Refusal("ambiguous-columns", message)
+        raise several_layers("`cats`")
     if has_cats and not wanted.spans:
         return _cats(docs, document, wanted)
     answers = spans or [[]] * len(docs)

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
-from scorer.kinds.base import Kind
+from scorer.kinds.base import Kind, Pair
 from scorer.kinds.classification import Classification
 from scorer.kinds.multilabel import Multilabel
 from scorer.kinds.open_labels import ANY, OpenClassification, OpenTagging
-from scorer.kinds.pair import Pair
 from scorer.kinds.parsing.kind import Conllu
 from scorer.kinds.regression import Regression
 from scorer.kinds.spans import Spans

@@ -11,8 +11,7 @@ from typing import Any
 from scorer.base import toml_keys
 from scorer.base.problems import listed, quoted, suggestion
 from scorer.base.toml_keys import Rule
-from scorer.kinds.base import Kind
-from scorer.kinds.pair import Pair
+from scorer.kinds.base import Kind, Pair
 from scorer.metrics.base import Metric
 from scorer.metrics.combined import Mean, PerSlice
 from scorer.metrics.custom import Custom

@@ -11,10 +11,9 @@ import numpy as np
 from scorer.base.arrays import LABEL, Array, Flags, Ints, Values
 from scorer.base.problems import listed
 from scorer.fields.labels import NO_ANSWER
+from scorer.kinds.base import Gold, Pair
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown, Confused, Confusion, label_scores
 from scorer.kinds.mistakes import ErrorGroup, Mistake
-from scorer.kinds.pair import Pair
-from scorer.kinds.task import Gold
 from scorer.metrics.base import Metric
 from scorer.metrics.counts import Counts, Events
 

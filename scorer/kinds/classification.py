@@ -9,27 +9,24 @@ from typing import Self
 
 import numpy as np
 
-from scorer.align.expected import Aligned
+from scorer.align.base import Aligned
 from scorer.align.items import Items
+from scorer.align.rows import Rows
 from scorer.base.arrays import LABEL, SCORE, Flags, Floats, Ints, Values
-from scorer.base.choosing import Question
 from scorer.base.problems import Log, listed
 from scorer.base.toml_keys import SWITCH, key
 from scorer.fields import gold_labels, scales
 from scorer.fields.base import Field, Spelling
 from scorer.fields.labels import LabelField
-from scorer.fields.scores import PROBABILITY, RANKING, class_named, labels_named_by, soft_labels
+from scorer.fields.scores import PROBABILITY, RANKING, labels_named_by, soft_labels
+from scorer.kinds.base import Gold, Pair, Task
 from scorer.kinds.breakdown import Breakdown
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.labelled import WithScores
-from scorer.kinds.pair import Pair
-from scorer.kinds.rows import Rows
 from scorer.kinds.scored import ScoredPair, certain, with_curves
-from scorer.kinds.task import Gold, Task
 from scorer.metrics import agreement, classes, ranking, scores
 from scorer.metrics.base import Metric
-from scorer.read.cells import Cells, is_mark
-from scorer.read.names import name_words
+from scorer.read.cells import Cells
 
 
 class ScoredClassPair(ScoredPair, ClassPair):
@@ -112,11 +109,10 @@ class Classification(WithScores[ScoredClassPair]):
     def gold_values(
         self, task: Task, items: Items, cells: Mapping[str, Cells], log: Log
     ) -> tuple[Task, Values]:
-        labels = (
-            self.labels
-            or labels_named_by(cells.get(SCORE, ()))
-            or gold_labels.found_in(cells.get(LABEL, ()), log)
-        )
+        labels = self.labels or labels_named_by(cells.get(SCORE, ()))
+        if not labels:
+            task = replace(task, found_labels=gold_labels.counted(cells.get(LABEL, ())))
+            labels = gold_labels.found_in(task.found_labels)
         kind = replace(self, labels=labels)
         task = task.having(labels=labels)
         soft = None
@@ -131,44 +127,17 @@ class Classification(WithScores[ScoredClassPair]):
         return task, Values({LABEL: codes, **certain(np.eye(len(labels))[codes] if soft is None else soft)})
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
-        if task.has_guessed_labels:
-            self._doubt_unused_marks(run, log)
         if PROBABILITY in run.values:
             _check_sums(task, run, log)
 
-    def _doubt_unused_marks(self, run: Aligned, log: Log) -> None:
-        """Doubt a label such as NULL that a run never predicts, although it uses several others."""
-        used = np.flatnonzero(np.bincount(run.values[LABEL])).tolist()
-        for code, label in enumerate(self.labels if used[1:] else ()):
-            if is_mark(label) and code not in used:
-                gold_labels.doubt_a_mark(label, log)
-
-    def by_class(self, task: Task, run: Aligned, scale: str | None, log: Log) -> Floats:
-        """Move a confidence to the class of the label beside it."""
-        scores = run.values[SCORE]
-        name = run.names.get(SCORE, [""])[0]
-        has_one_number = bool(np.isnan(scores).any(axis=1).all() and np.isnan(scores).all(axis=0).any())
-        names_its_class = class_named(name, self.labels, self.known().usual_positive) is not None
-        if LABEL not in run.values or not has_one_number or names_its_class:
-            return scores
-        own = run.own_rows
-        numbers = np.nanmax(scores, axis=1)
-        is_positive = run.values[LABEL] == self._positive_code
-        chance = scales.probabilities(numbers[own, None], scale or scales.LOGIT, exclusive=False)[0][:, 0]
-        of_negatives = chance[~is_positive[own]]
-        follows_a_threshold = of_negatives.max(initial=-1) <= chance[is_positive[own]].min(initial=2)
-        is_named = not {"confidence", "conf"}.isdisjoint(name_words(name))
-        is_of_a_pipeline = (name, *run.names[LABEL]) == ("score", "label") and task.run_layout.score is None
-        is_always_high = scale not in (None, scales.LOGIT) and chance.min() >= 0.5 and len(of_negatives) > 0
-        is_a_confidence = is_always_high and (is_named or is_of_a_pipeline)
-        is_a_confidence = is_a_confidence or (is_named and not follows_a_threshold)
-        could_be_a_confidence = is_named or (is_always_high and not follows_a_threshold)
-        if could_be_a_confidence and not is_a_confidence and task.run_layout.score is None:
-            remedy = "Name the column 'confidence' if it is one, or say --set run_layout.score=COLUMN."
-            Question("the scores", remedy).doubt(
-                "the positive label's", "the confidence in each item's own label", log
-            )
-        return np.where((own & ~is_positive & is_a_confidence)[:, None], scores[:, ::-1], scores)
+    def finish(self, task: Task, items: Items, run: Aligned, log: Log) -> Aligned:
+        """Move a confidence to the class of the label beside it, before anything follows from the scores."""
+        if run.layout.is_confidence:
+            scores = run.values[SCORE]
+            is_of_the_other = run.own_rows & (run.values[LABEL] != self._positive_code)
+            moved = np.where(is_of_the_other[:, None], scores[:, ::-1], scores)
+            run = replace(run, values=Values(run.values | {SCORE: moved}))
+        return super().finish(task, items, run, log)
 
     def faults(self, task: Task) -> list[str]:
         has_no_use = self.threshold != 0.5 and len(self.labels) > 2

@@ -10,8 +10,8 @@ import numpy as np
 
 from scorer.base.arrays import Flags, Values
 from scorer.kinds import mistakes
+from scorer.kinds.base import Pair
 from scorer.kinds.mistakes import ErrorGroup, Mistake, Stretch
-from scorer.kinds.pair import Pair
 from scorer.metrics import matching
 from scorer.metrics.matching import Entities
 

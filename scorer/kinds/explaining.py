@@ -9,9 +9,9 @@ from itertools import chain, islice, zip_longest
 from math import isfinite
 
 from scorer.fields.labels import NO_ANSWER
+from scorer.kinds.base import Pair
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown, Example, LabelScore
 from scorer.kinds.mistakes import ErrorGroup, Mistake
-from scorer.kinds.pair import Pair
 
 _OF_A_KIND, _OF_A_GROUP, _IN_ALL = 3, 6, 30  # examples
 _FEWEST_PRICED = 100  # groups, each of which takes a score

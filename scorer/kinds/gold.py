@@ -2,62 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from scorer import formats
+from scorer.align import clusters
+from scorer.align.base import GoldFile
 from scorer.align.items import Items
 from scorer.base.arrays import LABEL, ROW, SCORE, Array, Flags, Values, starts_of
-from scorer.base.choosing import Question, setting
 from scorer.base.problems import Log, Refusal, has_errors, quoted
-from scorer.fields.base import Spelling
+from scorer.fields.base import RowField, Spelling
 from scorer.fields.labels import caseless
-from scorer.fields.rows import RowField
-from scorer.formats.base import Wanted
-from scorer.guess.clues import GoldClues
-from scorer.kinds import clusters
-from scorer.kinds.base import GoldFile
-from scorer.kinds.task import Gold, Task
+from scorer.kinds.base import Gold, Task
 from scorer.read.cells import Cell, Cells, Record, is_number, text_of, whole_number
-from scorer.read.document import Document
-from scorer.read.layout import Layout
 
-_FEWEST_TO_VARY = 10  # items
 _LINES_A_FILE = 10**9  # in a gold of several files, an item's line also says which
 
 
-def clues_of(task: Task, blind: bool = False) -> GoldClues:
-    blanks_are_items = not blind and ("" in task.unlabelled or task.kind.blanks_are_values)
-    labels = task.kind.known().labels
-    return GoldClues(
-        labels, task.column_name, blind, task.holds_a_run, blanks_are_items, is_open=task.kind.is_open
-    )
-
-
-def file_of(task: Task, document: Document, clues: GoldClues, log: Log) -> GoldFile:
-    """Return the items and the cells of one gold file."""
-    document, layout = formats.applied(document, task.layout(of_a_run=False), Wanted(task.kind.name), log)
-    return task.kind.alignment.read_gold(document, replace(task, gold_layout=layout), clues, log)
-
-
-def read(task: Task, documents: Mapping[str, tuple[Document, Log]], blind: bool, log: Log) -> Gold:
-    """Return the gold in these documents, which come by slice, each with the log of its file."""
-    files = {}
-    # A pack's layout is for its train and dev parts.
-    told = replace(task, gold_layout=Layout(), column=None) if blind else task
-    for name, (document, own_log) in documents.items():
-        try:
-            files[name] = file_of(told, document, clues_of(task, blind), own_log)
-        except Refusal as refusal:
-            if name:
-                raise Refusal(refusal.code, f"In {own_log.file}: {refusal.message}", refusal.line) from None
-            raise
-        if name and files[name].items.slices.keys() - {name}:
-            question = Question("the slices", "Remove the column, or make the gold one file.")
-            question.doubt("the gold's files", "what its column of slices says", own_log)
+def read(task: Task, files: Mapping[str, GoldFile], file_names: Sequence[str], blind: bool, log: Log) -> Gold:
+    """Return the gold in these files, which come by slice."""
     file = files[""] if "" in files else _joined(files)
     if blind:
         return Gold(task=task, values=None, layout=file.layout, **file.items.as_arguments())
@@ -70,7 +35,7 @@ def read(task: Task, documents: Mapping[str, tuple[Document, Log]], blind: bool,
         unlabelled = len(labelled) - len(items)
         log.add("assumed", f"{unlabelled:,} of {len(labelled):,} items have no label, and are not scored.")
     items = _with_its_clusters(items, task, log)
-    task, values = _values(task, items, cells, [own_log for _, own_log in documents.values()], log)
+    task, values = _values(task, items, cells, file_names, log)
     whole = None if labelled is None else file.items
     return Gold(
         task=task, values=values, whole=whole, labelled=labelled, layout=file.layout, **items.as_arguments()
@@ -103,7 +68,7 @@ def _keep_queries_whole(items: Items) -> bool:
 
 
 def _values(
-    task: Task, items: Items, cells: Mapping[str, Cells], file_logs: list[Log], log: Log
+    task: Task, items: Items, cells: Mapping[str, Cells], file_names: Sequence[str], log: Log
 ) -> tuple[Task, Values]:
     lists_labels = bool(task.kind.known().labels)
     of_all_files = Log(task=log.task, file=log.file)
@@ -115,15 +80,10 @@ def _values(
         values[ROW] = RowField().read(cells[ROW], items.lines, log)
     for problem in of_all_files.problems:
         file, line = divmod(problem.line or 0, _LINES_A_FILE)
-        log.problems.append(replace(problem, file=file_logs[file].file, line=line or None))
+        log.problems.append(replace(problem, file=file_names[file], line=line or None))
     if has_errors(log.problems):
         return task, values
     _check_what_the_task_adds(task, log)
-    is_told = lists_labels or task.gold_layout.fields or task.column
-    should_vary = len(items) >= _FEWEST_TO_VARY and (task.kind.needs_labels or values[LABEL].dtype == float)
-    if should_vary and not is_told and (values[LABEL] == values[LABEL][:1]).all():
-        remedy = setting("gold_layout.label=COLUMN", "'labels=[…]'")
-        Question("the gold's one value", remedy).doubt("every item's label", "a placeholder", log)
     is_sliced = sum(map(len, items.slices.values())) == len(items)
     if not is_sliced and any(metric.needs_slices for metric in task.metrics.values()):
         log.add(
@@ -133,23 +93,12 @@ def _values(
     if SCORE not in cells and any(part.needs_soft_labels for part in parts):
         remedy = "Name their column as gold_layout.score, or choose log_loss."
         log.add("broken-gold", f"Cross-entropy needs the gold's soft labels. {remedy}")
-    if task.ranks_items and task.gold_layout.query is None:
-        _doubt_one_query(items, log)
     ordered = [part.name for part in parts if part.needs_order]
     if ordered and not lists_labels and not all(map(is_number, task.kind.known().labels)):
-        remedy = "List them as `labels`, by --set or in suite.toml."
-        log.add("broken-gold", f"{ordered[0]} needs the labels' order. {remedy}")
+        log.add("broken-gold", f"{ordered[0]} needs the labels' order.", remedies=[{"labels": ...}])
     if items.cluster_count == 1:
         log.add("broken-gold", "The gold has only one cluster, so none could be resampled.")
     return task, values
-
-
-def _doubt_one_query(items: Items, log: Log) -> None:
-    """Warn where all items are ranked together, and a column sorts them into groups."""
-    grouping = [name for name, cells in items.texts.items() if 1 < len(set(cells)) <= len(cells) / 2]
-    if grouping:
-        question = Question("the gold", setting("gold_layout.query=COLUMN", "gold_layout.query=false"))
-        question.doubt("one query", f"a query for each value of {quoted(grouping[0])}", log)
 
 
 def _shifted(arrays: list[Array | None], steps: list[int]) -> Array | None:

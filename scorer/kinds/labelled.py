@@ -9,16 +9,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from scorer.align.expected import Aligned
+from scorer.align.base import Aligned
 from scorer.align.items import Items
 from scorer.base.arrays import LABEL, SCORE, Array, Flags, Floats, Values
-from scorer.base.problems import Log, listed, quoted
+from scorer.base.problems import Log, Remedy, listed, quoted
 from scorer.base.toml_keys import LABELS, ONE_LABEL, SWITCH, Rule, is_number, key
 from scorer.fields import gold_labels, scales
 from scorer.fields.base import Spelling
 from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN, ScoreField
-from scorer.kinds.base import Kind, P
-from scorer.kinds.task import Task
+from scorer.kinds.base import Kind, P, Task
 from scorer.metrics.base import Known, Metric
 from scorer.read.names import name_words
 
@@ -81,34 +80,36 @@ class WithScores(Labelled[P]):
         is_written = np.full(len(run.lines), LABEL in run.values)
         if run.filled is not None and not task.fields(Spelling())[LABEL].accepts(task.missing):
             is_written &= ~run.filled
-        scale = self.scale_of(task, run, log)
-        scores = self.by_class(task, run, scale, log)
-        values = self._on_scale(scores, scale or scales.LOGIT, run.filled)
+        scale = self._scale_of(run, log)
+        values = self._on_scale(run.values[SCORE], scale or scales.LOGIT, run.filled)
         if scale is None:
             values = self._without_a_scale(task, run, values, bool(is_written.all()), log)
         if is_written.any():
             values[LABEL][is_written] = run.values[LABEL][is_written]
         return replace(run, values=Values(run.values | values))
 
-    def by_class(self, task: Task, run: Aligned, scale: str | None, log: Log) -> Floats:
-        """Return the run's scores, with each in the column of the class that it belongs to."""
-        return run.values[SCORE]
-
-    def scale_of(self, task: Task, run: Aligned, log: Log) -> str | None:
+    def _scale_of(self, run: Aligned, log: Log) -> str | None:
         """Return the scale that the layout gives, the columns' names state, or the values show."""
         own = run.own_rows
         scores = run.values[SCORE][own]
-        names = run.names.get(SCORE, [""])
+        names = run.score_names
         shared_words = set.intersection(*(set(name_words(name)) for name in names))
-        scale = task.run_layout.scale or scales.named(shared_words.difference(self.labels))
+        scale = run.layout.scale or scales.named(shared_words.difference(self.labels))
         if scale is None:
             return scales.shown_by(scores, self.exclusive)
         is_outside = scales.outside(scores, scale)
         if len(rows := np.flatnonzero(is_outside.any(axis=1))):
-            source = "`scale`" if task.run_layout.scale else f"the name {quoted(names[0])}"
+            source = "`scale`" if run.layout.scale else f"the name {quoted(names[0])}"
             message = f"Found the score {scores[is_outside][0]:g}, but {source} says that each is a {scale}."
-            remedy = "Correct it, or give the scale with --set run_layout.scale=SCALE."
-            log.add("not-a-number", f"{message} {remedy}", int(run.lines[own][rows[0]]), len(rows))
+            line = int(run.lines[own][rows[0]])
+            remedies = _scales_for(scores) if len(rows) > len(scores) / 10 else []
+            log.add(
+                "not-a-number",
+                f"{message} Correct the scores or the name.",
+                line,
+                len(rows),
+                remedies=remedies,
+            )
         return scale
 
     def _on_scale(self, scores: Floats, scale: str, filled: Flags | None) -> Values:
@@ -144,12 +145,16 @@ class WithScores(Labelled[P]):
             message = (
                 f"The scores run from {np.nanmin(own):g} to {np.nanmax(own):g}, so their scale is unclear, "
                 f"and {dependent.title} depends on it. "
-                "Write probabilities, or give the scale with --set run_layout.scale=SCALE."
+                "Write probabilities, or name the column 'logit', 'log_prob' or 'percent'."
             )
-            log.add("not-a-number", message, int(run.lines[run.own_rows][0]))
+            log.add("not-a-number", message, int(run.lines[run.own_rows][0]), remedies=_scales_for(own))
         if not labels_are_known:
             values[SCALE_IS_UNKNOWN] = np.ones(len(scores), bool)
         return values
 
     def digest(self, run: Values) -> str:
         return super().digest(Values({name: run[name] for name in (LABEL, RANKING) if name in run}))
+
+
+def _scales_for(scores: Floats) -> list[Remedy]:
+    return [{"run_layout.scale": scale} for scale in scales.possible(scores)]

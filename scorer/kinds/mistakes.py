@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from scorer.metrics import matching
 from scorer.metrics.matching import Entities
-
-if TYPE_CHECKING:
-    from scorer.kinds.pair import Pair
 
 
 class Stretch(NamedTuple):
@@ -41,6 +38,11 @@ class Mistake:
         return [(side, stretch) for side, stretch in both if stretch]
 
 
+class Scored(Protocol):
+    @property
+    def official_or_nan(self) -> float: ...
+
+
 @dataclass(frozen=True)
 class ErrorGroup:
     """Errors that have one cost: what the score gains when they are put right."""
@@ -48,7 +50,7 @@ class ErrorGroup:
     label: str
     support: int  # the gold's items that have the label
     size: int
-    put_right: Callable[[], Pair]
+    put_right: Callable[[], Scored]
     mistakes: Callable[[], Iterable[Mistake]]
 
 

@@ -12,26 +12,25 @@ from typing import Self
 import numpy as np
 
 from scorer.align.items import Items
+from scorer.align.rows import Rows
 from scorer.base.arrays import LABEL, SCORE, Array, Flags, Floats, Ints, Values, tuples
-from scorer.base.choosing import Question, setting
 from scorer.base.problems import Log, Refusal
 from scorer.fields import gold_labels
 from scorer.fields.base import Field, Spelling
 from scorer.fields.label_sets import LabelSetField, are_flags, check_flags, flagged, parts_of
 from scorer.fields.labels import NO_ANSWER, LabelField
 from scorer.fields.scores import PROBABILITY, RANKING, labels_named_by, soft_labels
+from scorer.kinds.base import Gold, Task
 from scorer.kinds.breakdown import Breakdown, label_scores
 from scorer.kinds.class_pair import POINT, RAREST_TRIED
 from scorer.kinds.labelled import WithScores
 from scorer.kinds.mistakes import ErrorGroup, Mistake, spurious
-from scorer.kinds.rows import Rows
 from scorer.kinds.scored import ScoredPair, certain, with_curves
-from scorer.kinds.task import Gold, Task
 from scorer.metrics import classes, scores
 from scorer.metrics.base import Metric, by_name
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.overlap import Overlap
-from scorer.read.cells import Cells, Record, is_number
+from scorer.read.cells import Cells, Record
 
 
 def _flags(sets: Array, labels: int) -> Flags:
@@ -215,20 +214,18 @@ class Multilabel(WithScores[SetPair]):
     def _sets(self, task: Task, items: Items, cells: Cells, log: Log) -> tuple[Task, Array]:
         check_flags(cells, items.lines)
         if None in cells:
-            message = """This item has null. Write [] for none, or say --set 'unlabelled=[""]'."""
-            log.add("missing-value", message, int(items.lines[cells.index(None)]), cells.count(None))
+            message = "This item has null. Write [] for no labels."
+            line = int(items.lines[cells.index(None)])
+            log.add("missing-value", message, line, cells.count(None), remedies=[{"unlabelled": [""]}])
         kind, rows = self._listed(cells, task.gold_layout.joined_by)
         flat = list(chain.from_iterable(rows))
-        labels = kind.labels or gold_labels.found_in(flat, log)
+        if not kind.labels:
+            task = replace(task, found_labels=gold_labels.counted(flat))
+        labels = kind.labels or gold_labels.found_in(task.found_labels)
         if not labels:
-            remedy = " Its lists hold records or lists: for spans, give --kind spans." if flat else ""
-            raise Refusal("missing-value", f"No item has a label.{remedy}")
+            cause = " Its lists hold records or lists." if flat else ""
+            raise Refusal("missing-value", f"No item has a label.{cause}", None, [{"kind": "spans"}])
         sizes = list(map(len, rows))
-        if not kind.labels and all(len(set(map(is_number, row))) == 2 for row in rows):
-            question = Question("the number in each of the gold's lists", setting("'labels=[…]'"))
-            question.doubt("a label", "a score", log)
-        if max(sizes) == 1 and not kind.labels and task.gold_layout.joined_by is None:
-            gold_labels.doubt_sets_of_labels(labels, any, log)
         field = LabelField(labels, task.gold_spelling, kind.order)
         codes = gold_labels.coded(field, task.label_map, flat, np.repeat(items.lines, sizes), log).tolist()
         sets = [tuple(sorted(set(codes[a:b]))) for a, b in pairwise([0, *np.cumsum(sizes).tolist()])]

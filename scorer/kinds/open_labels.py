@@ -12,19 +12,17 @@ from typing import Self
 import numpy as np
 
 from scorer.align.items import Items
+from scorer.align.rows import Rows
+from scorer.align.tokens import Tokens
 from scorer.base.arrays import LABEL, Flags, Floats, Values
 from scorer.base.problems import Log
 from scorer.base.toml_keys import ONE_LABEL, PLACES, key, one_of
 from scorer.fields.base import Field, Spelling
 from scorer.fields.texts import TextField
-from scorer.kinds.base import Kind
+from scorer.kinds.base import Gold, Kind, Pair, Task
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown, Confused, LabelScore, label_scores
 from scorer.kinds.class_pair import CONFUSIONS, ClassPair
 from scorer.kinds.mistakes import ErrorGroup, Mistake
-from scorer.kinds.pair import Pair
-from scorer.kinds.rows import Rows
-from scorer.kinds.tagging.tokens import Tokens
-from scorer.kinds.task import Gold, Task
 from scorer.metrics import agreement, classes
 from scorer.metrics.averages import unknown
 from scorer.metrics.base import SHARE, Formula, Known, Metric, by_name

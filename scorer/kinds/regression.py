@@ -11,21 +11,18 @@ from typing import Self
 
 import numpy as np
 
-from scorer.align.expected import Aligned
+from scorer.align.base import Aligned
 from scorer.align.items import Items
+from scorer.align.rows import Rows
 from scorer.base import toml_keys
 from scorer.base.arrays import LABEL, Array, Ints, Values
-from scorer.base.choosing import Question, setting
 from scorer.base.problems import Log
 from scorer.base.toml_keys import Rule, key
 from scorer.fields.base import Field, Spelling, within_line
 from scorer.fields.numbers import NumberField
-from scorer.kinds.base import Kind
+from scorer.kinds.base import Gold, Kind, Pair, Task
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Band, Breakdown
 from scorer.kinds.mistakes import ErrorGroup, Mistake
-from scorer.kinds.pair import Pair
-from scorer.kinds.rows import Rows
-from scorer.kinds.task import Gold, Task
 from scorer.metrics import ranking
 from scorer.metrics.base import Metric
 from scorer.metrics.numbers import CORRELATIONS, METRICS, Series
@@ -33,7 +30,6 @@ from scorer.read.cells import Cells, is_mark, text_of
 
 _BANDS = 10
 _POINTS = 600
-_NO_SCORE = (-1, -9, -99, -100, -999, -9999)
 _RANGE = Rule(
     "[lowest, highest]", lambda v: toml_keys.list_of(toml_keys.is_number)(v) and len(v) == 2 and v[0] < v[1]
 )
@@ -141,23 +137,16 @@ class Regression(Kind[NumberPair]):
     ) -> tuple[Task, Values]:
         if marks := [row for row, cell in enumerate(cells[LABEL]) if is_mark(cell)]:
             mark = text_of(cells[LABEL][marks[0]]).strip()
-            remedy = f"""If such items are not scored, say --set 'unlabelled=["{mark}"]'."""
+            line = int(items.lines[marks[0]])
             log.add(
-                "missing-value", f"This item has no score. {remedy}", int(items.lines[marks[0]]), len(marks)
+                "missing-value",
+                "This item has no score.",
+                line,
+                len(marks),
+                remedies=[{"unlabelled": [mark]}],
             )
             return task, Values({LABEL: np.zeros(len(items))})
-        task, values = super().gold_values(task, items, cells, log)
-        self._doubt_a_mark(sorted(set(values[LABEL].tolist())), log)
-        return task, values
-
-    def _doubt_a_mark(self, distinct: list[float], log: Log) -> None:
-        """Warn of a lowest value such as -1 that stands apart from the scale of all others."""
-        lowest = distinct[0]
-        stands_apart = len(distinct) > 3 and lowest in _NO_SCORE and distinct[1] >= 0 and distinct[-1] > 1
-        is_in_range = self.range is not None and self.range[0] <= lowest
-        if stands_apart and not is_in_range:
-            remedy = setting(f"""'unlabelled=["{lowest:g}"]'""", "'range=[LOWEST, HIGHEST]'")
-            Question(f"the gold's {lowest:g}", remedy).doubt("a score", "a mark for items with none", log)
+        return super().gold_values(task, items, cells, log)
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
         values = run.values[LABEL]

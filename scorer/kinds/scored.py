@@ -12,8 +12,8 @@ import numpy as np
 
 from scorer.base.arrays import Array, Flags, Floats, Ints, Values
 from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN
+from scorer.kinds.base import Pair
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Band, Breakdown
-from scorer.kinds.pair import Pair
 from scorer.metrics.base import Metric
 from scorer.metrics.scores import Scores, bin_of, forecasts, precisions, roc_auc
 

@@ -14,10 +14,10 @@ from scorer.base import limits
 from scorer.base.arrays import LABEL, Array, Floats, Ints, Values, tuples
 from scorer.fields.labels import NO_ANSWER
 from scorer.kinds import mistakes
+from scorer.kinds.base import Gold
 from scorer.kinds.breakdown import Breakdown, Example, Mark, with_entities
 from scorer.kinds.entity_pair import EntityPair
 from scorer.kinds.mistakes import ErrorGroup, Mistake, Stretch
-from scorer.kinds.task import Gold
 from scorer.metrics import matching
 from scorer.metrics.base import Metric
 from scorer.metrics.counts import Counts, Events

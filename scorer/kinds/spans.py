@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from scorer.align import ids, offsets
-from scorer.align.expected import Aligned, Expected
+from scorer.align import offsets
+from scorer.align.base import Aligned, Expected, GoldFile
 from scorer.align.items import Items
+from scorer.align.rows import Rows
 from scorer.base.arrays import LABEL, Array, Ints, Values
-from scorer.base.choosing import doubts
-from scorer.base.problems import Log, Refusal, has_errors, quoted
+from scorer.base.problems import Log, Refusal, Remedy, has_errors, quoted
 from scorer.base.toml_keys import LABELS, SWITCH, key
 from scorer.fields import gold_labels
 from scorer.fields.base import Field, Spelling
 from scorer.fields.labels import LabelField
 from scorer.fields.spans import OFFSETS, SpanField, packed, parsed
-from scorer.guess.clues import GoldClues
-from scorer.kinds.base import GoldFile, Kind, OtherReading
-from scorer.kinds.rows import Rows
+from scorer.kinds.base import Gold, Kind, Task
 from scorer.kinds.span_pair import SpanPair
-from scorer.kinds.task import Gold, Task
 from scorer.metrics import entities
 from scorer.metrics.base import Known, Metric, by_name
 from scorer.metrics.overlap import Overlap
@@ -32,7 +29,6 @@ from scorer.read.cells import Cells, is_blank, is_prose
 from scorer.read.document import Document
 from scorer.read.layout import Layout
 from scorer.read.names import name_words
-from scorer.read.reader import Columns
 
 _METRICS: dict[str, Metric[SpanPair]] = {
     **entities.catalogue(),
@@ -49,8 +45,8 @@ class RowsOfText(Rows):
     def pack_suffix(self, items: Items) -> str:
         return ".jsonl"  # which keeps every space and line end
 
-    def read_gold(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile:
-        file = super().read_gold(document, task, clues, log)
+    def read_gold(self, document: Document, layout: Layout, blind: bool, log: Log) -> GoldFile:
+        file = super().read_gold(document, layout, blind, log)
         items = file.items
         if file.layout.text is None:
             named = [name for name in items.texts if name_words(name) == ["text"]]
@@ -63,25 +59,17 @@ class RowsOfText(Rows):
         exact = delimited.verbatim(document, file.layout, table, column)
         return replace(file, items=replace(items, texts={**items.texts, items.text_name: exact}))
 
-    def aligned(self, columns: Columns, expected: Expected, log: Log) -> Aligned | None:
+    def align(self, document: Document, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
         """Align the rows, and then count their offsets in characters."""
-        run = super().aligned(columns, expected, log)
+        run = super().align(document, layout, expected, log)
         items = expected.items
         if run is None or has_errors(log.problems):
             return run
-        layout = columns.layout
-        log.assumptions.add("offsets")
         if items.text_name is None:
             _require_characters(layout)
             return run
-        texts = items.texts[items.text_name]
-        if expected.check_text:
-            _check_quotes(columns, items, texts, log)
-            if layout.offsets is None and not doubts(log.problems):
-                offsets.check_word_edges(run.values[LABEL], texts, layout, "run_layout", log)
-        return replace(
-            run, values=Values(run.values | {LABEL: offsets.as_told(run.values[LABEL], texts, layout)})
-        )
+        spans = offsets.as_told(run.values[LABEL], items.texts[items.text_name], layout)
+        return replace(run, values=Values(run.values | {LABEL: spans}))
 
     def write_inputs(self, items: Items) -> str:
         texts = {name: texts for name, texts in items.texts.items() if name != items.text_name}
@@ -131,10 +119,12 @@ class Spans(Kind[SpanPair]):
     def gold_values(
         self, task: Task, items: Items, cells: Mapping[str, Cells], log: Log
     ) -> tuple[Task, Values]:
-        rows = parsed(cells[LABEL], items.lines, task.gold_spelling, log)
+        rows = parsed(cells[LABEL], items.lines, task.gold_spelling, log, "gold_layout")
         names = [span.type for row in rows for span in row]
         has_types = not all(map(is_blank, names))
-        labels = self.labels or (gold_labels.found_in(names, log) if has_types else ())
+        if has_types and not self.labels:
+            task = replace(task, found_labels=gold_labels.counted(names))
+        labels = self.labels or gold_labels.found_in(task.found_labels)
         codes = [0] * len(names)
         if has_types or len(labels) > 1:
             field = LabelField(labels, Spelling(), labels if self.numbered else ())
@@ -146,49 +136,20 @@ class Spans(Kind[SpanPair]):
         else:
             texts = items.texts[items.text_name]
             spans = offsets.as_told(spans, texts, task.gold_layout)
-            if task.check_text:
-                offsets.check_quotes(rows, texts, items.lines, task.gold_layout, "gold_layout", log)
-                offsets.check_word_edges(spans, texts, task.gold_layout, "gold_layout", log)
-        _check_ends(task, items, spans, items.lines, log)
+        _check_ends(task, items, spans, items.lines, "gold_layout", log)
         return task.having(labels=labels), Values({LABEL: spans})
 
-    def other_readings(self, pair: SpanPair) -> Iterator[OtherReading]:
-        gold = pair.gold
-        layout = gold.task.run_layout
-        ways = [
-            way for way in offsets.other_ways(layout) if gold.text_name or not way.key.startswith("offsets")
-        ]
-        texts = gold.texts[gold.text_name] if gold.text_name else [""] * len(gold)
-        for way in ways:
-            moved = Values(pair.run | {LABEL: offsets.moved(pair.predicted, texts, way.place)})
-            yield OtherReading(
-                pair.with_run(moved), f"offsets that are {way.words}", way.remedy("run_layout")
-            )
-
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
-        _check_ends(task, items, run.values[LABEL], run.lines, log)
-
-
-def _check_quotes(columns: Columns, items: Items, texts: Sequence[str], log: Log) -> None:
-    """Hold a run's spans against the text that they quote, which only records do."""
-    cells = columns.cells()[LABEL]
-    if all(isinstance(cell, str) and "{" not in cell for cell in cells):
-        return
-    lines = columns.table.lines
-    rows = parsed(cells, lines, Spelling(inclusive=bool(columns.layout.inclusive)), Log())
-    item_of_row = ids.join(columns, items).items.tolist()
-    rows = [own if item >= 0 else [] for own, item in zip(rows, item_of_row, strict=True)]
-    of_rows = [texts[item] for item in item_of_row]
-    offsets.check_quotes(rows, of_rows, lines, columns.layout, "run_layout", log)
+        _check_ends(task, items, run.values[LABEL], run.lines, "run_layout", log)
 
 
 def _require_characters(layout: Layout) -> None:
     if layout.offsets not in (None, "characters"):
-        message = f"Offsets in {layout.offsets} need the gold's texts. Name their column as gold_layout.text."
-        raise Refusal("invalid-span", message)
+        message = f"Offsets in {layout.offsets} need the gold's texts."
+        raise Refusal("invalid-span", message, None, [{"gold_layout.text": ...}])
 
 
-def _check_ends(task: Task, items: Items, values: Array, lines: Ints, log: Log) -> None:
+def _check_ends(task: Task, items: Items, values: Array, lines: Ints, layout: str, log: Log) -> None:
     if items.text_name is None or not task.check_text:
         return
     texts = items.texts[items.text_name]
@@ -198,7 +159,8 @@ def _check_ends(task: Task, items: Items, values: Array, lines: Ints, log: Log) 
         message = (
             f"A span of item {quoted(items.keys[row])} ends at {max(end for _, end, _ in values[row]):,}, "
             f"but its text has {len(texts[row]):,} characters. "
-            f"{OFFSETS} A layout's `offsets` and `inclusive` say otherwise, and --set check_text=false "
-            "scores it as it is."
+            f"{OFFSETS}"
         )
-        log.add("invalid-span", message, int(lines[row]), len(beyond))
+        remedies: list[Remedy] = [{f"{layout}.offsets": unit} for unit in ("utf-16", "bytes")]
+        remedies.append({"check_text": False})
+        log.add("invalid-span", message, int(lines[row]), len(beyond), remedies=remedies)

@@ -11,23 +11,22 @@ from typing import Any, Self
 
 import numpy as np
 
+from scorer.align.base import GoldFile
 from scorer.align.items import Items
+from scorer.align.rows import Rows
 from scorer.base.arrays import LABEL, Flags, Floats, Values, tuples
 from scorer.base.problems import Log
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.texts import TextField, is_single_value
 from scorer.formats import squad
-from scorer.guess.clues import GoldClues
-from scorer.kinds.base import GoldFile, Kind
+from scorer.kinds.base import Gold, Kind, Pair, Task
 from scorer.kinds.mistakes import Mistake
-from scorer.kinds.pair import Pair
-from scorer.kinds.rows import Rows
-from scorer.kinds.task import Gold, Task
 from scorer.metrics.answers import METRICS, OfAnswers, usual_tokens
 from scorer.metrics.base import Metric
 from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, text_of
 from scorer.read.document import Document
+from scorer.read.layout import Layout
 
 REFERENCES = "references"  # the gold's field; its label is the first of them
 _SPELT_LIST = re.compile(rf"\[(\s*(?:{lists.QUOTED.pattern})\s*,?)*\s*\]")
@@ -101,8 +100,8 @@ class AnswerPair(Pair):
 
 
 class RowsWithReferences(Rows):
-    def read_gold(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile:
-        file = Rows("list").read_gold(document, task, replace(clues, label_sets=False), log)
+    def read_gold(self, document: Document, layout: Layout, blind: bool, log: Log) -> GoldFile:
+        file = Rows("list").read_gold(document, layout, blind, log)
         if LABEL not in file.cells or not document.is_delimited("list"):
             return file
         return replace(file, cells={**file.cells, LABEL: list(map(_as_spelt, file.cells[LABEL]))})

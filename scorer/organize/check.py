@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from scorer.align.expected import Aligned
+from scorer.align.base import Aligned
 from scorer.base.problems import Log, Refusal, ScorerError, counted, folded, has_errors, quoted
-from scorer.kinds.task import Gold
+from scorer.kinds.base import Gold
 from scorer.organize import guard, overlap, packs
 from scorer.scoring.results.inventory import Inventory, TaskRow
 from scorer.suites import builtin, parts
@@ -56,14 +56,20 @@ def _entry(suite: Suite, name: str, log: Log) -> TaskRow:
     gold = None
     state = "not built" if suite.tasks[name].build else "broken"
     if name not in suite.built:
-        log.add("not-built" if task.build else "broken-gold", suite.how_to_build(name))
+        message = suite.how_to_build(name)
+        log.add("not-built" if task.build else "broken-gold", message, commands=message.count("\n"))
     else:
         gold, problems = suite.inspect(name)
         own = Log(list(problems), name, str(suite.path(name)))
         if gold is not None and gold.values is not None:
             _spoilers(suite, gold, own)
-        log.problems.extend(own.problems)
-        state = "broken" if has_errors(own.problems) else "blind" if suite.config.blind else "ready"
+        log.problems.extend([*own.problems, *suite.doubts(name)])
+        if has_errors(own.problems):
+            state = "broken"
+        elif suite.config.blind:
+            state = "blind"
+        else:
+            state = "open question" if suite.doubts(name) else "ready"
     items, units = (None, None) if gold is None else (len(gold), gold.units)
     return TaskRow(
         suite.name,

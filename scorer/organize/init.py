@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from textwrap import fill
 from typing import Any
 
+from scorer.api import advice
 from scorer.base.output import new_file, write_text
-from scorer.base.problems import ScorerError, printable
+from scorer.base.problems import Problem, ScorerError, counted
 from scorer.fields.base import LABEL_LIST
-from scorer.kinds.task import Task
-from scorer.organize import choices
+from scorer.kinds.base import Task
+from scorer.read.layout import NO_SEPARATOR
+from scorer.read.member import is_hidden
 from scorer.read.names import words
-from scorer.runs.member import is_hidden
 from scorer.suites import config as configs
 from scorer.suites import draft, told
 from scorer.suites.folder import Suite
@@ -29,36 +30,12 @@ _HEADER = """\
 """
 _PARTS = {"train": "train", "training": "train"} | dict.fromkeys(["dev", "val", "valid", "validation"], "dev")
 _NO_DATA = frozenset(["readme", "license", "licence", "requirements", "notes", "makefile", "changelog"])
-_NO_DATA_SUFFIXES = frozenset(
-    [
-        ".md",
-        ".rst",
-        ".html",
-        ".pdf",
-        ".doc",
-        ".docx",
-        ".tex",
-        ".bib",
-        ".py",
-        ".pyc",
-        ".ipynb",
-        ".sh",
-        ".toml",
-        ".yaml",
-        ".yml",
-        ".cfg",
-        ".ini",
-        ".log",
-        ".bak",
-        ".zip",
-        ".tar",
-        ".tgz",
-        ".png",
-        ".jpg",
-        ".jpeg",
-        ".svg",
-    ]
-)
+_NO_DATA_SUFFIXES = frozenset([
+    ".md", ".rst", ".html", ".pdf", ".doc", ".docx", ".tex", ".bib", ".py", ".pyc", ".ipynb", ".sh", ".toml",
+    ".yaml", ".yml", ".cfg", ".conf", ".ini", ".log", ".bak", ".zip", ".tar", ".tgz", ".png", ".jpg", ".jpeg",
+    ".svg",
+])  # fmt: skip
+_MOST_ALTERNATIVES = 4
 
 
 @dataclass
@@ -66,14 +43,16 @@ class _Draft:
     folder: Path
     keys: Mapping[str, Any]  # that the caller gives
     tasks: dict[str, Task] = field(default_factory=dict)
-    comments: dict[str, list[str]] = field(default_factory=dict)  # by task
     remarks: list[str] = field(default_factory=list)
 
-    def add(self, path: Path, *comments: str) -> None:
+    def add(self, path: Path, *questions: str) -> None:
         try:
-            suite, chosen = self._read(self.folder / path)
+            suite, refusal = self._read(self.folder / path)
         except ScorerError as error:
             self.remarks.append(f"Passed over {error}")
+            return
+        if not self.keys and any(_is_a_document(task, suite) for task in suite.tasks.values()):
+            self.remarks.append(f"Passed over {path}: it is plain text. If it has answers, give --kind text.")
             return
         base = _name(path)
         if any(words(base) in map(words, (task.name, *task.aliases)) for task in self.tasks.values()):
@@ -82,39 +61,49 @@ class _Draft:
         for task in suite.tasks.values():
             name = f"{base}-{task.name.rpartition('-')[2]}" if has_several else base
             aliases = (base,) if has_several else ()
-            self.tasks[name] = replace(task, name=name, gold=path.as_posix(), aliases=aliases)
-            doubts = [doubt.message for doubt in suite.doubts(task.name)]
-            self.comments[name] = [*comments, *chosen, *doubts]
-            self.remarks += [f"In {path}: {comment}" for comment in self.comments[name]]
-
-    def _read(self, file: Path) -> tuple[Suite, list[str]]:
-        """Return the file's tasks, and what had to be chosen for them."""
-        table = choices.table_in(file, self.keys)
-        rows = choices.of_rows(table, self.keys)
-        refusals = []
-        is_told = "label" in self.keys.get("gold_layout", {}) or "column" in self.keys
-        for labels in [choices.Choice({}), *(() if is_told else choices.of_labels(table, rows))]:
-            try:
-                keys = told.merged(told.merged(rows.keys, labels.keys), self.keys)
-                return draft.suite_of(file, keys, for_suite=True), list(
-                    filter(None, [rows.words, labels.words])
+            asked = tuple(dict.fromkeys([*questions, *map(_question, [*refusal, *suite.doubts(task.name)])]))
+            self.tasks[name] = replace(
+                task, name=name, gold=path.as_posix(), aliases=aliases, questions=asked
+            )
+            if task.gold_layout.where and "gold_layout" not in self.keys:
+                self.remarks.append(
+                    f"In {path}, the gold is the rows with {advice.as_keys(task.gold_layout.where)}."
                 )
-            except ScorerError as error:
-                refusals.append(error)
-        raise refusals[0]
+            self.remarks += [f"Open question in {path}: {question}" for question in asked]
+
+    def _read(self, file: Path) -> tuple[Suite, list[Problem]]:
+        """Return the file's tasks.
+
+        If it is refused, they are by the first remedy that works, and come with why.
+        """
+        try:
+            return draft.suite_of(file, self.keys, for_suite=True), []
+        except ScorerError as error:
+            for remedy in [remedy for remedy in error.remedies if ... not in remedy.values()]:
+                with suppress(ScorerError):
+                    keys = told.merged(told.nested(remedy), self.keys)
+                    return draft.suite_of(file, keys, for_suite=True), [error.problem]
+            raise
 
     def text(self) -> str:
-        """Return suite.toml, with each task's comments above it."""
         config = configs.Config(self.folder.resolve().name, self.tasks)
-        text = _HEADER + configs.dumps(replace(config, tasks={}))
-        for name, task in self.tasks.items():
-            comments = (
-                fill(printable(one), 100, initial_indent="# ", subsequent_indent="# ")
-                for one in self.comments[name]
-            )
-            table = configs.dumps(replace(config, tasks={name: task})).partition("\n\n")[2]
-            text += "\n".join(["", *comments, table.replace("\t", "\\t")])  # a bare tab looks like nothing
-        return text
+        return _HEADER + configs.dumps(config).replace("\t", "\\t")  # a bare tab looks like nothing
+
+
+def _is_a_document(task: Task, suite: Suite) -> bool:
+    """Return whether the file has only lines of free text, with no header and no ids."""
+    gold = suite.inspect(task.name)[0]
+    return task.kind.name == "text" and (gold is None or gold.layout.separator == NO_SEPARATOR)
+
+
+def _question(problem: Problem) -> str:
+    """Return a doubt or a refusal, with the keys that would answer it."""
+    answers = [
+        advice.as_keys(remedy)
+        for remedy in problem.remedies[:_MOST_ALTERNATIVES]
+        if ... not in remedy.values()
+    ]
+    return problem.message + (f" The task could have {', or '.join(answers)}." if answers else "")
 
 
 def _name(path: Path) -> str:
@@ -145,6 +134,10 @@ def init(folder: Path, keys: Mapping[str, Any]) -> tuple[Suite, list[str]]:
     paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     paths = [path for path in paths if not any(map(is_hidden, path.parts))]
     drafted = _Draft(folder, keys)
+    standoff = {path.with_suffix("") for path in paths if path.suffix == ".ann"}
+    if standoff:
+        paths = [path for path in paths if path.with_suffix("") not in standoff]
+        drafted.remarks.append(f"Passed over {counted(len(standoff), 'document')} in BRAT's standoff format.")
     drafted.remarks += [
         f"Passed over {path}: it is no gold file." for path in paths if not _may_be_gold(path)
     ]

@@ -9,13 +9,12 @@ from pathlib import Path
 from scorer.align.items import Items
 from scorer.base.arrays import LABEL, SCORE
 from scorer.base.problems import Log, counted
-from scorer.kinds import gold as golds
-from scorer.kinds.task import Gold, Task
+from scorer.kinds.base import Gold, Task
 from scorer.read.cells import is_mark, is_prose, text_of
 from scorer.read.document import Document
 from scorer.read.names import loose
 from scorer.suites import leaks
-from scorer.suites.folder import read_bytes
+from scorer.suites.folder import gold_file, read_bytes
 
 # A stray few are 5% of a small set and 1% of a large one.
 _STRAY_ITEMS, _STRAY_ITEMS_OF_MANY = 2, 20
@@ -57,7 +56,7 @@ def read(task: Task, path: Path, *, every_row: bool = False) -> Labelled:
     task = replace(task, kind=task.kind.for_another_part())
     if every_row:
         task = replace(task, gold_layout=replace(task.gold_layout, where=None))
-    file = golds.file_of(task, Document.of(path.name, read_bytes(path)), golds.clues_of(task), Log())
+    file = gold_file(task, Document.of(path.name, read_bytes(path)), Log())
     cells = file.cells[LABEL if LABEL in file.cells else SCORE]
     marks = {"", *task.unlabelled}
     known = task.kind.known().labels

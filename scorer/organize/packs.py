@@ -13,7 +13,7 @@ from scorer.align.items import Items
 from scorer.base.arrays import LABEL, SCORE
 from scorer.base.output import new_folder
 from scorer.base.problems import Log, ScorerError, listed
-from scorer.kinds.task import Gold, Task
+from scorer.kinds.base import Gold, Task
 from scorer.read.layout import Layout
 from scorer.suites import config as configs
 from scorer.suites import giveaways
@@ -57,6 +57,7 @@ def blind(suite: Suite, log: Log) -> Files:
             kind=kind.for_a_pack(),
             inputs=None,
             provisional=bool(doubts),
+            questions=(),
             gold=paths.get("", paths),
             build="",
             **parts,

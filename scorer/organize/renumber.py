@@ -15,7 +15,7 @@ import numpy as np
 
 from scorer.align.items import Items
 from scorer.base.problems import Log, Refusal, ScorerError
-from scorer.kinds.task import Gold, Task
+from scorer.kinds.base import Gold, Task
 from scorer.organize import guard, packs
 from scorer.organize.rewriting import GoldText, text_of_file
 from scorer.read import writing

@@ -12,21 +12,20 @@ from pathlib import Path
 from typing import Any
 
 from scorer import formats
+from scorer.align.base import GoldFile
 from scorer.align.items import Items
+from scorer.align.rows import Rows
+from scorer.align.tokens import Tokens
 from scorer.base.arrays import LABEL
 from scorer.base.problems import Log
 from scorer.formats.base import Wanted
-from scorer.kinds import gold as golds
-from scorer.kinds.base import GoldFile
-from scorer.kinds.rows import Rows
-from scorer.kinds.tagging.tokens import Tokens
-from scorer.kinds.task import Task
+from scorer.kinds.base import Task
 from scorer.read import reader, writing
 from scorer.read.cells import Cells, text_of, texts_of
 from scorer.read.document import Document
 from scorer.read.layout import Layout
 from scorer.read.table import Table
-from scorer.suites.folder import read_bytes
+from scorer.suites.folder import gold_file, read_bytes
 
 _JOBS = ("id", "label", "score", "text", "cluster", "query", "slice")
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -78,7 +77,7 @@ def _called(told: Any, table: Table, names: Sequence[str] | None) -> Any:
         return tuple(_called(one, table, names) for one in told)
     if not told:
         return told
-    place = reader.place_of(told, table)
+    place = table.place(told)
     return names[place] if names and names[place] and names.count(names[place]) == 1 else place + 1
 
 
@@ -88,7 +87,7 @@ def _names(table: Table, layout: Layout, like: GoldText | None) -> list[str] | N
         return None
     names = list(table.names)
     for job in _JOBS if like else ():
-        place = reader.told_place(getattr(layout, job), table)
+        place = table.single(getattr(layout, job))
         name = getattr(like and like.layout, job)
         if place is not None and isinstance(name, str) and name not in names:
             names[place] = name
@@ -105,7 +104,7 @@ def _table(file: GoldFile, table: Table, is_delimited: bool, like: GoldText | No
         place = next(at for at in range(table.width) if list(map(str.split, table.texts(at))) == words)
         columns[place] = items.texts[items.text_name]
     jobs = {job: _called(getattr(layout, job), table, names) for job in _JOBS}
-    id_place = reader.told_place(layout.id, table)
+    id_place = table.single(layout.id)
     if id_place is None:
         id_place = len(columns)
         columns.append(items.keys)
@@ -153,7 +152,7 @@ def _parsed(file: GoldFile, document: Document) -> GoldText:
 def text_of_file(task: Task, path: Path, like: GoldText | None) -> GoldText:
     """Read one of a task's files. `like` is the first of them, whose new layout must read this one too."""
     document = Document.of(path.name, read_bytes(path))
-    file = golds.file_of(task, document, golds.clues_of(task), Log())
+    file = gold_file(task, document, Log())
     alignment = task.kind.alignment
     if isinstance(alignment, Tokens):
         return _tagged(file, like)

@@ -186,3 +186,14 @@ def verbatim(document: Document, layout: Layout, table: Table, column: int) -> l
                 texts[row] = text_of(cells[column])
                 break
     return texts
+
+
+def inner_blank_lines(document: Document, layout: Layout, form: Form) -> int:
+    """Return how many blank lines are passed over among the values of a file with one column."""
+    if not document.is_delimited(form) or layout.blank_lines is not None:
+        return 0
+    grid = rows(document, layout, form)
+    if grid.usual_width > 1 or len(grid) <= bool(layout.header):
+        return 0
+    first = grid.lines[int(bool(layout.header))]
+    return int(((grid.blank_lines > first) & (grid.blank_lines < grid.lines[-1])).sum())

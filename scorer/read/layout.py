@@ -13,6 +13,9 @@ from scorer.base.toml_keys import LABELS, SWITCH, TEXT, Rule, key, one_of
 Form = Literal["value", "list", "token"]
 Column = str | int  # a name, or a number from 1, or from -1 for the last
 
+# What inference may have assumed about a file. "class numbers" means that the labels are numbers, which a
+# model could have used in another order, and "ids" that a column was taken for the ids.
+Assumption = Literal["column", "row order", "ids", "class order", "class numbers", "offsets"]
 FORMATS = (
     "doccano",
     "fasttext",
@@ -44,6 +47,7 @@ _COLUMNS = Rule(
     f"{_A_COLUMN}, or a list of them",
     lambda value: _is_column(value) or (bool(value) and toml_keys.list_of(_is_column)(value)),
 )
+_ID = Rule(f"{_COLUMNS.wanted}, or false", lambda value: value is False or _COLUMNS.test(value))
 _SEPARATOR = Rule(
     f'one character, "{WHITESPACE}" or "{NO_SEPARATOR}"',
     lambda value: (
@@ -63,7 +67,7 @@ _CELLS = Rule(
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """None is what nobody has said: a guesser fills it in, and the reader takes it for "there is none"."""
+    """A key that is None was not given. Inference fills it in, and to the reader it means "there is none"."""
 
     format: str | None = key(one_of(*FORMATS), None)
     separator: str | None = key(_SEPARATOR, None)
@@ -71,7 +75,7 @@ class Layout:
     comment: str | None = key(_START, None)
     header: bool | None = key(SWITCH, None)
     blank_lines: bool | None = key(SWITCH, None)  # whether one is an item with no value
-    id: Column | None = key(_COLUMN_OR_NONE, None)
+    id: Column | tuple[Column, ...] | None = key(_ID, None)
     label: Column | tuple[Column, ...] | None = key(_COLUMNS, None)
     score: Column | tuple[Column, ...] | None = key(_COLUMNS, None)
     classes: tuple[str, ...] | None = key(LABELS, None)
@@ -87,15 +91,18 @@ class Layout:
     where: Mapping[str, str] | None = key(_CELLS, None)
     worksheet: str | None = key(TEXT, None)
 
-    # What only the program says:
+    # These are no keys of suite.toml.
     comment_lines: tuple[int, ...] = ()  # where tokens start as the comments do
     most_rows: int | None = None  # blank lines at the end, beyond these, are no items
     multiword: bool = False  # CoNLL-U range rows are tokens
     listed: int | None = None  # each row is a sentence, whose length this column's list gives
+    has_spans: bool = False  # each row is a sentence, whose entities are spans of characters
     whole_rows: bool = False  # each row is also kept with all its columns
-    joins_on: str | None = None  # the `id` column holds the values of this other column of the gold
+    joins_on: tuple[str, ...] = ()  # the gold's columns that the `id` columns hold, if not its ids
     counts_from: int | None = None  # the `id` column holds row numbers
-    ids_in_doubt: bool = False  # with rows missing, they could be read another way
+    is_confidence: bool = False  # a lone score belongs to the label beside it
+    assumed: frozenset[Assumption] = frozenset()
+    is_vouched_for: bool = False  # by a named format or a suite, so that a weak score casts no doubt on it
 
     @property
     def fields(self) -> dict[str, Column | tuple[Column, ...]]:
@@ -105,16 +112,8 @@ class Layout:
     @property
     def names(self) -> list[str]:
         """The columns that it calls by name, which only a header can give."""
-        columns = [
-            self.id,
-            self.text,
-            self.sentence,
-            self.cluster,
-            self.query,
-            self.slice,
-            *(self.where or ()),
-        ]
-        for placed in self.fields.values():
+        columns = [self.text, self.sentence, self.cluster, self.query, self.slice, *(self.where or ())]
+        for placed in (self.id, *self.fields.values()):
             columns += placed if isinstance(placed, tuple) else [placed]
         return [column for column in columns if isinstance(column, str) and column not in (LINE, DOCUMENT)]
 
@@ -134,6 +133,9 @@ class Layout:
     def is_flat(self) -> bool:
         """Each row is a sentence, and each cell a token."""
         return self.sentence == LINE and self.listed is None
+
+    def assuming(self, *assumptions: Assumption) -> Layout:
+        return replace(self, assumed=self.assumed.union(assumptions))
 
     def filled(self, **keys: Any) -> Layout:
         """Return the layout with these keys, wherever nothing was said."""

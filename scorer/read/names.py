@@ -26,7 +26,7 @@ _WORDS: dict[Role, str] = {
     "prediction": "pred preds predict predicted prediction predictions yhat ypred hat guess",
     "label": "label labels class tag tags ner ne target answer answers output value y x spans ents",
     "score": "score scores",
-    "id": "id ids uid guid uuid",
+    "id": "id ids uid guid uuid qid docid",
     "index": "idx index row unnamed",
     "token": "token tokens word words form",
     "sentence": "sentence sent",

@@ -3,82 +3,59 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from scorer.base import limits
 from scorer.base.arrays import LABEL, ROW, Ints, starts_of
-from scorer.base.choosing import Question
-from scorer.base.problems import Log, Refusal, quoted, suggestion
+from scorer.base.problems import Refusal, quoted
 from scorer.read import conllu, delimited, lists
-from scorer.read.cells import Cells, Record
+from scorer.read.cells import Cells, Record, plain_id
 from scorer.read.document import Document
-from scorer.read.layout import DOCUMENT, LINE, Column, Form, Layout
+from scorer.read.layout import LINE, Form, Layout
 from scorer.read.table import Table
 
 _COLUMN_NUMBER = re.compile(r"-?[1-9]\d{0,2}")
 
 
-@dataclass(frozen=True, eq=False)
-class Columns:
-    """A file's rows, and the places of the columns that have a job."""
-
-    table: Table
-    layout: Layout
-    id: int | None
-    text: int | None
-    fields: Mapping[str, tuple[int, ...]]  # each field's column or columns; a blind pack has no fields
-
-    def __len__(self) -> int:
-        return len(self.table)
-
-    def texts(self, column: int | None) -> list[str] | None:
-        return None if column is None else self.table.texts(column)
-
-    def name(self, column: int | None) -> str | None:
-        return self.table.names[column] if self.table.names and column is not None else None
-
-    @property
-    def label_name(self) -> str | None:
-        """The name of the label's column, if it has just one."""
-        places = self.fields.get(LABEL, ())
-        return self.name(places[0]) if len(places) == 1 else None
-
-    @property
-    def others(self) -> list[int]:
-        """The columns that hold neither the ids nor a field."""
-        taken = {self.id, *(place for places in self.fields.values() for place in places)}
-        return [column for column in range(self.table.width) if column not in taken]
-
-    def cells(self) -> dict[str, Cells]:
-        """Return each field's cells. A field of several columns has a list or a record for each row."""
-        cells = {name: self._cells(name) for name in self.fields}
-        if self.layout.whole_rows:
-            names = [self.table.name(column) or str(column) for column in range(self.table.width)]
-            cells[ROW] = [
-                Record(zip(names, row, strict=True)) for row in zip(*self.table.columns, strict=True)
-            ]
-        return cells
-
-    def _cells(self, field: str) -> Cells:
-        table = self.table
-        places = self.fields[field]
-        if not isinstance(self.layout.fields[field], tuple):
-            return table.columns[places[0]]
-        if field == LABEL and not table.names:
+def cells_of(table: Table, layout: Layout) -> dict[str, Cells]:
+    """Return each field's cells. A field of several columns has a list or a record for each row."""
+    cells: dict[str, Cells] = {}
+    for field, columns in layout.fields.items():
+        if not isinstance(columns, tuple):
+            cells[field] = table.columns[table.place(columns)]
+        elif field == LABEL and not table.names:
             message = "A column for each label needs a header that names them."
             raise Refusal("ambiguous-columns", message, table.line(0))
-        return table.gathered(places)
+        else:
+            cells[field] = table.gathered(table.places(columns))
+    if layout.whole_rows:
+        names = [table.name(column) or str(column) for column in range(table.width)]
+        cells[ROW] = [Record(zip(names, row, strict=True)) for row in zip(*table.columns, strict=True)]
+    return cells
 
 
-def read(document: Document, layout: Layout, form: Form) -> Columns:
-    table = table_of(document, layout, form)
-    if layout.sentence and layout.sentence != LINE and form == "token":
-        table = replace(table, starts=runs_in(table.texts(place_of(layout.sentence, table))))
-    fields = {name: places_of(columns, table) for name, columns in layout.fields.items()}
-    return Columns(table, layout, told_place(layout.id, table), told_place(layout.text, table), fields)
+def ids_of(table: Table, layout: Layout) -> list[str] | None:
+    """Return each row's id, or None if the layout gives no ids."""
+    columns = list(map(table.texts, table.places(layout.id)))
+    return joined_ids(columns) if columns else None
+
+
+def joined_ids(columns: Sequence[list[str]]) -> list[str]:
+    """Return the ids that these columns make together."""
+    if len(columns) == 1:
+        return columns[0]
+    return ["-".join(map(plain_id, parts)) for parts in zip(*columns, strict=True)]
+
+
+def tokens_of(document: Document, layout: Layout) -> Table:
+    """Return a table with a row for each token, which knows where its sentences start."""
+    table = table_of(document, layout, "token")
+    if layout.sentence and layout.sentence != LINE:
+        return replace(table, starts=runs_in(table.texts(table.place(layout.sentence))))
+    return table
 
 
 def table_of(document: Document, layout: Layout, form: Form) -> Table:
@@ -93,7 +70,7 @@ def _table(document: Document, layout: Layout, form: Form) -> Table:
     is_delimited = document.is_delimited(form)
     table = delimited.table(document, layout, form) if is_delimited else document.own_table(form)
     for column, wanted in (layout.where or {}).items():
-        texts = table.texts(_where_column(column, table))
+        texts = table.texts(where_column(column, table))
         table = table.without([row for row, text in enumerate(texts) if text.strip() != wanted])
         if not len(table):
             raise Refusal("empty-file", f"No row has {quoted(wanted)} in column {quoted(column)}.")
@@ -118,38 +95,6 @@ def _by_token(table: Table, main: int) -> Table:
     return Table(columns, np.repeat(table.lines, lengths), table.names, starts_of(lengths))
 
 
-def told_place(column: Column | tuple[Column, ...] | None, table: Table) -> int | None:
-    """Return the place of a layout's column, if the layout names exactly one."""
-    return place_of(column, table) if column and isinstance(column, Column) else None
-
-
-def places_of(columns: Column | tuple[Column, ...], table: Table) -> tuple[int, ...]:
-    return tuple(place_of(one, table) for one in (columns if isinstance(columns, tuple) else [columns]))
-
-
-def place_of(column: Column, table: Table) -> int:
-    """Return a column's place from 0. One that is not there is never replaced by another."""
-    if isinstance(column, int):
-        if abs(column) <= table.width:
-            return column - 1 if column > 0 else table.width + column
-        message = f"Found no column {column}: the file has {table.width}."
-    elif (place := table.named(column)) is not None:
-        return place
-    elif table.names:
-        message = f"Found no column {quoted(column)} among {table.titles(range(table.width))}."
-        message += suggestion(column, table.names)
-    else:
-        message = f"Found no column {quoted(column)}: the file has no header."
-    raise Refusal("ambiguous-columns", message, table.line(0))
-
-
-def name_of(place: int | None, table: Table) -> Column | None:
-    """Return what a layout calls this column: its name, if no other has that, or else its number."""
-    if place is None:
-        return None
-    return table.name(place) if table.named(table.name(place)) == place else place + 1
-
-
 def runs_in(texts: Sequence[str]) -> Ints:
     """Return where each stretch of equal texts starts. A blank one belongs to the stretch before it."""
     filled = np.array([row for row, text in enumerate(texts) if text.strip() or not row])
@@ -158,29 +103,6 @@ def runs_in(texts: Sequence[str]) -> Ints:
     return starts
 
 
-def doubt_letter_case(document: Document, layout: Layout, form: Form, log: Log) -> None:
-    """Warn where `where` has passed over rows that it would keep but for their letter case."""
-    for column, wanted in (layout.where or {}).items():
-        others = {name: value for name, value in (layout.where or {}).items() if name != column}
-        table = table_of(document, replace(layout, where=others, listed=None), form)
-        texts = {text.strip() for text in table.texts(_where_column(column, table))}
-        if missed := sorted(text for text in texts - {wanted} if text.casefold() == wanted.casefold()):
-            question = Question(f"the rows with {quoted(missed[0])}", "Spell it one way, as `where` has it.")
-            question.doubt("other rows", f"rows with {quoted(wanted)}", log)
-
-
-def _where_column(column: str, table: Table) -> int:
-    return place_of(int(column) if _COLUMN_NUMBER.fullmatch(column) else column, table)
-
-
-def untold(layout: Layout, table: Table) -> list[int]:
-    """Return the columns to which the layout gives no job."""
-    told = (layout.id, layout.text, layout.cluster, layout.query, layout.slice)
-    taken = {
-        told_place(column, table)
-        for column in told
-        if column != DOCUMENT or table.named(DOCUMENT) is not None
-    }
-    taken.update(_where_column(column, table) for column in layout.where or ())
-    taken.update(place for columns in layout.fields.values() for place in places_of(columns, table))
-    return [column for column in range(table.width) if column not in taken]
+def where_column(column: str, table: Table) -> int:
+    """Return the place of a key of `where`, which TOML makes text even if it is a column's number."""
+    return table.place(int(column) if _COLUMN_NUMBER.fullmatch(column) else column)

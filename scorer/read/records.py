@@ -38,10 +38,14 @@ class Frame(dict[str, list[Any]]):
 
 def plain(value: Any) -> Any:
     """Return lists, dicts and scalars in place of frames, series, arrays and tensors."""
+    if isinstance(value, Frame):
+        return value
     if hasattr(value, "to_numpy") and hasattr(value, "iloc"):
         frame = value.to_frame("prediction") if value.ndim == 1 else value
         cells = frame.astype(object).where(frame.notna(), None)
-        index = {str(frame.index.name or ""): frame.index.tolist()}
+        levels = frame.index.names if frame.index.nlevels > 1 else [frame.index.name or ""]
+        names = [f"level_{at}" if name is None else str(name) for at, name in enumerate(levels)]
+        index = {name: frame.index.get_level_values(at).tolist() for at, name in enumerate(names)}
         columns = plain(
             index | {str(name): cells.iloc[:, at].tolist() for at, name in enumerate(frame.columns)}
         )

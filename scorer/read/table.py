@@ -10,8 +10,9 @@ from typing import cast
 import numpy as np
 
 from scorer.base.arrays import Ints
-from scorer.base.problems import quoted
+from scorer.base.problems import Refusal, quoted, suggestion
 from scorer.read.cells import Cells, Record, texts_of
+from scorer.read.layout import Column
 from scorer.read.names import Role, name_words, role
 
 _TITLES_SHOWN = 8
@@ -86,6 +87,37 @@ class Table:
         return {
             tuple(name_words(name)): column for column, name in reversed(list(enumerate(self.names or ())))
         }
+
+    def place(self, column: Column) -> int:
+        """Return a column's place from 0. One that is not there is never replaced by another."""
+        if isinstance(column, int):
+            if abs(column) <= self.width:
+                return column - 1 if column > 0 else self.width + column
+            message = f"Found no column {column}: the file has {self.width}."
+        elif (place := self.named(column)) is not None:
+            return place
+        elif self.names:
+            message = f"Found no column {quoted(column)} among {self.titles(range(self.width))}."
+            message += suggestion(column, self.names)
+        else:
+            message = f"Found no column {quoted(column)}: the file has no header."
+        raise Refusal("ambiguous-columns", message, self.line(0))
+
+    def places(self, columns: Column | tuple[Column, ...] | None) -> tuple[int, ...]:
+        """Return the places of the columns that one key of a layout gives."""
+        if not columns:
+            return ()
+        return tuple(map(self.place, columns if isinstance(columns, tuple) else [columns]))
+
+    def single(self, columns: Column | tuple[Column, ...] | None) -> int | None:
+        """Return the place of a layout's column, if the key gives exactly one."""
+        return self.place(columns) if columns and isinstance(columns, Column) else None
+
+    def called(self, place: int | None) -> Column | None:
+        """Return what a layout calls this column: its name, if no other has that, or else its number."""
+        if place is None:
+            return None
+        return self.name(place) if self.named(self.name(place)) == place else place + 1
 
     def titles(self, columns: Sequence[int]) -> str:
         """Return these columns as a message names them."""

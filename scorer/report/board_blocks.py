@@ -97,7 +97,7 @@ def _remarks(board: Leaderboard) -> list[Block]:
         without_empty_columns(
             Block("Teams with errors", ["team", "affiliation", "track", "reason"], "llll", failed)
         ),
-        Block("Readings in doubt", ["of", "doubt"], "ll", list(map(list, findings.doubts(board)))),
+        Block("Unclear files", ["of", "question"], "ll", list(map(list, findings.doubts(board)))),
         Block("Not graded", ["entry", "reason"], "ll", list(map(list, findings.not_graded(board)))),
     ]
     return [block for block in blocks if block.rows]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import isnan
 from typing import Literal
 
-from scorer.base import choosing
-from scorer.base.problems import Problem, counted, has_forgiven
+from scorer.base import problems
+from scorer.base.problems import DOUBT, Problem, counted, has_forgiven
 from scorer.report.blocks import number
 from scorer.report.rankings import Ranking, rankings, state
 from scorer.scoring.results.about import joined
@@ -16,9 +17,10 @@ from scorer.scoring.results.standings import Leaderboard, Standing
 from scorer.stats.inference import ALPHA
 
 _NAMED = 3
+_MOST_TEAMS = 20
 STATES = {
-    "official": "has all the runs that the task asks for, and no reading is in doubt.",
-    "provisional": "has too few runs, a reading in doubt or a forgiven fault, so its score may change.",
+    "official": "has all the runs that the task asks for, and it is clear how its files are read.",
+    "provisional": "has too few runs, an unclear file or a forgiven error, so its score may change.",
     "incomplete": "lacks a task of the group, so it has no mean and no rank.",
     "invalid": "has an error in its files, so it has no score and no rank.",
     "baseline": "is shown for comparison, and not ranked.",
@@ -125,7 +127,7 @@ def states(rows: Iterable[Standing]) -> list[str]:
 
 
 def _spoils(problem: Problem) -> bool:
-    return problem.code in ("run-count", choosing.DOUBT) or has_forgiven([problem])
+    return problem.code in ("run-count", DOUBT) or has_forgiven([problem])
 
 
 def why_provisional(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
@@ -139,9 +141,7 @@ def why_unranked(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
         return ""
     if row.status == "provisional" and not (row.baseline or row.contrastive):
         cause = why_provisional(board, ranking, row)
-        return (
-            f"Not ranked: only official scores are (--strict), and this one is provisional. {cause}".strip()
-        )
+        return f"Not ranked: only official scores are, and this one is provisional. {cause}".strip()
     shown_as = "contrastive" if row.contrastive else "baseline"
     return f"This entry {STATES[state(row) if row.score is None else shown_as]}"
 
@@ -161,12 +161,26 @@ def held_back(board: Leaderboard) -> list[tuple[Standing, str]]:
 
 
 def doubts(board: Leaderboard) -> list[tuple[str, str]]:
-    """Return whose reading is in doubt, and the first reason."""
-    of_gold = choosing.doubts(board.problems)
-    reasons = [(f"the gold of {problem.task}", problem.message) for problem in of_gold]
+    """Return whose files could be read in another way, and the first reason. Teams may share a reason."""
+    of_the_golds = [problem for problem in problems.doubts(board.problems) if not problem.submission]
+    places = {(problem.task, problem.place) for problem in of_the_golds}
+    by_reason: dict[str, dict[str, Problem]] = defaultdict(dict)
     for team in board.teams.values():
-        own = [problem for problem in choosing.doubts(team.problems) if problem not in of_gold]
-        reasons += [(team.name, f"{problem.place}: {problem.message}") for problem in own[:1]]
+        causes = (
+            problem
+            for problem in problems.doubts(team.problems)
+            if (problem.task, problem.place) not in places
+        )
+        if first := next(causes, None):
+            by_reason[first.message][team.name] = first
+    reasons = [(f"the gold of {problem.task}", problem.message) for problem in of_the_golds]
+    for message, by_team in by_reason.items():
+        names = list(by_team)
+        if len(names) == 1:
+            reasons.append((names[0], f"{by_team[names[0]].place}: {message}"))
+        else:
+            others = [f"{len(names) - _MOST_TEAMS:,} others"] if len(names) > _MOST_TEAMS else []
+            reasons.append((joined([*names[:_MOST_TEAMS], *others]), message))
     return reasons
 
 

@@ -24,7 +24,6 @@ from scorer.report import (
     paper_blocks,
     plots,
     rankings,
-    remedies,
     score_blocks,
     strips,
 )
@@ -67,7 +66,6 @@ def _environment() -> Environment:
         "strips": strips,
         "around_zero": plots.around_zero,
         "counted": counted,
-        "for_a_participant": remedies.without_options,
         "zip": zip,
         "SMALLEST_SHOWN": SMALLEST_SHOWN,
     }

@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from scorer.base.choosing import DOUBT
-from scorer.base.problems import has_forgiven
+from scorer.base.problems import DOUBT, has_forgiven
 from scorer.report import findings
 from scorer.report.blocks import ABSENT, Block, Emphasis, all_on_split, number, without_empty_columns
 from scorer.report.paper_columns import Column, all_of, in_percent, sections
@@ -130,7 +129,7 @@ def _why_provisional(board: Leaderboard, columns: Sequence[Column]) -> list[str]
     ]
     reasons = {
         "fewer runs than the task asks for": any(problem.code == "run-count" for problem in problems),
-        "a file whose reading is in doubt": any(problem.code == DOUBT for problem in problems),
+        "a file that could be misread": any(problem.code == DOUBT for problem in problems),
         "faulty items that were counted as wrong": has_forgiven(problems),
     }
     why = ", or ".join(reason for reason, holds in reasons.items() if holds)
@@ -212,7 +211,7 @@ def of_table(table: ResultsTable, width: int | None = None, in_plain_text: bool 
         blocks += [*own[:-1], replace(own[-1], notes=list(dict.fromkeys(notes)))] if columns else []
         blocks += _choices(title, columns, systems, look)
     failed = [f"{table.teams[team].name} has errors: {why}" for team, why in findings.failures(table).items()]
-    doubts = [f"A reading is in doubt for {whose}: {why}" for whose, why in findings.doubts(table)]
+    doubts = [f"The files of {whose} could be misread: {why}" for whose, why in findings.doubts(table)]
     return [*all_on_split(blocks, table.split), Block(notes=failed + doubts)]
 
 

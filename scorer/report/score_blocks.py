@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from scorer.base.choosing import doubts
-from scorer.base.problems import Problem
+from scorer.base.problems import Problem, doubts
 from scorer.report import breakdown_blocks
 from scorer.report.blocks import Block, interval, mean_and_std, number, on_split, without_empty_columns
+from scorer.scoring.results.about import joined
 from scorer.scoring.results.scores import Result, TaskResult, Validation
 
 _ROOM = 32  # characters of the metrics' names, beside which a row has room for two more figures
@@ -45,7 +45,11 @@ def _row_name(name: str, run: str | None) -> str:
 
 def doubt_note(problems: Iterable[Problem]) -> list[str]:
     tasks = dict.fromkeys(problem.task for problem in doubts(problems) if problem.task)
-    return [f"Provisional, since a reading is in doubt: {', '.join(tasks)}."] if tasks else []
+    return (
+        [f"Provisional, because the files of {joined(list(tasks))} could be read in another way."]
+        if tasks
+        else []
+    )
 
 
 def _beside(task: TaskResult, among: int) -> dict[str, str]:

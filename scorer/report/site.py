@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scorer.base.output import new_files, write_text
-from scorer.kinds.task import Task
-from scorer.report import board_blocks, html, markup, overview, paper_blocks, remedies
+from scorer.base.problems import Problem
+from scorer.kinds.base import Task
+from scorer.report import board_blocks, html, markup, overview, paper_blocks
 from scorer.runs.entrants import SITE_DATA, SITE_PAGES
 from scorer.scoring.results.scores import Result
 from scorer.scoring.results.standings import Leaderboard, Team
@@ -55,11 +56,21 @@ def staged(earlier: Earlier) -> AbstractContextManager[Path]:
     return new_files(earlier.out, earlier.files, earlier.wrote, _turn)
 
 
+def _for_a_team(problem: Problem, tasks: Mapping[str, Task]) -> Problem:
+    """Return the problem with what a team can do to its files, where others would change a setting."""
+    settings = {setting for remedy in problem.remedies for setting in remedy}
+    if not settings or not problem.task or problem.task not in tasks or problem.severity == "note":
+        return problem
+    if "pattern" in settings:
+        advice = "Hand in one file for each run, and no other predictions."
+    else:
+        advice = f"Write the file in the template's form: {tasks[problem.task].kind.alignment.file_help}"
+    return replace(problem, message=f"{problem.message} {advice}")
+
+
 def write_team(folder: Path, tasks: Mapping[str, Task], result: Result, path: str) -> None:
     """Write a team's page but for its standing, which is known only when every team is graded."""
-    result = replace(
-        result, problems=tuple(remedies.for_a_participant(one, tasks) for one in result.problems)
-    )
+    result = replace(result, problems=tuple(_for_a_team(problem, tasks) for problem in result.problems))
     write_text(folder / path, html.submission_page(result, back=f"../index.html#{overview.anchor(path)}"))
 
 

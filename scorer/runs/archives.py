@@ -20,7 +20,7 @@ from typing import IO, Any, cast
 
 from scorer.base import limits
 from scorer.base.problems import Refusal
-from scorer.runs.member import Member, check_paths, is_hidden, unsafe
+from scorer.read.member import Member, check_paths, is_hidden, unsafe
 
 _SUFFIX = re.compile(r"(.+?)\.(zip|tar\.gz|tgz|tar)", re.IGNORECASE | re.DOTALL)
 _UNOPENED = re.compile(r"(.+?)\.(rar|7z|(?:tar\.)?(?:bz2|xz|zst)|tbz2?|txz|zipx)", re.IGNORECASE | re.DOTALL)

@@ -9,14 +9,15 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
+from math import ceil
 from pathlib import Path, PurePosixPath
 
 from scorer.base.output import SCRATCH
-from scorer.base.problems import PASSED_OVER, UNMATCHED, Log, Refusal, ScorerError, quoted
+from scorer.base.problems import Log, Refusal, ScorerError, quoted
 from scorer.fields.base import LABEL_LIST
-from scorer.runs import archives, claims, files, uploads
+from scorer.read.member import Member, is_bookkeeping, is_hidden
+from scorer.runs import archives, files, finding, uploads
 from scorer.runs.entrants import SITE_DATA, SITE_PAGES, Entrant, address, unpacked
-from scorer.runs.member import Member, is_hidden
 from scorer.runs.pattern import Patterns, fields_of, plain
 from scorer.suites.config import FILE
 from scorer.suites.folder import Suite
@@ -34,7 +35,6 @@ _REPACK = (
     "only .zip, .tar and .tar.gz archives are opened. Unpack it into a folder of the team's name, "
     "or ask for a .zip."
 )
-_UNMATCHED = UNMATCHED.removeprefix("Not used: ")
 _NESTED = "it is an archive inside an upload, and was not opened. If it holds runs, unpack it."
 _OF_A_SITE = re.compile(rf"leaderboard\.(json|csv|tex)|{SITE_PAGES}|CNAME|robots\.txt")
 
@@ -59,7 +59,7 @@ class Folder:
         self.withdrawn = withdrawn
         self.log = log
         if out and _real(path) in (_real(out), _real(out / SITE_PAGES)):
-            raise ScorerError("The leaderboard needs a folder of its own. Choose another --out.")
+            raise ScorerError("The leaderboard needs a folder of its own. Write it to another folder.")
         try:
             entries = [p for p in sorted(path.iterdir()) if not roster or _real(p) != _real(roster)]
             entries = [p for p in entries if not out or not self._is_output(p, _real(out))]
@@ -89,10 +89,13 @@ class Folder:
         holds = f"holds {quoted(files.text_of(others[0].name))}"
         if out != top or not (out / SITE_DATA).is_file():
             raise ScorerError(
-                f"--out would write into {entry}, which {holds} and so is a team's folder. "
-                "Choose another --out."
+                f"The leaderboard would be written into {entry}, which {holds} and so is a team's folder. "
+                "Write it to another folder."
             )
-        self._pass_over(entry.name, f"it is the --out folder, yet {holds}. If it is a team's, change --out.")
+        self._pass_over(
+            entry.name,
+            f"the leaderboard is written there, yet it {holds}. If it is a team's, write to another folder.",
+        )
         return True
 
     def backers(self, suites: list[Suite]) -> dict[Path, set[str]]:
@@ -128,7 +131,8 @@ class Folder:
     @cached_property
     def _voters(self) -> list[Path]:
         teams = [path for path in self.entries if _is_team(path, lone_files=True) and path.exists()]
-        return teams[:: -(-len(teams) // _VOTERS) or 1]
+        step = max(1, ceil(len(teams) / _VOTERS))
+        return teams[::step]
 
     def _votes(self, suite: Suite) -> Votes:
         named: dict[str, set[str]] = defaultdict(set)
@@ -139,7 +143,7 @@ class Folder:
         else:
             for path in self._voters:
                 with files.opened(path) as submission:
-                    named[path.name] = claims.tasks_named(
+                    named[path.name] = finding.tasks_named(
                         replace(submission, context=files.name_of(path)), suite
                     )
         return {team: len(tasks) for team, tasks in named.items() if tasks}
@@ -155,7 +159,7 @@ class Folder:
         if not teams:
             first = "".join(f" {problem.place}: {problem.message}" for problem in self.log.problems[:1])
             raise ScorerError(
-                f"{self.path} holds no teams. Put each team's folder or archive in it, or give --pattern."
+                f"{self.path} holds no teams. Put each team's folder or archive in it, or give a pattern."
                 + first
             )
         return [replace(one, title=_title(one), report=address(one.name, one.step)) for one in teams]
@@ -163,7 +167,7 @@ class Folder:
     def _pass_over(self, name: str, why: str) -> None:
         path = files.text_of(name)
         if not uploads.owner(path, self.pattern, self.withdrawn):
-            self.log.about(file=path).add("ignored-file", f"Not graded: {why}")
+            self.log.about(file=path).add("ignored-file", f"Not graded: {why}", reason="not graded")
 
     def _by_entry(self, suite: Suite, one_task: bool) -> list[Entrant]:
         paths = []
@@ -241,13 +245,13 @@ class Folder:
         used = {entry for entries in entries_of.values() for entry in entries}
         by_team = defaultdict(list)
         for member, path in unmatched:
-            why = claims.why_unmatched(Member(path, 0, bytes))
+            could_be_a_run = archives.is_packed(path) or finding.may_hold_predictions(Member(path, 0, bytes))
             team = uploads.owner(path, self.pattern, entries_of)
             if member.path == path and archives.unopened(path):
                 self._pass_over(path, _REPACK)
-            elif why != PASSED_OVER and (team or member.path.partition("/")[0] in used):
-                self._pass_over(path, _UNMATCHED if why == UNMATCHED else _NESTED)
-            if team and why != PASSED_OVER:
+            elif could_be_a_run and (team or member.path.partition("/")[0] in used):
+                self._pass_over(path, _NESTED if archives.is_packed(path) else finding.UNMATCHED)
+            if team and could_be_a_run:
                 by_team[team].append(path)
         known = used | {(problem.file or "").partition("/")[0] for problem in self.log.problems}
         for entry in self.entries:
@@ -293,9 +297,7 @@ def _is_team(path: Path, lone_files: bool) -> bool:
     if path.is_dir():
         return not os.path.exists(path / FILE)  # noqa: PTH110 (which never raises)
     name = path.name.casefold()
-    is_run = (
-        lone_files and name != LABEL_LIST and not _NO_RUN.fullmatch(name) and not claims.is_bookkeeping(name)
-    )
+    is_run = lone_files and name != LABEL_LIST and not _NO_RUN.fullmatch(name) and not is_bookkeeping(name)
     return is_run or bool(archives.without_suffix(name))
 
 

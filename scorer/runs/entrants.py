@@ -12,9 +12,9 @@ from unicodedata import normalize
 
 from scorer.base.problems import Refusal
 from scorer.fields.base import LABEL_LIST
+from scorer.read.member import Member
 from scorer.runs import archives, files
 from scorer.runs.files import Submission
-from scorer.runs.member import Member
 from scorer.runs.pattern import Patterns
 from scorer.suites.folder import Suite
 
@@ -81,3 +81,29 @@ def slug(name: str) -> str:
 def address(team: str, step: int | None = None) -> str:
     """Return the path of a team's page, from the site's folder."""
     return f"{SITE_PAGES}/{slug(team)}{'' if step is None else f'--step-{step}'}.html"
+
+
+@dataclass(frozen=True, kw_only=True)
+class System(Entrant):
+    """A system whose submission is open already, and so is graded in this process."""
+
+    submission: Submission
+
+    @contextmanager
+    def opened(self, suite: Suite) -> Iterator[Submission]:
+        yield self.submission
+
+
+def by_step(name: str, submission: Submission, pattern: tuple[str, ...], suite: Suite) -> list[System]:
+    """Return one system, unless the pattern finds steps in it."""
+    matcher = Patterns(pattern, suite.tasks.values())
+    steps = {member.path: said.step for member in submission.members if (said := matcher.match(member.path))}
+    entrants = []
+    for step in sorted(set(steps.values()), key=lambda step: -1 if step is None else step) or [None]:
+        title = name if step is None else f"{name} step {step}"
+        members = [member for member in submission.members if steps.get(member.path, step) == step]
+        own = replace(submission, name=title, members=members, _counted={})
+        entrants.append(
+            System(name, pattern=pattern, step=step, title=title, report=address(name, step), submission=own)
+        )
+    return entrants

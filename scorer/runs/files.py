@@ -3,33 +3,76 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from scorer.base import limits
-from scorer.base.problems import Refusal, ScorerError
+from scorer.base.problems import Log, Refusal, ScorerError, quoted
 from scorer.fields.base import LABEL_LIST, MODEL_CONFIG
 from scorer.read import binary
-from scorer.read.document import Document
+from scorer.read.document import Document, decode, json_values, with_plain_line_ends
+from scorer.read.member import Member, NamedSet, check_paths, is_hidden, unsafe
 from scorer.runs import archives
-from scorer.runs.label_lists import LabelLists
-from scorer.runs.member import Member, check_paths, is_hidden, unsafe
+
+
+class LabelLists:
+    """Each is read once, however many runs and tasks lie below it."""
+
+    def __init__(self, members: Iterable[Member], read: Callable[[Member], bytes]) -> None:
+        self._read = read
+        self._at = {(m.folder, m.name): m for m in members if m.name in (LABEL_LIST, MODEL_CONFIG)}
+        self._texts: dict[Member, str | Refusal] = {}
+
+    def __contains__(self, member: Member) -> bool:
+        return (member.folder, member.name) in self._at
+
+    def of(self, run: Member) -> tuple[Member, ...]:
+        """Return the nearest labels.txt at or above the file, and then the config.json beside it."""
+        parts = run.folder.split("/")
+        lists = (self._at.get(("/".join(parts[:depth]), LABEL_LIST)) for depth in range(len(parts), -1, -1))
+        nearest = next((member for member in lists if member not in (None, run)), None)
+        config = self._at.get((run.folder, MODEL_CONFIG))
+        return tuple(member for member in (nearest, config) if member is not None and member != run)
+
+    def lines(self, member: Member, most: int) -> list[str]:
+        """Return a class for each line. Beyond `most`, the last holds all the rest."""
+        if member not in self._texts:
+            self._texts[member] = self._text(member)
+        text = self._texts[member]
+        if isinstance(text, Refusal):
+            raise Refusal(text.code, f"{member.path}: {text.message}")
+        return text.split("\n", most) if text else []
+
+    def _text(self, member: Member) -> str | Refusal:
+        if member.name == MODEL_CONFIG:
+            return "\n".join(name.replace("\n", " ") for name in self._id2label(member))
+        try:
+            return with_plain_line_ends(decode(self._read(member))).rstrip()
+        except Refusal as refusal:
+            return refusal
+
+    def _id2label(self, config: Member) -> list[str]:
+        """Return a model's labels in order, and none for any other file of that name."""
+        try:
+            limits.enforce(config.size, limits.CONFIG_BYTES, "bytes")
+            names = json_values(with_plain_line_ends(decode(self._read(config))))[0][0]["id2label"]
+            return [str(names[str(number)]) for number in range(len(names))]
+        except (Refusal, LookupError, TypeError):
+            return []
+
 
 _LONGEST_NAME = 200  # of a test set, as far as it is looked at
 _DOCUMENTS_KEPT = 2
-
-
-@dataclass(frozen=True)
-class NamedSet:
-    """A test set that a BENCHić file names."""
-
-    number: int
-    test: str
-    train: str = ""
-    seed: str = ""
+_OF_A_TRAINER = (
+    "all_results.json",
+    "predict_results.json",
+    "trainer_state.json",
+    "training_args.bin",
+    MODEL_CONFIG,
+)
 
 
 @dataclass(eq=False)
@@ -49,6 +92,16 @@ class Submission:
     @cached_property
     def label_lists(self) -> LabelLists:
         return LabelLists(self.members, self.read)
+
+    def is_trainer_output(self, member: Member) -> bool:
+        """Return whether the file holds the predictions in an output folder of transformers' scripts."""
+        folder = member.disk.parent if self.lone_file and member.disk else None
+        beside = (
+            {name for name in _OF_A_TRAINER if (folder / name).is_file()}
+            if folder
+            else {other.name for other in self.members if other.folder == member.folder}
+        )
+        return member.name.startswith("predict") and not beside.isdisjoint(_OF_A_TRAINER)
 
     def read(self, member: Member) -> bytes:
         """Return the file's bytes, unpacked if it is gzipped."""
@@ -205,3 +258,14 @@ def _walk(root: Path) -> list[Member]:
             raise Refusal("unreadable", f"Cannot list {folder.name!r}: {error.strerror}.") from None
     check_paths([member.path for member in members])
     return members
+
+
+RESERVED_NAMES = ("metadata", "metadata.yaml")
+
+
+def warn_of_reserved_names(submission: Submission, log: Log) -> None:
+    """Warn of the names that Codabench keeps for itself at the root of an upload."""
+    at_the_root = {member.path.partition("/")[0] for member in submission.members}
+    for name in sorted(at_the_root.intersection(RESERVED_NAMES)):
+        message = f'Codabench fails an upload with {quoted(name)} at its root, as a "bad or empty zip file".'
+        log.about(file=name).add("reserved-name", f"{message} Rename it, or leave it out.")

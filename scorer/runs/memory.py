@@ -7,15 +7,15 @@ from typing import Any
 
 from scorer.base.arrays import SCORE
 from scorer.base.problems import ScorerError, listed
-from scorer.kinds.task import Gold
+from scorer.kinds.base import Gold
+from scorer.read import paths
 from scorer.read.document import Document
+from scorer.read.member import Member
 from scorer.read.names import role
-from scorer.read.records import Frame, plain
-from scorer.runs import naming
+from scorer.read.paths import Names
+from scorer.read.records import Frame
 from scorer.runs.files import Submission
-from scorer.runs.member import Member
 from scorer.suites.folder import Suite
-from scorer.suites.names import Names
 
 NAME = "predictions"
 
@@ -71,7 +71,7 @@ def _runs(value: Any, gold: Gold) -> dict[str, Any]:
     if gold.task.kind.name == "multilabel" and all(map(_is_a_yes_and_a_no, runs.values())):
         message = "These could be seeds, or each label's probabilities of no and yes."
         raise ScorerError(f"{message} For the latter, give np.stack([p[:, 1] for p in predictions], axis=1).")
-    seeds = [naming.seed_in(name) or name for name in runs]
+    seeds = [paths.seed_in(name) or name for name in runs]
     numbered = all(map(str.isdecimal, seeds)) and len(set(seeds)) == len(seeds)
     if not numbered and len(runs) > 1 and gold.task.has_seeds:
         message = f"Only seeds are averaged, and {listed(runs)} may be different systems."
@@ -95,6 +95,12 @@ def _submission(runs: Mapping[str, Any]) -> Submission:
     )
 
 
+def first_run(value: Any) -> Document | None:
+    """Return the predictions as a document, if they are one table or one flat list."""
+    is_flat = isinstance(value, list) and not any(isinstance(item, list) for item in value[:1])
+    return Document.in_memory(value) if _is_table(value) or is_flat else None
+
+
 def outline(preds: Any) -> Submission:
     """Return empty runs with the task names, enough to pick a suite."""
     return _submission({f"{key}/seed1": [] for key in preds} if isinstance(preds, Mapping) else {})
@@ -112,7 +118,7 @@ def submission(preds: Any, suite: Suite, only: str | None) -> Submission:
     by_path = {}
     for key, value in preds.items():
         match = names.match(str(key))
-        runs = _runs(plain(value), suite.gold(match.tasks[0])) if match else {"1": []}
+        runs = _runs(value, suite.gold(match.tasks[0])) if match else {"1": []}
         for seed, run in runs.items():
             if match:
                 _refuse_short_sentences(run, suite.gold(match.tasks[0]))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from unicodedata import normalize
 
 from scorer.base.problems import ScorerError, quoted
-from scorer.kinds.task import Task
+from scorer.kinds.base import Task
+from scorer.read.member import Said
 
 _PIECES = re.compile(r"(\{[^{}]*\}|\*)")
 _FIELDS = ("team", "task", "run", "step", "setting", "split", "fold")
@@ -20,27 +21,8 @@ _LONGEST = 255  # of a file's or a folder's name
 _MOST_OPEN = 5  # fields and stars in one name, each of which multiplies the work of a failing match
 
 
-@dataclass(frozen=True)
-class Said:
-    team: str | None
-    tasks: tuple[str, ...] | None
-    run: str | None
-    step: int | None
-    setting: str | None = None  # the values of all its places in the path
-    split: str | None = None  # "dev" or "test"
-    fold: str | None = None
-    test_path: str = ""  # the path as it would be for the test set
-    rival: str = ""  # in words, where the pattern splits the path in another way too
-
-    @property
-    def words(self) -> str:
-        task = self.tasks and self.tasks[0]
-        parts = {"team": self.team, "task": task, "setting": self.setting, "run": self.run, "fold": self.fold}
-        return ", ".join(f"{field} {quoted(part)}" for field, part in parts.items() if part)
-
-    @property
-    def has_a_plain_run(self) -> bool:
-        return bool(_PLAIN_RUN.fullmatch(self.run or ""))
+def _has_a_plain_run(said: Said) -> bool:
+    return bool(_PLAIN_RUN.fullmatch(said.run or ""))
 
 
 def _field(piece: str) -> str | None:
@@ -129,11 +111,11 @@ class _Pattern:
         splits = dict.fromkeys(
             self._said(match) for regex in self.regexes if (match := regex.fullmatch(path))
         )
-        first, *others = sorted(splits, key=lambda said: not said.has_a_plain_run)
+        first, *others = sorted(splits, key=lambda said: not _has_a_plain_run(said))
         rivals = [
             one
             for one in others
-            if one.tasks != first.tasks or one.has_a_plain_run or not first.has_a_plain_run
+            if one.tasks != first.tasks or _has_a_plain_run(one) or not _has_a_plain_run(first)
         ]
         return replace(first, rival=rivals[0].words) if rivals else first
 

@@ -114,9 +114,7 @@ def _of_a_task(a: TaskResult, b: TaskResult, margin: float | None) -> Difference
 
 def _of_side(side: str, result: Result) -> list[Problem]:
     return [
-        problem
-        if problem.code in ("protocol", "assumed")
-        else replace(problem, message=f"{side}: {problem.message}")
+        problem if problem.code in ("protocol", "assumed") else problem.of(side)
         for problem in result.problems
     ]
 

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from statistics import median
 
 import numpy as np
 
 from scorer.base.options import Options
 from scorer.base.problems import Log, ScorerError, folded, has_errors, listed, quoted, suggestion
+from scorer.kinds.base import Gold, Pair
 from scorer.kinds.mistakes import Mistake
-from scorer.kinds.pair import Pair
-from scorer.kinds.task import Gold
 from scorer.runs.files import Submission
-from scorer.scoring import checking, pipeline
+from scorer.scoring import pipeline
 from scorer.scoring.results.wrong_items import Change, ErrorList, Value, WrongItem
 from scorer.suites.folder import Suite
 
@@ -31,14 +29,14 @@ def of(submissions: Iterable[tuple[Submission, Options]], suite: Suite, label: s
     options = Options()
     for submission, options in submissions:
         log = logs[submission.name] = Log()
-        for checked in checking.check(submission, suite, options, log):
+        for checked in pipeline.check(submission, suite, options, log):
             gold = checked.gold
             log.problems.extend([*checked.problems, *checked.gold_doubts])
             unsure |= checked.status == "provisional"
             if runs := {r.seed: gold.paired(r.aligned.values) for r in checked.runs if r.aligned}:
                 pairs[gold.task.name][submission.name] = runs
     problems = [
-        replace(problem, message=f"{name}: {problem.message}") if len(logs) > 1 else problem
+        problem.of(name) if len(logs) > 1 else problem
         for name, log in logs.items()
         for problem in log.problems
         if problem.code != "run-count" or options.strict

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, get_args
 
 from scorer.base.options import Options
-from scorer.base.problems import Log, ScorerError, Status, folded, has_errors
-from scorer.kinds.task import Task
-from scorer.runs import reserved
+from scorer.base.problems import Log, Remedy, ScorerError, Status, folded, has_errors, listed
+from scorer.kinds.base import Task
+from scorer.runs import archives, files, finding
+from scorer.runs.checking import CheckedTask, check_task
 from scorer.runs.files import Submission
-from scorer.scoring import checking, slicing
+from scorer.runs.reading import RunReader
+from scorer.scoring import slicing, sweep
 from scorer.scoring import tasks as task_scoring
 from scorer.scoring.results.about import About, Evidence
 from scorer.scoring.results.scores import GroupResult, Result, RunCheck, TaskCheck, TaskResult, Validation
-from scorer.scoring.task_check import CheckedTask
 from scorer.stats.inference import Estimate, mean
 from scorer.stats.resample import one_thread
 from scorer.suites.folder import Suite
+from scorer.suites.source import task_in
 from scorer.version import VERSION
 
 
@@ -53,14 +55,61 @@ def _common(
     }
 
 
+def check(submission: Submission, suite: Suite, options: Options, log: Log) -> Iterator[CheckedTask]:
+    """Yield the submitted tasks, in the suite's order. `log` gets the problems of no task."""
+    if submission.refusal:
+        log.about(file=submission.name).refuse(submission.refusal)
+        return
+    only = task_in(suite, options.task)
+    of_paths = Log()
+    patterns = options.pattern or finding.template_patterns(submission, suite, only)
+    if patterns:
+        by_task = finding.by_patterns(submission, suite, only, patterns, of_paths)
+    else:
+        by_task = finding.by_names(submission, suite, only, of_paths)
+    log.problems.extend(problem for problem in of_paths.problems if problem.task is None)
+    any_found = False
+    for gold in [suite.gold(task) for task in suite.tasks if task in by_task]:
+        name = gold.task.name
+        reader = RunReader(submission, suite, gold, options.lenient)
+        files = list(filter(reader.is_meant, by_task[name]))
+        own_log = Log([problem for problem in of_paths.problems if problem.task == name], name)
+        if any(file.said.setting for file in files):
+            any_found = True
+            yield sweep.chosen(reader, files, options, own_log)
+        elif files := [file for file in files if file.said.split in (None, suite.split)]:
+            any_found = True
+            yield check_task(reader, files, bool(patterns), own_log)
+    if not any_found:
+        _report_nothing_found(submission, suite, only, options, log)
+
+
+def _report_nothing_found(
+    submission: Submission, suite: Suite, only: str | None, options: Options, log: Log
+) -> None:
+    task = only or next(iter(suite.tasks))
+    remedies: list[Remedy] = []
+    if nested := [member.path for member in submission.members if archives.is_packed(member.path)]:
+        cause = f"An archive inside it, {listed(nested, 3)}, was not opened. Hand in its files."
+    elif options.pattern:
+        cause = "No path in the submission fits the pattern from its start to its end."
+    else:
+        cause = (
+            f"Put the task in each file's path, as in {task}/seed1{suite.tasks[task].kind.alignment.suffix}."
+        )
+        remedies = [] if only else [{"task": name} for name in suite.built]
+    message = f"Found no predictions for {listed([only] if only else suite.tasks, 20)}. {cause}"
+    log.add("no-predictions", message, remedies=remedies)
+
+
 def validate(submission: Submission, suite: Suite, options: Options) -> Validation:
     log = Log()
     tasks = {}
-    for checked in checking.check(submission, suite, options, log):
+    for checked in check(submission, suite, options, log):
         runs = tuple(RunCheck(run.seed, run.files) for run in checked.runs)
         tasks[checked.gold.task.name] = TaskCheck(checked.status, checked.gold.task.runs, runs)
         log.problems.extend([*checked.problems, *checked.gold_doubts])
-    reserved.warn(submission, log)
+    files.warn_of_reserved_names(submission, log)
     return Validation(tasks=tasks, **_common(submission, suite, options, log, tasks))
 
 
@@ -77,7 +126,7 @@ def require_code(tasks: Iterable[Task]) -> None:
         for metric in task.metrics.values():
             if not metric.is_ready:
                 message = f"The metric {metric.name} of {task.name} is Python code from the suite's folder."
-                raise ScorerError(f"{message} If you trust it, add --allow-code.")
+                raise ScorerError(f"{message} It runs only if you allow that.", [{"allow_code": ...}])
 
 
 def score(submission: Submission, suite: Suite, options: Options) -> Result:
@@ -85,11 +134,11 @@ def score(submission: Submission, suite: Suite, options: Options) -> Result:
     log = Log()
     tasks = {}
     with one_thread():
-        for checked in checking.check(submission, suite, options, log):
+        for checked in check(submission, suite, options, log):
             name = checked.gold.task.name
             tasks[name] = score_task(checked, suite, options, log)
     if options.slice_by and not any(task.evidence.is_sliced for task in tasks.values()):
-        reasons = [problem.message for problem in log.problems if problem.message.startswith(slicing.REFUSED)]
+        reasons = [problem.message for problem in log.problems if problem.reason == "not sliced"]
         if reasons:
             raise ScorerError("\n".join(reasons))
     return result_of(submission, suite, options, log, tasks)

@@ -7,19 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from scorer.align.items import Items
+from scorer.align.items import Items, slices_of
 from scorer.base.arrays import Flags, Ints
 from scorer.base.problems import Log, ScorerError, listed, quoted
+from scorer.kinds.base import Gold, Pair
 from scorer.kinds.entity_pair import EntityPair
-from scorer.kinds.pair import Pair
-from scorer.kinds.rows import slices_of
-from scorer.kinds.task import Gold
 from scorer.read.cells import is_prose
 from scorer.suites import parts
 from scorer.suites.folder import Suite
 
 Slicer = Callable[[Pair], dict[str, Pair]]
-REFUSED = "Not sliced:"
 _MOST_SLICES = 200
 _QUARTERS = (0.25, 0.5, 0.75, 1)
 _SEEN = {"seen": True, "unseen": False}
@@ -42,7 +39,9 @@ def by(name: str, suite: Suite, gold: Gold, log: Log) -> Slicer | None:
             return _by_rows(gold, _of_lengths(gold))
         return _by_rows(gold, _of_a_column(name, suite, gold))
     except _Unsliceable as reason:
-        log.about(gold.task.name).add("assumed", f"{REFUSED} {gold.task.name} {reason}")
+        log.about(gold.task.name).add(
+            "assumed", f"Not sliced: {gold.task.name} {reason}", reason="not sliced"
+        )
         return None
 
 
@@ -62,7 +61,8 @@ def _of_a_column(name: str, suite: Suite, gold: Gold) -> dict[str, Ints]:
         return dict(gold.slices)
     task = gold.task
     column = int(name) if name.isdecimal() else name
-    told = replace(task, gold_layout=replace(task.gold_layout, slice=column))
+    inferred = task.inferred_layout and replace(task.inferred_layout, slice=column)
+    told = replace(task, gold_layout=replace(task.gold_layout, slice=column), inferred_layout=inferred)
     again = suite.with_tasks({task.name: told}).inspect(task.name)[0] if not gold.slices else None
     if again is None or not again.slices or len(again) != len(gold):
         choices = listed([*gold.texts, *(["slice"] if gold.slices else []), "length", "unseen"], 30)

@@ -6,23 +6,17 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
-from scorer.base.choosing import DOUBT
 from scorer.base.options import Options
-from scorer.base.problems import Log, Problem, ScorerError, has_errors, has_forgiven, listed, quoted
-from scorer.runs import naming
-from scorer.runs.claims import Claim
+from scorer.base.problems import DOUBT, Log, Problem, ScorerError, has_errors, has_forgiven, listed, quoted
+from scorer.read import paths
+from scorer.read.member import RunFile
+from scorer.runs.checking import CheckedTask, Choice, check_task
+from scorer.runs.reading import RunReader
 from scorer.scoring import tasks
-from scorer.scoring.file_check import FileCheck
-from scorer.scoring.task_check import CheckedTask, Choice, check_task
 from scorer.suites import parts
 from scorer.suites.folder import Suite
 
 _DIGITS = 12  # to which scores must agree to be equal
-
-
-def of_split(claims: list[Claim], split: str) -> list[Claim]:
-    """Return the files that a pattern's {split} gives to this part, and those that name no part."""
-    return [claim for claim in claims if not claim.said or claim.said.split in (None, split)]
 
 
 @lru_cache(maxsize=1)
@@ -34,48 +28,50 @@ def _dev_suite(suite: Suite) -> Suite:
     return suite if suite.split == "dev" else parts.of(suite, "dev")
 
 
-def _by_setting(claims: list[Claim], split: str) -> dict[str, list[Claim]]:
+def _by_setting(files: list[RunFile], split: str) -> dict[str, list[RunFile]]:
     """Return the part's files for each setting, in the order of the settings' names and numbers."""
     grouped = defaultdict(list)
-    for claim in claims:
-        if claim.said and claim.said.setting and claim.said.split == split:
-            grouped[claim.said.setting].append(claim)
+    for file in files:
+        if file.said.setting and file.said.split == split:
+            grouped[file.said.setting].append(file)
     return dict(
-        sorted(grouped.items(), key=lambda item: [piece.zfill(20) for piece in naming.pieces(item[0])])
+        sorted(grouped.items(), key=lambda item: [piece.zfill(20) for piece in paths.pieces(item[0])])
     )
 
 
-def chosen(files: FileCheck, claims: list[Claim], options: Options, log: Log) -> CheckedTask:
+def chosen(reader: RunReader, files: list[RunFile], options: Options, log: Log) -> CheckedTask:
     """Return the runs of the setting with the best mean on the dev set."""
-    on_dev = _by_setting(claims, "dev")
-    reported = _by_setting(claims, files.suite.split)
+    on_dev = _by_setting(files, "dev")
+    reported = _by_setting(files, reader.suite.split)
     if untried := [setting for setting in reported if setting not in on_dev]:
         message = f"The setting {listed(untried)} has no dev predictions, so it cannot be chosen."
         log.add("ignored-file" if on_dev else "no-predictions", message)
-    for claim in claims:
-        if not (claim.said and claim.said.setting):
+    for file in files:
+        if not file.said.setting:
             message = "Not used: it names no setting, and this task's other files do."
-            log.about(file=claim.member.file).add("ignored-file", message)
-    choice = _choice(files, on_dev, options, log)
+            log.about(file=file.member.file).add("ignored-file", message)
+    choice = _choice(reader, on_dev, options, log)
     if choice and choice.setting in reported:
-        return replace(check_task(files, reported[choice.setting], log), choice=choice)
+        return replace(check_task(reader, reported[choice.setting], True, log), choice=choice)
     if choice:
-        wanted = ", ".join(claim.said.test_path for claim in on_dev[choice.setting] if claim.said)
+        wanted = ", ".join(file.said.test_path for file in on_dev[choice.setting])
         finding = f"The setting {quoted(choice.setting)} is best on dev, with {choice.dev_score:.3f}"
-        needed = f" An official score needs {files.gold.task.runs} runs." if files.gold.task.runs > 1 else ""
+        needed = (
+            f" An official score needs {reader.gold.task.runs} runs." if reader.gold.task.runs > 1 else ""
+        )
         log.add("no-predictions", f"{finding}, and has no test predictions. Make {wanted}.{needed}")
-    return CheckedTask(files.gold, [], log.problems, [], choice)
+    return CheckedTask(reader.gold, [], log.problems, [], choice)
 
 
-def _choice(files: FileCheck, on_dev: dict[str, list[Claim]], options: Options, log: Log) -> Choice | None:
+def _choice(reader: RunReader, on_dev: dict[str, list[RunFile]], options: Options, log: Log) -> Choice | None:
     """Return the best setting, or None if the dev files of any have errors, since that one could be best."""
-    task = files.gold.task
-    suite = _dev_suite(files.suite)
-    dev_files = FileCheck(files.submission, suite, suite.gold(task.name), files.lenient)
+    task = reader.gold.task
+    suite = _dev_suite(reader.suite)
+    dev_reader = RunReader(reader.submission, suite, suite.gold(task.name), reader.lenient)
     log.problems.extend(suite.doubts(task.name))
     choices = []
-    for setting, claims in on_dev.items():
-        checked = check_task(dev_files, claims, Log(task=task.name))
+    for setting, files in on_dev.items():
+        checked = check_task(dev_reader, files, True, Log(task=task.name))
         result = tasks.score(checked, Options(resamples=0, hosted=options.hosted))
         log.problems.extend(filter(_bears_on_the_choice, checked.problems))
         if result.score is not None:

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isclose, isfinite
 
-from scorer.align.expected import Aligned
+from scorer.align.base import Aligned
 from scorer.base.options import Options
 from scorer.base.problems import Log, Refusal
 from scorer.kinds import explaining
+from scorer.kinds.base import Pair
 from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown
-from scorer.kinds.pair import Pair
 from scorer.metrics.base import Metric
-from scorer.scoring import alarm, sanity
+from scorer.runs.checking import CheckedTask, Run
+from scorer.scoring import sanity
 from scorer.scoring.results.about import About, Evidence
 from scorer.scoring.results.scores import Figures, RunResult, TaskResult
 from scorer.scoring.slicing import Slicer, own_slices
-from scorer.scoring.task_check import CheckedRun, CheckedTask
 from scorer.stats import estimating
 from scorer.stats.inference import Estimate, mean, std
 
@@ -30,12 +30,12 @@ def _mean(values: Sequence[float]) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class _Scored:
-    run: CheckedRun
+    run: Run
     pair: Pair
     scores: dict[str, float]
 
 
-def _scored(run: CheckedRun, aligned: Aligned, checked: CheckedTask, options: Options) -> _Scored:
+def _scored(run: Run, aligned: Aligned, checked: CheckedTask, options: Options) -> _Scored:
     """Score one run. Errors and doubts go to its own problems, and other warnings to the task's."""
     task = checked.gold.task
     pair = checked.gold.paired(aligned.values)
@@ -46,14 +46,11 @@ def _scored(run: CheckedRun, aligned: Aligned, checked: CheckedTask, options: Op
     except Refusal as refusal:
         errors.refuse(refusal)
         return _Scored(run, pair, {})
-    if not isfinite(official := scores[task.metric.name]):
+    if not isfinite(scores[task.metric.name]):
         errors.add("undefined-metric", f"{task.metric.title} does not exist for these predictions.")
         return _Scored(run, pair, scores)
     has_rivals = task.combine == "best" or not run.files  # a list in memory may hold the labels too
-    is_chosen = "choice" in aligned.assumptions or (has_rivals and len(checked.runs) > 1)
-    rings = not options.hosted and alarm.check(pair, aligned, is_chosen, errors)
-    if not rings:
-        sanity.check(pair, official, aligned.by_position, options.hosted, warnings)
+    sanity.check(pair, aligned, has_rivals and len(checked.runs) > 1, options.hosted, errors, warnings)
     if options.verify:
         _verify(pair, scores, errors)
     return _Scored(run, pair, scores)
@@ -82,8 +79,8 @@ def score(checked: CheckedTask, options: Options, slicer: Slicer | None = None) 
 
 def _result(
     checked: CheckedTask,
-    runs: list[CheckedRun],
-    scored: dict[CheckedRun, _Scored],
+    runs: list[Run],
+    scored: dict[Run, _Scored],
     options: Options,
     slicer: Slicer | None = None,
 ) -> TaskResult:
@@ -92,7 +89,7 @@ def _result(
     task = gold.task
     status = checked.status_of(runs)
 
-    def shown(run: CheckedRun) -> RunResult:
+    def shown(run: Run) -> RunResult:
         own = checked.status_of([run])
         hidden = own == "invalid" or (task.has_seeds and status == "invalid")
         scores = {} if hidden else {name: _mean([value]) for name, value in scored[run].scores.items()}
@@ -163,7 +160,7 @@ def _verify(pair: Pair, scores: dict[str, float], log: Log) -> None:
         expected = metric.reference(pair)
         if expected is None:
             Log(log.problems, log.task).add(
-                "not-verified", f"--verify has no second implementation of {name}, and did not check it."
+                "not-verified", f"There is no second implementation of {name}, so it was not verified."
             )
             continue
         neither_exists = not isfinite(expected) and not isfinite(scores[name])

@@ -8,7 +8,7 @@ from math import isfinite, sqrt
 import numpy as np
 
 from scorer.base.arrays import Array
-from scorer.kinds.pair import Pair
+from scorer.kinds.base import Pair
 from scorer.metrics.base import Metric
 from scorer.stats.inference import Estimate, mean, seed_terms, share_and_freedom
 from scorer.stats.resample import drawn_together, resampled

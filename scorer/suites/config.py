@@ -11,8 +11,9 @@ from scorer.base import toml_keys
 from scorer.base.problems import ScorerError, quoted, suggestion
 from scorer.base.toml_keys import LABELS, SWITCH, TEXT, TEXTS, Rule
 from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, kind_of
+from scorer.kinds.base import Task
+from scorer.kinds.keys import NAME
 from scorer.kinds.open_labels import ANY
-from scorer.kinds.task import NAME, Task
 from scorer.read.names import words
 
 FILE = "suite.toml"

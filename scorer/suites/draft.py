@@ -9,19 +9,22 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from scorer.base import toml_keys
-from scorer.base.choosing import doubts
-from scorer.base.problems import Log, Problem, Refusal, ScorerError, has_errors, listed, quoted
+from scorer.base.problems import Log, Problem, Refusal, ScorerError, doubts, has_errors, listed, quoted
 from scorer.fields.base import LABEL_LIST
-from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, detect, kind_of
+from scorer.infer import labels
+from scorer.infer import task as inference
+from scorer.infer.gold import Evidence
+from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, kind_of
 from scorer.kinds import gold as golds
+from scorer.kinds.base import Gold, Task
 from scorer.kinds.open_labels import ANY
-from scorer.kinds.task import Gold, Task
 from scorer.read.document import Document, decode
 from scorer.read.layout import LAYOUT
 from scorer.suites import config as configs
 from scorer.suites.config import Config
-from scorer.suites.folder import Suite, read_bytes
-from scorer.suites.memory import Held
+from scorer.suites.folder import Suite, gold_file, read_bytes
+from scorer.suites.memory import Held, RunAtHand
+from scorer.suites.told import merged
 
 _SPLIT = re.compile(r"(^|[-_. ])(test|gold|dev)(?=$|[-_. ])", re.IGNORECASE)
 
@@ -39,26 +42,45 @@ def suite_of(
     path: Path,
     keys: Mapping[str, Any],
     for_suite: bool = False,
-    holds_a_run: bool = False,
+    run: RunAtHand | None = None,
     held: Held | None = None,
 ) -> Suite:
     """Return the file's tasks, with the caller's `keys`. `for_suite` writes down all that is found."""
     log = Log(file=str(path))
+    holds_a_run = run is not None and run.is_the_gold
     try:
         document = held.document if held else Document.of(path.name, read_bytes(path))
         told = LAYOUT.convert(keys.get("gold_layout", {}))
-        detected = detect.tasks_in(path, document, told, _kinds(keys), "kind" in keys, log)
+        told = told.filled(label=keys.get("column") if isinstance(keys.get("column"), int) else None)
+        if for_suite and told.where is None and (where := inference.test_rows(document, told)):
+            keys = merged(keys, {"gold_layout": {"where": where}})
+            told = replace(told, where=where)
+        of_the_run = LAYOUT.convert(keys.get("run_layout", {}))
+        evidence = Evidence(
+            labels=[str(label) for label in keys["labels"]] if isinstance(keys.get("labels"), list) else (),
+            column=keys.get("column") if isinstance(keys.get("column"), str) else None,
+            kinds=_kinds(keys),
+            is_open=keys.get("labels") == ANY,
+            blanks_are_items="" in keys.get("unlabelled", ()),
+            holds_a_run=holds_a_run,
+            run_columns=of_the_run.label or of_the_run.score,
+        )
+        run_document = run.document if run and not holds_a_run else None
         tasks = [
             _completed(
                 path, document, replace(_task(path, one, keys), holds_a_run=holds_a_run), keys, for_suite
             )
-            for one in detected
+            for one in inference.tasks_in(path, document, told, evidence, run_document, log)
         ]
     except Refusal as refusal:
-        raise ScorerError(f"{path}{f':{refusal.line}' if refusal.line else ''}: {refusal.message}") from None
+        place = f"{path}:{refusal.line}" if refusal.line else path
+        raise ScorerError(f"{place}: {refusal.message}", refusal.remedies) from None
     if not tasks:
         raise ScorerError(f"{path} holds no task of that kind.")
-    notes = [*map(_note, tasks), *(replace(p, task=task.name) for p in log.problems for task in tasks)]
+    notes = [
+        *map(_note, tasks),
+        *(replace(problem, task=task.name) for problem in log.problems for task in tasks),
+    ]
     return Suite(
         path.parent, Config(path.stem, {task.name: task for task in tasks}), True, tuple(notes), held=held
     )
@@ -87,33 +109,36 @@ def _kinds(keys: Mapping[str, Any]) -> list[str]:
     return [name for name in owners if particular <= toml_keys.rules(kinds[name]).keys()] or owners
 
 
-def _task(path: Path, detected: detect.Detected, keys: Mapping[str, Any]) -> Task:
+def _task(path: Path, inferred: inference.Inferred, keys: Mapping[str, Any]) -> Task:
     """Return the task with the shorter name that runs may have, and with a metric for now."""
     base = _safe(PurePath(path.name.removesuffix(".gz")).stem) or "task"
-    name = f"{base}-{detected.suffix}" if detected.suffix else base
-    if detected.has_any_labels:
+    name = f"{base}-{inferred.suffix}" if inferred.suffix else base
+    if inferred.has_any_labels:
         keys = {"labels": ANY, **keys}
-    kind = kind_of(detected.kind, keys)()
+    kind = kind_of(inferred.kind, keys)()
     table = {
-        "kind": detected.kind,
+        "kind": inferred.kind,
         "gold": path.name,
         "metric": kind.usual_metrics()[0],
         "aliases": [alias for alias in dict.fromkeys((base, short_name(base))) if alias and alias != name],
     }
     table |= {"average_over": "seen"} if "macro_f1" in kind.metrics() else {}
-    table |= ({"column": detected.column} if detected.column else {}) | dict(keys)
+    table |= ({"column": inferred.column} if inferred.column else {}) | dict(keys)
     task, faults = configs.bound(name, table)
     if task is None:
-        raise ScorerError(f"{path} was taken for {detected.kind}, which --kind changes. {' '.join(faults)}")
-    return task
+        raise ScorerError(f"{path} was taken for {inferred.kind}. {' '.join(faults)}", [{"kind": ...}])
+    return replace(task, inferred_layout=inferred.layout)
 
 
 def _read(task: Task, document: Document, log: Log) -> Gold:
-    return golds.read(task, {"": (document, log)}, False, log)
+    gold = golds.read(task, {"": gold_file(task, document, log)}, [str(log.file)], False, log)
+    if not has_errors(log.problems):
+        labels.review(gold, log)
+    return gold
 
 
 def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, Any], for_suite: bool) -> Task:
-    """Return the task with what its gold shows. To write down what is in doubt would settle it."""
+    """Return the task with what its gold shows. An unclear choice is not written down."""
     try:
         gold = _read(task, document, log := Log())
     except Refusal as refusal:
@@ -141,16 +166,15 @@ def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, An
         gold_layout=gold.layout.written() if for_suite else task.gold_layout,
     )
     for fault in task.faults():
-        raise ScorerError(f"{path}: {fault} --positive and --set give a task's keys.")
+        remedies = [{"positive": label} for label in kind.known().labels if len(kind.known().labels) == 2]
+        raise ScorerError(f"{path}: {fault}", remedies or [{"positive": ...}])
     return task
 
 
 def _note(task: Task) -> Problem:
-    labels = task.kind.known().labels
-    classes = f", with the labels {listed(labels)}" if labels else ""
-    classes += ", with any text as a label" * (task.table().get("labels") == ANY)
-    message = (
-        f"Took the gold for {task.kind.name}{classes}, scored by {task.metric.title}. "
-        "--kind and --metric change this."
-    )
+    known = task.kind.known().labels
+    classes = f", with the labels {listed(known)}" if known else ""
+    if task.table().get("labels") == ANY:
+        classes = ", with any text as a label"
+    message = f"Took the gold for {task.kind.name}{classes}, scored by {task.metric.title}."
     return Problem("note", "assumed", message, task.name)

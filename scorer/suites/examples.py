@@ -11,7 +11,7 @@ import numpy as np
 from scorer.align.items import Items
 from scorer.base.arrays import LABEL
 from scorer.base.problems import Log
-from scorer.kinds.task import Gold
+from scorer.kinds.base import Gold
 from scorer.read.cells import is_prose
 from scorer.suites import giveaways, parts
 from scorer.suites.folder import Suite

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
-from scorer.kinds.task import Task
+from scorer.kinds.base import Task
 
 # Format 1 hashed these keys in this order, set or not. Stored fingerprints depend on it.
 _FORMAT_1: dict[str, object] = {

@@ -8,18 +8,24 @@ import shlex
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import isnan
+from math import inf, isnan
 from pathlib import Path
 
-from scorer.base.choosing import DOUBT, doubts
-from scorer.base.problems import GoldNotBuilt, Log, Problem, Refusal, ScorerError, has_errors
+import numpy as np
+
+from scorer import formats
+from scorer.align.base import GoldFile
+from scorer.align.tokens import NO_TAG
+from scorer.base.problems import GoldNotBuilt, Log, Problem, Refusal, ScorerError, doubts, has_errors
+from scorer.formats import template
+from scorer.formats.base import Wanted
 from scorer.kinds import gold as golds
-from scorer.kinds.pair import Pair
-from scorer.kinds.task import Gold, Task
+from scorer.kinds.base import Gold, Pair, Task
 from scorer.metrics.base import Metric
 from scorer.read.document import Document, decode
+from scorer.read.layout import Layout
 from scorer.suites import config as configs
-from scorer.suites import fingerprint, format_1, leaks
+from scorer.suites import fingerprint, leaks
 from scorer.suites.config import Config
 from scorer.suites.memory import Held
 
@@ -114,7 +120,7 @@ class Suite:
         if not command and not self.tasks[task].gold:
             return (
                 f"{task} has no {self.split} part. "
-                f"Choose another with --task, or name its file as `{self.split}` in suite.toml."
+                f"Choose another task, or name its file as `{self.split}` in suite.toml."
             )
         if not command or self.config.blind:
             return f"The gold file of {task}, {self.path(task)}, does not exist."
@@ -122,36 +128,61 @@ class Suite:
         where = "" if parent == Path("gold") else f" --gold {shlex.quote(str(parent))}"
         return (
             f"The {'gold' if self.split == 'test' else f'{self.split} part'} "
-            f"of {task} is not built yet. Run: {command}{where}"
+            f"of {task} is not built yet. Run:\n{command}{where}"
         )
 
     def inspect(self, name: str) -> tuple[Gold | None, list[Problem]]:
         """Return the gold unless it has errors, and all problems that were found in it."""
         if name not in self._read:
-            task = self.tasks[name]
             gold = None
             log = Log(task=name, file=str(self.path(name)))
             try:
-                documents = {part: _document(path, self.held, log) for part, path in self.paths(name).items()}
-                if self.config.format == 1:
-                    task = format_1.translated(
-                        task, next(iter(documents.values()))[0], self.config.blind, log
-                    )
-                gold = golds.read(task, documents, self.config.blind, log)
-                if not has_errors(log.problems):
-                    _check_usable(gold, log)
+                gold = self._gold(self.tasks[name], log)
             except Refusal as refusal:
                 log.refuse(refusal)
             self._read[name] = None if has_errors(log.problems) else gold, log.problems
         return self._read[name]
+
+    def _gold(self, task: Task, log: Log) -> Gold:
+        blind = self.config.blind
+        documents = {part: _document(path, self.held, log) for part, path in self.paths(task.name).items()}
+        first, _ = next(iter(documents.values()))
+        if (
+            self.config.format == 1
+            and not blind
+            and (task.column or not _template_layout(task, first, blind))
+        ):
+            from scorer.infer import format_1
+
+            task = format_1.translated(task, first, log)
+        task = replace(task, runs_need_column=self.config.format > 1)
+        files = {}
+        for part, (document, own_log) in documents.items():
+            try:
+                files[part] = gold_file(task, document, own_log, blind, part)
+            except Refusal as refusal:
+                where = f"In {own_log.file}: " if part else ""
+                raise Refusal(refusal.code, where + refusal.message, refusal.line, refusal.remedies) from None
+        gold = golds.read(task, files, [str(own_log.file) for _, own_log in documents.values()], blind, log)
+        if not has_errors(log.problems):
+            _check_usable(gold, log)
+        if not has_errors(log.problems) and not blind and not _is_described(task, gold):
+            from scorer.infer import labels
+
+            labels.review(gold, log)
+        return gold
 
     def gold(self, task: str) -> Gold:
         if task not in self.built:
             raise (GoldNotBuilt if self.tasks[task].build else ScorerError)(self.how_to_build(task))
         gold, problems = self.inspect(task)
         if gold is None:
-            errors = [f"{p.place}: {p.message}" for p in problems if p.severity == "error"]
-            raise ScorerError("\n".join([f"The gold of {task} is broken.", *errors[:5]]))
+            errors = [problem for problem in problems if problem.severity == "error"][:5]
+            lines = [
+                f"Cannot read the gold of {task}." if not self.lone_file else "Cannot read the gold file."
+            ]
+            lines += [f"{error.place}: {error.message}" for error in errors]
+            raise ScorerError("\n".join(lines), errors[0].remedies, task)
         return gold
 
     def with_more_labels(self, name: str, labels: Collection[str]) -> Gold | None:
@@ -163,9 +194,10 @@ class Suite:
     def doubts(self, task: str) -> list[Problem]:
         """Return the doubts about how the task's gold was read."""
         in_doubt = doubts([*(note for note in self.notes if note.task == task), *self.inspect(task)[1]])
-        if self.tasks[task].provisional:
-            message = "The organizers' gold has a reading in doubt. `gold check` tells them what to set."
-            Log(in_doubt, task).add(DOUBT, message)
+        if self.tasks[task].provisional or self.tasks[task].questions:
+            from scorer.infer import labels
+
+            labels.review_keys(self.tasks[task], Log(in_doubt, task))
         return in_doubt
 
     def shown(self, task: str) -> list[str]:
@@ -200,7 +232,8 @@ class Suite:
         ]
         for name in self.tasks:
             if name in waiting and self.built:
-                log.about(name).add("not-built", f"Left out. {self.how_to_build(name)}")
+                message = f"Left out. {self.how_to_build(name)}"
+                log.about(name).add("not-built", message, commands=message.count("\n"))
             else:
                 self.gold(name)
         return replace(
@@ -226,6 +259,52 @@ class Suite:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint.of_suite(self.fingerprints, self.config.groups)
+
+
+def gold_file(task: Task, document: Document, log: Log, blind: bool = False, part: str = "") -> GoldFile:
+    """Return the items and the cells of one gold file, which may be this slice of the gold."""
+    if blind:  # whose layout is for its train and dev parts
+        task = replace(task, gold_layout=Layout(), column=None)
+    document, told = formats.applied(document, task.layout(of_a_run=False), Wanted(task.kind.name), log)
+    layout = _template_layout(task, document, blind) if told.format is None else None
+    if layout and not part and (blind or task.kind.name != "spans"):
+        return task.kind.read_gold(task, document, replace(layout, whole_rows=told.whole_rows), blind, log)
+    from scorer.infer import gold, labels
+
+    if task.inferred_layout:
+        layout = replace(task.inferred_layout, whole_rows=told.whole_rows)
+    elif layout is None:
+        form = "list" if task.kind.name == "text" else task.kind.alignment.form
+        layout = gold.layout_of(document, told, form, gold.Evidence.of(task, blind), log)
+    file = task.kind.read_gold(task, document, replace(layout, whole_rows=told.whole_rows), blind, log)
+    labels.review_file(task, document, file, part, log)
+    return file
+
+
+def _template_layout(task: Task, document: Document, blind: bool) -> Layout | None:
+    """Return the layout of a gold that is in the form which the scorer writes, or that its kind fixes."""
+    if task.kind.alignment.has_a_fixed_form:
+        return task.gold_layout
+    if task.gold_layout != Layout() or task.inferred_layout:
+        return None
+    if task.kind.alignment.form == "token":
+        return template.of_gold_tokens(document, [NO_TAG] if blind else task.kind.known().labels)
+    names = document.text.partition("\n")[0].split("\t")
+    has_its_column = task.column is not None and (
+        isinstance(task.column, int) or task.column in names or not task.build
+    )
+    has_commas = task.kind.name == "regression" and not task.table().get("range")
+    return None if has_its_column or has_commas else template.of_gold_rows(document, blind)
+
+
+def _is_described(task: Task, gold: Gold) -> bool:
+    """Return whether the task's own keys vouch for the gold's values, so that nothing is left to doubt."""
+    if task.kind.name == "regression":
+        return (
+            bool(gold.truth.min() >= task.table().get("range", [inf])[0] and np.ptp(gold.truth))
+            and not task.ranks_items
+        )
+    return not gold.task.found_labels and not task.ranks_items
 
 
 def _is_same(a: Path, b: Path) -> bool:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from scorer.base.arrays import Array, Ints
-from scorer.kinds.task import Gold
+from scorer.kinds.base import Gold
 from scorer.read.cells import is_mark, is_prose
 from scorer.read.names import words
 from scorer.suites import builtin, leaks, telling

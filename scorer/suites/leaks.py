@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from scorer.base.arrays import LABEL
 from scorer.base.problems import ScorerError, listed
-from scorer.kinds.task import Gold
+from scorer.kinds.base import Gold
 from scorer.read.cells import is_number, is_prose, sample
 from scorer.read.names import name_words, role
 from scorer.suites import telling
@@ -49,7 +49,7 @@ def inputs(gold: Gold, siblings: Sequence[Gold]) -> list[str]:
         return [
             name
             for name in safe
-            if name in (gold.text_name, _query_name(gold))
+            if name in (gold.text_name, _query_name(gold), *gold.id_parts)
             or not any(withholds(one, name) for one in (gold, *siblings))
         ]
     if unknown := [name for name in chosen if name not in safe]:
@@ -82,7 +82,7 @@ def certain_inputs(gold: Gold) -> list[str]:
         return list(gold.task.inputs)
     texts = _main_texts(gold)
     only_text = texts[0] if len(texts) == 1 else None
-    return [name for name in (only_text, _query_name(gold)) if name]
+    return [name for name in (only_text, _query_name(gold), *gold.id_parts) if name]
 
 
 def _query_name(gold: Gold) -> str | None:

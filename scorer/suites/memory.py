@@ -22,6 +22,14 @@ class Held:
     as_json: bytes  # for the fingerprint
 
 
+@dataclass(frozen=True)
+class RunAtHand:
+    """A run that is looked at together with a lone gold file."""
+
+    document: Document | None = None
+    is_the_gold: bool = False  # one file holds both
+
+
 def held(gold: Iterable[Any], metric: object) -> tuple[Held, dict[str, Any]]:
     """Return the gold, and the keys of a task that its Python types tell."""
     keys = {}

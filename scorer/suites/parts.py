@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scorer.base.problems import ScorerError, listed, quoted
-from scorer.kinds.task import Task
+from scorer.kinds.base import Task
 from scorer.suites.folder import Suite
 
 SPLITS = ("train", "dev", "test")
@@ -28,7 +28,7 @@ def of(suite: Suite, split: str) -> Suite:
         return suite
     if suite.lone_file:
         raise ScorerError(
-            f"--split goes with a suite. With one file, give the {split} file itself as --gold."
+            f"Only a suite has splits. With one file, give the {split} file itself as the gold."
         )
     tasks = {task.name: task_on(suite, task, split) for task in suite.tasks.values()}
     part = replace(suite, config=replace(suite.config, tasks=tasks, blind=False), split=split, _read={})

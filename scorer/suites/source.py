@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from scorer.base.problems import ScorerError, listed, quoted, require, suggestion
+from scorer.read.paths import Names
 from scorer.suites import builtin, memory, parts, told
 from scorer.suites.config import FILE, Config
 from scorer.suites.folder import Suite
-from scorer.suites.names import Names
+from scorer.suites.memory import RunAtHand
 
 Pathlike = str | os.PathLike[str]
 
@@ -24,7 +25,8 @@ class GoldSource:
     keys: Mapping[str, Any] = field(default_factory=dict)  # of a task, as the caller gives them
     allow_code: bool = False
     split: str = "test"
-    run: Path | None = None  # which may be the gold file itself
+    run: Callable[[], RunAtHand | None] = lambda: None  # which helps to read a lone gold file
+    edits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # of suite.toml to try, by task
     held: memory.Held | None = None  # the gold, where it is in memory
     instead: tuple[Any, ...] = ()  # metrics to score by, in place of a suite's own
 
@@ -43,7 +45,7 @@ class GoldSource:
         for name in ("suite", "kind"):
             require(name, given.get(name), str | None, "one name")
         keys |= {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
-        keys |= {"report": list(given["report"])} if given.get("report") else {}
+        keys |= {"report": metrics_in(given["report"])} if given.get("report") else {}
         keys = told.merged(told.merged(keys, given.get("keys") or {}), told.parsed(given.get("settings", ())))
         for name, layout in (("column", "run_layout"), ("gold_column", "gold_layout")):
             require(name, column := given.get(name), str | int | None, "a column's name or number")
@@ -58,6 +60,7 @@ class GoldSource:
             bool(given.get("allow_code")),
             given.get("split") or "test",
             held=held,
+            edits=given.get("edits", {}),
         )
 
     @property
@@ -78,11 +81,10 @@ class GoldSource:
         if self.is_lone_file:
             from scorer.suites import draft
 
-            both = not self.held and self.run and self.run.is_file() and self.run.samefile(self.path)
-            return [draft.suite_of(self.path, self.keys, holds_a_run=bool(both), held=self.held)]
+            return [draft.suite_of(self.path, self.keys, run=self.run(), held=self.held)]
         if "kind" in self.keys or "metric" in self.keys:
             raise ScorerError(
-                "--kind and --metric go with one gold file, as --gold FILE. A suite sets its own."
+                "A kind or a metric can be given only with one gold file. A suite sets its own."
             )
         folders = self.folders()
         return list(map(Suite.open, [folder for folder in folders if folder.name == self.suite] or folders))
@@ -108,6 +110,10 @@ class GoldSource:
         return named
 
     def as_told(self, suite: Suite) -> Suite:
+        for name in self.edits.keys() & suite.tasks.keys():
+            suite = suite.with_tasks(
+                {**suite.tasks, name: told.with_keys(suite.tasks[name], self.edits[name])}
+            )
         suite = told.applied(suite, self.keys)
         suite = parts.of(told.scored_by(suite, self.instead), self.split)
         return suite.with_code() if self.allow_code else suite
@@ -115,16 +121,20 @@ class GoldSource:
     def nothing_there(self) -> ScorerError:
         finding = f"{self.path} holds no {FILE}" if self.path.exists() else f"there is no gold at {self.path}"
         return ScorerError(
-            f"Found no suite: {finding}. Name your gold with --gold, build a suite with "
+            f"Found no suite: {finding}. Name your gold, build a suite with "
             f"`score-submission gold fetch {'|'.join(builtin.NAMES)}`, "
-            "or draft one with `score-submission gold init`."
+            "or draft one with `score-submission gold init`.",
+            [{"gold": ...}],
         )
 
-    def scoring_by(self, metrics: Sequence[Any]) -> GoldSource:
-        """Return the source with these metrics in place of its suite's own."""
-        if self.is_lone_file and metrics:
-            return replace(self, keys={**self.keys, "metric": metrics[0]})
-        return replace(self, instead=tuple(metrics))
+    @classmethod
+    def by_any_metric(cls, given: Mapping[str, Any]) -> GoldSource:
+        """Return the source with the given metrics in place of its suite's own."""
+        metrics = metrics_in(given.get("metric"))
+        source = cls.of({**given, "metric": None})
+        if source.is_lone_file and metrics:
+            return cls.of({**given, "metric": metrics[0]})
+        return replace(source, instead=tuple(metrics))
 
     def one(self) -> Suite:
         """Return the only suite, for a command that has no submission to tell which."""
@@ -172,9 +182,17 @@ class GoldSource:
         return best[0]
 
 
+def metrics_in(metric: Any) -> list[Any]:
+    metrics = list(metric) if isinstance(metric, list | tuple) else [metric] if metric else []
+    for one in metrics:
+        require("metric", one, str | dict, "a name, a dict of a name and options, or a list of those")
+    return metrics
+
+
 def _several(suites: list[Suite]) -> ScorerError:
+    names = [suite.root.name for suite in suites]
     return ScorerError(
-        f"Several suites fit: {listed(suite.root.name for suite in suites)}. Choose one with --suite."
+        f"Several suites fit: {listed(names)}. Choose one.", [{"suite": name} for name in names]
     )
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from scorer.base.arrays import Array, Flags, Floats, Ints
-from scorer.kinds.task import Gold
+from scorer.kinds.base import Gold
 
 _FOLDS = 5
 _MOST_ITEMS = 10_000  # a larger test set is sampled

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from scorer.align.expected import Aligned, Expected
+from scorer.align import clusters
+from scorer.align.base import Aligned, Alignment, Expected, GoldFile
 from scorer.align.items import Items
+from scorer.align.tokens import token_in_context
 from scorer.base.arrays import LABEL, Floats, Values, starts_of
 from scorer.base.problems import Log, Refusal, listed, quoted
 from scorer.fields.base import Field, Spelling
 from scorer.fields.texts import TextField
-from scorer.guess.clues import GoldClues
-from scorer.kinds import clusters
-from scorer.kinds.base import Alignment, GoldFile, Kind
+from scorer.kinds.base import Gold, Kind, Task
 from scorer.kinds.parsing import words
 from scorer.kinds.parsing.pair import ParsePair
 from scorer.kinds.parsing.words import (
@@ -30,8 +30,6 @@ from scorer.kinds.parsing.words import (
     UPOS,
     without_spaces,
 )
-from scorer.kinds.tagging.tokens import token_in_context
-from scorer.kinds.task import Gold, Task
 from scorer.metrics.base import Metric
 from scorer.metrics.parsing import METRICS, OfParses
 from scorer.read import conllu, document
@@ -113,13 +111,16 @@ class Characters(Alignment):
     suffix = ".conllu"
     file_help = "CoNLL-U, with ten columns for each word and a blank line after each sentence."
 
-    def read_gold(self, document: Document, task: Task, clues: GoldClues, log: Log) -> GoldFile:
-        if clues.blind and not conllu.recognises(document.text):
+    has_a_fixed_form = True
+    form = "token"
+
+    def read_gold(self, document: Document, layout: Layout, blind: bool, log: Log) -> GoldFile:
+        if blind and not conllu.recognises(document.text):
             return GoldFile(_of_raw_text(document.text), {}, Layout())
         parse = words.read(document.text)
-        given = TOKENS if clues.blind or task.inputs == (TOKENS,) else RAW_TEXT
+        given = TOKENS if blind else RAW_TEXT
         lines = np.array(parse.lines)
-        cluster = task.gold_layout.cluster
+        cluster = layout.cluster
         items = Items(
             keys=parse.cells[FORM],
             lines=lines,
@@ -128,14 +129,14 @@ class Characters(Alignment):
             texts={given: parse.running_text},
             text_name=given,
         )
-        return GoldFile(items, parse.cells, task.gold_layout)
+        return GoldFile(items, parse.cells, layout)
 
-    def first_look(self, document: Document, told: Layout, expected: Expected) -> Table:
+    def table(self, document: Document, layout: Layout) -> Table:
         parse = words.read(document.text)
         starts = np.flatnonzero(parse.cells[OPENS_SENTENCE])
         return Table([parse.cells[FORM]], np.array(parse.lines), starts=starts)
 
-    def align(self, document: Document, told: Layout, expected: Expected, log: Log) -> Aligned | None:
+    def align(self, document: Document, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
         if document.tree:
             raise Refusal("unreadable", "A parse is a CoNLL-U file, and not lists or records.")
         parse = words.read(document.text)
@@ -211,6 +212,14 @@ class Conllu(Kind[ParsePair]):
     def drafted_metrics(self, gold: Gold) -> list[Any]:
         return ["las" if gold.answers[HAS_TREE].all() else "upos"]
 
+    def read_gold(self, task: Task, document: Document, layout: Layout, blind: bool, log: Log) -> GoldFile:
+        file = super().read_gold(task, document, layout, blind, log)
+        if task.inputs != (TOKENS,):
+            return file
+        return replace(
+            file, items=replace(file.items, texts={TOKENS: _running_text(file.items)}, text_name=TOKENS)
+        )
+
     def gold_values(
         self, task: Task, items: Items, cells: Mapping[str, Cells], log: Log
     ) -> tuple[Task, Values]:
@@ -246,11 +255,7 @@ class Conllu(Kind[ParsePair]):
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
         if _needs_trees(task) and not run.values[HAS_TREE].all():
             message = f"The file has no trees, which {task.metric.title} needs. Fill in HEAD and DEPREL."
-            log.add(
-                "missing-value",
-                f"{message} With one gold file, --metric upos scores the tags.",
-                int(run.lines[0]),
-            )
+            log.add("missing-value", message, int(run.lines[0]), remedies=[{"metric": "upos"}])
             return
         compared = {column for metric in _parts([task.metric]) for column in metric.compares}
         if missing := sorted(compared & (words.unfilled(run.values) - self.unfilled)):

@@ -11,9 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from scorer.base.arrays import LABEL, Array, Flags, Ints, Values
+from scorer.kinds.base import Gold, Pair
 from scorer.kinds.breakdown import Breakdown, label_scores
 from scorer.kinds.mistakes import ErrorGroup, Mistake
-from scorer.kinds.pair import Pair
 from scorer.kinds.parsing.matching import UNMATCHED, Parse, partners
 from scorer.kinds.parsing.words import (
     EMPTY,
@@ -27,7 +27,6 @@ from scorer.kinds.parsing.words import (
     XPOS,
     unfilled,
 )
-from scorer.kinds.task import Gold
 from scorer.metrics.base import Metric
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.parsing import METRICS, OfParses, Tally

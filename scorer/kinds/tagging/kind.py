@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,24 +10,25 @@ from typing import Any, Self
 
 import numpy as np
 
-from scorer.align.expected import Aligned
+from scorer.align.base import Aligned, GoldFile
 from scorer.align.items import Items
+from scorer.align.tokens import Tokens
 from scorer.base.arrays import LABEL, Values
-from scorer.base.choosing import Question, setting
-from scorer.base.problems import Log, Refusal, quoted
+from scorer.base.problems import Log, Refusal, Remedy, quoted
 from scorer.base.toml_keys import PLACES, key, one_of
 from scorer.fields import gold_labels
 from scorer.fields.base import Field, Spelling, within_line
+from scorer.kinds.base import Gold, Task
 from scorer.kinds.labelled import Labelled
 from scorer.kinds.tagging import schemes, tagset
 from scorer.kinds.tagging.pair import TagPair
 from scorer.kinds.tagging.schemes import Scheme, Tagged
 from scorer.kinds.tagging.tagset import CLASS, ILL_FORMED, SCHEME, TagField, TagSet
-from scorer.kinds.tagging.tokens import Tokens
-from scorer.kinds.task import Gold, Task
 from scorer.metrics import agreement, classes, entities
 from scorer.metrics.base import Known, Metric
-from scorer.read.cells import Cells, text_of, texts_of, whole_number
+from scorer.read.cells import Cells, whole_number
+from scorer.read.document import Document
+from scorer.read.layout import Layout
 from scorer.read.names import name_words
 
 _METRICS: dict[str, Metric[TagPair]] = {
@@ -42,8 +43,6 @@ _USUAL = [
 ]
 _SCHEME_NAME = one_of(*sorted(schemes.BY_NAME))
 _BOTH_LEVELS = "NER metrics are over tokens, O included. Entity F1 is seqeval's macro F1."
-_LINK = re.compile(r"\(\d|\d+[:;)]")  # as in 1:VID and (12)
-_TWO_TAGS = re.compile(r"[,|;/ ][BIESLU]-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,12 +100,20 @@ class Tagging(Labelled[TagPair]):
         is_shown = not official.of_entities and self.tags.has_entities
         return ("entity_macro_f1", "entity F1", _BOTH_LEVELS) if is_shown else None
 
+    def read_gold(self, task: Task, document: Document, layout: Layout, blind: bool, log: Log) -> GoldFile:
+        """Read the gold. In CoNLL-U Plus, `_` is no entity unless the task says what it is."""
+        file = super().read_gold(task, document, layout, blind, log)
+        if not has_unexplained_blanks(task, document, file.cells.get(LABEL, ())):
+            return file
+        return replace(file, cells={LABEL: ["O" if tag == "_" else tag for tag in file.cells[LABEL]]})
+
     def gold_values(
         self, task: Task, items: Items, cells: Mapping[str, Cells], log: Log
     ) -> tuple[Task, Values]:
         kind = self
         if not self.labels:
-            written = _tags_in(task, items, cells[LABEL], log)
+            task = replace(task, found_labels=_tags_in(task, items, cells[LABEL]))
+            written = gold_labels.found_in(task.found_labels)
             kind = replace(self, labels=tagset.completed(written if self.scheme else tagset.as_bio(written)))
         if task.metric.of_entities and not kind._of_entities and "O" in kind.labels:
             kind = replace(kind, scheme_seen="IO")
@@ -114,12 +121,14 @@ class Tagging(Labelled[TagPair]):
         tags = gold_labels.coded(field, task.label_map, cells[LABEL], items.lines, log)
         if (self.scheme or task.metric.of_entities) and not kind.tags.has_entities:
             stray = tagset.strays(kind.labels)[0]
-            message = (
-                f"Found {quoted(stray)}, which is no entity tag, so {task.metric.title} does not exist. "
-                "Say what it is with `label_map` or `unlabelled`, by --set or in suite.toml, "
-                "or choose another metric."
-            )
-            log.add("broken-gold", message, int(items.lines[(tags == kind.tags.tags.index(stray)).argmax()]))
+            message = f"Found {quoted(stray)}, which is no entity tag, so {task.metric.title} does not exist."
+            line = int(items.lines[(tags == kind.tags.tags.index(stray)).argmax()])
+            remedies: list[Remedy] = [
+                {"label_map": {stray: "O"}},
+                {"unlabelled": [stray]},
+                {"metric": "macro_f1"},
+            ]
+            log.add("broken-gold", message, line, remedies=remedies)
         tagged = kind.tags.tagged(tags, items)
         scheme = kind._scheme_of_gold(tagged, log)
         values = kind.tags.values(tags, scheme, tagged.ill_formed(scheme))
@@ -148,28 +157,23 @@ class Tagging(Labelled[TagPair]):
             log.add("unknown-label", message)
         if scheme is not expected:
             log.add("adapted", f"Read the tags as {scheme.name}.")
-            self._doubt_the_scheme(task, tagged, scheme, expected, log)
         values = self.tags.values(tags, scheme, tagged.ill_formed(scheme))
         target = schemes.IOB2 if self._counts_as_bio(expected) else expected
         if scheme is target or (self._counts_as_bio(scheme) and target is schemes.IOB2):
             return replace(run, values=values)
         if self.run_scheme or scheme.prefixes != target.prefixes:
             values[CLASS][tagged.at] = self.tags.class_table[tagged.written_in(target), tagged.types]
-        elif not task.metric.of_entities:
-            remedy = setting(f"run_scheme={scheme.name}", f"run_scheme={target.name}")
-            converted = f"converted from {scheme.name} to {target.name}"
-            Question("the tags' classes", remedy).doubt("as they are written", converted, log)
         return replace(run, values=values)
 
-    def _doubt_the_scheme(
-        self, task: Task, tagged: Tagged, taken: Scheme, expected: Scheme, log: Log
-    ) -> None:
-        """Warn where a strict metric gets a run with one prefix, which may be a fault and no scheme."""
-        is_strict = any(part.family.startswith("strict_") for part in task.metric.simple_parts)
-        has_one_prefix = len(np.unique(tagged.prefix)) == 1
-        if is_strict and has_one_prefix and not self.run_scheme and tagged.fits(expected):
-            remedy = setting(f"run_scheme={taken.name}", f"run_scheme={expected.name}")
-            Question("the tags", remedy).doubt(taken.name, f"ill-formed {expected.name}", log)
+    def schemes_of(self, run: Aligned) -> tuple[Scheme, Scheme, Scheme]:
+        """Return the scheme of a run, that of the gold, and the one in which token metrics count."""
+        expected = self._gold_scheme or schemes.IOB2
+        counted_in = schemes.IOB2 if self._counts_as_bio(expected) else expected
+        return schemes.ALL[run.values[SCHEME][0]], expected, counted_in
+
+    def is_as_expected(self, run: Aligned) -> bool:
+        own, expected, counted_in = self.schemes_of(run)
+        return own in (expected, counted_in)
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
         wrong = np.flatnonzero(run.values[ILL_FORMED])
@@ -210,47 +214,22 @@ class Tagging(Labelled[TagPair]):
         return replace(self, documents=(), scheme=self.scheme or (None if is_usual else self.scheme_seen))
 
 
-def _doubt_links(tags: Collection[str], log: Log) -> None:
-    """Warn where many tags open with a number and a sign, as those of expressions and mentions do."""
-    links = sorted(tag for tag in tags if _LINK.match(tag))
-    if len(links) > len(tags) / 3:
-        remedy = "Such links cannot be scored: write them as B- and I- tags, or list the tags as `labels`."
-        question = Question(f"the gold's {quoted(links[0])}", remedy)
-        question.doubt("a tag", "a number that links tokens", log)
+def has_unexplained_blanks(task: Task, document: Document, tags: Cells) -> bool:
+    is_explained = "_" in (*task.unlabelled, *task.label_map)
+    return document.text.startswith("# global.columns") and "_" in tags and not is_explained
 
 
-def _doubt_text_among_tags(distinct: list[str], cells: Cells, log: Log) -> None:
-    """Warn of tags with spaces, and of many odd ones in a gold whose tokens mostly have entity tags."""
-    strays = set(tagset.strays(distinct))
-    odd = sorted(tag for tag in strays if " " in tag)
-    if "O" in distinct and 4 * sum(text_of(cell).strip() in strays for cell in cells) < len(cells):
-        odd = sorted(strays) if len(distinct) > len(strays) + 1 else odd
-    if odd:
-        remedy = setting("gold_layout.comment=MARK", "'labels=[…]'")
-        Question(f"the gold's {quoted(odd[0])}", remedy).doubt(
-            "a tag", "a part of a line that is no token", log
-        )
-
-
-def _tags_in(task: Task, items: Items, cells: Cells, log: Log) -> tuple[str, ...]:
-    """Return the gold's tags, for a task that lists none."""
-    distinct = [text.strip() for text in texts_of(list(dict.fromkeys(cells)))]
-    of_entities = tagset.are_mostly_entity_tags(distinct)
-    if of_entities:
-        mapped = {tag: task.label_map[tag] for tag in tagset.strays(distinct) if tag in task.label_map}
-        cells = [mapped.get(text_of(cell).strip(), cell) for cell in cells] if mapped else cells
-        for tag in list(filter(_TWO_TAGS.search, distinct))[:3]:
-            question = Question(f"the gold's {quoted(tag)}", setting("'labels=[…]' and label_map"))
-            question.doubt("one tag with an odd type", "several tags", log)
-    else:
-        _doubt_text_among_tags(distinct, cells, log)
-        _doubt_links(distinct, log)
+def _tags_in(task: Task, items: Items, cells: Cells) -> Counter[str]:
+    """Return how often the gold has each tag, for a task that lists none."""
+    counts = gold_labels.counted(cells)
+    if tagset.are_mostly_entity_tags(list(counts)):
+        for stray in task.label_map.keys() & tagset.strays(list(counts)):
+            counts[task.label_map[stray]] += counts.pop(stray)
     needs_names = task.metric.of_entities or {"ner", "ne"} & set(name_words(items.label_name or ""))
-    if needs_names and None not in map(whole_number, distinct):
+    if needs_names and None not in map(whole_number, counts):
         message = (
             "The tags are numbers, and entities need their names. Put labels.txt beside a lone gold file, "
             "or list `labels` in order with `numbered = true`."
         )
         raise Refusal("unknown-label", message, int(items.lines[0]))
-    # A part of speech may well be a dash or a question mark.
-    return gold_labels.found_in(cells, log, marks=of_entities, joints=" ")  # ADP+DET is one tag
+    return counts

@@ -10,9 +10,11 @@ from typing import Self
 
 import numpy as np
 
+from scorer.align.tokens import around
 from scorer.base.arrays import LABEL, Ints, Values
 from scorer.fields.labels import NO_ANSWER
 from scorer.kinds import mistakes
+from scorer.kinds.base import Gold
 from scorer.kinds.breakdown import Breakdown, Example, Mark, with_entities
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.entity_pair import EntityPair
@@ -20,8 +22,6 @@ from scorer.kinds.mistakes import ErrorGroup, Mistake, Stretch
 from scorer.kinds.tagging import schemes
 from scorer.kinds.tagging.schemes import Scheme, Tagged
 from scorer.kinds.tagging.tagset import CLASS, SCHEME, TagSet
-from scorer.kinds.tagging.tokens import around
-from scorer.kinds.task import Gold
 from scorer.metrics import matching
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.entities import Entity, Listed

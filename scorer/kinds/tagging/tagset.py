@@ -12,7 +12,7 @@ from scorer.align.items import Items
 from scorer.base.arrays import LABEL, Floats, Ints, Values, starts_of
 from scorer.base.problems import suggestion
 from scorer.fields.base import Spelling
-from scorer.fields.labels import NO_ANSWER, Decoded, LabelField, caseless
+from scorer.fields.labels import NO_ANSWER, Cause, Decoded, LabelField, caseless
 from scorer.kinds.tagging import schemes
 from scorer.kinds.tagging.schemes import PREFIXES, Scheme, Tagged
 from scorer.metrics.matching import Entities
@@ -195,7 +195,7 @@ class TagField(LabelField):
         if not scores or len(scores) != len(self.listed) or not all(map(is_number, scores)):
             return super()._numbered(cell)
         best = super()._numbered(int(np.argmax(list(map(number_of, scores)))))
-        return Decoded(best.code, f"Took the class with the highest score, in the order of {self.list_name}.")
+        return Decoded(best.code, "Took the class with the highest score.")
 
     def is_well_formed(self, cell: Cell) -> bool:
         if not self.tagset.has_entities:
@@ -211,13 +211,15 @@ class TagField(LabelField):
         used_types = {tag[2:] for tag in self.offered if tag not in unused}
         return super().respells(name[2:], [one for one in self.types.values() if one not in used_types])
 
-    def cause(self, cell: Cell) -> str:
+    def cause(self, cell: Cell) -> Cause:
         text = text_of(cell)
         if caseless(text) in self.types:
-            return " Entity types need B- on their first token and I- on the others, or --set run_scheme=IO."
+            return " Entity types need B- on their first token and I- on the others.", [{"run_scheme": "IO"}]
         if self.types and _STYLES[0].fullmatch(text.strip()):
-            remedy = "Write the task's own types. With --lenient, an entity of another counts as spurious."
-            return f"{suggestion(text, self.offered)} {remedy}"
+            return f"{suggestion(text, self.offered)} Write the task's own types.", [
+                {"label_map": ...},
+                {"lenient": True},
+            ]
         return super().cause(cell)
 
     def placeholders(self, chance: Floats) -> list[str]:

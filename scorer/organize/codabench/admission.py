@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from scorer.base.options import Options
 from scorer.base.problems import Log, Problem, has_errors, listed
 from scorer.organize.codabench import scale
+from scorer.runs.checking import CheckedTask
 from scorer.runs.files import Submission
-from scorer.scoring import checking
-from scorer.scoring.task_check import CheckedTask
+from scorer.scoring import pipeline
 from scorer.suites.folder import Suite
 
 
@@ -28,7 +28,7 @@ class Admission:
 def decide(submission: Submission, pack: Suite, options: Options, largest: Mapping[str, float]) -> Admission:
     """A missing score sorts first on the platform, so a submission must have every task."""
     log = Log()
-    tasks = [_screened(task, largest) for task in checking.check(submission, pack, options, log)]
+    tasks = [_screened(task, largest) for task in pipeline.check(submission, pack, options, log)]
     statuses = {task.gold.task.name: task.status for task in tasks}
     valid = "invalid" not in statuses.values()  # where runs are different systems, one spoils only itself
     if tasks and (absent := [name for name in pack.tasks if name not in statuses]):

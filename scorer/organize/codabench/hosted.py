@@ -15,14 +15,14 @@ from typing import Any
 from scorer.base.options import Options
 from scorer.base.output import write_text
 from scorer.base.problems import CodeFault, Log
-from scorer.kinds.task import Gold
+from scorer.kinds.base import Gold
 from scorer.organize import packs
 from scorer.organize.codabench import admission, scale
 from scorer.report import html, markup, messages, score_blocks
 from scorer.runs import files
+from scorer.runs.checking import CheckedTask, Run
 from scorer.scoring import pipeline
 from scorer.scoring.results.scores import Result
-from scorer.scoring.task_check import CheckedRun, CheckedTask
 from scorer.stats.resample import one_thread
 from scorer.suites import parts
 from scorer.suites.folder import Suite
@@ -61,7 +61,7 @@ def _against(gold: Gold, checked: CheckedTask) -> CheckedTask:
     """Return the same runs, on the items that the gold scores."""
     kind = gold.task.kind
 
-    def moved(run: CheckedRun) -> CheckedRun:
+    def moved(run: Run) -> Run:
         if run.aligned is None or checked.gold is gold:
             return run
         scored = run.aligned if gold.labelled is None else run.aligned.only(gold.labelled)

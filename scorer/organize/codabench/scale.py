@@ -13,9 +13,9 @@ import numpy as np
 
 from scorer.base.arrays import LABEL, Values
 from scorer.base.problems import Log
-from scorer.kinds.task import Gold
+from scorer.kinds.base import Gold
+from scorer.runs.checking import Run
 from scorer.scoring.results.about import About
-from scorer.scoring.task_check import CheckedRun
 from scorer.suites.folder import Suite
 
 LARGEST_SCORE = 9_999_999_999.0
@@ -54,7 +54,7 @@ def _largest(gold: Gold, log: Log) -> float:
     return max(filter(fits, sizes), default=sizes[0])
 
 
-def screened(run: CheckedRun, largest: float, task: str) -> CheckedRun:
+def screened(run: Run, largest: float, task: str) -> Run:
     """Return the task with an error for each run that has too large a number."""
     if run.aligned is None:
         return run

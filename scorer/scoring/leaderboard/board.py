@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from unicodedata import normalize
 
 from scorer.base.options import Options
-from scorer.base.problems import Log, Refusal, ScorerError, listed, quoted, suggestion
-from scorer.runs import claims
+from scorer.base.problems import DOUBT, Log, Problem, Refusal, ScorerError, listed, quoted, suggestion
+from scorer.runs import finding
 from scorer.runs.entrants import Entrant
 from scorer.scoring import pipeline
 from scorer.scoring.leaderboard import ranking, workers
@@ -28,7 +29,7 @@ def _enrolled(entrants: list[Entrant], roster: Roster, log: Log) -> list[Entrant
     present = {normalize("NFC", entrant.name) for entrant in entrants}
     unnamed = present.difference(roster)
     for team in [team for team, profile in roster.items() if team not in present and not profile.withdrawn]:
-        message = f"--teams names {quoted(team)}, of whom nothing was graded."
+        message = f"The file of teams names {quoted(team)}, of whom nothing was graded."
         log.add("ignored-file", message + suggestion(team, unnamed))
     return [
         replace(entrant, title=entrant.title.replace(entrant.name, profile.name or entrant.name, 1))
@@ -80,7 +81,9 @@ def grade(
         suite=suite.name,
         signature=pipeline.signature(suite, options),
         ok=any(row.score is not None for rows in tasks.values() for row in rows),
-        problems=tuple(dict.fromkeys([*log.problems, *for_all, *suite.notes])),
+        problems=tuple(
+            dict.fromkeys([*_of_most_teams(graded, log.problems), *log.problems, *for_all, *suite.notes])
+        ),
         tasks=tasks,
         groups=groups,
         teams=teams,
@@ -96,11 +99,28 @@ def grade(
     )
 
 
+def _of_most_teams(graded: Graded, for_all: list[Problem]) -> Iterator[Problem]:
+    """Yield each error or doubt that most of a task's teams have, since its cause may lie in the settings."""
+    handed_in = Counter(task for _, result in graded for task in result.tasks)
+    by_fault: dict[tuple[str, str], dict[str, Problem]] = defaultdict(dict)
+    for entrant, result in graded:
+        for problem in result.problems:
+            is_of_its_files = problem.severity == "error" or (
+                problem.code == DOUBT and problem not in for_all
+            )
+            if problem.task and is_of_its_files:
+                by_fault[problem.task, problem.code].setdefault(entrant.title, problem)
+    for (task, _), by_team in by_fault.items():
+        if len(by_team) > max(handed_in[task] / 2, 1):
+            team, problem = next(iter(by_team.items()))
+            yield problem.of(f"{len(by_team)} of {handed_in[task]} teams have this problem, such as {team}")
+
+
 def _tasks_named(entrants: list[Entrant], suite: Suite) -> set[str]:
     named = set()
     for entrant in entrants:
         with suppress(Refusal, ScorerError, OSError), entrant.opened(suite) as submission:
-            named |= claims.tasks_named(submission, suite, entrant.pattern)
+            named |= finding.tasks_named(submission, suite, entrant.pattern)
     return named
 
 
@@ -130,7 +150,7 @@ def _warn_of_the_trackless(teams: dict[str, Team], log: Log) -> None:
     trackless = [team.name for team in teams.values() if not team.track and not team.baseline]
     if trackless and any(team.track for team in teams.values()):
         message = f"In no track, and so ranked apart from all tracks: {listed(trackless, 100)}."
-        log.add("no-track", f"{message} Give each a `track` in the file of --teams.")
+        log.add("no-track", f"{message} Give each a `track` in the file of teams.")
 
 
 def with_failed_choices(board: Leaderboard) -> Leaderboard:
@@ -142,7 +162,7 @@ def with_failed_choices(board: Leaderboard) -> Leaderboard:
         if row.setting and row.score is None
     }
     errors = [
-        replace(problem, message=f"{team.name}: {problem.message}")
+        problem.of(team.name)
         for name, team in board.teams.items()
         for problem in team.problems
         if problem.severity == "error" and (name, problem.task) in failed

@@ -46,9 +46,7 @@ def read(path: Path) -> Earlier:
     except OSError as error:
         raise ScorerError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise ScorerError(
-            f"{path} is no leaderboard's JSON. Give --since an earlier leaderboard.json."
-        ) from None
+        raise ScorerError(f"{path} is no leaderboard's JSON. Give an earlier leaderboard.json.") from None
 
 
 def _is_same(before: Placing | None, now: Placing | None) -> bool:
@@ -69,7 +67,7 @@ def compared(board: Leaderboard, earlier: Earlier) -> Since:
         row[1] for row in earlier.placings
     )
     if unrelated or _part(earlier.signature, "split") != _part(board.signature, "split"):
-        raise ScorerError("--since names the leaderboard of another suite or split.")
+        raise ScorerError("The earlier leaderboard is of another suite or split.")
     now = dict(_placings(board.to_dict()))
     moves = [
         Move(*row, earlier.placings.get(row), now.get(row))

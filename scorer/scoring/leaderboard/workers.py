@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 from scorer.base.options import Options
 from scorer.base.problems import Refusal, ScorerError
 from scorer.runs import files
-from scorer.runs.entrants import Entrant
-from scorer.runs.systems import System
+from scorer.runs.entrants import Entrant, System
 from scorer.scoring import pipeline
 from scorer.scoring.leaderboard import caps, pool
 from scorer.scoring.results.scores import Result

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from scorer.kinds.task import Task
+from scorer.kinds.base import Task
 from scorer.stats.inference import Estimate, Interval
 
 POLICIES = {

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 SCHEMA = 1
 CHOICE = ("setting", "dev_score")  # the columns of a sweep
 _IN_A_REPR = 4  # tasks
-INTERNAL = {"internal": True}  # the metadata of a field that is no part of the JSON
 
 
 def plain(value: Any) -> Any:

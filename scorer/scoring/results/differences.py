@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scorer.base.problems import Status
+from scorer.base.problems import INTERNAL, Status
 from scorer.scoring.results.about import About
-from scorer.scoring.results.base import INTERNAL, Tabular, ends
+from scorer.scoring.results.base import Tabular, ends
 from scorer.scoring.results.scores import Result
 from scorer.stats.inference import Interval
 

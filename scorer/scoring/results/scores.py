@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from scorer.base.problems import Status
+from scorer.base.problems import INTERNAL, Status
 from scorer.kinds.breakdown import Breakdown
 from scorer.scoring.results.about import About, Evidence
-from scorer.scoring.results.base import CHOICE, INTERNAL, Tabular, ends
+from scorer.scoring.results.base import CHOICE, Tabular, ends
 from scorer.stats.inference import Interval
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
-from scorer.base.problems import Problem, ScorerError, Status, counted, require
+from scorer.base.problems import INTERNAL, Problem, ScorerError, Status, counted, require
 from scorer.scoring.results.about import About
-from scorer.scoring.results.base import CHOICE, INTERNAL, Tabular, ends
+from scorer.scoring.results.base import CHOICE, Tabular, ends
 from scorer.stats.inference import Interval
 
 _MOST_DIGITS = 15

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scorer.scoring.results.base import INTERNAL, Tabular
+from scorer.base.problems import INTERNAL
+from scorer.scoring.results.base import Tabular
 
 Value = str | float
 Change = Literal["fixed", "broken"]

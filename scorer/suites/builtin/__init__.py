@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scorer.kinds.task import Task
+from scorer.kinds.base import Task
 from scorer.suites import config
 
 NAMES = ("benchich", "pelle")

@@ -37,7 +37,7 @@ def _hr500k(job: Job) -> Found:
 
 def _setimes(job: Job) -> Found:
     """Build SETimes. Its source has the typo `O:` once, which the published scores read as `O`."""
-    table = reader.read(job.document(), Layout(separator="\t", sentence=1), "token").table
+    table = reader.tokens_of(job.document(), Layout(separator="\t", sentence=1))
     tokens = table.texts(1)
     tags = table.texts(2)
     job.write(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scorer.base.output import new_folder, write_text
 from scorer.base.problems import ScorerError, listed, quoted
-from scorer.kinds.task import Task
+from scorer.kinds.base import Task
 from scorer.suites import builtin, parts
 from scorer.suites import config as configs
 from scorer.suites.builtin import sources

@@ -9,7 +9,7 @@ from typing import Any
 
 from scorer.base.output import write_text
 from scorer.base.problems import Refusal, ScorerError, listed
-from scorer.kinds.task import Task
+from scorer.kinds.base import Task
 from scorer.read.document import Document
 
 

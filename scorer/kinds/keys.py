@@ -1,0 +1,38 @@
+"""What the keys of a task in suite.toml may hold."""
+
+import re
+
+from scorer.base import limits, toml_keys
+from scorer.base.toml_keys import TEXTS, Rule
+
+NAME = re.compile(r"[^\W_][\w .+-]{0,99}")  # of a task or a slice, which is also a folder's or a file's
+RUNS = Rule(f"a whole number from 1 to {limits.RUNS}", lambda v: type(v) is int and 1 <= v <= limits.RUNS)
+SCORES = Rule("a table of scores", lambda v: type(v) is dict and all(map(toml_keys.is_number, v.values())))
+FILES = Rule(
+    'a file, or a table of files by slice, such as { a = "a.txt" }',
+    lambda v: (
+        type(v) is str
+        or (type(v) is dict and bool(v) and all(NAME.fullmatch(k) and type(f) is str for k, f in v.items()))
+    ),
+)
+SPELLINGS = Rule(
+    'a table of spellings and their labels, such as { PT_PT = "pt-PT" }',
+    lambda v: type(v) is dict and all(toml_keys.is_label(x) or toml_keys.is_number(x) for x in v.values()),
+    lambda v: {spelling: str(label) for spelling, label in v.items()},
+)
+HEADING = Rule(
+    'a list of its title in a table, after the title above that, such as ["ASSIN", "RTE"]',
+    lambda v: TEXTS.test(v) and len(v) in (1, 2),
+    tuple,
+)
+MARKS = Rule(
+    'a list of gold values, such as ["-1"] or [""]',
+    toml_keys.list_of(lambda v: type(v) is str or toml_keys.is_number(v)),
+    lambda v: tuple(str(mark).strip() for mark in v),
+)
+PREDICTION = Rule(
+    "a prediction or a score, such as 0.5",
+    lambda v: all(
+        type(part) in (str, bool) or toml_keys.is_number(part) for part in (v if type(v) is list else [v])
+    ),
+)

@@ -1,0 +1,239 @@
+"""Reading each task's runs, with every check that needs no labels."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from scorer.align import subsets
+from scorer.align.base import Aligned
+from scorer.base import limits
+from scorer.base.arrays import LABEL, Ints
+from scorer.base.problems import (
+    Log,
+    Problem,
+    Refusal,
+    Status,
+    counted,
+    doubts,
+    has_errors,
+    has_forgiven,
+    listed,
+)
+from scorer.kinds.base import Gold, Task
+from scorer.read import paths
+from scorer.read.member import RunFile
+from scorer.runs import finding
+from scorer.runs.reading import RunReader
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    seed: str
+    files: tuple[str, ...]  # none for predictions in memory
+    problems: list[Problem]  # its own
+    aligned: Aligned | None = None  # None if it has errors
+    digest: str = ""
+    new_labels: set[str] = field(default_factory=set)  # well-formed ones that the task lacks
+
+    @property
+    def name(self) -> str:
+        return self.files[0] if self.files else f"run {self.seed}"
+
+    def about(self, log: Log) -> Log:
+        return log.about(file=self.files[0]) if self.files else log.about(lead=f"Run {self.seed}: ")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The setting that did best on the dev set."""
+
+    setting: str
+    dev_score: float
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedTask:
+    gold: Gold
+    runs: list[Run]
+    own: list[Problem]  # those of no single run
+    gold_doubts: list[Problem]
+    choice: Choice | None = None
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [*(problem for run in self.runs for problem in run.problems), *self.own]
+
+    @property
+    def primary(self) -> Run:
+        """The run named so, or else the one with the lowest number."""
+        return min(self.runs, key=lambda run: paths.precedence(run.seed))
+
+    @property
+    def status(self) -> Status:
+        """The status as far as it can be told without scores: the best run may be any that is valid."""
+        task = self.gold.task
+        runs = self.runs
+        if task.has_seeds or not runs:
+            return self.status_of(runs)
+        return self.status_of(
+            [self.primary] if task.combine == "primary" else [run for run in runs if run.aligned]
+        )
+
+    def status_of(self, runs: list[Run]) -> Status:
+        """Return the status of a score that comes from these of its runs."""
+        problems = [*self.own, *(problem for run in runs for problem in run.problems)]
+        if has_errors(problems) or not runs:
+            return "invalid"
+        is_short = _counted_runs(self.runs) < self.gold.task.runs
+        is_in_doubt = doubts(problems) or self.gold_doubts
+        return "provisional" if is_short or has_forgiven(problems) or is_in_doubt else "official"
+
+
+def _counted_runs(runs: list[Run]) -> int:
+    """Return the number of valid runs. Copies count once, unless they are constant, as failed seeds are."""
+    valid = [(run, run.aligned.values[LABEL]) for run in runs if run.aligned]
+    return len({run if (labels == labels[:1]).all() else run.digest for run, labels in valid})
+
+
+def check_task(reader: RunReader, files: list[RunFile], has_patterns: bool, log: Log) -> CheckedTask:
+    """Read one task's runs. Unless patterns have found its files, they are inferred first."""
+    task = reader.gold.task
+    runs = []
+    try:
+        limits.enforce(len(files), limits.RUNS * 10, "files for one task")
+        found = files if has_patterns else finding.with_inferred_patterns(files, reader, log)
+        grouped = finding.grouped(found, paths.seed_in(reader.submission.context) or "1")
+        runs = [_run(reader, name, own) for name, own in grouped.items()]
+        if task.has_guessed_labels and any(run.new_labels for run in runs):
+            reader, runs = _with_new_labels(reader, grouped, runs)
+    except Refusal as refusal:
+        log.about(file=files[-1].member.file).refuse(refusal)
+    for file in [file for file in files if file.said.rival]:
+        from scorer.infer.paths import doubt_the_split
+
+        doubt_the_split(file, log)
+    _check_count(task, runs, log)
+    first_of: dict[str, Run] = {}
+    for run in runs:
+        if run.aligned and (first := first_of.setdefault(run.digest, run)) is not run:
+            remedy = " Check that each run had its own seed." if task.has_seeds else ""
+            run.about(log).add("identical-runs", f"The predictions equal those of {first.name}.{remedy}")
+    return CheckedTask(reader.gold, runs, log.problems, reader.suite.doubts(task.name))
+
+
+def _with_new_labels(
+    reader: RunReader, grouped: Mapping[str, list[RunFile]], refused: list[Run]
+) -> tuple[RunReader, list[Run]]:
+    """Read the runs again, with the labels that they have and that a lone gold file lacks."""
+    from scorer.infer.run import doubt_new_labels
+
+    name = reader.gold.task.name
+    gold = reader.suite.with_more_labels(name, {label for run in refused for label in run.new_labels})
+    if gold is None:
+        return reader, refused
+    wider = replace(reader, gold=gold)
+    runs = [_run(wider, seed, files) for seed, files in grouped.items()]
+    if not any(run.aligned for run in runs):
+        return reader, refused
+    for run, before in zip(runs, refused, strict=True):
+        if before.new_labels:
+            doubt_new_labels(before.new_labels, gold, run.about(Log(run.problems, name)))
+    return wider, runs
+
+
+def _check_count(task: Task, runs: list[Run], log: Log) -> None:
+    if 0 < len(runs) < task.runs:
+        log.add(
+            "run-count", f"Found {counted(len(runs), 'run')} of the {task.runs} that an official score needs."
+        )
+    elif (different := _counted_runs(runs)) < task.runs <= sum(run.aligned is not None for run in runs):
+        message = f"Copies count once, which leaves {counted(different, 'run')}"
+        log.add("run-count", f"{message} of the {task.runs} that an official score needs.")
+    if len(runs) > (task.max_runs or len(runs)):
+        names = listed(run.name for run in runs)
+        log.add("too-many-runs", f"Found {len(runs)} runs, and the task allows {task.max_runs}: {names}.")
+    if task.combine == "primary" and runs:
+        first = min(paths.precedence(run.seed)[:2] for run in runs)
+        rivals = [run.name for run in runs if paths.precedence(run.seed)[:2] == first]
+        if len(rivals) > 1:
+            message = f"The primary run could equally be {' or '.join(rivals[:6])}."
+            log.add("duplicate-run", f"{message} Put 'primary' in its name, or number the runs.")
+
+
+def _run(reader: RunReader, name: str, files: list[RunFile]) -> Run:
+    run = Run(name, tuple(file.member.file for file in files if file.member.file), [])
+    log = run.about(Log(run.problems, reader.gold.task.name, new_labels=run.new_labels))
+    whole = (_of_folds if any(file.said.fold for file in files) else _of_slices)(reader, run, files, log)
+    if whole is None or has_errors(run.problems):
+        return run
+    return replace(run, aligned=whole, digest=reader.gold.task.kind.digest(whole.values))
+
+
+def _of_slices(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Aligned | None:
+    """Return the run in one file, or in a file for each slice."""
+    gold = reader.gold
+    parts: dict[str | None, Aligned | None] = {}
+    for file in files:
+        here = log.about(file=file.member.file)
+        try:
+            part = reader.slice_held(file)
+            if part in parts or (parts and None in (part, *parts)):
+                message = f"Run {run.seed} is in {run.name} already. Keep the one file that counts."
+                raise Refusal("duplicate-run", message)
+            parts[part] = reader.read(file, part, here)
+        except Refusal as refusal:
+            here.refuse(refusal)
+    pieces = {name: piece for name in gold.slices if (piece := parts.get(name))}
+    if has_errors(log.problems) or not pieces:
+        return parts.get(None)
+    rows = np.concatenate([gold.slices[name] for name in pieces])
+    if len(rows) < len(gold):
+        absent = listed(name for name in gold.slices if name not in pieces) or "the other rows"
+        log.add(
+            "missing-items", f"This run has {listed(pieces)} but not {absent}. Hand in a file for each.", 1
+        )
+        return None
+    # Slices that follow one another need no sorting, and a parse has other words than the gold.
+    size = sum(len(piece.lines) for piece in pieces.values())
+    return Aligned.joined(
+        list(pieces.values()), np.argsort(rows) if (np.diff(rows) < 0).any() else np.arange(size)
+    )
+
+
+def _of_folds(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Aligned | None:
+    """Return the run in several files, which together cover the test set exactly once."""
+    gold = reader.gold
+    test_set = gold.test_set
+    alignment = gold.task.kind.alignment
+    owner = np.full(len(test_set), -1)
+    pieces: list[tuple[Ints, Aligned]] = []
+    for at, file in enumerate(files):
+        here = log.about(file=file.member.file)
+        try:
+            rows = subsets.held(reader.table(file), test_set, gold.task.run_layout, owner < 0)
+            if len(twice := rows[owner[rows] >= 0]):
+                other = files[owner[twice[0]]]
+                if other.said.fold == file.said.fold:
+                    message = f"Fold {file.said.fold} of run {run.seed} is in {other.member.path} too."
+                    raise Refusal("duplicate-run", f"{message} Add {{run}} to the pattern, or keep one file.")
+                message = (
+                    f"The item {alignment.place(test_set, twice[0])[0]} is in {other.member.path} already."
+                )
+                raise Refusal("duplicate-id", f"{message} Folds must cover the test set exactly once.")
+            owner[rows] = at
+            if piece := reader.read_rows(file, rows, here):
+                pieces.append((rows, piece))
+        except Refusal as refusal:
+            here.refuse(refusal)
+    if has_errors(log.problems):
+        return None
+    if len(absent := np.flatnonzero(owner < 0)):
+        lacking = f"{counted(len(absent), alignment.item)}, such as {alignment.place(test_set, absent[0])[0]}"
+        log.add("missing-items", f"The {counted(len(pieces), 'fold')} of run {run.seed} lack {lacking}.")
+        return None
+    rows = np.concatenate([rows for rows, _ in pieces])
+    order = np.argsort(rows if gold.labelled is None else rows[gold.labelled[rows]])
+    return Aligned.joined([piece for _, piece in pieces], order)

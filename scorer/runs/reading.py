@@ -1,0 +1,258 @@
+"""Reading one file of a run: from its document to a table, and on to values for the gold's items."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from scorer import formats
+from scorer.align.base import Aligned, Expected
+from scorer.align.items import Items
+from scorer.align.tokens import Tokens
+from scorer.base.arrays import LABEL, Array, Ints
+from scorer.base.problems import Log, Refusal, has_errors, quoted
+from scorer.fields.base import Field, Spelling
+from scorer.formats import template
+from scorer.formats.base import Wanted
+from scorer.kinds.base import Gold
+from scorer.read import paths, reader
+from scorer.read.document import Document
+from scorer.read.layout import Layout
+from scorer.read.member import Member, RunFile
+from scorer.read.names import name_words
+from scorer.read.table import Table
+from scorer.runs.allowance import Allowance
+from scorer.runs.files import Submission
+from scorer.suites.folder import Suite
+
+_MOST_CLASSES_A_LABEL = 8  # that a list may have: all tagging schemes together have four tags for a type
+_SPARE_CLASSES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class RunReader:
+    submission: Submission
+    suite: Suite
+    gold: Gold
+    lenient: bool
+
+    def is_meant(self, file: RunFile) -> bool:
+        """Return whether a file named for several tasks has this one's column, or none of theirs."""
+        if len(file.tasks) < 2 or not self.gold.task.column_name:
+            return True
+        try:
+            table = self.table(file)
+        except Refusal:
+            return True
+        fed = [task for task in file.tasks if _has_column(table, self.suite.tasks[task].column_name)]
+        return not fed or self.gold.task.name in fed
+
+    def table(self, file: RunFile) -> Table:
+        """Return the file's rows and columns, none of which has a job yet."""
+        return self._table(self._document(file))
+
+    def slice_held(self, file: RunFile) -> str | None:
+        """Return the slice that the path names, if the file is nearer to its size than to the whole's.
+
+        A slice that participants are not told would name its members.
+        """
+        whole = self.gold.test_set
+        name = paths.slice_in(file.rest, self.gold.slices)
+        if name is None:
+            return None
+        size = len(self.table(file))
+        is_nearer = abs(size - len(whole.slices[name])) < abs(size - len(whole))
+        return name if is_nearer and self.suite.shows_slices(self.gold.task.name) else None
+
+    def read(self, file: RunFile, part: str | None, log: Log) -> Aligned | None:
+        """Return the run of a file that holds the whole test set, or this slice of it."""
+        if part is None:
+            return self._read(file, self._expected, self.gold, log)
+        return self._read(file, self._expected.part(part), self.gold.part(part), log)
+
+    def read_rows(self, file: RunFile, rows: Ints, log: Log) -> Aligned | None:
+        """Return the run of a file that holds these items of the test set."""
+        expected = self._expected.of_rows(rows)
+        scored = expected.items if expected.labelled is None else expected.items.only(expected.labelled)
+        return self._read(file, expected, scored, log)
+
+    def tried(self, file: RunFile) -> Aligned | None:
+        """Return the file's run if it can be read, and report nothing."""
+        with suppress(Refusal):
+            return self.read(file, self.slice_held(file), Log())
+        return None
+
+    def _read(self, file: RunFile, expected: Expected, scored_items: Items, log: Log) -> Aligned | None:
+        task = self.gold.task
+        document = self._document(file)
+        needs_its_column = len(file.tasks) > 1 and task.column_name and not task.run_layout.fields
+        if needs_its_column and not _has_column(table := self._table(document), task.column_name):
+            message = f"The path names several tasks, and the file has no column {quoted(str(task.column))}."
+            raise Refusal("ambiguous-columns", f"{message} Put {task.name} in its path.", table.line(0))
+        document, layout = formats.applied(document, task.layout(of_a_run=True), self._wanted, log)
+        lists = self._lists(file.member)
+        of_the_template = self._template_layout(document, layout, expected)
+        is_plain = (
+            of_the_template is not None and not lists and self._is_plain(document, of_the_template, expected)
+        )
+        if of_the_template and is_plain:
+            layout = of_the_template
+        else:
+            layout = self._inferred_layout(file, document, of_the_template or layout, expected, lists, log)
+            layout = replace(layout, assumed=frozenset()) if of_the_template else layout
+        expected = replace(expected, fields=task.fields(Spelling.of(layout, task.label_map, self.lenient)))
+        run = task.kind.alignment.align(document, layout, expected, log)
+        if run is None or has_errors(log.problems):
+            return None
+        run = task.kind.finish(
+            task, scored_items, run if expected.labelled is None else run.only(expected.labelled), log
+        )
+        task.kind.lint(task, scored_items, run, log)
+        if not is_plain or not task.kind.is_as_expected(run) or task.has_guessed_labels:
+            from scorer.infer.run import review
+
+            review(document, run, self.gold, expected, scored_items, log)
+        return run
+
+    def _inferred_layout(
+        self,
+        file: RunFile,
+        document: Document,
+        told: Layout,
+        expected: Expected,
+        lists: dict[str, list[str]],
+        log: Log,
+    ) -> Layout:
+        from scorer.infer.run import layout_of
+
+        layout = layout_of(document, told, self.gold, expected, lists, log)
+        has_named_columns = bool(self.gold.task.run_layout.fields) and not self.suite.lone_file
+        is_named = layout.format or file.entry or self.submission.is_trainer_output(file.member)
+        return replace(layout, is_vouched_for=bool(is_named or has_named_columns))
+
+    def _template_layout(self, document: Document, told: Layout, expected: Expected) -> Layout | None:
+        """Return the layout of a file in the template's form, and of a parse, whose form is fixed."""
+        alignment = self.gold.task.kind.alignment
+        items = expected.items
+        if alignment.has_a_fixed_form:
+            return told
+        if told.written() != Layout() or self.gold.task.holds_a_run:
+            return None
+        if isinstance(alignment, Tokens):
+            layout = replace(template.TOKENS, multiword=alignment.keeps_ranges)
+            return layout if template.has_tokens(document, layout, items.keys, items.lengths) else None
+        return replace(template.ROWS, whole_rows=told.whole_rows) if template.has_rows(document) else None
+
+    def _is_plain(self, document: Document, layout: Layout, expected: Expected) -> bool:
+        """Return whether a file in the template's form has the gold's ids, and unambiguous values."""
+        task = self.gold.task
+        if task.kind.alignment.has_a_fixed_form:
+            return True
+        table = task.kind.alignment.table(document, layout)
+        ids = reader.ids_of(table, layout)
+        if ids is not None and ids != expected.items.keys and not set(ids) <= expected.items.row_of.keys():
+            return False
+        return expected.label.are_plain(table.texts(1))
+
+    @cached_property
+    def _wanted(self) -> Wanted:
+        kind = self.gold.task.kind
+        threshold = getattr(kind, "threshold", 0.5)
+        return Wanted(
+            kind.name,
+            is_run=True,
+            labels=kind.known().labels,
+            threshold=threshold,
+            items=len(self.gold.test_set),
+        )
+
+    @cached_property
+    def _expected(self) -> Expected:
+        gold = self.gold
+        task = gold.task
+        fields = task.fields(Spelling.of(task.run_layout, task.label_map, self.lenient))
+        columns = {other.column_name for other in self.suite.tasks.values() if other.column_name}
+        return Expected(
+            items=gold.test_set,
+            fields=fields,
+            labelled=gold.labelled,
+            truth=self._truth(fields[LABEL]),
+            missing=task.missing,
+            surplus=task.surplus,
+            check_text=task.check_text,
+            other_columns=columns - {task.column_name or ""},
+            is_shown=lambda column: column in self.suite.shown(task.name),
+            shows_slices=lambda: self.suite.shows_slices(task.name),
+            size_hint=self._size_hint,
+        )
+
+    def _truth(self, label: Field) -> Array | None:
+        """Return the gold's label for each item of the test set, with blanks for those that have none."""
+        if self.gold.values is None:
+            return None
+        if self.gold.labelled is None:
+            return self.gold.truth
+        truth = label.blanks(len(self.gold.labelled))
+        truth[self.gold.labelled] = self.gold.truth
+        return truth
+
+    def _table(self, document: Document) -> Table:
+        task = self.gold.task
+        document, told = formats.applied(document, task.layout(of_a_run=True), self._wanted, Log())
+        layout = self._template_layout(document, told, self._expected)
+        if layout is None:
+            from scorer.infer.run import shape_of
+
+            layout = shape_of(document, told, task, self._expected, Log())
+        return task.kind.alignment.table(document, layout)
+
+    @cached_property
+    def _allowance(self) -> Allowance:
+        return Allowance(self.gold)
+
+    def _document(self, file: RunFile) -> Document:
+        """Return the file's content, unless it is far too large for the test set."""
+        member = file.member
+        number = file.entry.number if file.entry else 0
+        screen = partial(self._allowance.check_bytes, member.path, member.suffix)
+        document = (
+            self.submission.document(member) if file.entry else self.submission.document(member, screen)
+        )
+        document = document.part(number) if document.test_sets else document
+        if member.file:
+            self._allowance.check_rows((member, number), document, partial(self._rows, document))
+        return document
+
+    def _rows(self, document: Document) -> int:
+        with suppress(Refusal):  # which aligning it will report
+            return len(self._table(document))
+        return 0
+
+    def _lists(self, member: Member) -> dict[str, list[str]]:
+        """Return the classes in the labels.txt and the config.json that are near the file."""
+        labels = self.gold.task.kind.known().labels
+        lists = self.submission.label_lists
+        most = _MOST_CLASSES_A_LABEL * len(labels) + _SPARE_CLASSES
+        near = lists.of(member) if labels and not self.gold.task.run_layout.classes else ()
+        return {one.name: lists.lines(one, most) for one in near}
+
+    def _size_hint(self, size: int) -> str:
+        gold = self.gold.test_set
+        own = self.gold.task
+        if size == len(gold):
+            return ""
+        slices = [name for name, rows in gold.slices.items() if len(rows) == size]
+        if slices and self.suite.shows_slices(own.name):
+            return f" That is the size of one slice: put {' or '.join(slices[:4])} in the file's name."
+        for task in self.suite.built:
+            is_alike = self.suite.tasks[task].kind.name == own.kind.name and task != own.name
+            other = self.suite.inspect(task)[0] if is_alike else None
+            if other is not None and len(other.test_set) == size:
+                return f" That is the size of {task}: the file may be misnamed."
+        return ""
+
+
+def _has_column(table: Table, column: str | None) -> bool:
+    wanted = set(name_words(column or ""))
+    return any(wanted <= set(name_words(name)) for name in table.names or ())
