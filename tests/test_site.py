@@ -14,7 +14,7 @@ from helpers import cli, labelled, suite, table, tree, write
 import scorer
 from scorer.base import output
 from scorer.kinds.breakdown import Example, Mark
-from scorer.report import excerpts, markup
+from scorer.report import breakdown_blocks, markup
 from scorer.report.blocks import Block
 from scorer.report.plots import Point, focused
 
@@ -222,8 +222,8 @@ def test_examples_are_marked_in_each_format(tmp_path, form, marked):
 def test_marks_may_overlap():
     marks = [Mark(0, 3, "gold", "x"), Mark(2, 5, "gold", "y"), Mark(2, 7, "predicted", "")]
     example = Example("1", "a b c d e", "", "", marks=marks)
-    assert excerpts.bracketed(example) == "⟦x: a ⟨⟦y: b⟧ c⟧ d⟩ e"
-    assert [(p.text, p.is_marked, p.labels) for p in excerpts.pieces(example, "gold")] == [
+    assert breakdown_blocks.bracketed(example) == "⟦x: a ⟨⟦y: b⟧ c⟧ d⟩ e"
+    assert [(p.text, p.is_marked, p.labels) for p in breakdown_blocks.pieces(example, "gold")] == [
         ("a ", True, []),
         ("b", True, ["x"]),
         (" c", True, ["y"]),

@@ -137,7 +137,7 @@ def leaderboard(teams: Path, every_row: bool, **given: Any) -> None:
     """
     from scorer.api import operations
     from scorer.cli.shell import advised
-    from scorer.report import board_blocks, move_blocks, paper_blocks
+    from scorer.report import board_blocks, paper_blocks
 
     with display.progress() as update:
 
@@ -148,9 +148,9 @@ def leaderboard(teams: Path, every_row: bool, **given: Any) -> None:
         board = advised(partial(operations.leaderboard, teams), given)
     most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
     blocks = paper_blocks.of_board(board) if given["form"] == "latex" else board_blocks.of_board(board, most)
-    display.result(board, blocks + move_blocks.of_moves(board), given["form"])
+    display.result(board, blocks + board_blocks.of_moves(board), given["form"])
     if given["form"] == "csv":
-        display.aside(move_blocks.of_moves(board))
+        display.aside(board_blocks.of_moves(board))
     display.say(f"Wrote {given['out'] / 'index.html'}.", sys.stderr)
     sys.exit(0 if board.ok else 1)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from scorer.base.problems import Log, Refusal
-from scorer.formats import doccano, fasttext, gliner, label_studio, pipeline, prodigy, spacy, squad, zero_shot
+from scorer.formats import doccano, fasttext, gliner, label_studio, pipeline, prodigy, spacy, squad
 from scorer.formats.base import Recognised, Wanted, records_of
 from scorer.read.document import Document
 from scorer.read.layout import Layout
@@ -19,7 +19,7 @@ READERS: dict[str, Callable[[Document, Wanted], Recognised | None]] = {
     "doccano": doccano.read,
     "gliner": gliner.read,
     "squad": squad.read,
-    "zero-shot": zero_shot.read,
+    "zero-shot": pipeline.read_zero_shot,
     "pipeline": pipeline.read,
     "spacy": spacy.read,
     "fasttext": fasttext.read,
@@ -30,6 +30,8 @@ def recognised(document: Document, told: Layout, wanted: Wanted) -> tuple[str, R
     """Return the file's format and its items. A layout that names a field's column is about the raw file."""
     if told.format is None and told.fields:
         return None
+    if told.format is None and not document.tree and fasttext.PREFIX not in document.text[:1000]:
+        return None  # all other formats are records
     _refuse_harness(document)
     wanted = replace(wanted, is_told=told.format is not None)
     for name in [told.format] if told.format else READERS:

@@ -1,10 +1,10 @@
-"""The text-classification pipeline of transformers with `top_k`: labels and scores for each text."""
+"""The pipelines of transformers that give each text several labels with their scores."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from scorer.formats.base import Recognised, Wanted, lines_of, of_best_labels
+from scorer.formats.base import Recognised, Wanted, carried, lines_of, of_best_labels, records_of
 from scorer.read.document import Document
 
 
@@ -32,3 +32,28 @@ def _is_output(output: Any) -> bool:
         and isinstance(entry["score"], int | float)
         for entry in output
     )
+
+
+def read_zero_shot(document: Document, wanted: Wanted) -> Recognised | None:
+    """Read the zero-shot pipeline, which has every candidate in `labels` and its score in `scores`."""
+    outputs = records_of(document)
+    if not wanted.is_run or wanted.spans or not outputs or not all(map(_is_zero_shot, outputs)):
+        return None
+    records = [
+        carried({"text": output["sequence"], **output} if "sequence" in output else output)
+        | {"score": dict(zip(output["labels"], output["scores"], strict=True))}
+        for output in outputs
+    ]
+    return Recognised(records, wanted.kind, lines_of(document), "score")
+
+
+def _is_zero_shot(record: dict[str, Any]) -> bool:
+    labels = record.get("labels")
+    scores = record.get("scores")
+    if (
+        not isinstance(labels, list)
+        or not isinstance(scores, list)
+        or record.keys() - {"id", "sequence", "labels", "scores"}
+    ):
+        return False
+    return len(labels) == len(scores) > 1 and all(isinstance(label, str) for label in labels)

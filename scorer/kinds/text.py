@@ -162,6 +162,9 @@ class Text(Kind[AnswerPair]):
     def drafted_metrics(self, gold: Gold) -> list[Any]:
         return [{"name": name, "normalize": "squad"} for name in METRICS]
 
+    def drafted(self, gold: Gold, for_suite: bool) -> Self:
+        return self if for_suite else replace(self, usual_normalize="squad")
+
     def scoring_keys(self) -> dict[str, Any]:
         return {} if self.usual_normalize == "none" else {"normalize": self.usual_normalize}
 

@@ -18,8 +18,7 @@ _PLUS = re.compile(r"#\s*global\.columns\s*=(.*)")
 _TAG_KEYS = ("ner", "ne", "namedentity")
 _DISCOURSE_KEYS = ("seg", "beginseg", "conn")  # DISRPT's
 _OPENING_TAG = re.compile(r"B[-_]\w[\w.:-]*")
-_COLUMNS = 10
-_HEAD = 6  # its column
+FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
 def recognises(text: str) -> bool:
@@ -33,23 +32,29 @@ def is_a_treebank(text: str) -> bool:
     if not recognises(text) or _PLUS.match(grids.head(text)[0]):
         return False
     table = read(text)
-    return table.width == _COLUMNS and set(table.texts(_HEAD)) != {"_"}
+    return table.width == len(FIELDS) and set(table.texts(FIELDS.index("head"))) != {"_"}
+
+
+def lines_of_words(text: str, names: Sequence[str] = FIELDS) -> Table:
+    """Return each line that is no comment, with one column for each name."""
+    grid = grids.split(text, "\t")
+    starts_with_ids = names[0] == "id"  # otherwise a token may start with #
+    grid = grid.without([row for row in grid.starting("#") if starts_with_ids or grid.widths[row] == 1])
+    if not len(grid):
+        raise Refusal("empty-file", "The file has no words. Check that the export finished.")
+    for row in np.flatnonzero(grid.widths != len(names))[:1]:
+        message = (
+            f"Found {grid.widths[row]} fields, expected the {len(names)} of CoNLL-U with tabs between them."
+        )
+        raise Refusal("unreadable", f"{message} Write _ for an empty field.", int(grid.lines[row]))
+    return grid.table(len(names), list(names))
 
 
 def read(text: str) -> Table:
-    from conllu.parser import DEFAULT_FIELDS
-
+    """Return the tokens, for a tagging task."""
     plus = _PLUS.match(grids.head(text)[0])
-    names = plus[1].lower().split() if plus else list(DEFAULT_FIELDS)
-    grid = grids.split(text, "\t")
-    starts_with_ids = names[:1] == ["id"]  # otherwise a token may start with #
-    grid = grid.without([row for row in grid.starting("#") if starts_with_ids or grid.widths[row] == 1])
-    if not len(grid):
-        raise Refusal("empty-file", "The file has no tokens. Check that the export finished.")
-    for row in np.flatnonzero(grid.widths != len(names))[:1]:
-        message = f"Found {grid.widths[row]} fields, expected {len(names)} with tabs between them."
-        raise Refusal("unreadable", f"{message} Write _ for an empty field.", int(grid.lines[row]))
-    table = grid.table(len(names), names)
+    names = (plus and plus[1].lower().split()) or list(FIELDS)
+    table = lines_of_words(text, names)
     if "id" in names:
         table = _with_ranges(table, names.index("id"))
     columns = list(table.columns)

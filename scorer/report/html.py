@@ -17,7 +17,6 @@ from scorer.report import (
     board_blocks,
     breakdown_blocks,
     comparison_blocks,
-    excerpts,
     findings,
     messages,
     overview,
@@ -25,7 +24,6 @@ from scorer.report import (
     plots,
     rankings,
     score_blocks,
-    strips,
 )
 from scorer.scoring.results.differences import Comparison
 from scorer.scoring.results.scores import Result
@@ -60,10 +58,9 @@ def _environment() -> Environment:
         "breakdowns": breakdown_blocks,
         "comparisons": comparison_blocks,
         "base64": lambda data: b64encode(data).decode(),
-        "excerpts": excerpts,
         "findings": findings,
         "rankings": rankings,
-        "strips": strips,
+        "plots": plots,
         "around_zero": plots.around_zero,
         "counted": counted,
         "zip": zip,

@@ -9,7 +9,6 @@ from scorer.report import (
     error_blocks,
     html,
     messages,
-    move_blocks,
     paper_blocks,
     score_blocks,
 )
@@ -34,7 +33,7 @@ def _blocks(result: Outcome) -> list[Block]:
         case ResultsTable():
             return paper_blocks.of_table(result)
         case Leaderboard():
-            return board_blocks.of_board(result, _ROWS) + move_blocks.of_moves(result)
+            return board_blocks.of_board(result, _ROWS) + board_blocks.of_moves(result)
         case ErrorList():
             return error_blocks.of_errors(result, _ROWS)
     return []

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from scorer.align import subsets
+from scorer.align import ids
 from scorer.align.base import Aligned
 from scorer.base import limits
 from scorer.base.arrays import LABEL, Ints
@@ -213,7 +213,7 @@ def _of_folds(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Al
     for at, file in enumerate(files):
         here = log.about(file=file.member.file)
         try:
-            rows = subsets.held(reader.table(file), test_set, gold.task.run_layout, owner < 0)
+            rows = ids.held(reader.table(file), test_set, gold.task.run_layout, owner < 0)
             if len(twice := rows[owner[rows] >= 0]):
                 other = files[owner[twice[0]]]
                 if other.said.fold == file.said.fold:

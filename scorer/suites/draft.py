@@ -155,11 +155,8 @@ def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, An
     may_be_tagging = "kind" not in keys and kind.name == "multilabel" and "tagging" in _kinds(keys)
     task = replace(task, may_be_tagging=may_be_tagging and not gold.task.table().get("numbered"))
     task = replace(task, has_guessed_labels="labels" not in keys and not gold.task.table().get("numbered"))
-    if kind.name == "text" and not for_suite:
-        task = task.having(usual_normalize="squad")
-        kind = replace(kind, usual_normalize="squad")  # type: ignore[call-arg]
     if has_errors(log.problems) or doubts(log.problems):
-        return task
+        return replace(task, kind=kind.drafted(gold, for_suite)) if kind.is_open else task
     task = replace(
         task,
         kind=kind.drafted(gold, for_suite),

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
@@ -14,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from scorer.base import limits
 from scorer.base.arrays import LABEL, Values
 from scorer.base.problems import Refusal, quoted
+from scorer.read import conllu
 
 # A word's label is its relation, without a subtype.
 FORM, LEMMA, UPOS, XPOS, FEATURES = "form", "lemma", "upos", "xpos", "features"
@@ -30,7 +31,6 @@ EMPTY = "_"
 PARAGRAPH = "\n\n"
 # The field of each thing that a metric may compare.
 FIELD_OF = {"upos": UPOS, "xpos": XPOS, "features": FEATURES, "lemma": LEMMA, "relation": LABEL}
-_COLUMNS = 10
 _TEXTS = (FORM, LEMMA, UPOS, XPOS, FEATURES, LABEL, TOKEN)
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _NEW_PARAGRAPH = re.compile(r"#\s*new(doc|par)\b")
@@ -70,40 +70,20 @@ def unfilled(values: Values) -> set[str]:
     return {name for name, field in FIELD_OF.items() if set(values[field]) <= {EMPTY, ""}}
 
 
-Row = tuple[int, list[str]]  # a line's number and its columns
-
-
-def _sentences(text: str) -> list[tuple[bool, list[Row]]]:
-    """Return each sentence's rows, and whether it opens a paragraph."""
-    sentences: list[tuple[bool, list[Row]]] = []
-    opens_paragraph = False
-    in_sentence = False
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.startswith("#"):
-            opens_paragraph |= bool(_NEW_PARAGRAPH.match(line))
-        elif not line.strip():
-            in_sentence = False
-        else:
-            columns = line.split("\t")
-            if len(columns) != _COLUMNS:
-                message = (
-                    f"Found {len(columns)} fields, expected the {_COLUMNS} of CoNLL-U with tabs between them."
-                )
-                raise Refusal("unreadable", f"{message} Write _ for an empty field.", number)
-            if not in_sentence:
-                sentences.append((opens_paragraph, []))
-                opens_paragraph = False
-                in_sentence = True
-            sentences[-1][1].append((number, columns))
-    return sentences
+Row = tuple[int, Sequence[str]]  # a line's number and its columns
 
 
 def read(text: str) -> Words:
-    limits.enforce(text.count("\t"), limits.FIELDS, "fields in a file")
+    table = conllu.lines_of_words(text)
+    cells = zip(*map(table.texts, range(table.width)), strict=True)
+    rows: list[Row] = list(zip(table.lines.tolist(), cells, strict=True))
+    starts = table.sentence_starts
+    marks = [number for number, line in enumerate(text.split("\n"), 1) if _NEW_PARAGRAPH.match(line)]
+    opening_a_paragraph = set(np.searchsorted(table.lines[starts], marks).tolist())
     words = Words()
     space = ""
-    for opens_paragraph, rows in _sentences(text):
-        space = _add_sentence(words, rows, PARAGRAPH if opens_paragraph else space)
+    for sentence, (start, end) in enumerate(pairwise([*starts.tolist(), len(rows)])):
+        space = _add_sentence(words, rows[start:end], PARAGRAPH if sentence in opening_a_paragraph else space)
     if not words.lines:
         raise Refusal("empty-file", "The file has no words. Check that the export finished.")
     has_tree = words.cells[HAS_TREE]
@@ -113,10 +93,10 @@ def read(text: str) -> Words:
     return words
 
 
-def _words_and_tokens(rows: list[Row]) -> tuple[list[Row], list[list[str]]]:
+def _words_and_tokens(rows: list[Row]) -> tuple[list[Row], list[Sequence[str]]]:
     """Return a sentence's words, and the columns of each one's token: its own, or those of its range."""
     words: list[Row] = []
-    tokens: list[list[str]] = []
+    tokens: list[Sequence[str]] = []
     for line, columns in rows:
         number = len(words) + 1
         mark, last = (None, 0) if columns[0] == str(number) else _id_of(columns[0], number, line)

@@ -16,7 +16,7 @@ import yaml
 from scorer.base.output import new_file
 from scorer.base.problems import Log, Refusal, ScorerError, listed
 from scorer.organize import guard, packs
-from scorer.organize.codabench import hosted, pages, program, scale
+from scorer.organize.codabench import admission, hosted, pages, program
 from scorer.organize.codabench.competition import RULES, Competition, Phase
 from scorer.read.document import decode
 from scorer.scoring.pipeline import require_labels
@@ -145,7 +145,11 @@ def _under(folder: str, files: packs.Files) -> packs.Files:
 
 
 def _of_phase(phase: Phase, part: Suite, reference: packs.Files, log: Log) -> packs.Files:
-    settings = {"split": phase.split, "hidden": phase.hidden, "largest": scale.largest_predictions(part, log)}
+    settings = {
+        "split": phase.split,
+        "hidden": phase.hidden,
+        "largest": admission.largest_predictions(part, log),
+    }
     reference = reference | {hosted.PHASE: json.dumps(settings, indent=2) + "\n"}
     kit = packs.template(part)
     return _under(f"{phase.prefix}reference_data", reference) | _under(f"{phase.prefix}starting_kit", kit)
@@ -173,7 +177,7 @@ def _files(suite: Suite, competition: Competition, log: Log) -> packs.Files:
         "pages/terms.md": terms,
         "pages/overview.md": pages.overview(suite, title),
         "pages/evaluation.md": pages.evaluation(suite, competition),
-        "pages/format.md": pages.submission(suite, scale.largest_predictions(suite, Log())),
+        "pages/format.md": pages.submission(suite, admission.largest_predictions(suite, Log())),
         **files,
     }
 

@@ -17,7 +17,7 @@ from scorer.base.output import write_text
 from scorer.base.problems import CodeFault, Log
 from scorer.kinds.base import Gold
 from scorer.organize import packs
-from scorer.organize.codabench import admission, scale
+from scorer.organize.codabench import admission
 from scorer.report import html, markup, messages, score_blocks
 from scorer.runs import files
 from scorer.runs.checking import CheckedTask, Run
@@ -84,7 +84,7 @@ def _score(
             except CodeFault:  # its text could quote the gold, and a failed upload would be a free try
                 log.about(name).add("not-graded", "The task's own metric failed. Tell the organizers.")
                 tasks[name] = pipeline.score_task(replace(checked, runs=[]), suite, options, log)
-            if (score := tasks[name].score) != (held := scale.held(score, tasks[name].about)):
+            if (score := tasks[name].score) != (held := admission.held(score, tasks[name].about)):
                 message = f"The platform cannot hold this result, so the leaderboard gets {held:,.0f}."
                 log.about(name).add("out-of-range", message)
     return pipeline.result_of(submission, suite, options, log, tasks)
@@ -105,7 +105,7 @@ def _reply(given: Path, competition: dict[str, Any]) -> _Reply:
     result = _score(admitted, submission, suite, options)
     results: dict[str, Any] = {"task": result.tasks, "group": result.groups}
     scores = {
-        key: scale.held(results[what][name].score, results[what][name].about)
+        key: admission.held(results[what][name].score, results[what][name].about)
         for key, (what, name) in competition["columns"].items()
         if name in results[what]
     }
