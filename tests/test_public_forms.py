@@ -5,8 +5,9 @@ import json
 
 import numpy as np
 import pytest
-from helpers import scored, table, write
+from helpers import problem, scored, table, write
 from scipy.sparse import csr_matrix
+from sklearn.metrics import f1_score
 
 import scorer
 
@@ -237,3 +238,37 @@ def test_numbers_that_link_tokens_are_not_official_tags(tmp_path, tags):
     """As PARSEME numbers expressions, and CoNLL-2012 mentions."""
     sentence = "".join(f"word{n}\t{tag}\n" for n, tag in enumerate(tags)) + "\n"
     assert outcome(tmp_path, ("g.conll", sentence * 8), ("p.conll", sentence * 8)) is None
+
+
+def test_an_empty_column_of_labels_counts_as_it_does_in_scikit_learn(tmp_path):
+    gold, run = [[1, 0, 0], [0, 1, 0], [1, 1, 0]] * 4, [[1, 0, 0], [1, 1, 0], [1, 0, 0]] * 4
+    files = {
+        name: table(([n, *row] for n, row in enumerate(rows)), "id,a,b,c", ",")
+        for name, rows in (("g.csv", gold), ("p.csv", run))
+    }
+    write(tmp_path, files)
+    score = scorer.score(tmp_path / "p.csv", tmp_path / "g.csv", verify=True).tasks["g"].score
+    assert score == pytest.approx(f1_score(gold, run, average="macro", zero_division=0))
+
+
+def test_references_that_may_be_joined_are_asked_about(tmp_path):
+    gold = "1.5\n" + "".join(f"the year 190{n}; 190{n}\n" + f"a town named {n}\n" for n in range(10))
+    run = "1.5\n" + "".join(f"190{n}\na town named {n}\n" for n in range(10))
+    write(tmp_path, {"g.txt": gold, "p.txt": run})
+    result = scorer.score(tmp_path / "p.txt", tmp_path / "g.txt")
+    assert '"joined_by": ";"' in problem(result, "uncertain-reading").message
+    told = scorer.score(tmp_path / "p.txt", tmp_path / "g.txt", keys={"gold_layout": {"joined_by": ";"}})
+    assert told.tasks["g"].score == 1
+
+
+def test_a_constant_column_is_not_the_gold_whatever_its_name(tmp_path):
+    gold = table(((n, "Climate", "ab"[n % 2]) for n in range(20)), "ID\tTarget\tStance")
+    write(tmp_path, {"g.tsv": gold, "p.txt": "a\nb\n" * 9 + "b\nb\n"})
+    assert scorer.score(tmp_path / "p.txt", tmp_path / "g.tsv", metric="accuracy").tasks["g"].score == 0.95
+
+
+def test_of_two_orders_of_classes_only_the_one_that_beats_chance_is_offered():
+    result = scorer.score([1, 0] * 9 + [0, 0], ["ball", "no-ball"] * 10)
+    assert problem(result, "unknown-label").message.splitlines()[1:] == [
+        'keys={"run_layout": {"classes": ["no-ball", "ball"]}}'
+    ]

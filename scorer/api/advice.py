@@ -7,12 +7,13 @@ without an error are added to its message, in the form that the reader of the me
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 from scorer.base.options import Given, default_of
-from scorer.base.problems import Problem, Remedy, ScorerError, has_errors
+from scorer.base.problems import Problem, Remedy, ScorerError, doubts, has_errors
 from scorer.scoring.results.base import Outcome
 from scorer.suites import told
 from scorer.suites.source import GoldSource
@@ -21,6 +22,7 @@ Result = TypeVar("Result", bound=Outcome)
 
 _MOST_OFFERED = 4
 _MOST_TRIALS = 16  # for one call, since each reads the files again
+_SIGNS = frozenset(["below-baseline", "swapped-labels"])
 _CHEAPLY = {"resamples": 0, "verify": False, "details": False, "html": None, "out": None, "progress": None}
 # These settings are options of the call. All others are keys of a task.
 _OPTIONS = ("gold", "suite", "task", "split", "pattern", "lenient", "allow_code")
@@ -34,8 +36,11 @@ _SHORT_NAMES = {
 
 
 class Audience(Protocol):
-    def offer(self, remedies: Sequence[Remedy]) -> str:
-        """Return a sentence, and then a line for each of these remedies."""
+    @property
+    def action(self) -> str:
+        """What the reader does with a line of advice."""
+
+    def line(self, remedy: Remedy) -> str: ...
 
     def name_of(self, setting: str) -> str:
         """Return what a setting is called, for one whose value only the user can know."""
@@ -89,11 +94,9 @@ def changed(given: Given, remedy: Remedy) -> dict[str, Any]:
 class Keywords:
     """The advice for a caller in Python."""
 
-    def offer(self, remedies: Sequence[Remedy]) -> str:
-        lead = "These keywords read" if len(remedies) == 1 else "Each of these lines of keywords reads"
-        return "\n".join([f"{lead} the files without an error:", *map(self._line, remedies)])
+    action = "give {} as keywords"
 
-    def _line(self, remedy: Remedy) -> str:
+    def line(self, remedy: Remedy) -> str:
         keywords = changed({}, remedy)
         if settings := keywords.pop("settings", ()):
             keywords["keys"] = told.parsed(settings)
@@ -114,14 +117,12 @@ class SuiteKeys:
 
     task: str
 
-    def offer(self, remedies: Sequence[Remedy]) -> str:
-        these = "this" if len(remedies) == 1 else "one of these"
-        return "\n".join(
-            [
-                f"The files are read without an error if suite.toml gives {self.task} {these}:",
-                *map(as_keys, remedies),
-            ]
-        )
+    @property
+    def action(self) -> str:
+        return f"add {{}} to the task {self.task} in suite.toml"
+
+    def line(self, remedy: Remedy) -> str:
+        return as_keys(remedy)
 
     def name_of(self, setting: str) -> str:
         return f"`{setting}` in suite.toml"
@@ -143,32 +144,46 @@ class _Adviser:
         task = problem.task if has_a_suite and are_keys else None
         audience = SuiteKeys(task) if task else self.caller
         if working := self._working(problem, task):
-            return replace(
-                problem, message=f"{problem.message} {audience.offer(working)}", commands=len(working)
+            aim = (
+                "To read the files without an error"
+                if problem.severity == "error"
+                else "To confirm what you meant"
             )
+            action = audience.action.format("this" if len(working) == 1 else "one of these")
+            message = "\n".join([f"{problem.message} {aim}, {action}:", *map(audience.line, working)])
+            return replace(problem, message=message, commands=len(working))
         unknown = [
             setting for remedy in problem.remedies for setting, value in remedy.items() if value is ...
         ]
         names = " or ".join(map(audience.name_of, dict.fromkeys(unknown)))
         return (
-            replace(problem, message=f"{problem.message} The setting for this is {names}.")
+            replace(
+                problem,
+                message=f"{problem.message} The setting for this is {names}" + "." * (names[-1] != "…"),
+            )
             if names
             else problem
         )
 
     def _working(self, problem: Problem, edited: str | None) -> list[Remedy]:
-        """Return the remedies that work. One that scores like chance comes last."""
-        working = []
+        """Return those of the remedies that work which leave the fewest signs of a misreading."""
+        # A score like chance speaks for a value that only the user knows.
+        has_a_better_guess = problem.severity == "error" and any(
+            ... in one.values() for one in problem.remedies
+        )
+        by_signs: dict[int, list[Remedy]] = defaultdict(list)
         for remedy in problem.remedies:
             for complete in self._completions(remedy, problem, edited):
                 problems = self._tried(complete, edited)
-                codes = {found.code for found in problems}
-                if not has_errors(problems) and problem not in problems and "matches-gold" not in codes:
-                    working.append(("below-baseline" in codes, complete))
+                codes = [found.code for found in problems]
+                is_weak = has_a_better_guess and "below-baseline" in codes and "lenient" not in complete
+                if not (has_errors(problems) or problem in problems or "matches-gold" in codes or is_weak):
+                    signs = len(doubts(problems)) + len(_SIGNS.intersection(codes))
+                    by_signs[signs].append(complete)
                     break
-            if len(working) == _MOST_OFFERED:
+            if len(by_signs[0]) == _MOST_OFFERED:
                 break
-        return [remedy for _, remedy in sorted(working, key=lambda pair: pair[0])]
+        return next((by_signs[signs][:_MOST_OFFERED] for signs in sorted(by_signs) if by_signs[signs]), [])
 
     def _completions(self, remedy: Remedy, problem: Problem, edited: str | None) -> Iterator[Remedy]:
         """Yield the remedy, and then the same with what its own errors call for."""

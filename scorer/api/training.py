@@ -204,7 +204,8 @@ class ComputeMetrics:
         positive = {"positive": self.labels[1]} if has_one_logit else {}
         default = KINDS[kind](**({"labels": scored} if labels else {})).default_metric()
         metric, *report = self.metrics or [default]
-        table = {"kind": kind, "gold": "", "average_over": "seen", **labels, **positive, **self.keys}
+        average_over = "all" if kind == "multilabel" else "seen"  # as scikit-learn has it
+        table = {"kind": kind, "gold": "", "average_over": average_over, **labels, **positive, **self.keys}
         task, faults = configs.bound("loop", table | {"metric": metric, "report": report})
         if task is None or (faults := task.faults()):
             raise ScorerError(" ".join([f"Took the arrays for {kind}.", *faults]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import click
 
@@ -27,13 +27,13 @@ def quoted(word: str, platform: str = sys.platform) -> str:
 class Commands:
     """The running command, with the options of a remedy."""
 
+    action = "run {}"
+
     def __init__(self) -> None:
         self.context = click.get_current_context()
 
-    def offer(self, remedies: Sequence[Remedy]) -> str:
-        lead = "This command reads" if len(remedies) == 1 else "Each of these commands reads"
-        lines = (" ".join(map(quoted, self._words(remedy))) for remedy in remedies)
-        return "\n".join([f"{lead} the files without an error:", *lines])
+    def line(self, remedy: Remedy) -> str:
+        return " ".join(map(quoted, self._words(remedy)))
 
     def name_of(self, setting: str) -> str:
         option = advice.option_for(setting)

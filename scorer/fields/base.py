@@ -12,7 +12,7 @@ import numpy as np
 from scorer.base.arrays import Array, Floats, Ints
 from scorer.base.problems import Log, quoted
 from scorer.read.cells import Cell, Cells, Record, rows_to_try, sample, text_of
-from scorer.read.layout import Layout
+from scorer.read.layout import Joint, Layout
 
 LABEL_LIST = "labels.txt"
 MODEL_CONFIG = "config.json"
@@ -25,7 +25,7 @@ class Spelling:
     label_map: Mapping[str, str] = field(default_factory=dict)
     lenient: bool = False
     classes: Sequence[str] = ()  # the label of each class number
-    joined_by: str | None = None
+    joined_by: Joint = None
     inclusive: bool = False
 
     @classmethod

@@ -15,12 +15,13 @@ from scorer.fields.base import Field, Spelling
 from scorer.fields.labels import LabelField
 from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, flag_of, is_blank, text_of, unquoted
+from scorer.read.layout import Joint
 
 _JOINTS = ",;|"
 _BETWEEN_TAGS = re.compile(r"(?<=>)(?=<)")  # as in <css><sql>
 
 
-def parts_of(cell: Cell, is_label: Callable[[Cell], bool], joined_by: str | None = None) -> Cells:
+def parts_of(cell: Cell, is_label: Callable[[Cell], bool], joined_by: Joint = None) -> Cells:
     """Return the labels that a cell lists. A label may itself hold a comma or a space."""
     if isinstance(cell, Record):
         return [name for name, flag in cell.items() if flag_of(flag)]
@@ -31,7 +32,7 @@ def parts_of(cell: Cell, is_label: Callable[[Cell], bool], joined_by: str | None
     text = unquoted(cell).strip()
     if joined_by:
         return [part.strip() for part in text.split(joined_by) if part.strip()]
-    if not text or is_label(text):
+    if not text or joined_by is False or is_label(text):
         return [text] if text else []
     if (inside := lists.flat(text)) is not None:
         return inside

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 from unicodedata import normalize
@@ -23,6 +24,7 @@ _NO_VALUE = frozenset(["", "_", "null", "none", "na", "nan", "n/a", "<na>"])
 _LABEL_N = re.compile(r"label_(\d{1,9})")
 SPECIAL = re.compile(r"[\[<](pad|cls|sep|unk|mask|/?s|bos|eos|start|stop)[\]>]|pad")
 _ORDER_SHOWN = 30
+_MOST_LISTED = 30  # labels, in a command
 _NEW_LABELS = 20  # that a run may add to a guessed list
 Key = TypeVar("Key")
 Cause = tuple[str, Sequence[Remedy]]  # words to follow a finding, and the settings that may help
@@ -245,7 +247,7 @@ class LabelField(Field):
         folded = caseless(name)
         others = list(map(caseless, unused))
         abridges = any(other.startswith(folded) or folded.startswith(other) for other in others)
-        return abridges or bool(suggestion(folded, others))
+        return abridges or bool(get_close_matches(folded[:200], others, n=1, cutoff=0.8))
 
     def _report(
         self, code: str, message: str, rows: Ints, lines: Ints, log: Log, remedies: Sequence[Remedy]
@@ -288,7 +290,11 @@ class LabelField(Field):
         cause = " For class numbers, put labels.txt beside the runs, one label a line from class 0."
         if {"true", "false"} <= self.folded.keys():
             return cause, [{"label_map": {"0": "false", "1": "true"}}]
-        return cause, [{"run_layout.classes": ...}]
+        in_order = sorted(self.labels)
+        orders = (
+            [in_order, in_order[::-1]] if len(in_order) == 2 else [in_order] * (len(in_order) <= _MOST_LISTED)
+        )
+        return cause, [{"run_layout.classes": order} for order in (*orders, ...)]
 
     def cause(self, cell: Cell) -> Cause:
         """Return why this cell may be no label, and what could be done."""

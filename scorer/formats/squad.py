@@ -20,7 +20,7 @@ def read(document: Document, wanted: Wanted) -> Recognised | None:
     data = value.get("data") if isinstance(value, dict) else records_of(document)
     first = data[0] if isinstance(data, list) and data and isinstance(data[0], dict) else {}
     try:
-        if "paragraphs" in first:
+        if any("qas" in paragraph for paragraph in first.get("paragraphs", ())):
             paragraphs = [paragraph for article in data or () for paragraph in article["paragraphs"]]
             questions = [{"context": one["context"], **qa} for one in paragraphs for qa in one["qas"]]
             return Recognised(list(map(_record, questions)), "text") if questions else None

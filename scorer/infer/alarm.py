@@ -89,7 +89,10 @@ def doubt_a_weak_score(pair: Pair, run: Aligned, log: Log) -> None:
         confirming["run_layout.classes"] = list(layout.classes or gold.task.kind.known().labels)
     if "offsets" in assumed:
         confirming["run_layout.offsets"] = "characters"
-    inferred = ", and ".join(_IN_WORDS[one] for one in assumed)
+    of_the_gold = (
+        {"column": "which of the gold's columns holds the labels"} if "column" in gold.layout.assumed else {}
+    )
+    inferred = ", and ".join(of_the_gold.get(one, _IN_WORDS[one]) for one in assumed)
     message = (
         f"It was inferred {inferred}. "
         "The score is no better than the baseline, as that of a misread file would be. "

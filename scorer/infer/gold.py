@@ -33,6 +33,7 @@ from scorer.read.table import Table
 
 _FEW_TAGS = 100
 _MOST_TAGS = 1000
+_MOST_PAIRED = 30  # columns
 _PHRASES = {"NP", "VP", "PP"}  # the types of syntactic chunks, as CoNLL-2003 has them beside its entities
 _NAME_IT = "Name the column of labels 'label'."
 
@@ -199,22 +200,23 @@ def _with_labels(layout: Layout, table: Table, columns: list[Column], evidence: 
             or (column.role == "gold" and table.named("label") is not None)
             or mostly(evidence.labels.__contains__, column.some, 0.5)
         ),
+        lambda column: column.varies or column.words == ["label"],
         lambda column: is_named(column) or (is_changed(column) and column.type != "text"),
         lambda column: not evidence.holds_a_run or column.role == "gold",
         lambda column: column.words == ["label"] or _may_be_labels(column, evidence, run),
-        lambda column: any(_match(column, other) for other in run),
+        lambda column: any(_match(column, other) for other in run or _others_in_the_file(column, evidence)),
         is_changed,
         lambda column: any(
             len(column.values & other.values) > len(column.values | other.values) / 2 for other in run
         ),
-        lambda column: column.varies or column.words == ["label"],
         lambda column: column.role != "other",
         lambda column: list(evidence.kinds) != ["regression"] or column.type in ("whole", "decimal"),
     )
     remaining.sort(key=_rank, reverse=True)
     best = remaining[0]
     rivals = [column for column in remaining[1:] if _is_a_rival(column, best)]
-    is_tied = bool(rivals) and _rank(rivals[0]) == _rank(best)
+    is_a_pair = evidence.holds_a_run and not run and len(rivals) == 1  # of which the gold usually comes first
+    is_tied = bool(rivals) and _rank(rivals[0]) == _rank(best) and not is_a_pair
     candidates: list[tuple[Column, ...]] = [
         (column,) for column in sorted([best, *rivals], key=lambda one: is_tied and one.type != "class")
     ]
@@ -226,6 +228,13 @@ def _with_labels(layout: Layout, table: Table, columns: list[Column], evidence: 
     log.add("assumed", f"The gold's labels are in {best.title}.")
     is_one_of_several = sum(_may_be_labels(column, evidence, run) for column in possible) > 1
     return layout.assuming("column") if is_one_of_several and not is_changed(best) else layout
+
+
+def _others_in_the_file(column: Column, evidence: Evidence) -> list[Column]:
+    """Return the columns that could be the predictions for this one, in a file that holds both."""
+    places = range(min(column.table.width, _MOST_PAIRED)) if evidence.holds_a_run else ()
+    others = [Column(column.table, place) for place in places if place != column.place]
+    return [other for other in others if other.type == column.type]
 
 
 def _rank(column: Column) -> int:

@@ -82,7 +82,7 @@ class _Below:
         if mostly(is_code, filled) and len(self.counts) > len(self.some) / 2:
             return -_SURE if is_code(cell) else _SURE
         if is_prose(self.some):
-            return -_LIKELY if len(cell.split()) > 2 else _LIKELY
+            return -_LIKELY if len(cell.split()) > 2 or is_number(cell) else _LIKELY
         singles = sum(count == 1 for count in self.counts.values())
         stands_alone = singles <= 2 and self.counts.total() >= _ENOUGH_ROWS
         return _LIKELY if stands_alone or _style(cell) not in map(_style, self.some) else 0
@@ -109,8 +109,8 @@ def with_header(layout: Layout, grid: Grid, hints: Hints, has_tokens: bool, log:
         has_header = bool(layout.header or named) or _is_a_header(
             rows[at], at, evidence, grid, hints, has_tokens, log
         )
-    if not at:
-        return replace(layout, header=has_header)
+    if not at or (at > len(grid) / 2 and not named):  # a title is never most of a file
+        return replace(layout, header=has_header and not at)
     message = f"Passed over {counted(at, 'line')} above the data, from {quoted(' '.join(rows[0]))}."
     log.add("adapted", message, int(grid.lines[0]))
     return replace(layout, skip=int(grid.lines[at]) - 1, header=has_header)

@@ -17,7 +17,7 @@ from scorer.kinds.base import Gold, Task
 from scorer.kinds.tagging import tagset
 from scorer.kinds.tagging.kind import has_unexplained_blanks
 from scorer.read import reader
-from scorer.read.cells import bare_number, is_blank, is_mark, is_number, texts_of, whole_number
+from scorer.read.cells import Cells, bare_number, is_blank, is_mark, is_number, texts_of, whole_number
 from scorer.read.document import Document
 
 _MOST_DOUBTS = 20  # of one kind
@@ -36,7 +36,9 @@ def review_file(task: Task, document: Document, file: GoldFile, slice_name: str,
     if slice_name and items.slices.keys() - {slice_name}:
         message = "The slices were taken from the gold's files, but its column of slices says otherwise."
         doubt(log, f"{message} Remove the column, or make the gold one file.")
-    if task.kind.name == "regression":
+    if task.kind.name == "text" and file.layout.joined_by is None and not file.layout.format:
+        _doubt_joined_references(cells, log)
+    elif task.kind.name == "regression":
         doubt_thousands(texts_of(cells), log)
     elif task.kind.name == "spans" and cells:
         texts = items.texts[items.text_name] if items.text_name and task.check_text else None
@@ -47,6 +49,14 @@ def review_file(task: Task, document: Document, file: GoldFile, slice_name: str,
         if has_unexplained_blanks(task, document, tags):
             message = "The gold's '_' was taken for no entity, but may be a token that is not annotated."
             doubt(log, message, [{"label_map._": "O"}, {"unlabelled": ["_"]}])
+
+
+def _doubt_joined_references(cells: Cells, log: Log) -> None:
+    for joint in ";|":
+        joined = [cell for cell in cells if isinstance(cell, str) and joint in cell]
+        if len(joined) > len(cells) / 4:
+            message = f"The gold's {quoted(joined[0])} was taken for one answer, but may be several."
+            doubt(log, message, [{"gold_layout.joined_by": choice} for choice in (joint, False)])
 
 
 def doubt_thousands(texts: list[str], log: Log) -> None:

@@ -267,5 +267,8 @@ def _review_scheme(task: Task, kind: Tagging, run: Aligned, items: Items, log: L
 
 def doubt_new_labels(new_labels: set[str], gold: Gold, log: Log) -> None:
     """Warn of labels that only the run has, and that may be other spellings of the gold's."""
-    message = f"The gold never has {listed(sorted(new_labels))}, so that counts as wrong."
+    message = (
+        f"The run predicts {listed(sorted(new_labels))}, which the gold never has, so that counts as wrong. "
+        "It could also be another spelling of one of the gold's labels."
+    )
     doubt(log, message, [{"labels": gold.task.table()["labels"]}, {"label_map": ...}])

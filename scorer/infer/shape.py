@@ -144,6 +144,11 @@ def _separator(document: Document, layout: Layout, form: Form, hints: Hints, log
             remedies += [{f"{hints.layout}.separator": ",", f"{hints.layout}.label": n} for n in (2, 1)]
             doubt(log, f"{message} Write a decimal point, or a header.", remedies)
         return NO_SEPARATOR
+    has_joined_answers = (
+        hints.rows is None and likeliest in ";|" and not is_even and '"' not in "".join(lines)
+    )
+    if has_joined_answers:
+        return NO_SEPARATOR
     few_values = len({cell for row in rows for cell in row}) < len(rows)
     are_joined_labels = form == "list" and len(rows[0]) < max(map(len, rows)) and '"' not in "".join(lines)
     return NO_SEPARATOR if are_joined_labels and few_values else likeliest

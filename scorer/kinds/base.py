@@ -169,7 +169,7 @@ class Task:
     runs: int = key(keys.RUNS, 1)
     max_runs: int | None = key(keys.RUNS, None)
     combine: str = key(toml_keys.one_of("mean", "best", "primary", "each"), "mean")
-    average_over: str = key(toml_keys.one_of("gold", "seen"), "gold")
+    average_over: str = key(toml_keys.one_of("gold", "seen", "all"), "gold")
     missing: Cell = key(keys.PREDICTION, None)
     surplus: bool = key(SWITCH, False)
     aliases: tuple[str, ...] = key(TEXTS, (), scoring=False)
@@ -360,9 +360,8 @@ class Pair:
         return self.run[LABEL]
 
     @property
-    def averages_over_seen(self) -> bool:
-        """Whether a macro mean also has the classes that only the run predicts."""
-        return self.gold.task.average_over == "seen"
+    def average_over(self) -> str:
+        return self.gold.task.average_over
 
     @property
     def perfect(self) -> Self:

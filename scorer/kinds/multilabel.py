@@ -31,6 +31,7 @@ from scorer.metrics.base import Metric, by_name
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.overlap import Overlap
 from scorer.read.cells import Cells, Record
+from scorer.read.layout import Joint
 
 
 def _flags(sets: Array, labels: int) -> Flags:
@@ -231,7 +232,7 @@ class Multilabel(WithScores[SetPair]):
         sets = [tuple(sorted(set(codes[a:b]))) for a, b in pairwise([0, *np.cumsum(sizes).tolist()])]
         return task.having(labels=labels, numbered=kind.numbered), tuples(sets)
 
-    def _listed(self, cells: Cells, joined_by: str | None) -> tuple[Self, list[Cells]]:
+    def _listed(self, cells: Cells, joined_by: Joint) -> tuple[Self, list[Cells]]:
         """Return each item's labels, and the kind with their order if the gold has 0 and 1 for each."""
         kind = self
         if isinstance(cells[0], Record) and not self.labels:

@@ -26,7 +26,7 @@ from scorer.metrics.base import Metric
 from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, text_of
 from scorer.read.document import Document
-from scorer.read.layout import Layout
+from scorer.read.layout import Joint, Layout
 
 REFERENCES = "references"  # the gold's field; its label is the first of them
 _SPELT_LIST = re.compile(rf"\[(\s*(?:{lists.QUOTED.pattern})\s*,?)*\s*\]")
@@ -115,7 +115,7 @@ def _as_spelt(cell: Cell) -> Cell:
     return tuple(lists.flat(cell) or ()) if is_a_list else cell
 
 
-def _references(cell: Cell, joined_by: str | None) -> tuple[str, ...] | None:
+def _references(cell: Cell, joined_by: Joint) -> tuple[str, ...] | None:
     """Return a cell's references, or None if it holds something else. An empty list means no answer."""
     if joined_by and isinstance(cell, str):
         return tuple(cell.split(joined_by))

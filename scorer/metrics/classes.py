@@ -29,7 +29,7 @@ class Classed(Protocol):
     def positive(self) -> str | None: ...
 
     @property
-    def averages_over_seen(self) -> bool: ...
+    def average_over(self) -> str: ...
 
     def sides(self) -> tuple[Array, Array]:
         """Return both sides as scikit-learn takes them: classes by number, or a column for each."""
@@ -44,22 +44,21 @@ class OverClasses(Averaged[Classed]):
     def counts(self, pair: Classed) -> Counts:
         return pair.classes
 
-    @property
-    def _over_all(self) -> bool:
-        return self.average == "micro" and (bool(self.without) or not self.gold_only)
+    def _classes(self, pair: Classed) -> str:
+        """Return which classes count, as the key `average_over` says it."""
+        if self.average != "micro":
+            return pair.average_over
+        return "gold" if self.gold_only and not self.without else "all"
 
     def usual_classes(self, pair: Classed, totals: Totals) -> Flags:
         names = pair.classes.names
         if self.average == "binary":
             return np.array([[name == (self.positive or pair.positive) for name in names]])
-        if self._over_all:
-            return np.array([[*[True] * (len(names) - 1), self.counts_no_answer]])
-        if self._over_seen(pair):
+        if self._classes(pair) == "all":
+            return np.array([[*[True] * (len(names) - 1), self.counts_no_answer and self.average == "micro"]])
+        if self._classes(pair) == "seen":
             return (totals.gold + totals.predicted > 0) & (np.arange(len(names)) < len(names) - 1)
         return totals.gold > 0
-
-    def _over_seen(self, pair: Classed) -> bool:
-        return pair.averages_over_seen and self.average != "micro"
 
     def faults(self, known: Known) -> list[str]:
         if self.average == "binary" and (self.positive or known.positive) is None:
@@ -72,13 +71,11 @@ class OverClasses(Averaged[Classed]):
         names = list(pair.classes.names)
         if self.labels or self.average == "binary":
             return [names.index(name) for name in self.labels or [str(self.positive or pair.positive)]]
-        sides = np.concatenate(pair.sides()[: 2 if self._over_seen(pair) else 1])
+        sides = np.concatenate(pair.sides()[: 2 if self._classes(pair) == "seen" else 1])
         occurring = np.unique(sides) if sides.ndim == 1 else np.flatnonzero(sides.any(axis=0))
-        usual = (
-            range(len(names) if self.counts_no_answer else len(names) - 1)
-            if self._over_all
-            else occurring[occurring < len(names) - 1].tolist()
-        )
+        usual = occurring[occurring < len(names) - 1].tolist()
+        if self._classes(pair) == "all":
+            usual = range(len(names) if self.counts_no_answer and self.average == "micro" else len(names) - 1)
         return [code for code in usual if names[code] not in self.without]
 
     def reference(self, pair: Classed) -> float:

@@ -50,7 +50,7 @@ class Scored(Protocol):
     def scores(self) -> Scores: ...
 
     @property
-    def averages_over_seen(self) -> bool: ...
+    def average_over(self) -> str: ...
 
 
 class _Side:
@@ -144,7 +144,7 @@ class Area(OfScores):
         return self.is_of_sets
 
     def _absent_counts_as_0(self, pair: Scored) -> bool:
-        return self.family == "average_precision" and pair.averages_over_seen
+        return self.family == "average_precision" and pair.average_over != "gold"
 
     def observations(self, pair: Scored) -> float | None:
         """Return the number of items on a label's rarer side, on average."""

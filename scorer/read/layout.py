@@ -11,6 +11,7 @@ from scorer.base.toml_keys import LABELS, SWITCH, TEXT, Rule, key, one_of
 
 # What a row holds: one value, a list of values, or a token of a sentence.
 Form = Literal["value", "list", "token"]
+Joint = str | Literal[False] | None  # what stands between the parts of a cell; False if nothing does
 Column = str | int  # a name, or a number from 1, or from -1 for the last
 
 # What inference may have assumed about a file. "class numbers" means that the labels are numbers, which a
@@ -57,7 +58,10 @@ _SEPARATOR = Rule(
 )
 _COUNT = Rule("a whole number from 0", lambda value: type(value) is int and value >= 0)
 _START = Rule("the text that a comment starts with", lambda value: type(value) is str)
-_JOINT = Rule("the text between two labels", lambda value: type(value) is str and bool(value))
+_JOINT = Rule(
+    "the text between two labels, or false",
+    lambda value: value is False or (type(value) is str and bool(value)),
+)
 _CELLS = Rule(
     'a table of columns and their values, such as { split = "test" }',
     lambda value: type(value) is dict and all(type(cell) in (str, int) for cell in value.values()),
@@ -80,7 +84,7 @@ class Layout:
     score: Column | tuple[Column, ...] | None = key(_COLUMNS, None)
     classes: tuple[str, ...] | None = key(LABELS, None)
     scale: str | None = key(one_of(*SCALES), None)
-    joined_by: str | None = key(_JOINT, None)
+    joined_by: Joint = key(_JOINT, None)
     offsets: str | None = key(one_of(*OFFSETS), None)
     inclusive: bool | None = key(SWITCH, None)
     text: Column | None = key(_COLUMN_OR_NONE, None)

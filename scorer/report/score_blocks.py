@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scorer.base.problems import Problem, doubts
@@ -43,12 +43,11 @@ def _row_name(name: str, run: str | None) -> str:
     return name if run is None else f"{name}, run {run}"
 
 
-def doubt_note(problems: Iterable[Problem]) -> list[str]:
-    tasks = dict.fromkeys(problem.task for problem in doubts(problems) if problem.task)
+def doubt_note(problems: Sequence[Problem]) -> list[str]:
+    invalid = {problem.task for problem in problems if problem.severity == "error"}
+    tasks = list(dict.fromkeys(one.task for one in doubts(problems) if one.task and one.task not in invalid))
     return (
-        [f"Provisional, because the files of {joined(list(tasks))} could be read in another way."]
-        if tasks
-        else []
+        [f"Provisional, because the files of {joined(tasks)} could be read in another way."] if tasks else []
     )
 
 

@@ -48,7 +48,9 @@ def check(pair: Pair, run: Aligned, has_rivals: bool, hosted: bool, doubts: Log,
         return
     name, score = baseline
     figure = "" if hosted or not isfinite(score) else f", whose {gold.task.metric.title} is {score:.3f}"
-    warnings.add("below-baseline", f"On {gold.task.name}, this run is no better than {name}{figure}.{swap}")
+    warnings.add(
+        "below-baseline", f"On {gold.task.name}, this run is not clearly better than {name}{figure}.{swap}"
+    )
     if was_inferred:
         alarm.doubt_a_weak_score(pair, run, doubts)
 

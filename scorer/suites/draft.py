@@ -152,6 +152,11 @@ def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, An
         task = replace(task, metric=metric, report=(*report, *task.report))
         if task.metric.of_entities:  # whose faults the first reading did not look for
             gold = _read(task, document, log := Log())
+    has_a_column_for_each = kind.name == "multilabel" and gold.task.table().get("numbered")
+    if has_a_column_for_each and "average_over" not in keys and not has_errors(log.problems):
+        occurring = {code for codes in gold.truth for code in codes}
+        if len(occurring) < len(kind.known().labels):  # scikit-learn counts an empty column too
+            task = replace(task, average_over="all")
     may_be_tagging = "kind" not in keys and kind.name == "multilabel" and "tagging" in _kinds(keys)
     task = replace(task, may_be_tagging=may_be_tagging and not gold.task.table().get("numbered"))
     task = replace(task, has_guessed_labels="labels" not in keys and not gold.task.table().get("numbered"))

@@ -27,7 +27,7 @@ _READING = (
     "range",
     "report",
 )
-_TEXTS = ("separator", "comment", "worksheet", "positive", "joined_by")  # which are never numbers
+_TEXTS = ("separator", "comment", "worksheet", "positive")  # which are never numbers
 
 
 def parsed(settings: Iterable[str]) -> dict[str, Any]:
