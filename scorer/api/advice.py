@@ -223,4 +223,6 @@ def advised(operation: Callable[[Given], Result], given: Given, caller: Audience
     except ScorerError as error:
         error.args = (adviser.advised(error.problem).message,)
         raise
+    if any(problem.code == "too-large" for problem in result.problems):
+        return result  # no setting mends that, and each trial would cost as much again
     return replace(result, problems=tuple(map(adviser.advised, result.problems)))
