@@ -199,3 +199,25 @@ def test_the_score_comes_first_with_precision_and_recall(tmp_path):
 def test_unlabelled_holds_in_any_letter_case():
     result = scorer.score(list("abaa"), gold=["a", "b", "unk", "UNK"], keys={"unlabelled": ["UNK"]})
     assert result.tasks["gold"].score == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "ranked"),
+    [
+        (["t_primay", "t_contrastive1"], None),
+        (["t_contrastive1", "t_contrastive2"], None),
+        (["t_contrastive1"], None),
+        (["t_bert", "t_xlmr"], None),
+        (["t_run2", "t_run1"], "1"),
+        (["t_contrastive1", "t_primary"], "primary"),
+        (["t"], "1"),
+    ],
+)
+def test_no_other_run_stands_in_for_the_primary_one(tmp_path, names, ranked):
+    files = {f"{name}.tsv": table(enumerate("ab" + "ab"[at] * 2)) for at, name in enumerate(names)}
+    result = scored(tmp_path, files, labelled(tmp_path, "abab", combine="primary"))
+    if ranked:
+        assert result.tasks["t"].run == ranked
+    else:
+        assert result.tasks["t"].status == "invalid"
+        assert "'primary'" in problem(result, "no-predictions").message

@@ -168,7 +168,7 @@ class Task:
     )  # the fingerprint has its content instead
     runs: int = key(keys.RUNS, 1)
     max_runs: int | None = key(keys.RUNS, None)
-    combine: str = key(toml_keys.one_of("mean", "best", "primary", "each"), "mean")
+    combine: str | None = key(toml_keys.one_of(*keys.COMBINATIONS), None)
     average_over: str = key(toml_keys.one_of("gold", "seen", "all"), "gold")
     missing: Cell = key(keys.PREDICTION, None)
     surplus: bool = key(SWITCH, False)
@@ -249,7 +249,7 @@ class Task:
     @property
     def has_seeds(self) -> bool:
         """Whether its runs are seeds of one system, and not different systems."""
-        return self.combine == "mean"
+        return self.combine in (None, "mean")
 
     def having(self, **changes: Any) -> Task:
         """Return the task with these keys changed, be they its own or its kind's."""
@@ -261,6 +261,8 @@ class Task:
     def table(self, only_scoring: bool = False) -> dict[str, Any]:
         """Return the task as suite.toml has it, without the keys that are not set."""
         own = toml_keys.table_of(self, only_scoring)
+        if only_scoring and self.combine == "mean":  # which is what a task without the key scores
+            del own["combine"]
         of_kind = self.kind.scoring_keys() if only_scoring else toml_keys.table_of(self.kind)
         report = (
             {"report": [metric.spec for metric in self.report]} if self.report and not only_scoring else {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -28,6 +29,10 @@ from scorer.read.member import RunFile
 from scorer.runs import finding
 from scorer.runs.reading import RunReader
 
+_NUMBERED = re.compile(r"(run|seed|submission|sub|r|s)?[-_ ]?\d+", re.IGNORECASE)
+_CONTRASTIVE = re.compile(r"(contrast|secondary|no[nt].?primary)[^/]*$", re.IGNORECASE)
+_SEED = re.compile(r"seeds?[-_ =./]?\d", re.IGNORECASE)
+
 
 @dataclass(frozen=True, eq=False)
 class Run:
@@ -37,6 +42,7 @@ class Run:
     aligned: Aligned | None = None  # None if it has errors
     digest: str = ""
     new_labels: set[str] = field(default_factory=set)  # well-formed ones that the task lacks
+    is_called_a_seed: bool = False
 
     @property
     def name(self) -> str:
@@ -70,6 +76,13 @@ class CheckedTask:
     def primary(self) -> Run:
         """The run named so, or else the one with the lowest number."""
         return min(self.runs, key=lambda run: paths.precedence(run.seed))
+
+    @property
+    def needs_a_policy(self) -> bool:
+        """Whether its runs may be different systems, and the task does not say what they come to."""
+        task = self.gold.task
+        are_seeds = len(self.runs) < 2 or all(run.is_called_a_seed for run in self.runs)
+        return task.combine is None and task.runs == 1 and not are_seeds
 
     @property
     def status(self) -> Status:
@@ -156,15 +169,31 @@ def _check_count(task: Task, runs: list[Run], log: Log) -> None:
         names = listed(run.name for run in runs)
         log.add("too-many-runs", f"Found {len(runs)} runs, and the task allows {task.max_runs}: {names}.")
     if task.combine == "primary" and runs:
-        first = min(paths.precedence(run.seed)[:2] for run in runs)
-        rivals = [run.name for run in runs if paths.precedence(run.seed)[:2] == first]
-        if len(rivals) > 1:
-            message = f"The primary run could equally be {' or '.join(rivals[:6])}."
-            log.add("duplicate-run", f"{message} Put 'primary' in its name, or number the runs.")
+        _check_the_primary_run(runs, log)
+
+
+def _check_the_primary_run(runs: list[Run], log: Log) -> None:
+    """Report an error unless one run is called primary, or all are named by a number alone."""
+    first = min(paths.precedence(run.seed)[:2] for run in runs)
+    rivals = [run.name for run in runs if paths.precedence(run.seed)[:2] == first]
+    is_named = any(paths.is_primary(run.seed) for run in runs)
+    are_numbered = all(_NUMBERED.fullmatch(run.seed) and not _CONTRASTIVE.search(run.name) for run in runs)
+    if not is_named and not are_numbered:
+        message = (
+            f"The task ranks the primary run, and none of {listed(run.name for run in runs)} is called so."
+        )
+        log.add("no-predictions", f"{message} Put the word 'primary' in that run's name.")
+    elif len(rivals) > 1:
+        message = f"The primary run could equally be {' or '.join(rivals[:6])}."
+        log.add("duplicate-run", f"{message} Put 'primary' in its name, or number the runs.")
 
 
 def _run(reader: RunReader, name: str, files: list[RunFile]) -> Run:
-    run = Run(name, tuple(file.member.file for file in files if file.member.file), [])
+    is_called_a_seed = all(
+        _SEED.search(file.member.path) or (file.entry and file.entry.seed) for file in files
+    )
+    names = tuple(file.member.file for file in files if file.member.file)
+    run = Run(name, names, [], is_called_a_seed=is_called_a_seed)
     log = run.about(Log(run.problems, reader.gold.task.name, new_labels=run.new_labels))
     whole = (_of_folds if any(file.said.fold for file in files) else _of_slices)(reader, run, files, log)
     if whole is None or has_errors(run.problems):

@@ -101,7 +101,7 @@ def _result(
         required_runs=task.runs,
         runs=tuple(map(shown, checked.runs)),
         references=task.references,
-        combine=task.combine,
+        combine=task.combine or "mean",
         run=None if task.has_seeds or not runs else runs[0].seed,
         setting=checked.choice.setting if checked.choice else None,
         dev_score=checked.choice.dev_score if checked.choice else None,

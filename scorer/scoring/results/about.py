@@ -67,7 +67,7 @@ class About:
             description=task.description,
             heading=task.heading,
             note=task.note,
-            policy=POLICIES.get(task.combine, ""),
+            policy=POLICIES.get(task.combine or "", ""),
         )
         return replace(about, references=dict(about.best_first(task.references.items())))
 
