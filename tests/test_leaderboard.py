@@ -139,3 +139,20 @@ def test_nothing_written_tells_which_item_has_which_label(tmp_path, metric):
         signature = json.loads((out / "leaderboard.json").read_bytes())["signature"].encode()
         written.append({path: data.replace(signature, b"") for path, data in tree(out).items()})
     assert written[0] == written[1]
+
+
+def test_runs_that_are_not_called_seeds_need_a_policy(tmp_path):
+    good, poor = (table(enumerate(run)) for run in ("abab" * 5, "aabb" * 5))
+    write(
+        tmp_path / "teams",
+        {"x/t_run1.tsv": good, "x/t_run2.tsv": poor, "y/t_seed1.tsv": good, "y/t_seed2.tsv": poor},
+    )
+    call = ["leaderboard", tmp_path / "teams", "--out", tmp_path / "site", "--gold"]
+    done = cli(*call, labelled(tmp_path, "abab" * 5))
+    assert (done.exit_code, (tmp_path / "site").exists()) == (2, False)
+    assert 'combine = "primary"' in done.stderr.splitlines()
+    without = scorer.score(tmp_path / "teams/x", labelled(tmp_path, "abab" * 5)).signature
+    board = scorer.leaderboard(tmp_path / "teams", labelled(tmp_path, "abab" * 5, combine="mean"))
+    assert ([row.score for row in board.tasks["t"]], board.signature) == ([3 / 4, 3 / 4], without)
+    shutil.rmtree(tmp_path / "teams/x")
+    assert scorer.leaderboard(tmp_path / "teams", labelled(tmp_path, "abab" * 5)).tasks["t"][0].score == 3 / 4

@@ -191,3 +191,10 @@ def test_a_pack_that_does_not_read_back_is_not_bundled(tmp_path, monkeypatch):
     monkeypatch.setattr(packs, "blind", lambda *given: blind(*given) | {"t.tsv": "id\n0\n1\n"})
     done = cli("bundle", "--gold", labelled(tmp_path, "aba"), "--out", tmp_path / "b.zip")
     assert (done.exit_code, "reads as 2 items, and its gold as 3" in done.stderr) == (2, True)
+
+
+def test_an_upload_whose_runs_are_not_called_seeds_is_refused(tmp_path):
+    bundle = unpacked(tmp_path, labelled(tmp_path, "ab"))
+    status, _, problems, _ = seen(bundle, {"t/run1.txt": "a\nb\n", "t/run2.txt": "a\na\n"})
+    assert (status, "name them seed1" in " ".join(problems.split())) == (1, True)
+    assert scores_of(bundle, {"t/seed1.txt": "a\nb\n", "t/seed2.txt": "a\na\n"}) == {"t": 3 / 4}

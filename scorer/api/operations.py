@@ -129,7 +129,7 @@ def _named(
 
 
 def leaderboard(folder: Path, given: Given) -> Leaderboard:
-    return _graded(folder, GoldSource.of(given), given)
+    return _graded(folder, GoldSource.of(given), {**given, "on_a_board": True})
 
 
 def _graded(folder: Path, source: GoldSource, given: Given) -> Leaderboard:

@@ -89,6 +89,7 @@ class Options:
     slice_by: str | None = None  # a column of the gold, "length" or "unseen"
     tests_reported: bool = False  # the metrics of a task's `report` get intervals too
     all_runs: bool = False  # also score the runs that `primary` or `best` passes over
+    on_a_board: bool = False  # teams are ranked on the runs that they handed in
     hosted: bool = False  # participants read the output and must not be helped to probe the gold
 
     @classmethod

@@ -21,8 +21,14 @@ from scorer.suites import draft, told
 from scorer.suites.folder import Suite
 
 _HEADER = """\
-# Drafted from the gold files. Check each task's kind, metric and labels, and set `runs` to the
-# number of seeds that an official score needs. To rank by a mean of tasks, add a group:
+# Drafted from the gold files. Check each task's kind, metric and labels.
+#
+# If a team may hand in several runs, say in each task what they come to:
+#
+#   combine = "primary"   # or "best", or "each", or "mean"
+#
+# If an official score is a mean over seeds, set `runs` to their number instead.
+# To rank by a mean of tasks, add a group:
 #
 #   [groups.overall]
 #   tasks = ["first-task", "second-task"]

@@ -50,6 +50,16 @@ def any_has(patterns: Sequence[str], field: str) -> bool:
     return any(field in fields_of(pattern) for pattern in patterns)
 
 
+def example_of(pattern: str, team: str, task: str, suffix: str) -> str:
+    """Return a path that fits the pattern."""
+    values = {"team": team, "task": task, "split": "test", "setting": "default"}
+    pieces = _PIECES.split(plain(pattern).replace(".*", suffix))
+    return "".join(
+        values.get(name, "1") if (name := _field(piece)) else piece.replace("*", "predictions")
+        for piece in pieces
+    )
+
+
 class Patterns:
     """A path fits the first of several patterns that it can."""
 
@@ -60,6 +70,7 @@ class Patterns:
             for alias in task.aliases:
                 named[alias.casefold()] = (*named.get(alias.casefold(), ()), task.name)
         named |= {task.name.casefold(): (task.name,) for task in tasks}
+        self.texts = texts
         self.each = [_Pattern(plain(text), named) for text in texts]
 
     def match(self, path: str) -> Said | None:

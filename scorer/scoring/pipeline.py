@@ -7,11 +7,13 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from scorer.base.options import Options
-from scorer.base.problems import Log, Remedy, ScorerError, Status, folded, has_errors, listed
+from scorer.base.problems import Log, Remedy, ScorerError, Status, folded, has_errors, listed, quoted
 from scorer.kinds.base import Task
+from scorer.kinds.keys import COMBINATIONS
 from scorer.runs import archives, files, finding
 from scorer.runs.checking import CheckedTask, check_task
 from scorer.runs.files import Submission
+from scorer.runs.pattern import example_of
 from scorer.runs.reading import RunReader
 from scorer.scoring import slicing, sweep
 from scorer.scoring import tasks as task_scoring
@@ -79,9 +81,26 @@ def check(submission: Submission, suite: Suite, options: Options, log: Log) -> I
             yield sweep.chosen(reader, files, options, own_log)
         elif files := [file for file in files if file.said.split in (None, suite.split)]:
             any_found = True
-            yield check_task(reader, files, bool(patterns), own_log)
+            checked = check_task(reader, files, bool(patterns), own_log)
+            if checked.needs_a_policy and (options.on_a_board or options.hosted):
+                _refuse_to_average(checked, submission.name, options, own_log)
+            yield checked
     if not any_found:
         _report_nothing_found(submission, suite, only, options, log)
+
+
+def _refuse_to_average(checked: CheckedTask, team: str, options: Options, log: Log) -> None:
+    task = checked.gold.task.name
+    runs = listed((run.name for run in checked.runs), 3)
+    if options.hosted:
+        message = f"Found the runs {runs}, and only seeds of one system are averaged."
+        log.add("too-many-runs", f"{message} Hand in one run, or name them seed1, seed2 and so on.")
+        return
+    message = (
+        f"The team {quoted(team)} has the runs {runs}, which may be different systems, "
+        f"and {task} has no key `combine` to say which of them counts."
+    )
+    raise ScorerError(message, [{"combine": choice} for choice in COMBINATIONS], task)
 
 
 def _report_nothing_found(
@@ -92,7 +111,10 @@ def _report_nothing_found(
     if nested := [member.path for member in submission.members if archives.is_packed(member.path)]:
         cause = f"An archive inside it, {listed(nested, 3)}, was not opened. Hand in its files."
     elif options.pattern:
-        cause = "No path in the submission fits the pattern from its start to its end."
+        example = example_of(
+            options.pattern[0], submission.name, task, suite.tasks[task].kind.alignment.suffix
+        )
+        cause = f"No path fits the pattern from its start to its end, as {example} would."
     else:
         cause = (
             f"Put the task in each file's path, as in {task}/seed1{suite.tasks[task].kind.alignment.suffix}."
