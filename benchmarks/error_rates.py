@@ -40,6 +40,7 @@ SEED_SPREADS = {"none": 0.0, "small": 0.05, "large": 0.2}  # standard deviations
 SKILL = 0.9
 ADVANTAGE = 0.15
 TEAMS = 30
+FAILED_SEED = "a lead of 0.04, and a failed seed in last place"
 SETS = (0.4, 0.25, 0.15, 0.1, 0.05)
 WORLDS = {
     "accuracy": World("accuracy", (0.5, 0.5)),
@@ -162,6 +163,7 @@ def boards(trials: int, rng: Generator, field: str, runs: int, variance: str) ->
     spaced = np.linspace(0.86, 0.6, TEAMS - 1)
     scores = {
         "a lead of 0.04": [0.9, *spaced],
+        FAILED_SEED: [0.9, *spaced],
         "a lead of 0.04 over a close field": [0.84, *np.linspace(0.8, 0.65, TEAMS - 1)],
         "two equal leaders": [0.9, 0.9, *spaced[:-1]],
         "all equal": [0.8] * TEAMS,
@@ -176,6 +178,10 @@ def boards(trials: int, rng: Generator, field: str, runs: int, variance: str) ->
         gold = world.gold(1000, rng)
         items = world.effects(gold, ITEM, rng)
         teams = [system(world, gold, items, rng.normal(skill_of[s], spread, runs), rng) for s in scores]
+        if field == FAILED_SEED:
+            skills = np.append(rng.normal(skill_of[scores[-1]], spread, runs - 1), 0)
+            teams[-1] = system(world, gold, items, skills, rng)
+        teams = [team.without_seeds() for team in teams]
         order = sorted(range(TEAMS), key=lambda team: -teams[team].value)
         contest = ranks.contest([teams[team] for team in order], list(map(str, order)), [False] * TEAMS)
         is_verified = contest.has_a_verified_lead and contest.ranks[1] > 1
@@ -195,6 +201,7 @@ class Part(NamedTuple):
 SCORES = (0.6, 0.8, 0.95, 0.99)
 FIELDS = (
     "a lead of 0.04",
+    FAILED_SEED,
     "a lead of 0.04 over a close field",
     "two equal leaders",
     "all equal",

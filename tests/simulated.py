@@ -19,6 +19,7 @@ groups.both.tasks = ["topic", "names"]
 [tasks.size]
 kind = "regression"
 gold = "size.tsv"
+combine = "mean"
 metric = "mae"
 references = { older = 0.9, newer = 0.2, "<i>old" = 0.5 }
 """

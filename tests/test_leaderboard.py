@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import statistics
 
 import pytest
 from helpers import DEMO, HOSTILE_NAMES, TEAMS, cli, labelled, table, tree, write
@@ -89,7 +90,7 @@ def test_one_worker_and_two_write_the_same_bytes(tmp_path):
         json.loads(tree(tmp_path)["2/leaderboard.json"])["groups"]["overall"],
         scorer.score(TEAMS / "large", DEMO),
     )
-    assert (best["score"], tuple(best["ci"])) == (alone.groups["overall"].score, alone.groups["overall"].ci)
+    assert best["score"] == alone.groups["overall"].score
 
 
 def test_regrading_replaces_its_own_files_and_no_others(contest, tmp_path):
@@ -156,3 +157,86 @@ def test_runs_that_are_not_called_seeds_need_a_policy(tmp_path):
     assert ([row.score for row in board.tasks["t"]], board.signature) == ([3 / 4, 3 / 4], without)
     shutil.rmtree(tmp_path / "teams/x")
     assert scorer.leaderboard(tmp_path / "teams", labelled(tmp_path, "abab" * 5)).tasks["t"][0].score == 3 / 4
+
+
+def seeds_with(*counts):
+    """A run for each count, with that many of 400 items right. All get the same items wrong first."""
+    truth = "ab" * 200
+    flipped = truth.translate({97: "b", 98: "a"})
+    return {
+        f"t/seed{n}.tsv": table(enumerate(truth[:count] + flipped[count:]))
+        for n, count in enumerate(counts, 1)
+    }
+
+
+def test_a_failed_seed_far_behind_does_not_blur_the_lead(tmp_path):
+    teams = {"first": (392, 393, 391), "second": (360, 362, 361), "last": (300, 301, 2)}
+    for name, counts in teams.items():
+        write(tmp_path / "teams" / name, seeds_with(*counts))
+    gold = labelled(tmp_path, "ab" * 200, runs=3)
+    rows = scorer.leaderboard(tmp_path / "teams", gold).tasks["t"]
+    assert [(row.rank_range, row.tied_with_best) for row in rows] == [
+        ((1, 1), True),
+        ((2, 2), False),
+        ((3, 3), False),
+    ]
+    assert rows[2].std == pytest.approx(statistics.stdev(count / 400 for count in teams["last"]))
+    alone = scorer.score(tmp_path / "teams/last", gold).tasks["t"].ci
+    assert alone[1] - alone[0] > 5 * (rows[2].ci[1] - rows[2].ci[0])
+
+
+@pytest.mark.parametrize(
+    ("counts", "words"), [((360, 362, 361), "would also survive"), ((385, 386, 200), "may not survive")]
+)
+def test_one_sentence_says_whether_the_lead_would_survive_retraining(tmp_path, counts, words):
+    write(tmp_path / "teams/first", seeds_with(392, 393, 391))
+    write(tmp_path / "teams/second", seeds_with(*counts))
+    done = cli(
+        "leaderboard",
+        tmp_path / "teams",
+        "--gold",
+        labelled(tmp_path, "ab" * 200),
+        "--out",
+        tmp_path / "site",
+    )
+    assert "the lead is real" in " ".join(done.output.split())
+    assert f"the lead over second {words} retraining" in " ".join(done.output.split())
+
+
+def test_a_late_entry_is_shown_and_not_ranked_and_tables_name_their_metric(tmp_path):
+    write(
+        tmp_path,
+        {
+            "teams/a/t.txt": "1\n2\n3\n",
+            "teams/b/t.txt": "1\n2\n4\n",
+            "teams.toml": "a.late = true\nc.name = 'Gone'",
+        },
+    )
+    gold = labelled(tmp_path, [1, 2, 3], metric="mae")
+    board = scorer.leaderboard(
+        tmp_path / "teams", gold, roster=tmp_path / "teams.toml", out=tmp_path / "site"
+    )
+    assert [(row.team, row.rank, row.late) for row in board.tasks["t"]] == [
+        ("b", 1, False),
+        ("a", None, True),
+    ]
+    first = next(csv.DictReader((tmp_path / "site/leaderboard.csv").read_text("utf-8").splitlines()))
+    assert (first["metric"], first["lower_is_better"]) == ("mae", "True")
+    assert '<a href="#not-graded">Gone</a>' in (tmp_path / "site/index.html").read_text("utf-8")
+
+
+def test_items_that_were_removed_from_the_gold_call_for_surplus(tmp_path):
+    write(tmp_path, {f"teams/{team}/t.tsv": table(enumerate("ababaa")) for team in "xy"})
+    done = cli(
+        "leaderboard", tmp_path / "teams", "--gold", labelled(tmp_path, "abab"), "--out", tmp_path / "site"
+    )
+    assert "surplus = true" in done.stderr.splitlines()
+
+
+@pytest.mark.parametrize("lost", ["leaderboard.json", "index.html"])
+def test_a_killed_build_does_not_block_the_next(contest, tmp_path, lost):
+    scorer.leaderboard(*contest, out=tmp_path / "site")
+    whole = tree(tmp_path / "site")
+    (tmp_path / "site" / lost).unlink()
+    scorer.leaderboard(*contest, out=tmp_path / "site")
+    assert tree(tmp_path / "site") == whole

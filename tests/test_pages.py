@@ -184,7 +184,7 @@ def test_the_index_opens_with_who_leads_and_works_without_a_script(visit, site):
     )  # whatever its own run 2 has
     assert rude.endswith("base (run 1) is next, with 0.667.")
     assert cells(page.locator("#team\\.large")) == [
-        ["large", "0.958 #1", "0.942 #1", "0.975 #1", "0.975 #1", "–", "0.117 #1"]
+        ["large", "0.958 #1", "0.942 ± 0.012 #1", "0.975 #1", "0.975 #1", "–", "0.117 ± 0.024 #1"]
     ]
     assert page.locator(".find:visible, button").count() == 0
     links = [link.get_attribute("href") for link in page.locator("header a").all()]
@@ -212,13 +212,13 @@ def test_sorting_and_finding(visit, site):
     assert (names(page)[0], names(page)[10]) == ("large", "wild")
     assert page.locator("[aria-sort=ascending] span").all_inner_texts() == ["size"]
     page.get_by_role("button", name="Sort by size").click()
-    assert (names(page)[0], names(page)[10], names(page)[-1]) == ("wild", "large", "damaged")
+    assert (names(page)[0], names(page)[10], names(page)[-1]) == ("wild", "large", "<u>late.rar")
     page.get_by_role("button", name="Sort by team").click()
     assert names(page).index("base") < names(page).index("damaged") < names(page).index("large")
     for typed, team in [("БЕОГРАДУ", LONG_NAME), ("<img", "<img src=x>"), ("[red]*", "[red]*x*")]:
         page.get_by_label("Find a team").fill(typed)
         assert names(page) == [team, f"{team}, run 1", f"{team}, run 2"]
-    assert page.inner_text("output") == "3 of 33"
+    assert page.inner_text("output") == "3 of 34"
 
 
 def test_a_weak_team_does_not_flatten_a_plot_and_published_scores_come_best_first(visit, site):

@@ -29,6 +29,11 @@ MAY_BE_CORRECTED = {"ci", "p", "verdict", "better", "rank_range", "tied_with_bes
 @pytest.fixture
 def stored(commit, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(RELEASED / commit, tmp_path / "released"))
+    # CHANGELOG.md gives this step for a leaderboard whose runs are not called seeds.
+    toml = tmp_path / "released/suite/suite.toml"
+    toml.write_text(
+        toml.read_text("utf-8").replace("[tasks.size]\n", '[tasks.size]\ncombine = "mean"\n'), "utf-8"
+    )
 
 
 def assert_holds(now, then, path="$"):

@@ -70,7 +70,7 @@ def test_the_table_in_the_other_formats(gold, systems):
     assert "| good | **0.8900 ± 0.0141** |" in cli(*options, "--format", "markdown").stdout
     assert re.search(r"near +0.8700 ± 0.0141~", cli(*options).stdout)
     assert "Published" not in cli(*options, "--no-published").stdout
-    assert as_json(*options) == json.loads(json.dumps(scorer.leaderboard(systems, gold).to_dict()))
+    assert as_json(*options) == json.loads(json.dumps(scorer.table(systems, gold).to_dict()))
     assert "task,x,1,1,2,good,good,,,False,,,0.89," in cli(*options, "--format", "csv").stdout
     assert cli(*options[:-1], "-1").exit_code == 2
 

@@ -136,6 +136,6 @@ def test_a_second_upload_of_a_run_is_no_further_run(board, copy):
 def test_an_archive_that_a_flat_pattern_cannot_reach_says_so(board):
     files = {"beta_1.csv": run(9), "eels.zip": zipped({"eels_1.csv": run(1)})}
     printed, _, _ = board(files, "--pattern", "{team}_{run}.csv", roster="beta = {}\neels = {}")
-    assert "only once they are taken out of it" in printed
+    assert "only outside an archive" in printed
     assert "'eels', of whom nothing was graded" in printed
     assert "Did you mean" not in printed

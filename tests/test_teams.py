@@ -1,7 +1,11 @@
 """Teams as they arrive: run policies, patterns and the roster."""
 
+import zipfile
+
 import pytest
 from helpers import as_json, cli, codes, labelled, scored, suite, table, write
+
+import scorer
 
 TRUTH = "ab" * 10
 
@@ -157,7 +161,7 @@ def test_a_broken_roster(tmp_path, roster, words):
     ],
 )
 def test_a_pattern_says_what_each_part_of_a_path_is(tmp_path, pattern, files, expected):
-    keys = {"kind": "classification", "gold": "g.tsv", "metric": "accuracy"}
+    keys = {"kind": "classification", "gold": "g.tsv", "metric": "accuracy", "combine": "mean"}
     files = {name: right(count) for name, count in files.items()}
     gold = suite(
         tmp_path,
@@ -176,3 +180,37 @@ def test_two_files_that_a_pattern_calls_one_run_are_an_error(tmp_path):
         scored(tmp_path, files, labelled(tmp_path, TRUTH), pattern="{task}-*.tsv").tasks["t"].status
         == "invalid"
     )
+
+
+RUN = table(enumerate("abab"))
+
+
+def zipped(path, files):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+
+
+@pytest.mark.parametrize("pattern", [None, "{team}/{task}/seed{run}.tsv"])
+def test_uploads_that_differ_in_letter_case_are_one_teams(tmp_path, pattern):
+    teams = write(tmp_path / "teams", {"alpha/t/seed1.tsv": RUN, "beta/t/seed1.tsv": RUN})
+    zipped(teams / "Alpha.zip", {"t/seed1.tsv": RUN})
+    board = scorer.leaderboard(teams, labelled(tmp_path, "abab"), pattern=pattern)
+    assert {name: team.ok for name, team in board.teams.items()} == {"alpha": False, "beta": True}
+
+
+@pytest.mark.parametrize("pattern", [None, "{team}/{task}/seed{run}.tsv"])
+def test_a_zipped_folder_is_graded_with_or_without_a_pattern(tmp_path, pattern):
+    zipped(tmp_path / "teams/plain.zip", {"t/seed1.tsv": RUN})
+    zipped(tmp_path / "teams/wrapped.zip", {"my upload/t/seed1.tsv": RUN})
+    zipped(tmp_path / "teams/inside/upload.zip", {"t/seed1.tsv": RUN})
+    board = scorer.leaderboard(tmp_path / "teams", labelled(tmp_path, "abab"), pattern=pattern)
+    assert {row.team: row.score for row in board.tasks["t"]} == {"inside": 1, "plain": 1, "wrapped": 1}
+
+
+def test_a_team_that_fits_no_pattern_is_told_a_name_that_would(tmp_path):
+    teams = write(tmp_path / "teams", {"alpha/t/seed1.tsv": RUN, "beta/output.tsv": RUN})
+    call = {"pattern": "{team}/{task}/seed{run}.*", "out": tmp_path / "site"}
+    assert not scorer.leaderboard(teams, labelled(tmp_path, "abab"), **call).teams["beta"].ok
+    assert "beta/t/seed1.tsv" in (tmp_path / "site/teams/beta.html").read_text("utf-8")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, cli, labelled, write
+from helpers import ROOT, cli, labelled, problem, write
 
 import scorer
 from scorer.scoring import pipeline
@@ -86,7 +86,7 @@ def test_a_cap_costs_only_that_team_its_score(tmp_path, monkeypatch, action, var
     board = scorer.leaderboard(*with_a_costly_team(tmp_path, action), allow_code=True, resamples=0)
     assert errors(board) == {"b": ["not-graded"]}
     assert words in board.teams["b"].problems[0].message
-    assert variable in board.teams["b"].problems[0].message
+    assert variable in problem(board, "assumed").message
 
 
 @pytest.mark.parametrize("cap", ["0", "1.5", "much"])

@@ -165,7 +165,9 @@ def _unknown_cause(ids: Sequence[str], unknown: Ints, gold: Items) -> tuple[str,
         return " A spreadsheet or a float has rounded the ids: read and write them as text.", []
     if len(unknown) == len(ids):
         return " None of these ids is the test set's: the file may be for another split or task.", []
-    return "", [{"surplus": True}]
+    cause = " If the organizers have removed such items from the gold, their task needs `surplus`."
+    has_all_items = len(ids) - len(unknown) >= len(gold)
+    return cause if has_all_items else "", [{"surplus": True}]
 
 
 def held(table: Table, items: Items, told: Layout, is_free: Flags) -> Ints:

@@ -35,8 +35,8 @@ CODES: dict[Severity, tuple[str, ...]] = {
 _SEVERITY = {code: severity for severity, codes in CODES.items() for code in codes}
 _REPEATS_SHOWN = 12
 _UNMATCHED_SHOWN = 200
-# Why a file was not used, where reports treat that reason in a way of its own.
-Reason = Literal["", "passed over", "unmatched", "not graded", "not sliced"]
+# The cause of a problem, where reports treat that cause in a way of its own.
+Reason = Literal["", "passed over", "unmatched", "not sliced"]
 
 
 class ScorerError(Exception):

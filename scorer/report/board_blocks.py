@@ -18,13 +18,12 @@ from scorer.report.rankings import Ranking, by_track, rank_range, state, whole
 from scorer.scoring.results.standings import Leaderboard, Move, Placing
 
 RANGE_NOTE = (
+    "Intervals and tests are of the runs that were handed in, and cover the choice of test items alone. "
     "A lead is real if a paired test at 5% puts every other team behind. "
-    "A range holds the ranks that such tests leave open. It is corrected for its team's many "
-    "comparisons, so it may include a rank that one test, or another team's range, rules out. "
-    "With one run, intervals and tests cover the test set only."
+    "A range holds the ranks that such tests leave open, corrected for its team's many comparisons."
 )
 BOLD_NOTE = "Bold is the best, or tied with it: its range includes 1."
-STRICT_NOTE = "Only official scores are ranked (--strict), and these are provisional."
+STRICT_NOTE = "Only official scores are ranked, and these are provisional."
 
 
 def policy_notes(board: Leaderboard) -> list[str]:
@@ -64,7 +63,6 @@ def _ranking(ranking: Ranking, most: int | None) -> Block:
     ]
     title = f"{ranking.title} ({ranking.about.caption})"
     notes = [f"And {rest:,} more."] if rest else []
-    notes += findings.tied_by_seeds(ranking)
     notes += [ranking.about.description] if ranking.about.members else []
     return without_empty_columns(
         Block(title, header, "rrlllll" + "r" * len(ranking.about.reported) + "l", rows, notes)

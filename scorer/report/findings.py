@@ -10,8 +10,8 @@ from typing import Literal
 
 from scorer.base import problems
 from scorer.base.problems import DOUBT, Problem, counted, has_forgiven
-from scorer.report.blocks import number
-from scorer.report.rankings import Ranking, rankings, state
+from scorer.report.blocks import number, p_value
+from scorer.report.rankings import Ranking, rankings, shown_as
 from scorer.scoring.results.about import joined
 from scorer.scoring.results.standings import Leaderboard, Standing
 from scorer.stats.inference import ALPHA
@@ -24,6 +24,7 @@ STATES = {
     "incomplete": "lacks a task of the group, so it has no mean and no rank.",
     "invalid": "has an error in its files, so it has no score and no rank.",
     "baseline": "is shown for comparison, and not ranked.",
+    "late": "came after the deadline, so it is shown and not ranked.",
     "contrastive": "is a further run of its team, which is shown and not ranked.",
 }
 Result = Literal["win", "loss", "open", "untested", "self"]
@@ -57,12 +58,10 @@ def _verdict(ranking: Ranking, rivals: list[Standing], shared: bool) -> str:
     if not ranking.is_tested:
         return f". {runner_up} The lead was not tested."
     subject = "they are" if shared else "it is"
-    close = [row for row in rivals if row.contests_the_lead]
+    close = [row for row in rivals if row.contests_the_lead or row.tied_with_best]
     if not close:
         return f", and the lead is real: {subject} significantly ahead of every other team. {runner_up}"
     not_behind = f"{_some(close)} {'are' if close[1:] else 'is'} not significantly behind"
-    if all(row.is_close_by_seeds for row in close):
-        not_behind += ", though only because scores vary so much between seeds"
     if close[0] is rivals[0]:
         return f", but the lead is not clear: {not_behind}. {runner_up}"
     ahead = f"significantly ahead of the runner-up, {_name(rivals[0])} with {number(rivals[0].score)}"
@@ -86,6 +85,13 @@ def lead(ranking: Ranking) -> Lead:
         return Lead(ranking, "", "Nobody is ranked.")
     words = f"{'share the lead' if first[1:] else 'leads'} with {number(first[0].score)}"
     words += _verdict(ranking, rivals, shared=len(first) > 1)
+    p = first[0].p_with_seeds
+    if p is not None and not rivals[0].contests_the_lead and not rivals[0].tied_with_best and len(first) == 1:
+        survives = "would also survive" if p < ALPHA else "may not survive"
+        words += (
+            " Given the spread over seeds, "
+            f"the lead over {_name(rivals[0])} {survives} retraining (p {p_value(p)})."
+        )
     if any(row.status == "provisional" for row in first):
         words += " The leading score is provisional."
     is_real = ranking.is_tested and bool(rivals) and not any(row.contests_the_lead for row in rivals)
@@ -102,14 +108,14 @@ def leads(board: Leaderboard) -> list[Lead]:
 
 
 def duels(leaders: Sequence[Standing], own: int) -> list[tuple[Standing, Result, float]]:
-    """Return how one of the leaders does against each of them, with the plain test's p."""
+    """Return how one of the leaders does against each, with the plain test's p. A tied team loses to none."""
 
     def result(other: int, p: float) -> Result:
         if other == own:
             return "self"
         if isnan(p):
             return "untested"
-        if p >= ALPHA:
+        if p >= ALPHA or leaders[max(own, other)].tied_with_best:
             return "open"
         return "win" if own < other else "loss"
 
@@ -117,12 +123,12 @@ def duels(leaders: Sequence[Standing], own: int) -> list[tuple[Standing, Result,
 
 
 def any_beats(leaders: Sequence[Standing]) -> bool:
-    return any(p < ALPHA for row in leaders for p in row.p_values)
+    return any(result == "win" for own in range(len(leaders)) for _, result, _ in duels(leaders, own))
 
 
 def states(rows: Iterable[Standing]) -> list[str]:
     """Return the states of these rows that need explaining."""
-    present = {name for row in rows for name in (state(row), row.status)}
+    present = {name for row in rows for name in (shown_as(row), row.status)}
     return [name for name in STATES if name in present and name != "official"]
 
 
@@ -139,11 +145,14 @@ def why_provisional(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
 def why_unranked(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
     if row.rank:
         return ""
-    if row.status == "provisional" and not (row.baseline or row.contrastive):
+    if row.status == "provisional" and not row.is_only_shown:
         cause = why_provisional(board, ranking, row)
         return f"Not ranked: only official scores are, and this one is provisional. {cause}".strip()
-    shown_as = "contrastive" if row.contrastive else "baseline"
-    return f"This entry {STATES[state(row) if row.score is None else shown_as]}"
+    if row.status == "incomplete":
+        scored = {task for task, rows in board.tasks.items() for one in rows if one.team == row.team}
+        if lacking := [task for task in ranking.about.members if task not in scored]:
+            return f"This entry has no predictions for {joined(lacking)}, so it has no mean and no rank."
+    return f"This entry {STATES[row.status if row.score is None else shown_as(row)]}"
 
 
 def held_back(board: Leaderboard) -> list[tuple[Standing, str]]:
@@ -151,7 +160,7 @@ def held_back(board: Leaderboard) -> list[tuple[Standing, str]]:
     by_team: dict[tuple[str, str], tuple[Standing, dict[str, list[str]]]] = {}
     for ranking in [table for table in rankings(board) if not table.about.members]:
         for row in ranking.rows:
-            if row.status == "provisional" and not (row.rank or row.baseline or row.contrastive):
+            if row.status == "provisional" and not (row.rank or row.is_only_shown):
                 causes = by_team.setdefault((row.team, row.title), (row, {}))[1]
                 causes.setdefault(why_provisional(board, ranking, row), []).append(ranking.name)
     return [
@@ -199,7 +208,8 @@ def not_graded(board: Leaderboard) -> list[tuple[str, str]]:
     """Return each entry of the teams' folder that is no team, with the reason and the remedy."""
     passed_over = [p for p in board.problems if p.code == "ignored-file" and p.file]
     reasons = (problem.message.removeprefix("Not graded: ") for problem in passed_over)
-    return [(p.place, why[0].upper() + why[1:]) for p, why in zip(passed_over, reasons, strict=True)]
+    entries = [(p.place, why[0].upper() + why[1:]) for p, why in zip(passed_over, reasons, strict=True)]
+    return entries + [(team, "No upload of this team was found.") for team in board.absent]
 
 
 def withdrawals(board: Leaderboard) -> list[str]:

@@ -20,6 +20,7 @@ class Message:
     code: str
     text: str
     lines: Sequence[str] = ()  # such as commands, which are never wrapped
+    count: int = 1
     brief: bool = False  # it fits on the line of its code
 
 
@@ -44,7 +45,9 @@ def _message(alike: list[Problem]) -> Message:
     text, *lines = map(printable, first.message.rsplit("\n", first.commands))
     if others := [problem for problem in alike if problem.message != first.message]:
         text += f" Likewise in {printable(_places(others, most))}."
-    return Message(printable(place), first.severity, first.code, text, lines)
+    return Message(
+        printable(place), first.severity, first.code, text, lines, sum(problem.count for problem in alike)
+    )
 
 
 def _places(problems: list[Problem], most: int) -> str:

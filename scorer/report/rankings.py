@@ -79,4 +79,9 @@ def rank_range(row: Standing) -> str:
 def state(row: Standing) -> str:
     if row.status != "official":
         return row.status
-    return "contrastive" if row.contrastive else "baseline" if row.baseline else row.status
+    return shown_as(row) or row.status
+
+
+def shown_as(row: Standing) -> str:
+    """Return why the row gets no rank whatever its score, if it gets none."""
+    return next((mark for mark in ("contrastive", "baseline", "late") if getattr(row, mark)), "")

@@ -33,6 +33,8 @@ def coverage_note(tasks: list[TaskResult]) -> list[str]:
     runs = [len(task.run_scores) for task in tasks if task.ci]
     if not runs:
         return []
+    if any(task.evidence.with_seeds for task in tasks):
+        return ["On a leaderboard, an interval covers the choice of test items, and not that of seeds."]
     if max(runs) == 1:
         return ["With one run, an interval covers the test set only, not the choice of seed."]
     single = " With one run, they cover the test set only." if min(runs) == 1 else ""

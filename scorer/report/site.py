@@ -19,7 +19,8 @@ from scorer.scoring.results.standings import Leaderboard, Team
 
 _FILES = (SITE_DATA, "leaderboard.csv", "leaderboard.md", "leaderboard.tex", "index.html")
 _PAGE = re.compile(rf"{SITE_PAGES}/[a-z0-9-]+\.html")
-_FOOTER = b"<footer>score-submission <code>"
+# Each file of a site has its signature or, in CSV, its header.
+_OWN_MARK = re.compile(rb"\bv:[\d.]+\|gold:[0-9a-f]{12}\b|\Atype,name,rank,")
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,10 @@ class Earlier:
         return cls(out, frozenset(name for name in [*_FILES, *pages] if (out / name).is_file()))
 
     def wrote(self, name: str) -> bool:
-        """Return whether an unlisted page is the site's own, as after a run that was killed midway."""
+        """Return whether an unlisted file is the site's own, as after a run that was killed midway."""
         path = self.out / name
-        return bool(_PAGE.fullmatch(name)) and path.is_file() and _FOOTER in path.read_bytes()
+        may_be_ours = name in _FILES or _PAGE.fullmatch(name)
+        return bool(may_be_ours and path.is_file() and _OWN_MARK.search(path.read_bytes()))
 
 
 def _turn(name: str) -> int:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from math import ceil
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from scorer.base.output import SCRATCH
 from scorer.base.problems import Log, Refusal, ScorerError, quoted
@@ -31,11 +31,8 @@ _OF_TOOLS = re.compile(
     rf"\.(git|github|hg|svn|idea|vscode|venv|cache|ipynb_checkpoints|trash.*|_.*)|__macosx|{re.escape(SCRATCH)}.*",
     re.DOTALL | re.IGNORECASE,
 )
-_REPACK = (
-    "only .zip, .tar and .tar.gz archives are opened. Unpack it into a folder of the team's name, "
-    "or ask for a .zip."
-)
-_NESTED = "it is an archive inside an upload, and was not opened. If it holds runs, unpack it."
+_REPACK = "only .zip, .tar and .tar.gz archives are opened. It is needed as a .zip, or as a folder."
+_NESTED = "it is an archive inside an upload, and was not opened. Any runs in it are needed unpacked."
 _OF_A_SITE = re.compile(rf"leaderboard\.(json|csv|tex)|{SITE_PAGES}|CNAME|robots\.txt")
 
 Votes = Mapping[str, int]  # for each team that names any of a suite's tasks, how many
@@ -58,6 +55,7 @@ class Folder:
         self.pattern = tuple(map(_with_a_team, patterns))
         self.withdrawn = withdrawn
         self.log = log
+        self._listed: dict[Path, list[tuple[Member, str]]] = {}  # by suite
         if out and _real(path) in (_real(out), _real(out / SITE_PAGES)):
             raise ScorerError("The leaderboard needs a folder of its own. Write it to another folder.")
         try:
@@ -138,7 +136,7 @@ class Folder:
         named: dict[str, set[str]] = defaultdict(set)
         if self.pattern:
             pattern = Patterns(self.pattern, suite.tasks.values())
-            for said in filter(None, (pattern.match(path) for _, path in self._paths)):
+            for said in filter(None, (pattern.match(path) for _, path in self._paths(suite))):
                 named[str(said.team)].update(said.tasks or ())
         else:
             for path in self._voters:
@@ -152,7 +150,7 @@ class Folder:
         """Return the teams. With `one_task`, a single file is a team as well."""
         teams = self._by_pattern(suite) if self.pattern else self._by_entry(suite, one_task)
         if not teams and self.pattern:
-            example = f", such as {self._paths[0][1]}," if self._paths else ""
+            example = "".join(f", such as {path}," for _, path in self._paths(suite)[:1])
             raise ScorerError(
                 f"No path in {self.path}{example} fits the pattern {' or '.join(self.pattern)}."
             )
@@ -167,7 +165,7 @@ class Folder:
     def _pass_over(self, name: str, why: str) -> None:
         path = files.text_of(name)
         if not uploads.owner(path, self.pattern, self.withdrawn):
-            self.log.about(file=path).add("ignored-file", f"Not graded: {why}", reason="not graded")
+            self.log.about(file=path).add("ignored-file", f"Not graded: {why}")
 
     def _by_entry(self, suite: Suite, one_task: bool) -> list[Entrant]:
         paths = []
@@ -176,10 +174,10 @@ class Folder:
                 paths.append(path)
             else:
                 self._pass_over(path.name, _why_no_team(path, suite))
-        names = {files.name_of(path) for path in paths}
+        team_of = uploads.teams_of({files.name_of(path) for path in paths})
         paths_of = defaultdict(list)
         for path in paths:
-            paths_of[uploads.original(files.name_of(path), names)].append(path)
+            paths_of[team_of[files.name_of(path)]].append(path)
         teams = []
         for name, (path, *others) in paths_of.items():
             is_lone = not path.is_dir() and not archives.without_suffix(path.name)  # and names only its team
@@ -187,9 +185,11 @@ class Folder:
             teams.append(Entrant(name, path, refusal=refusal, pattern=("*",) if is_lone else ()))
         return teams
 
-    @cached_property
-    def _paths(self) -> list[tuple[Member, str]]:
-        """Each file on disk, with its path or with each path inside it."""
+    def _paths(self, suite: Suite) -> list[tuple[Member, str]]:
+        """Return each file on disk, with its path or with each path inside it."""
+        if suite.root in self._listed:
+            return self._listed[suite.root]
+        patterns = Patterns(self.pattern, suite.tasks.values())
         paths = []
         for entry in self.entries:
             members = []
@@ -197,8 +197,8 @@ class Folder:
                 members = files.listed(entry)
             for member in members:
                 with ExitStack() as stack, self._reporting(member.path):
-                    paths += [(member, inner.path) for inner in unpacked(member, self.pattern, stack)]
-        return sorted(paths, key=lambda pair: pair[1])
+                    paths += [(member, inner.path) for inner in unpacked(member, patterns, stack)]
+        return self._listed.setdefault(suite.root, sorted(paths, key=lambda pair: pair[1]))
 
     @contextmanager
     def _reporting(self, name: str) -> Iterator[None]:
@@ -209,37 +209,56 @@ class Folder:
 
     def _by_pattern(self, suite: Suite) -> list[Entrant]:
         pattern = Patterns(self.pattern, suite.tasks.values())
-        label_lists = [member for member, _ in self._paths if member.name == LABEL_LIST]
+        label_lists = [member for member, _ in self._paths(suite) if member.name == LABEL_LIST]
         paths = [
-            (member, path, pattern.match(path)) for member, path in self._paths if member not in label_lists
+            (member, path, pattern.match(path))
+            for member, path in self._paths(suite)
+            if member not in label_lists
         ]
-        names = {str(said.team) for _, _, said in paths if said}
+        if not any(said for _, _, said in paths):
+            return []
+        unfit = self._uploads_that_fit_nothing(
+            {member.path.partition("/")[0] for member, _, said in paths if said}
+        )
+        team_of = uploads.teams_of({*unfit.values(), *(str(said.team) for _, _, said in paths if said)})
         files_of: dict[tuple[str, int | None], dict[Member, None]] = defaultdict(dict)
-        entries_of: dict[str, set[str]] = defaultdict(set)
+        entries_of: dict[str, dict[str, str]] = defaultdict(dict)  # each with the team's name as it spells it
         for member, path, said in paths:
             if said:
-                team = uploads.original(str(said.team), names)
+                team = team_of[str(said.team)]
                 near = [one for one in label_lists if path.startswith(one.path[: -len(LABEL_LIST)])]
                 files_of[team, said.step] |= dict.fromkeys([member, *near])
-                entries_of[team].add(member.path.partition("/")[0] if team == said.team else str(said.team))
-        left_over = [(member, path) for member, path, said in paths if not said]
-        unmatched = self._account_for(left_over, entries_of, pattern)
+                entries_of[team][member.path.partition("/")[0]] = str(said.team)
+        for entry, name in unfit.items():
+            if team_of[name] not in entries_of:
+                files_of[team_of[name], None] = {}
+            entries_of[team_of[name]][entry] = name
+        unmatched = self._account_for(
+            [(member, path) for member, path, said in paths if not said], entries_of
+        )
         return [
             Entrant(
                 team,
                 members=tuple(files_of[team, step]),
                 unmatched=tuple(unmatched[team]),
-                refusal=uploads.refusal(
-                    sorted(one for one in entries_of[team] if uploads.is_of(one, team, names))
-                ),
+                refusal=uploads.refusal(_uploads_among(entries_of[team])),
                 pattern=self.pattern,
                 step=step,
             )
             for team, step in sorted(files_of, key=lambda key: (key[0], key[1] or 0))
         ]
 
+    def _uploads_that_fit_nothing(self, used: set[str]) -> dict[str, str]:
+        """Return the other folders and archives with their teams, if each pattern starts with a team."""
+        tops = {pattern.partition("/")[0] for pattern in self.pattern}
+        if not all((archives.without_suffix(top) or top) in ("{team}", "{system}") for top in tops):
+            return {}
+        reported = {problem.file for problem in self.log.problems}
+        others = [entry for entry in self.entries if files.text_of(entry.name) not in used | reported]
+        return {files.text_of(entry.name): files.name_of(entry) for entry in others if _is_team(entry, False)}
+
     def _account_for(
-        self, unmatched: list[tuple[Member, str]], entries_of: Mapping[str, set[str]], pattern: Patterns
+        self, unmatched: list[tuple[Member, str]], entries_of: Mapping[str, Collection[str]]
     ) -> dict[str, list[str]]:
         """Report all that the pattern passes over and that could be a run, and return each team's share."""
         used = {entry for entries in entries_of.values() for entry in entries}
@@ -256,17 +275,15 @@ class Folder:
         known = used | {(problem.file or "").partition("/")[0] for problem in self.log.problems}
         for entry in self.entries:
             if files.text_of(entry.name) not in known and entry.name != LABEL_LIST:
-                self._pass_over(entry.name, self._why_nothing_fits(files.text_of(entry.name), pattern))
+                unpack = " Such files are found only outside an archive." * archives.is_packed(entry.name)
+                self._pass_over(entry.name, f"nothing there is named as {self.pattern[0]}.{unpack}")
         return by_team
 
-    def _why_nothing_fits(self, entry: str, pattern: Patterns) -> str:
-        inside = [path for member, path in self._paths if member.path.partition("/")[0] == entry]
-        if nested := [path for path in inside if archives.is_packed(path)]:
-            name = quoted(PurePosixPath(nested[0]).name)
-            return f"it holds the archive {name}, which was not opened. Unpack that."
-        if any(pattern.match(path.partition("/")[2]) for path in inside):
-            return "the pattern fits its files only once they are taken out of it."
-        return f"the pattern fits nothing there. If it is a team's, name its files as {self.pattern[0]}."
+
+def _uploads_among(entries: Mapping[str, str]) -> list[str]:
+    """Return the whole uploads among one team's entries, or the spellings of its name if it has several."""
+    whole = [entry for entry, name in entries.items() if (archives.without_suffix(entry) or entry) == name]
+    return sorted(whole if len(whole) > 1 else set(entries.values()))
 
 
 def _with_a_team(pattern: str) -> str:
@@ -279,18 +296,23 @@ def _real(path: Path) -> Path:
 
 
 def _why_no_team(path: Path, suite: Suite) -> str:
-    """Return why the entry is no team, with the remedy."""
+    """Return why the entry is no team.
+
+    The site shows this, so it speaks to teams as well as to organizers.
+    """
     if path.is_dir():
-        return f"it holds a {FILE}, so it is taken for gold. If it is a team's, take that file out."
+        return f"it holds a {FILE}, so it is taken for gold. A team's folder must not have that file."
     if not path.is_file():
-        return "it is a broken link, or no regular file. Put a copy of the team's files in its place."
+        return "it is a broken link, or no regular file. A copy of the team's files is needed."
     if suite.is_gold(path):
-        return "it is a gold file. Keep it outside the teams' folder."
+        return "it is a gold file, which belongs outside the teams' folder."
     if archives.unopened(path.name):
         return _REPACK
     if _is_team(path, lone_files=True):
-        return "it is a single file, and there are several tasks. Put it in a folder of its team's name."
-    return "it is no team's folder or archive. Move it into its team's folder, or out of the teams' folder."
+        return (
+            "it is a single file, and there are several tasks. It is needed in a folder of its team's name."
+        )
+    return "it is no team's folder or archive."
 
 
 def _is_team(path: Path, lone_files: bool) -> bool:

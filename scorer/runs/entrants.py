@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -53,19 +53,33 @@ class Entrant:
             said = patterns.match(member.path)
             return (said.team, said.step) == (self.name, self.step) if said else member.name == LABEL_LIST
 
-        inside = (inner for member in self.members for inner in unpacked(member, self.pattern, stack))
+        inside = (inner for member in self.members for inner in unpacked(member, patterns, stack))
         only_named = (Member(path, 0, bytes) for path in self.unmatched)
         return sorted([*filter(is_own, inside), *only_named], key=lambda member: member.path)
 
 
-def unpacked(member: Member, patterns: Sequence[str], stack: ExitStack) -> list[Member]:
-    """Return an archive's files as a folder's, whose name has the suffix only if a pattern spells one."""
+def unpacked(member: Member, patterns: Patterns, stack: ExitStack) -> list[Member]:
+    """Return an archive's files as a folder's, whose name has the suffix only if a pattern spells one.
+
+    The archive may wrap them in a further folder, and may itself lie in its team's folder.
+    """
     bare = archives.without_suffix(member.path)
     if bare is None or member.disk is None:
         return [member]
-    has_suffix = any(archives.without_suffix(part) for pattern in patterns for part in pattern.split("/"))
-    prefix = member.path if has_suffix else bare
-    return [replace(inner, path=f"{prefix}/{inner.path}") for inner in archives.members(member.disk, stack)]
+    inside = archives.members(member.disk, stack)
+    has_suffix = any(
+        archives.without_suffix(part) for pattern in patterns.texts for part in pattern.split("/")
+    )
+    folders = filter(None, [member.path if has_suffix else bare, member.folder])
+    is_wrapped = len({inner.path.partition("/")[0] for inner in inside}) == 1
+    placings = [
+        [replace(inner, path=f"{folder}/{inner.path.split('/', skipped)[-1]}") for inner in inside]
+        for folder in folders
+        for skipped in range(2 if is_wrapped else 1)
+    ]
+    return next(
+        (files for files in placings if any(patterns.match(file.path) for file in files)), placings[0]
+    )
 
 
 def slug(name: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 from unicodedata import normalize
@@ -41,14 +42,18 @@ def _has_word(text: str, word: str) -> bool:
 
 
 def original(name: str, names: Collection[str]) -> str:
-    """Return a team's or a run's name without a mark such as (1), if another has the same name."""
+    """Return a run's name without a mark such as (1), if another has the same name."""
     bare = _COPY.sub("", name)
     has_a_twin = bare != name and any(other != name and _COPY.sub("", other) == bare for other in names)
     return bare if has_a_twin else name
 
 
-def is_of(entry: str, team: str, names: Collection[str]) -> bool:
-    return original(archives.without_suffix(entry) or entry, names) == team
+def teams_of(names: Collection[str]) -> dict[str, str]:
+    """Return the team of each upload's name. Those that differ in letter case or by a mark are one team's."""
+    uploads = defaultdict(list)
+    for name in sorted(names, reverse=True):
+        uploads[normalize("NFC", _COPY.sub("", name)).casefold()].append(name)
+    return {name: _COPY.sub("", own[0]) if len(own) > 1 else name for own in uploads.values() for name in own}
 
 
 def refusal(uploads: list[str]) -> Refusal | None:

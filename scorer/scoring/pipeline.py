@@ -220,7 +220,8 @@ def _mean(members: tuple[str, ...], tasks: list[TaskResult]) -> GroupResult:
     scores = [task.score for task in tasks if task.score is not None]
     if len(scores) < len(members):
         return group
-    parts = [task.evidence.estimate for task in tasks if task.evidence.estimate]
+    parts = [estimate for task in tasks if (estimate := task.evidence.with_seeds or task.evidence.estimate)]
     estimate = Estimate.mean_of(parts) if len(parts) == len(tasks) else None
-    ci = estimate.interval(group.about.bounds) if estimate else None
-    return replace(group, score=mean(scores), ci=ci, evidence=Evidence(estimate))
+    evidence = Evidence.of(estimate, on_a_board=tasks[0].evidence.with_seeds is not None)
+    ci = evidence.estimate.interval(group.about.bounds) if evidence.estimate else None
+    return replace(group, score=mean(scores), ci=ci, evidence=evidence)

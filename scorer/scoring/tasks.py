@@ -111,7 +111,8 @@ def _result(
         return result
     pairs = [scored[run].pair for run in runs]
     official = [scored[run].scores[result.metric] for run in runs]
-    estimate = _estimate(task.metric, pairs, options)
+    evidence = Evidence.of(_estimate(task.metric, pairs, options), options.on_a_board)
+    estimate = evidence.estimate
     in_full = task.metrics.values() if task.kind.has_a_table_of_metrics else [task.metric]
     tested = task.report if options.tests_reported else ()
     digests = tuple(run.digest for run in checked.runs if run.aligned)
@@ -126,7 +127,9 @@ def _result(
             for metric in in_full
             if (figures := _figures(metric, pairs, estimate if metric is task.metric else None, options))
         },
-        evidence=Evidence(estimate, digests, {one.name: _estimate(one, pairs, options) for one in tested}),
+        evidence=replace(
+            evidence, digests=digests, reported={one.name: _estimate(one, pairs, options) for one in tested}
+        ),
     )
     # A hosted participant gets no details, as their changes would tell single labels.
     wants_details = (options.details or options.breakdown or slicer) and not options.hosted
@@ -144,7 +147,7 @@ def _figures(
     runs = [measures for pair in pairs if (measures := metric.measures(pair))]
     if len(runs) < len(pairs) or (options.hosted and not pairs[0].gold.task.kind.has_a_table_of_metrics):
         return None
-    estimate = estimate or _estimate(metric, pairs, options)
+    estimate = estimate or Evidence.of(_estimate(metric, pairs, options), options.on_a_board).estimate
     accuracies = [run.aligned_accuracy for run in runs if run.aligned_accuracy is not None]
     return Figures(
         precision=mean([run.precision for run in runs]),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import fsum, inf, isfinite, sqrt
 
 import numpy as np
@@ -94,6 +94,10 @@ class Estimate:
             is_smooth=all(part.is_smooth for part in parts),
             outcomes=np.concatenate([part.outcomes for part in parts]),
         )
+
+    def without_seeds(self) -> Estimate:
+        """Return the estimate for these very runs, which covers the choice of test items alone."""
+        return replace(self, seeds=np.zeros(3))
 
     @property
     def item_variance(self) -> float:

@@ -65,7 +65,7 @@ class Gap:
         return cls(replace(difference, grain=max(a.grain, b.grain)), int((a.outcomes != b.outcomes).sum()))
 
     def without_seeds(self) -> Gap:
-        return replace(self, estimate=replace(self.estimate, seeds=np.zeros(3)))
+        return replace(self, estimate=self.estimate.without_seeds())
 
     @property
     def seed_share(self) -> float:

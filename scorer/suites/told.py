@@ -21,6 +21,7 @@ _READING = (
     "label_map",
     "unlabelled",
     "check_text",
+    "surplus",
     "scheme",
     "run_scheme",
     "labels",

@@ -13,7 +13,7 @@ from scorer.base.problems import DOUBT, Log, Problem, Refusal, ScorerError, list
 from scorer.runs import finding
 from scorer.runs.entrants import Entrant
 from scorer.scoring import pipeline
-from scorer.scoring.leaderboard import ranking, workers
+from scorer.scoring.leaderboard import caps, ranking, workers
 from scorer.scoring.leaderboard.roster import Roster
 from scorer.scoring.results.about import About
 from scorer.scoring.results.scores import Result
@@ -24,13 +24,18 @@ Progress = Callable[[int, int], None]  # the teams done, and all of them
 Graded = list[tuple[Entrant, Result]]
 
 
-def _enrolled(entrants: list[Entrant], roster: Roster, log: Log) -> list[Entrant]:
-    """Return the entrants under the names to show, without those who have withdrawn."""
+def _absent(entrants: list[Entrant], roster: Roster, log: Log) -> tuple[str, ...]:
+    """Return the names of the listed teams that have no upload."""
     present = {normalize("NFC", entrant.name) for entrant in entrants}
-    unnamed = present.difference(roster)
-    for team in [team for team, profile in roster.items() if team not in present and not profile.withdrawn]:
+    absent = [team for team, profile in roster.items() if team not in present and not profile.withdrawn]
+    for team in absent:
         message = f"The file of teams names {quoted(team)}, of whom nothing was graded."
-        log.add("ignored-file", message + suggestion(team, unnamed))
+        log.add("ignored-file", message + suggestion(team, present.difference(roster)))
+    return tuple(roster[team].name or team for team in absent)
+
+
+def _enrolled(entrants: list[Entrant], roster: Roster) -> list[Entrant]:
+    """Return the entrants under the names to show, without those who have withdrawn."""
     return [
         replace(entrant, title=entrant.title.replace(entrant.name, profile.name or entrant.name, 1))
         for entrant in entrants
@@ -49,7 +54,8 @@ def grade(
     progress: Progress | None,
 ) -> Leaderboard:
     withdrawn = {entrant.name for entrant in entrants if roster.of(entrant.name).withdrawn}
-    entrants = _enrolled(entrants, roster, log)
+    absent = _absent(entrants, roster, log)
+    entrants = _enrolled(entrants, roster)
     pipeline.require_labels(suite)
     unbuilt = Log()
     all_tasks = suite
@@ -64,6 +70,8 @@ def grade(
         wanted = _tasks_named(entrants, all_tasks) if suite.split != "test" else all_tasks.tasks
         log.problems.extend(problem for problem in unbuilt.problems if problem.task in wanted)
     teams = _teams(graded, roster)
+    if any(problem.code == "not-graded" for team in teams.values() for problem in team.problems):
+        log.add("assumed", f"If a team reached a cap, {caps.SECONDS} and {caps.MEBIBYTES} raise it.")
     _warn_of_the_trackless(teams, log)
     ranking.flag_copies(graded, roster, log)
     tasks = {}
@@ -89,6 +97,7 @@ def grade(
         teams=teams,
         pages=tuple(entrant.report for entrant in entrants),
         withdrawn=len(withdrawn),
+        absent=absent,
         references={name: about[name].references for name in tasks if about[name].references},
         about_tasks=about,
         about_groups={
@@ -111,7 +120,7 @@ def _of_most_teams(graded: Graded, for_all: list[Problem]) -> Iterator[Problem]:
             if problem.task and is_of_its_files:
                 by_fault[problem.task, problem.code].setdefault(entrant.title, problem)
     for (task, _), by_team in by_fault.items():
-        if len(by_team) > max(handed_in[task] / 2, 1):
+        if len(by_team) > max(handed_in[task] / 2, 1) or len(graded) == 1:
             team, problem = next(iter(by_team.items()))
             yield problem.of(f"{len(by_team)} of {handed_in[task]} teams have this problem, such as {team}")
 
@@ -142,6 +151,7 @@ def _teams(graded: Graded, roster: Roster) -> dict[str, Team]:
             affiliation=profile.affiliation,
             track=profile.track,
             baseline=profile.baseline,
+            late=profile.late,
         )
     return teams
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from scorer.base.problems import Log, listed
 from scorer.runs.entrants import Entrant
 from scorer.scoring.leaderboard.roster import Profile, Roster
+from scorer.scoring.results.about import Evidence
 from scorer.scoring.results.scores import GroupResult, Result, TaskResult
 from scorer.scoring.results.standings import Standing
 from scorer.stats import ranks
@@ -19,7 +20,7 @@ from scorer.stats.resample import one_thread
 LEADERS = 20  # whose pairs a page shows
 
 
-Row = tuple[Standing, Estimate | None]
+Row = tuple[Standing, Evidence]
 
 
 def _rows(entrant: Entrant, entry: TaskResult | GroupResult, profile: Profile) -> Iterator[Row]:
@@ -34,6 +35,9 @@ def _rows(entrant: Entrant, entry: TaskResult | GroupResult, profile: Profile) -
             affiliation=profile.affiliation,
             track=profile.track,
             baseline=profile.baseline,
+            late=profile.late,
+            metric=system.metric if isinstance(system, TaskResult) else "mean",
+            lower_is_better=system.about.lower_is_better,
             status=system.status,
             score=system.score,
             ci=system.ci,
@@ -46,7 +50,7 @@ def _rows(entrant: Entrant, entry: TaskResult | GroupResult, profile: Profile) -
         if isinstance(system, TaskResult) and system.score is not None:
             reported = {name: system.metrics[name] for name in system.about.reported}
             row = replace(row, std=system.std, scores=tuple(system.run_scores), metrics=reported)
-        yield row, system.evidence.estimate
+        yield row, system.evidence
 
 
 def rank(
@@ -58,10 +62,10 @@ def rank(
     rows.sort(key=lambda row: (row[0].score is None, sign * (row[0].score or 0), row[0].team))
     tracks: dict[str, list[Row]] = defaultdict(list)
     unranked = []
-    for row, estimate in rows:
+    for row, evidence in rows:
         counts = row.status == "official" or (row.status == "provisional" and not strict)
-        if counts and not row.baseline and not row.contrastive:
-            tracks[row.track or ""].append((row, estimate))
+        if counts and not row.is_only_shown:
+            tracks[row.track or ""].append((row, evidence))
         else:
             unranked.append(row)
     return (
@@ -80,8 +84,16 @@ def _placed(best_first: list[Row]) -> list[Standing]:
         replace(row, rank=place, tied_with_best=place == 1)
         for (row, _), place in zip(best_first, places, strict=True)
     ]
-    estimates = [estimate for _, estimate in best_first if estimate]
-    return _tested(placed, estimates) if len(estimates) == len(placed) else placed
+    estimates = [evidence.estimate for _, evidence in best_first if evidence.estimate]
+    if len(estimates) < len(placed):
+        return placed
+    leader, *others = _tested(placed, estimates)
+    of_rivals = (evidence for row, evidence in best_first if row.team != leader.team)
+    first, second = best_first[0][1].with_seeds, next(of_rivals, Evidence()).with_seeds
+    has_seeds = any(len(row.scores) > 1 for row, _ in best_first[:2])
+    if first and second and (has_seeds or Gap.between(first, second).seed_share):
+        leader = replace(leader, p_with_seeds=Gap.between(first, second).p_value())
+    return [leader, *others]
 
 
 def _tested(placed: list[Standing], estimates: list[Estimate]) -> list[Standing]:

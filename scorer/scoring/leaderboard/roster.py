@@ -21,6 +21,7 @@ class Profile:
     affiliation: str | None = key(TEXT, None)
     track: str | None = key(TEXT, None)
     baseline: bool = key(SWITCH, False)
+    late: bool = key(SWITCH, False)
     withdrawn: bool = key(SWITCH, False)
 
 

@@ -35,15 +35,13 @@ def _refusal(entrant: Entrant, error: Exception) -> Refusal:
 
 
 def _cause_of_death(entrant: Entrant, death: pool.Death, allowed: caps.Caps) -> Refusal:
-    look = "Look at the size of its files"
     if caps.ran_out_of_time(death.exit_code):
-        message = f"Grading {entrant.title} was stopped at the cap of {allowed.seconds:,} seconds."
-        return Refusal("not-graded", f"{message} {look}, or raise {caps.SECONDS}.")
-    if death.is_for_memory:
-        message = f"Memory ran out while grading {entrant.title}, under a cap of {allowed.mebibytes:,} MiB."
-        return Refusal("not-graded", f"{message} {look}, or raise {caps.MEBIBYTES}.")
-    message = f"The process that graded {entrant.title} alone was killed, or crashed."
-    return Refusal("not-graded", f"{message} {look}, or grade again with more memory.")
+        cause = f"Grading {entrant.title} was stopped at the cap of {allowed.seconds:,} seconds."
+    elif death.is_for_memory:
+        cause = f"Memory ran out while grading {entrant.title}, under a cap of {allowed.mebibytes:,} MiB."
+    else:
+        cause = f"The process that graded {entrant.title} alone was killed, or crashed."
+    return Refusal("not-graded", f"{cause} Its files may be far too large.")
 
 
 @dataclass(frozen=True)

@@ -93,3 +93,10 @@ class Evidence:
     reported: Mapping[str, Estimate | None] = field(default_factory=dict)  # by metric
     slices: Mapping[str, Estimate | None] = field(default_factory=dict)
     is_sliced: bool = False  # as --slice-by asks
+    with_seeds: Estimate | None = None  # on a leaderboard, whose `estimate` covers the test items alone
+
+    @classmethod
+    def of(cls, estimate: Estimate | None, on_a_board: bool) -> Evidence:
+        return (
+            cls(estimate.without_seeds(), with_seeds=estimate) if estimate and on_a_board else cls(estimate)
+        )

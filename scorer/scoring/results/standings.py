@@ -26,7 +26,10 @@ class Standing:
     affiliation: str | None = None
     track: str | None = None
     baseline: bool = False
+    late: bool = False
     contrastive: bool = False  # another run than the one that counts for its team
+    metric: str  # its name, or "mean" for a group
+    lower_is_better: bool
     status: Status
     score: float | None
     std: float | None = None
@@ -40,8 +43,15 @@ class Standing:
     is_close_by_seeds: bool = field(default=False, metadata=INTERNAL, repr=False)  # and not by its score
     # The p against each of the leading teams, for as many as a page has room for.
     p_values: tuple[float, ...] = field(default=(), metadata=INTERNAL, repr=False)
+    # For the leader, the p against the runner-up if seeds count too. None where neither has several.
+    p_with_seeds: float | None = field(default=None, metadata=INTERNAL, repr=False)
     report: str = field(default="", metadata=INTERNAL, repr=False)
     is_one_of_several: bool = field(default=False, metadata=INTERNAL, repr=False)  # rows of its team's runs
+
+    @property
+    def is_only_shown(self) -> bool:
+        """Whether it gets no rank, whatever its score."""
+        return self.baseline or self.late or self.contrastive
 
     @property
     def title(self) -> str:
@@ -59,6 +69,7 @@ class Team:
     affiliation: str | None = None
     track: str | None = None
     baseline: bool = False
+    late: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,6 +106,7 @@ class Leaderboard(Tabular):
     withdrawn: int = 0  # teams that handed something in, and are left out
     references: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by task, best first
     since: Since | None = None
+    absent: tuple[str, ...] = field(default=(), metadata=INTERNAL)  # listed teams with no upload, by name
     about_tasks: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
     about_groups: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
 
@@ -106,19 +118,21 @@ class Leaderboard(Tabular):
         figures = "score", "std", "ci_low", "ci_high"
         rows = [row for own in self.tasks.values() for row in own]
         reported = dict.fromkeys(name for row in rows for name in row.metrics)
-        contrastive = ["contrastive"] if any(row.contrastive for row in rows) else []
+        marks = [mark for mark in ("late", "contrastive") if any(getattr(row, mark) for row in rows)]
+        choice = CHOICE if any(row.setting for row in rows) else ()
+        ranks = "rank", "rank_low", "rank_high"
         return (
             "type",
             "name",
-            "rank",
-            "rank_low",
-            "rank_high",
+            *ranks,
             *team,
-            *contrastive,
-            *(CHOICE if any(row.setting for row in rows) else ()),
+            *marks,
+            *choice,
             *figures,
             *reported,
             "status",
+            "metric",
+            "lower_is_better",
         )
 
     def _records(self) -> Iterable[dict[str, Any]]:
