@@ -1,16 +1,18 @@
 """What a blind pack leaves out, and what stops it. tests/leaks is model-labelled, and the rest simulated."""
 
 import csv
+import json
 import random
 import re
 
 import pytest
-from helpers import ROOT, cli, labelled, suite, table, tree
+from helpers import ROOT, cli, labelled, scored, suite, table, tree
 from test_campaigns import CAMPAIGNS, ROWS
 
 LEAKS = ROOT / "tests" / "leaks"
 CASES = list(csv.DictReader((LEAKS / "leaks.tsv").read_text().splitlines(), delimiter="\t"))
 STOPPED = {"train-holds-test-rows", "id-names-the-label", "sorted", "alternating"}
+STOPPED |= {"subtask-membership", "subtask-input", "block-of-one-label"}
 KEYS = {"kind": "classification", "gold": "t.tsv", "metric": "accuracy"}
 SIZE = 200
 TEXTS = [f"this is the text of item {n}" for n in range(SIZE)]
@@ -161,3 +163,81 @@ def test_of_the_past_campaigns_only_one_is_stopped(data, tmp_path):
     golds = {name: CAMPAIGNS / name / "gold" for name in ROWS}
     stopped = [name for name, gold in golds.items() if blind(gold, tmp_path / name, "--allow-code")[0]]
     assert stopped == ["dsl-ml-2024"]
+
+
+def test_the_order_within_a_context_stops_the_pack(tmp_path):
+    """Each premise has one hypothesis of each label, in one order, and the premises are interleaved."""
+    premises = shuffled([f"the premise number {n} says this" for n in range(70)] * 3)
+    labels = [["yes", "no", "maybe"][premises[:at].count(premise)] for at, premise in enumerate(premises)]
+    rows = [
+        (n, premise, f"a hypothesis of item {n}", label)
+        for n, (premise, label) in enumerate(zip(premises, labels, strict=True))
+    ]
+    gold = suite(tmp_path, {"t.tsv": table(rows, "id\tpremise\thypothesis\tlabel")}, t=KEYS)
+    assert blind(gold, tmp_path)[0] == 2
+
+
+def test_a_few_ids_of_their_own_form_with_one_label_stop_the_pack(tmp_path):
+    rows = [(f"x{n}", label) for n, label in enumerate(shuffled("ab" * 500))] + [
+        (f"aug{n}", "a") for n in range(40)
+    ]
+    status, words = blind(suite(tmp_path, {"t.tsv": table(shuffled(rows), "id\tlabel")}, t=KEYS), tmp_path)
+    assert (status, "The ids" in words) == (2, True)
+
+
+def test_subtasks_are_matched_by_their_texts_where_their_ids_differ(tmp_path):
+    rude = [text for text, label in zip(TEXTS, LABELS, strict=True) if label == "pos"]
+    files = {
+        "t.tsv": table(zip(range(SIZE), TEXTS, LABELS, strict=True), "id\ttext\tlabel"),
+        "u.tsv": table(
+            zip(range(100), shuffled(rude), shuffled("xy" * 50, 1), strict=True), "id\ttext\tlabel"
+        ),
+    }
+    gold = suite(tmp_path, files, t=KEYS, u=KEYS | {"gold": "u.tsv"})
+    status, words = blind(gold, tmp_path)
+    assert (status, "`unlabelled`" in words) == (2, True)
+    assert cli("template", "--gold", gold, "--out", tmp_path / "kit").exit_code == 2
+
+
+SENTENCES = [f"# text = w{n} x\nw{n}\t{'O' if n % 3 else 'B-X'}\nx\tO\n\n" for n in shuffled(range(120))]
+RECORDS = [{"text": text, "label": label} for text, label in zip(TEXTS, LABELS, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("name", "items", "written"),
+    [
+        ("conll", SENTENCES, "".join),
+        ("jsonl", RECORDS, lambda records: "".join(f"{json.dumps(one)}\n" for one in records)),
+        ("json", RECORDS, json.dumps),
+        (
+            "csv",
+            RECORDS,
+            lambda records: (
+                "text,label\r\n" + "".join(f'"{one["text"]}\nmore",{one["label"]}\r\n' for one in records)
+            ),
+        ),
+    ],
+)
+def test_a_stray_test_item_is_cut_out_of_the_packs_train_file(tmp_path, name, items, written):
+    test, train = items[:60], items[60:]
+    files = {f"t.{name}": written(test), f"train.{name}": written([*train[:9], test[3], *train[9:], test[7]])}
+    keys = KEYS | {
+        "gold": f"t.{name}",
+        "train": f"train.{name}",
+        "kind": "tagging" if name == "conll" else "classification",
+    }
+    status, words = blind(suite(tmp_path, files, t=keys), tmp_path)
+    assert (status, "Left 2 test items out" in words) == (0, True)
+    assert (tmp_path / f"pack/train/t.{name}").read_bytes() == written(train).encode()
+
+
+def test_a_pack_says_which_inputs_it_lacks_and_a_cupt_file_is_a_run(tmp_path):
+    header = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
+    cupt = header + "".join(
+        f"1\tw{n}\tw\tNOUN\t_\t_\t0\troot\t_\t_\t{label}\n\n" for n, label in enumerate(LABELS)
+    )
+    layout = {"label": "parseme:mwe"}
+    keys = KEYS | {"kind": "tagging", "gold": "t.cupt", "gold_layout": layout, "run_layout": layout}
+    gold = suite(tmp_path, {"t.cupt": cupt}, t=keys)
+    assert "not 'lemma', 'upos', 'head', 'deprel'" in blind(gold, tmp_path)[1]
+    assert scored(tmp_path, {"t/seed1.cupt": cupt}, gold).tasks["t"].score == 1

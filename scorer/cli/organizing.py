@@ -168,7 +168,7 @@ def export(out: Path, task: str | None, splits: tuple[str, ...], form: str, **gi
 def blind(out: Path, **given: Any) -> None:
     """Write the suite with its test inputs and no label, for participants to predict on and validate with.
 
-    It stops with exit status 2 if the order, the ids, or a train or dev file would give test labels away.
+    It stops with exit status 2 if anything in the pack would give test labels away.
 
     \b
     Example:
@@ -203,7 +203,7 @@ def renumber(out: Path, **given: Any) -> None:
 
 
 @click.command(short_help="Write a valid submission of placeholders.")
-@flags.options("out", "gold", "suite", "allow_code")
+@flags.options("out", "gold", "suite", "allow_code", "allow_leaks")
 def template(out: Path, **given: Any) -> None:
     """Write a complete submission of random placeholders, to overwrite with predictions.
 
@@ -211,9 +211,11 @@ def template(out: Path, **given: Any) -> None:
     Example:
       score-submission template --gold pack/ --out preds/
     """
-    from scorer.organize import packs
+    from scorer.organize import guard, packs
 
-    files = packs.template(source_of(given).one().ready(log := Log()))
+    suite = source_of(given).one().ready(log := Log())
+    guard.check(suite, given["allow_leaks"], log)
+    files = packs.template(suite)
     packs.write(files, out)
     display.problems(log.problems)
     display.say(f"Wrote {counted(len(files), 'file')} of placeholders to {out}.")

@@ -37,7 +37,7 @@ from scorer.read.layout import LINE, WHITESPACE, Form, Layout
 from scorer.read.table import Table
 
 _ASSIN = {"rte": ("classification", "entailment"), "sts": ("regression", "similarity")}
-_TAGGED = (".conll", ".conllu", ".conllup", ".conll03", ".iob", ".iob2", ".bio", ".ner", ".tags")
+_TAGGED = (".conll", ".conllu", ".conllup", ".conll03", ".cupt", ".iob", ".iob2", ".bio", ".ner", ".tags")
 _OF_SPLITS = ("split", "set", "subset", "partition", "part", "fold")
 _TEST_SETS = ("test", "dev", "validation", "valid", "val")  # the first that a file has is its gold
 _ITEMS_SEEN = 200

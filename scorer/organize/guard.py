@@ -1,18 +1,15 @@
-"""What stops a blind pack: an order, ids, or a train or dev file that gives test labels away."""
+"""What stops a blind pack: an order, ids, another task or a train or dev file that tells test labels."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from scorer.base.problems import Log, Refusal, ScorerError
-from scorer.organize import overlap
+from scorer.organize import overlap, subtasks
 from scorer.suites import giveaways
 from scorer.suites.folder import Suite
 from scorer.suites.telling import Told
-
-_RENUMBER = "Write the suite anew with `score-submission gold renumber`, and hand out that one."
 
 
 def _tells(tests: list[Told]) -> bool:
@@ -22,9 +19,9 @@ def _tells(tests: list[Told]) -> bool:
 def _of_order_and_ids(suite: Suite, name: str) -> Iterator[str]:
     gold = suite.gold(name)
     if _tells(giveaways.told_by_order(gold)):
-        yield f"The order of the test items gives labels away. {_RENUMBER}"
+        yield f"The order of the test items gives labels away. {giveaways.RENUMBER}"
     elif _tells(giveaways.told_by_ids(gold)):
-        yield f"The ids of the test items give labels away. {_RENUMBER}"
+        yield f"The ids of the test items give labels away. {giveaways.RENUMBER}"
 
 
 def _part_files(suite: Suite, name: str) -> list[Path]:
@@ -36,34 +33,22 @@ def _part_files(suite: Suite, name: str) -> list[Path]:
 def _of_parts(suite: Suite, name: str) -> Iterator[str]:
     """Look through every train and dev file of the pack, whole, since that is how it is handed out."""
     own = _part_files(suite, name)
-    kind = suite.tasks[name].kind.name
-    alike = [other for other, task in suite.tasks.items() if task.kind.name == kind]
-    others = {path for other in alike for path in _part_files(suite, other)} - set(own)
-    if not own and not others:
-        return
-    gold = suite.gold(name)
-    test = [overlap.read(gold.task, path) for path in suite.paths(name).values()]
-    remedy = "Take them out of that file."
-    for path in own:
+    for path in dict.fromkeys(path for task in suite.tasks for path in _part_files(suite, task)):
         try:
-            shared = overlap.between(gold, test, overlap.read(gold.task, path, every_row=True))
+            shared = overlap.with_the_test_set(suite, name, path)
         except Refusal as refusal:
             yield f"{path} cannot be searched for test items, as it does not read like the gold. {refusal}"
-        else:
-            if not shared.is_stray:
-                yield f"{path} holds {shared} of the test set, with labels. {remedy}"
-    for path in sorted(others):
-        with suppress(Refusal):  # it has no column of this task's labels
-            shared = overlap.between(gold, test, overlap.read(gold.task, path, every_row=True))
-            if not shared.is_stray and shared.has_the_labels:
-                yield f"{path}, of another task, holds {shared} of the test set, with labels. {remedy}"
+            continue
+        if shared.shared and not (shared.is_stray and overlap.without(suite, path) is not None):
+            whose = "" if path in own else ", of another task,"
+            yield f"{path}{whose} holds {shared} of the test set, with labels. Take them out of that file."
 
 
 def leaks_of(suite: Suite, name: str) -> list[str]:
     """Return each way in which the task's pack would give labels away, with its remedy."""
     if not giveaways.is_secret(suite, name):
         return []
-    return [*_of_order_and_ids(suite, name), *_of_parts(suite, name)]
+    return [*_of_order_and_ids(suite, name), *subtasks.leaks_of(suite, name), *_of_parts(suite, name)]
 
 
 def check(suite: Suite, allow_leaks: bool, log: Log) -> None:

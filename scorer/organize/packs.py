@@ -10,14 +10,17 @@ from zlib import crc32
 import numpy as np
 
 from scorer.align.items import Items
+from scorer.align.tokens import Tokens
 from scorer.base.arrays import LABEL, SCORE
 from scorer.base.output import new_folder
-from scorer.base.problems import Log, ScorerError, listed
+from scorer.base.problems import Log, ScorerError, counted, listed
 from scorer.kinds.base import Gold, Task
-from scorer.read.layout import Layout
+from scorer.organize import overlap
+from scorer.read.document import Document
+from scorer.read.layout import LINE, Layout
 from scorer.suites import config as configs
 from scorer.suites import giveaways
-from scorer.suites.folder import Suite
+from scorer.suites.folder import Suite, read_bytes
 
 Files = dict[str, str | bytes | Path]  # the content, or a file to copy
 _DRAWS = 50  # for a run unlike the others, before a test set is taken to be too small to have one
@@ -47,7 +50,11 @@ def blind(suite: Suite, log: Log) -> Files:
         parts = {part: getattr(task, part) for part in ("train", "dev") if getattr(task, part)}
         for part, path in parts.items():
             parts[part] = f"{part}/{name}{PurePath(path).suffix}"
-            files[parts[part]] = part_file(suite, path)
+            files[parts[part]] = file = part_file(suite, path)
+            if cleaned := overlap.without(suite, file):
+                files[parts[part]], count = cleaned
+                message = f"Left {counted(count, 'test item')} out of the pack's copy of {path}."
+                log.about(name).add("adapted", message)
         if parts:
             task = replace(task, gold_layout=suite.tasks[name].gold_layout)
         else:
@@ -116,10 +123,32 @@ def without_labels(suite: Suite, gold: Gold, log: Log) -> Items:
         if told := [name for name in shown if giveaways.withholds(other, name)]:
             message = f"The pack has {listed(told)}, which {other.task.name} withholds from the same items."
             log.add("label-leak", f"{message} List it in the `inputs` of both tasks, or of neither.")
+    if others := _other_columns_of_tokens(suite, gold):
+        message = f"The pack has only the tokens, and not {listed(others)}."
+        log.add("adapted", f"{message} If systems need those as inputs, hand them out beside it.")
     if items.slices and not slices:
         log.add("label-leak", "Left out the slices, since an item's slice settles or narrows down its label.")
     texts = {name: items.texts[name] for name in shown}
     return replace(items.bare(), texts=texts, slices=slices)
+
+
+def _other_columns_of_tokens(suite: Suite, gold: Gold) -> list[str]:
+    """Return the columns of a tagging gold that are filled, and are neither its tokens nor its tags."""
+    alignment = gold.task.kind.alignment
+    if not isinstance(alignment, Tokens) or gold.layout.format or suite.held:
+        return []
+    path = suite.path(gold.task.name)
+    table = alignment.table(Document.of(path.name, read_bytes(path)), gold.layout)
+    layout = gold.layout
+    jobs = [layout.text, layout.label, layout.slice, None if layout.sentence == LINE else layout.sentence]
+    taken = {place for job in jobs for place in table.places(job)}
+    return [
+        table.name(place) or f"column {place + 1}"
+        for place in range(table.width)
+        if place not in taken
+        and table.role(place) not in ("id", "index")
+        and set(table.texts(place)) - {"", "_"}
+    ]
 
 
 def template(suite: Suite) -> Files:

@@ -15,9 +15,9 @@ from scorer.read.document import Document
 from scorer.read.paths import Match, Names
 
 TEXT_SUFFIXES = frozenset([
-    ".conll", ".conllu", ".conllup", ".conll03", ".tsv", ".csv", ".tab", ".txt", ".json", ".jsonl",
-    ".ndjson", ".xml", ".iob", ".iob2", ".bio", ".ner", ".tags", ".labels", ".out", ".pred", ".preds",
-    ".predictions", ".dat", ".hyp", ".sys",
+    ".conll", ".conllu", ".conllup", ".conll03", ".cupt", ".tsv", ".csv", ".tab", ".txt", ".json",
+    ".jsonl", ".ndjson", ".xml", ".iob", ".iob2", ".bio", ".ner", ".tags", ".labels", ".out", ".pred",
+    ".preds", ".predictions", ".dat", ".hyp", ".sys",
 ])  # fmt: skip
 
 # What trainers and people leave beside their predictions.

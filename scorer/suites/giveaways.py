@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -16,10 +16,14 @@ from scorer.read.names import words
 from scorer.suites import builtin, leaks, telling
 from scorer.suites.folder import Suite
 
+RENUMBER = "Write the suite anew with `score-submission gold renumber`, and hand out that one."
 _PERIODS = range(2, 13)  # with which labels may take turns
 _DIGITS = re.compile(r"\d{1,15}")
 _NUMBERS = 4  # of a cell, from its start and from its end
 _WORDS = 100
+_SMALLEST_BLOCK = 20  # items of one label
+_LARGE_STRETCH = 0.08  # of the test set
+_NO_CHANCE = 1e-6
 _SPELT_OUT = 0.8  # of the labels; the form of a real input tells less
 
 
@@ -72,6 +76,8 @@ def _spelling(cells: Sequence[str]) -> Array:
 
 
 def _main_text(gold: Gold) -> list[str]:
+    if gold.starts is not None:
+        return list(map(" ".join, gold.by_unit(gold.keys)))
     return gold.texts.get(leaks.main_input(gold) or "") or [""] * len(gold)
 
 
@@ -88,12 +94,47 @@ def _queries_are_ranked(gold: Gold, places: Ints) -> telling.Told:
     return telling.by_features(is_turned[:, None], (falls ^ is_turned)[:, None])
 
 
+def _label_codes(gold: Gold) -> Ints:
+    return telling.ranks(list(map(repr, gold.plain(gold, gold.truth))))
+
+
+def _is_beyond_chance(labels: Ints, label: int, size: int) -> bool:
+    """Return whether so many items are too many to have this one label by chance."""
+    return size >= _SMALLEST_BLOCK and len(labels) * float((labels == label).mean()) ** size < _NO_CHANCE
+
+
+def _has_a_stretch_of_one_label(gold: Gold, places: Ints) -> bool:
+    """Return whether one label fills a large stretch. Short ones are usual where neighbours share a topic."""
+    labels = _label_codes(gold)[np.argsort(places)]
+    stretches = ((label, len(list(items))) for label, items in groupby(labels.tolist()))
+    large = ((label, size) for label, size in stretches if size >= _LARGE_STRETCH * len(labels))
+    return any(_is_beyond_chance(labels, label, size) for label, size in large)
+
+
+def _has_ids_of_one_label(gold: Gold) -> bool:
+    """Return whether all ids of one form, such as aug1 and aug2, have the same label."""
+    labels = _label_codes(gold)
+    by_form = defaultdict(list)
+    for key, label in zip(gold.keys, labels.tolist(), strict=True):
+        by_form[_DIGITS.sub("", key)].append(label)
+    return any(len(set(own)) == 1 and _is_beyond_chance(labels, own[0], len(own)) for own in by_form.values())
+
+
+def _groupings(gold: Gold) -> list[Sequence[object]]:
+    """Return the ways in which participants can group the items: by query, slice, document or context."""
+    items = gold.test_set
+    shown = [items.texts[name] for name in leaks.inputs(gold, ())]
+    repeating = [cells for cells in shown if 1 < len(set(cells)) <= len(cells) / 2]
+    queries = [] if items.queries is None else [items.queries.tolist()]
+    return [*queries, *([items.slice_names] if items.slices else []), *repeating]
+
+
 def _told_by_places(gold: Gold, places: Ints) -> list[telling.Told]:
     """Test an order of the whole test set, of which only the items with labels can be checked."""
-    items = gold.test_set
     scored = slice(None) if gold.labelled is None else gold.labelled
-    groupings = [items.queries, items.slice_names if items.slices else None]
-    within = [_within(list(groups), places) for groups in groupings if groups is not None]
+    if _has_a_stretch_of_one_label(gold, places[scored]):
+        return [telling.Told(overall=1)]
+    within = [_within(groups, places) for groups in _groupings(gold)]
     features = np.column_stack([_turns(places), *within])[scored]
     return [telling.by_features(features, telling.questions(gold)), _queries_are_ranked(gold, places[scored])]
 
@@ -107,6 +148,8 @@ def told_by_order(gold: Gold) -> list[telling.Told]:
 def told_by_ids(gold: Gold) -> list[telling.Told]:
     if gold.starts is not None or not gold.has_keys:
         return []
+    if _has_ids_of_one_label(gold):
+        return [telling.Told(overall=1)]
     spelling = np.column_stack([_spelling(gold.keys), list(map(len, gold.keys))])
     by_spelling = telling.by_features(spelling, telling.questions(gold))
     return [by_spelling, *_told_by_places(gold, _natural_places(gold.test_set.keys))]
@@ -126,17 +169,20 @@ def _prose_tells(gold: Gold, cells: Sequence[str]) -> bool:
     return telling.by_features(_shape(cells, _main_text(gold)), answers).of_one_label >= _SPELT_OUT
 
 
-def _column_tells(gold: Gold, name: str) -> bool:
-    cells = gold.texts[name]
+def cells_tell(gold: Gold, cells: Sequence[str]) -> bool:
+    """Return whether these values, of which each row or sentence has one, give labels away."""
     if is_prose(cells):
         return _prose_tells(gold, cells)
-    if gold.task.needs_rows:  # the suite's own metric may take any column for an answer
-        return True
     answers = telling.questions(gold)
     by_form = telling.by_features(
         np.column_stack([_shape(cells, _main_text(gold)), _spelling(cells)]), answers
     )
     return by_form.is_a_leak or telling.by_value(cells, answers).is_a_leak
+
+
+def _column_tells(gold: Gold, name: str) -> bool:
+    may_be_an_answer = gold.task.needs_rows and not is_prose(gold.texts[name])  # for the suite's own metric
+    return may_be_an_answer or cells_tell(gold, gold.texts[name])
 
 
 def is_secret(suite: Suite, task: str) -> bool:

@@ -131,13 +131,12 @@ def _dev_part(suite: Suite, log: Log) -> Suite:
     return part
 
 
-def _pack(suite: Suite, log: Log) -> packs.Files:
+def _pack(suite: Suite, folder: Path, log: Log) -> tuple[packs.Files, Suite]:
     """Return the pack, once it has been read back: on the platform, a fault would fail every upload."""
     files = packs.blind(suite, log)
-    with TemporaryDirectory() as scratch:
-        packs.write(files, folder := Path(scratch) / "pack")
-        packs.require_same_items(Suite.open(folder), suite)
-    return files
+    packs.write(files | packs.code(suite), folder)
+    packs.require_same_items(written := Suite.open(folder), suite)
+    return files, written
 
 
 def _under(folder: str, files: packs.Files) -> packs.Files:
@@ -155,11 +154,11 @@ def _of_phase(phase: Phase, part: Suite, reference: packs.Files, log: Log) -> pa
     return _under(f"{phase.prefix}reference_data", reference) | _under(f"{phase.prefix}starting_kit", kit)
 
 
-def _files(suite: Suite, competition: Competition, log: Log) -> packs.Files:
+def _files(suite: Suite, competition: Competition, scratch: Path, log: Log) -> packs.Files:
     title = competition.title or suite.name
     terms = _terms(competition.terms)
     *earlier, test = competition.phases
-    pack = _pack(suite, log)
+    pack, written = _pack(suite, scratch / "pack", log)
     files = _under("public_data", pack)
     files |= _under(
         "scoring_program", program.files({"strict": competition.strict, "columns": _columns(suite)})
@@ -167,7 +166,7 @@ def _files(suite: Suite, competition: Competition, log: Log) -> packs.Files:
     gold = {} if test.hidden else packs.reference(suite)
     files |= _of_phase(test, suite, gold | _under(hosted.PACK, pack), log)
     for phase in earlier:  # which needs nothing that participants lack, but for the metrics' code
-        files |= _of_phase(phase, _dev_part(suite, log), pack | packs.code(suite), log)
+        files |= _of_phase(phase, _dev_part(written, log).with_code(), pack | packs.code(suite), log)
     if (code := packs.code(suite)) and not all(phase.hidden for phase in competition.phases):
         log.add("protocol", f"The bundle holds {listed(code)}, and the platform will run that code.")
     return {
@@ -195,7 +194,9 @@ def bundle(suite: Suite, competition: Competition, out: Path, allow_leaks: bool,
         raise ScorerError(f"{out} exists and would be overwritten. Choose another name.")
     suite = suite.ready(log)
     guard.check(suite, allow_leaks, log)
-    files = _files(replace(suite, config=packs.config_of(suite, dict(suite.tasks))), competition, log)
+    suite = replace(suite, config=packs.config_of(suite, dict(suite.tasks)))
+    with TemporaryDirectory() as scratch:
+        files = _files(suite, competition, Path(scratch), log)
     with new_file(out) as staged, zipfile.ZipFile(staged, "w") as archive:
         for path, content in files.items():
             info = zipfile.ZipInfo(path)  # dated 1980, so that the same suite gives the same bytes
