@@ -150,3 +150,11 @@ def test_the_golds_columns_are_told_by_what_they_hold(tmp_path, order):
 def test_gold_whose_tags_cannot_be_told_is_refused(tmp_path, gold, words):
     with pytest.raises(scorer.ScorerError, match=words):
         scored(tmp_path, {"out.txt": CLEAN}, write(tmp_path, {"g.conll": gold}) / "g.conll")
+
+
+def test_one_entry_maps_a_type_or_drops_it_under_every_prefix(tmp_path):
+    gold = write(tmp_path, {"g.conll": "Ana\tB-person\nIvo\tI-person\nof\tO\nX\tO\n"}) / "g.conll"
+    run = {"p.conll": "Ana\tB-PER\nIvo\tE-PER\nof\tO\nX\tS-MISC\n"}
+    assert (
+        scored(tmp_path, run, gold, keys={"label_map": {"PER": "person", "MISC": "O"}}).tasks["g"].score == 1
+    )

@@ -176,8 +176,9 @@ def _check_what_the_task_adds(task: Task, log: Log) -> None:
     if not task.label_map and task.missing is None:
         return
     fields = task.fields(Spelling())
+    known = task.kind.known()
     for label in task.label_map.values():
-        if not fields[LABEL].accepts(label) and label not in task.kind.known().labels:
+        if not fields[LABEL].accepts(label) and label not in (*known.labels, *known.types):
             log.add("broken-gold", f"label_map leads to {quoted(label)}, which is no valid prediction.")
     if task.missing is not None and not any(field.accepts(task.missing) for field in fields.values()):
         log.add("broken-gold", f"'missing' is {quoted(text_of(task.missing))}, which is no valid prediction.")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -161,6 +162,18 @@ class TagSet:
         )
 
 
+def _with_all_prefixes(label_map: Mapping[str, str], tags: TagSet) -> dict[str, str]:
+    """Return the map with each entry for an entity type, such as PER to person, under every prefix."""
+    of_types = {
+        f"{letter}{joint}{spelling}": "O" if meant == "O" else f"{letter}-{meant}"
+        for spelling, meant in label_map.items()
+        if tags.has_entities and meant in ("O", *tags.types)
+        for letter in _LETTERS
+        for joint in "-_"
+    }
+    return of_types | dict(label_map)
+
+
 class TagField(LabelField):
     """A value is a place among the tag set's tags, in whichever scheme and style the file spells it."""
 
@@ -176,7 +189,9 @@ class TagField(LabelField):
         self.template_scheme = template_scheme
         self.unprefixed = unprefixed
         self.types = {caseless(name): name for name in tags.types[:-1]}
-        super().__init__(tags.tags, spelling, order)
+        super().__init__(
+            tags.tags, replace(spelling, label_map=_with_all_prefixes(spelling.label_map, tags)), order
+        )
         self.offered = tags.classes
 
     def respelt(self, folded: str) -> Decoded | None:
