@@ -158,3 +158,24 @@ def test_one_entry_maps_a_type_or_drops_it_under_every_prefix(tmp_path):
     assert (
         scored(tmp_path, run, gold, keys={"label_map": {"PER": "person", "MISC": "O"}}).tasks["g"].score == 1
     )
+
+
+def test_with_lenient_each_span_that_cuts_a_token_is_a_wrong_entity(tmp_path):
+    gold = write(tmp_path, {"g.conll": "Sylvain\tB-PER\nin\tO\nRiga\tB-LOC\n\nOslo\tB-LOC\n"}) / "g.conll"
+
+    def entity(group, word, start):
+        return {
+            "entity_group": group,
+            "score": 0.9,
+            "word": word,
+            "start": start,
+            "end": start + len(word.lstrip("#")),
+        }
+
+    run = [
+        [entity("PER", "S", 0), entity("PER", "##ylvain", 1), entity("LOC", "Riga", 11)],
+        [entity("LOC", "Oslo", 0)],
+    ]
+    assert "lenient=True" in problem(scorer.score(run, gold=gold), "invalid-span").message
+    (task,) = scorer.score(run, gold=gold, lenient=True, verify=True).tasks.values()
+    assert (task.score, task.status) == (pytest.approx(2 * 2 / (4 + 3)), "provisional")

@@ -10,7 +10,7 @@ import numpy as np
 from scorer.align import clusters, from_spans, token_order
 from scorer.align.base import Aligned, Alignment, Expected, GoldFile
 from scorer.align.items import Items, slices_of
-from scorer.base.arrays import LABEL, Array
+from scorer.base.arrays import LABEL, Array, Values
 from scorer.base.problems import Log, Refusal
 from scorer.read import reader, writing
 from scorer.read.document import Document
@@ -74,8 +74,12 @@ class Tokens(Alignment):
     def align(self, document: Document, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
         if not layout.has_spans:
             return token_order.align(self.table(document, layout), layout, expected, log)
-        tags = from_spans.as_tags(document, layout, expected.items, log)
-        return token_order.align(tags, replace(layout, label=1, text=None), expected, log)
+        is_lenient = expected.label.blank is not None
+        tags, misfits = from_spans.as_tags(document, layout, expected.items, is_lenient, log)
+        run = token_order.align(tags, replace(layout, label=1, text=None), expected, log)
+        if run is None or not misfits.any():
+            return run
+        return replace(run, values=Values(run.values | {from_spans.MISFITS: misfits}))
 
     def place(self, items: Items, item: int) -> tuple[str, str]:
         return token_in_context(items, item)

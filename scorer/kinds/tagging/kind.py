@@ -157,7 +157,7 @@ class Tagging(Labelled[TagPair]):
             log.add("unknown-label", message)
         if scheme is not expected:
             log.add("adapted", f"Read the tags as {scheme.name}.")
-        values = self.tags.values(tags, scheme, tagged.ill_formed(scheme))
+        values = Values(run.values | self.tags.values(tags, scheme, tagged.ill_formed(scheme)))
         target = schemes.IOB2 if self._counts_as_bio(expected) else expected
         if scheme is target or (self._counts_as_bio(scheme) and target is schemes.IOB2):
             return replace(run, values=values)

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from scorer.align.from_spans import MISFITS
 from scorer.align.tokens import around
 from scorer.base.arrays import LABEL, Ints, Values
 from scorer.fields.labels import NO_ANSWER
@@ -51,11 +52,19 @@ class TagPair(EntityPair, ClassPair):
     def _tagged(self) -> Tagged:
         return self.tags.tagged(self.predicted, self.gold)
 
+    @property
+    def _misfits(self) -> Ints:
+        """The first token of each span that fits no tokens, and so is a wrong entity."""
+        return np.repeat(np.arange(len(self.gold)), self.run.get(MISFITS, 0))
+
     def _own_entities(self, strict: bool) -> tuple[Entities, Events]:
         """Return the run's entities, and their sentences and types as events."""
         if strict not in self._entities:
             entities = self._tagged.entities(self.scheme if strict else schemes.LOOSE)
             unanswered = self.tags.unanswered(self.predicted, self.gold)
+            if len(misfits := self._misfits):
+                no_type = np.full(len(misfits), len(self.types) - 1)
+                unanswered = Entities(*map(np.append, unanswered, (misfits, misfits, no_type)))
             if len(unanswered.first):
                 entities = Entities(*map(np.append, entities, unanswered))
                 entities = entities.only(np.argsort(entities.first))
@@ -87,6 +96,8 @@ class TagPair(EntityPair, ClassPair):
             codes = self.predicted.tolist()
             edges = pairwise([*self.gold.unit_starts.tolist(), len(codes)])
             self._listed[strict] = _seqeval_entities([codes[a:b] for a, b in edges], self.tags, scheme)
+            for number, unit in enumerate(self.unit_of[self._misfits].tolist(), 1):
+                self._listed[strict][unit].append((-number, -number, NO_ANSWER))
         return self._listed[strict]
 
     def written(self, entities: Entities) -> Values:
