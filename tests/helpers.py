@@ -58,7 +58,7 @@ def table(rows, header="id\tprediction", separator="\t"):
 
 
 def scored(folder, files, gold=MINI, **options):
-    return scorer.score(write(folder / "preds", files), gold, resamples=0, **options)
+    return scorer.score(write(folder / "preds", files), gold=gold, resamples=0, **options)
 
 
 def codes(result, severity="error"):

@@ -46,11 +46,11 @@ def test_a_path_that_looks_like_an_option_stays_as_it_is(tmp_path, monkeypatch):
     first, _ = offered(cli("bert--task-ner/my run.tsv", "--gold", gold).output)
     assert as_json(*shlex.split(first)[1:])["tasks"]["t"]["score"] == 3 / 4
     with pytest.raises(scorer.ScorerError, match="bert--task-ner/absent"):
-        scorer.score("bert--task-ner/absent", gold)
+        scorer.score("bert--task-ner/absent", gold=gold)
 
 
 def test_python_gets_keywords(tmp_path):
-    result = scorer.score(write(tmp_path, {"p.tsv": TWO_RUNS}) / "p.tsv", labelled(tmp_path, TRUTH))
+    result = scorer.score(write(tmp_path, {"p.tsv": TWO_RUNS}) / "p.tsv", gold=labelled(tmp_path, TRUTH))
     assert problem(result, "ambiguous-columns").message.splitlines()[1:] == ['column="bert"', 'column="xlmr"']
 
 
@@ -85,7 +85,8 @@ def test_only_inference_raises_a_doubt():
 def test_the_templates_files_never_load_inference(tmp_path):
     assert cli("template", "--gold", DEMO, "--out", tmp_path / "preds").exit_code == 0
     code = (
-        "import scorer, sys; scorer.score(*sys.argv[1:]); print([m for m in sys.modules if '.infer.' in m])"
+        "import scorer, sys; scorer.score(sys.argv[1], "
+        "gold=sys.argv[2]); print([m for m in sys.modules if '.infer.' in m])"
     )
     done = subprocess.run(
         [sys.executable, "-c", code, tmp_path / "preds", DEMO], capture_output=True, cwd=ROOT

@@ -39,7 +39,7 @@ def test_the_folder_that_run_qa_writes(tmp_path):
 
 @pytest.mark.parametrize(("answer", "code"), [(None, "missing-value"), (["fox", "wood"], "unknown-label")])
 def test_an_answer_is_one_string(tmp_path, answer, code):
-    result = scorer.score(ANSWERS | {"b": answer}, write(tmp_path, {"g.json": SQUAD}) / "g.json")
+    result = scorer.score(ANSWERS | {"b": answer}, gold=write(tmp_path, {"g.json": SQUAD}) / "g.json")
     assert "one string" in problem(result, code).message
 
 
@@ -85,7 +85,7 @@ def test_error_reduction(tmp_path):
 def test_what_lenient_forgives_counts_as_wrong(tmp_path):
     gold = write(tmp_path, {"g.json": SQUAD}) / "g.json"
     run = {"a": "fox", "b": "old wood", "c": None}
-    assert scorer.score(run, gold, lenient=True).tasks["g"].score == 0.5
+    assert scorer.score(run, gold=gold, lenient=True).tasks["g"].score == 0.5
 
 
 def of_answers(predicted, gold, metric="exact_match", **options):

@@ -10,7 +10,7 @@ import scorer
 
 def details(predicted, gold, metric, **options):
     (task,) = scorer.score(
-        predicted, gold, metric=metric, details=True, resamples=0, **options
+        predicted, gold=gold, metric=metric, details=True, resamples=0, **options
     ).tasks.values()
     return task.details
 

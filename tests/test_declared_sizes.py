@@ -36,7 +36,7 @@ def no_reader(monkeypatch):
 
 
 def refusal(path):
-    result = scorer.score(path, GOLD, resamples=0)
+    result = scorer.score(path, gold=GOLD, resamples=0)
     (error,) = (problem for problem in result.problems if problem.severity == "error")
     return error
 

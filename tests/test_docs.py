@@ -72,7 +72,9 @@ def test_the_python_examples_run(clone, capsys):
     exec("".join(code for _, code in blocks("docs/python.md", "python")), {})
     printed = capsys.readouterr().out
     assert "\nlarge\n" in printed
-    assert "\nprovisional\nTrue\n<Result on gold: gold 0.667 official>\n" in printed
+    assert "\nprovisional\nTrue\ngold  in memory: 3 items, 2 classes\n" in printed
+    exec("".join(code for _, code in blocks("README.md", "python")), {})
+    assert "{'macro_f1': 0.733" in capsys.readouterr().out
 
 
 def test_the_training_loop_prints_what_its_comment_says(capsys):

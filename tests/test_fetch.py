@@ -267,7 +267,10 @@ def test_hatebr(tmp_path):
         "a51a843cee91",
         "de04739a12a7",
     ]
-    assert "another split" in problem(scorer.score({"hatebr-binary": [0, 1] * 349}, gold), "protocol").message
+    assert (
+        "another split"
+        in problem(scorer.score({"hatebr-binary": [0, 1] * 349}, gold=gold), "protocol").message
+    )
 
     assert cli("gold", "fetch", "pelle", "--gold", gold).exit_code == 0
     assert fingerprints(gold) == pinned

@@ -23,12 +23,12 @@ TAGS = "token\tner\ttag\nAna\tB-per\tO\nvoli\tO\tB-per\n\nSplit\tB-per\tB-per\n"
 def test_format_1_takes_a_column_where_format_2_refuses(tmp_path, gold, keys, run, status):
     task = {"kind": "classification", "gold": "t.txt", "metric": "accuracy"} | keys
     folder = suite(tmp_path, {"t.txt": gold}, t=task)
-    result = scorer.score(run, folder).tasks["t"]
+    result = scorer.score(run, gold=folder).tasks["t"]
     assert (result.score, result.status) == (1, status)
 
     config = folder / "suite.toml"
     config.write_text(config.read_text().replace("format = 1", "format = 2"))
     try:
-        assert not scorer.score(run, folder).ok
+        assert not scorer.score(run, gold=folder).ok
     except scorer.ScorerError as error:
         assert "Cannot read the gold" in str(error)

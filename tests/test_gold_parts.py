@@ -35,14 +35,14 @@ def test_several_files_are_one_test_set(tmp_path, ids):
     assert task.details.slices == pytest.approx(
         {name: f1_score(list(TRUTH[name]), list(RUN[name]), average="macro") for name in TRUTH}
     )
-    assert scorer.score(list("".join(RUN.values())), gold).tasks["t"].score == pytest.approx(whole)
+    assert scorer.score(list("".join(RUN.values())), gold=gold).tasks["t"].score == pytest.approx(whole)
     assert scored(tmp_path / "half", {"north.tsv": files["north.tsv"]}, gold).tasks["t"].status == "invalid"
 
 
 def test_a_fault_is_placed_in_its_own_file(tmp_path):
     files = files_of(TRUTH | {"south": ["a", "", "c", "a"]}, "id\tlabel", "{}{}")
     with pytest.raises(scorer.ScorerError, match=r"south\.tsv:3"):
-        scorer.score(list("a" * 9), in_parts(tmp_path, files))
+        scorer.score(list("a" * 9), gold=in_parts(tmp_path, files))
 
 
 # Twelve documents of five items, with this many right. Their rows are interleaved where a file allows it.
@@ -80,7 +80,7 @@ def test_clusters_give_an_interval_for_as_many_items_as_their_means_are_worth(tm
     gold = next(iter(files)) if len(files) == 1 else {name[0]: name for name in files}
     keys = {"kind": kind, "gold": gold, "metric": "accuracy", "gold_layout": {"cluster": cluster}}
     (tmp_path / "t.txt").write_text(run)
-    task = scorer.score(tmp_path / "t.txt", suite(tmp_path, files, t=keys), resamples=20_000).tasks["t"]
+    task = scorer.score(tmp_path / "t.txt", gold=suite(tmp_path, files, t=keys), resamples=20_000).tasks["t"]
     worth = (2 / 3) * (1 / 3) / stats.sem(RIGHT / 5) ** 2  # 15 items
     assert task.ci == pytest.approx(wilson(2 / 3, worth, stats.t.isf(0.025, 11)), abs=0.01)
 
@@ -91,7 +91,7 @@ def test_the_documents_that_a_gold_names_are_resampled_unless_it_is_told_not_to(
     gold = pd.DataFrame({"document_id": np.repeat(range(10), 20), "label": ["a", "b"] * 100})
     wrong = gold.label.map({"a": "b", "b": "a"})
     a, b = gold.label.where(gold.document_id < 6, wrong), gold.label.where(gold.document_id >= 6, wrong)
-    result = scorer.compare(list(a), list(b), gold, metric="accuracy", keys={"gold_layout": told})
+    result = scorer.compare(list(a), list(b), gold=gold, metric="accuracy", keys={"gold_layout": told})
     assert (result.tasks["gold"].p > 0.5) if has_documents else (result.tasks["gold"].p < 0.01)
     assert any("the 10 documents" in problem.message for problem in result.problems) == has_documents
 

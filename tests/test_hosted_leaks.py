@@ -170,7 +170,9 @@ def test_no_refusal_depends_on_a_label_or_a_withheld_column(bundles, files, stri
 
 def test_hosted_scores_of_every_kind_equal_the_local_ones(bundles, tmp_path):
     files = HONEST | {"size/seed2.tsv": "", "size/seed3.tsv": run_of("size", labels_of("size"))}
-    local = scorer.score(write(tmp_path, files), bundles[0].parent / "gold", allow_code=True, resamples=0)
+    local = scorer.score(
+        write(tmp_path, files), gold=bundles[0].parent / "gold", allow_code=True, resamples=0
+    )
     expected = {name: found.score for name, found in (local.tasks | local.groups).items()}
     assert scores_of(bundles[0], files) == expected
     assert expected["size"] == 1
@@ -210,8 +212,8 @@ def test_no_message_names_a_withheld_slice_or_its_members(tmp_path):
     rows = [(f"i{n}", "ab"[n % 3 == 0], ["most", "rest"][n % 3 == 0]) for n in range(30)]
     keys = {"kind": "classification", "gold": "t.tsv", "metric": "accuracy"}
     gold = suite(tmp_path, {"t.tsv": table(rows, "id\tlabel\tslice")}, t=keys)
-    named = scorer.score(write(tmp_path / "a", {"t-rest.tsv": table([("i0", "a")])}), gold)
-    sized = scorer.score(write(tmp_path / "b", {"t.txt": "a\n" * 10}), gold)
+    named = scorer.score(write(tmp_path / "a", {"t-rest.tsv": table([("i0", "a")])}), gold=gold)
+    sized = scorer.score(write(tmp_path / "b", {"t.txt": "a\n" * 10}), gold=gold)
     assert codes(named) == codes(sized) == ["missing-items"]
     assert "Found 1 of 30 items, but not the id 'i1'" in named.problems[0].message
     assert "rest" not in sized.problems[0].message

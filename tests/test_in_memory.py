@@ -21,7 +21,7 @@ PEARSON = pearsonr(VALUES, GUESS)[0]
 
 
 def official(preds, gold, **options):
-    (task,) = scorer.score(preds, gold, resamples=0, **options).tasks.values()
+    (task,) = scorer.score(preds, gold=gold, resamples=0, **options).tasks.values()
     return task.score if task.status == "official" else None
 
 
@@ -53,7 +53,7 @@ def test_a_shuffled_index_means_nothing_to_a_gold_with_no_ids():
 )
 def test_what_could_be_two_things_is_refused(preds, gold, words):
     with pytest.raises(scorer.ScorerError, match=words):
-        scorer.score(preds, gold)
+        scorer.score(preds, gold=gold)
 
 
 @pytest.mark.parametrize(

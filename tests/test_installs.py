@@ -13,7 +13,7 @@ from scorer.suites import told
 def test_parquet_without_pyarrow_names_the_extra(tmp_path, monkeypatch):
     pd.DataFrame({"prediction": list("abab")}).to_parquet(tmp_path / "t.parquet")
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    result = scorer.score(tmp_path / "t.parquet", labelled(tmp_path, "abab"))
+    result = scorer.score(tmp_path / "t.parquet", gold=labelled(tmp_path, "abab"))
     assert "score-submission[parquet]" in problem(result, "unreadable").message
 
 

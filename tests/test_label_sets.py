@@ -99,10 +99,11 @@ def test_two_columns_of_which_each_row_has_one(tmp_path):
 
 def test_vectors_are_in_doubt_until_their_order_is_told(tmp_path):
     files, run = {"g.jsonl": in_records(GOLD)[1]}, np.array(flags(RUN))
-    unsure = scorer.score(run, gold_of(tmp_path / "a", files))
+    unsure = scorer.score(run, gold=gold_of(tmp_path / "a", files))
     assert (unsure.tasks["t"].status, codes(unsure, "warning")[0]) == ("provisional", "uncertain-reading")
     assert (
-        found(scorer.score(run, gold_of(tmp_path / "b", files, labels=LABELS, numbered=True))) == expected()
+        found(scorer.score(run, gold=gold_of(tmp_path / "b", files, labels=LABELS, numbered=True)))
+        == expected()
     )
 
 
@@ -120,7 +121,7 @@ def test_faults(tmp_path, run, code):
 
 def test_a_lone_file_of_lists_is_taken_for_label_sets(tmp_path):
     gold = write(tmp_path, {"t.jsonl": in_records(GOLD)[1]}) / "t.jsonl"
-    assert found(scorer.score(RUN, gold, keys={"report": ['binary_f1(positive="joy")']})) == expected()
+    assert found(scorer.score(RUN, gold=gold, keys={"report": ['binary_f1(positive="joy")']})) == expected()
 
 
 @pytest.mark.parametrize("listed", [{}, {"labels": LABELS}], ids=["found", "listed"])
@@ -128,7 +129,7 @@ def test_a_lone_file_of_lists_is_taken_for_label_sets(tmp_path):
 def test_a_bad_cell_does_not_cost_the_gold_a_label(tmp_path, cell, listed):
     files = {"g.csv": in_columns(LABELS)(GOLD)[1].replace("i0,1", f"i0,{cell}")}
     with pytest.raises(scorer.ScorerError, match="column 'joy', expected 0 or 1"):
-        scorer.score(RUN, gold_of(tmp_path, files, **listed))
+        scorer.score(RUN, gold=gold_of(tmp_path, files, **listed))
 
 
 @pytest.mark.parametrize("ids", [[], ["id"]])

@@ -38,7 +38,7 @@ def test_an_archive_is_read_like_a_folder_and_is_not_unpacked(tmp_path, kind):
     write(tmp_path / "in", files | {"__MACOSX/senti/seed1.tsv": "x", "a/b/senti/._seed1.tsv": "x"})
     archive = shutil.make_archive(tmp_path / "out/team", kind, tmp_path / "in")
     before = tree(tmp_path)
-    result = scorer.score(archive, MINI)
+    result = scorer.score(archive, gold=MINI)
     assert (result.submission, result.problems) == ("team", ())
     assert result.tasks["senti"].score == pytest.approx(MEAN)
     assert tree(tmp_path) == before
@@ -133,8 +133,8 @@ def test_a_copy_in_another_form_is_still_a_copy(tmp_path):
 
 def test_a_lone_file_needs_its_task(tmp_path):
     file = write(tmp_path / "x/y", {"out.txt": RUNS[0]}) / "out.txt"
-    assert 'task="senti"' in problem(scorer.score(file, MINI), "no-predictions").message
-    assert scorer.score(file, MINI, task="senti").tasks["senti"].score == pytest.approx(SENTI)
+    assert 'task="senti"' in problem(scorer.score(file, gold=MINI), "no-predictions").message
+    assert scorer.score(file, gold=MINI, task="senti").tasks["senti"].score == pytest.approx(SENTI)
 
 
 def test_task_picks_one_of_many(tmp_path):

@@ -88,7 +88,7 @@ def test_one_worker_and_two_write_the_same_bytes(tmp_path):
     assert tree(tmp_path / "1") == tree(tmp_path / "2")
     (best, *_), alone = (
         json.loads(tree(tmp_path)["2/leaderboard.json"])["groups"]["overall"],
-        scorer.score(TEAMS / "large", DEMO),
+        scorer.score(TEAMS / "large", gold=DEMO),
     )
     assert best["score"] == alone.groups["overall"].score
 
@@ -152,7 +152,7 @@ def test_runs_that_are_not_called_seeds_need_a_policy(tmp_path):
     done = cli(*call, labelled(tmp_path, "abab" * 5))
     assert (done.exit_code, (tmp_path / "site").exists()) == (2, False)
     assert 'combine = "primary"' in done.stderr.splitlines()
-    without = scorer.score(tmp_path / "teams/x", labelled(tmp_path, "abab" * 5)).signature
+    without = scorer.score(tmp_path / "teams/x", gold=labelled(tmp_path, "abab" * 5)).signature
     board = scorer.leaderboard(tmp_path / "teams", labelled(tmp_path, "abab" * 5, combine="mean"))
     assert ([row.score for row in board.tasks["t"]], board.signature) == ([3 / 4, 3 / 4], without)
     shutil.rmtree(tmp_path / "teams/x")
@@ -181,7 +181,7 @@ def test_a_failed_seed_far_behind_does_not_blur_the_lead(tmp_path):
         ((3, 3), False),
     ]
     assert rows[2].std == pytest.approx(statistics.stdev(count / 400 for count in teams["last"]))
-    alone = scorer.score(tmp_path / "teams/last", gold).tasks["t"].ci
+    alone = scorer.score(tmp_path / "teams/last", gold=gold).tasks["t"].ci
     assert alone[1] - alone[0] > 5 * (rows[2].ci[1] - rows[2].ci[0])
 
 

@@ -26,7 +26,7 @@ def refused(path):
     """The error codes, of a submission that cost little memory."""
     tracemalloc.start()
     try:
-        result = scorer.score(path, MINI, resamples=0)
+        result = scorer.score(path, gold=MINI, resamples=0)
         assert tracemalloc.get_traced_memory()[1] < 50 * limits.MIB
     finally:
         tracemalloc.stop()
@@ -148,12 +148,12 @@ def test_a_zip_that_cannot_be_unpacked_is_told_why(tmp_path, offsets, value, wor
     for header, offset in zip((b"PK\3\4", b"PK\1\2"), offsets, strict=True):  # the method, or the flags
         data[data.index(header) + offset] = value
     write(tmp_path, {"a.zip": bytes(data)})
-    assert words in problem(scorer.score(tmp_path / "a.zip", MINI), "unreadable").message
+    assert words in problem(scorer.score(tmp_path / "a.zip", gold=MINI), "unreadable").message
 
 
 def test_a_path_has_a_limit(packed):
     longest = "senti-" * 165 + "/seed1.tsv"
-    assert scorer.score(packed([(longest, RUN)]), MINI, resamples=0).ok
+    assert scorer.score(packed([(longest, RUN)]), gold=MINI, resamples=0).ok
     assert refused(packed([("x" + longest, RUN)])) == ["too-large"]
 
 

@@ -96,7 +96,7 @@ def tagged(drawn):
 def test_tagging_with_broken_sequences(drawn):
     sides = [[[pair[side] for pair in s] for s, times in drawn for _ in range(times)] for side in (0, 1)]
     tokens = [[tag for sentence in side for tag in sentence] for side in sides]
-    expected = {}
+    expected = {"accuracy": sklearn.accuracy_score(*tokens)}
     with warnings.catch_warnings(action="ignore"):
         for average in ("macro", "micro"):
             expected[f"{average}_f1"] = f1(*tokens, average)
@@ -124,6 +124,7 @@ def test_regression_with_ties_constants_and_offsets(drawn, offset, own_offset, c
         "pearson": stats.pearsonr(x - x[0], y - y[0]).statistic if both_vary else nan,
         "spearman": stats.spearmanr(x, y).statistic if both_vary else nan,
         "mse": sklearn.mean_squared_error(x, y),
+        "rmse": sklearn.root_mean_squared_error(x, y),
         "mae": sklearn.mean_absolute_error(x, y),
     }
     found, _ = ours("regression", *zip(*rows, strict=True), [times for _, times in drawn])

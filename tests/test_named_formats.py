@@ -92,7 +92,7 @@ def test_a_file_that_is_not_in_the_told_format_is_refused(tmp_path):
 def test_nested_data_in_no_known_format_is_refused(tmp_path):
     gold = write(tmp_path, {"g.jsonl": lines({"id": n, "label": {"a": {"b": [n, 2]}}} for n in range(3))})
     with pytest.raises(scorer.ScorerError):
-        scorer.score(["a", "b", "c"], gold / "g.jsonl")
+        scorer.score(["a", "b", "c"], gold=gold / "g.jsonl")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,8 @@ def test_nested_data_in_no_known_format_is_refused(tmp_path):
 def test_what_offsets_count(layout, span):
     gold = [{"text": "🙂 Zoë sang", "label": [[2, 5]]}] * 3
     assert (
-        scorer.score([{"prediction": [span]}] * 3, gold, keys={"run_layout": layout}).tasks["gold"].score == 1
+        scorer.score([{"prediction": [span]}] * 3, gold=gold, keys={"run_layout": layout}).tasks["gold"].score
+        == 1
     )
 
 

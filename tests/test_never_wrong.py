@@ -72,7 +72,7 @@ def outcome(gold, gold_rows, run, run_rows, metric):
     with tempfile.TemporaryDirectory() as name:
         paths = [write(Path(name), files) / file for file in files]
         try:
-            (task,) = scorer.score(paths[1], paths[0], metric=metric, resamples=0).tasks.values()
+            (task,) = scorer.score(paths[1], gold=paths[0], metric=metric, resamples=0).tasks.values()
         except scorer.ScorerError:
             return None
     return task.score if task.status == "official" else None

@@ -28,7 +28,7 @@ def assert_never_wrong(preds, gold, wanted, **options):
         preds = write(Path(folder) / "preds", preds) if isinstance(preds, dict) else preds
         gold = write(Path(folder), gold) / next(iter(gold)) if isinstance(gold, dict) else gold
         try:
-            (task,) = scorer.score(preds, gold, resamples=0, **options).tasks.values()
+            (task,) = scorer.score(preds, gold=gold, resamples=0, **options).tasks.values()
         except scorer.ScorerError:
             return
     assert task.status != "official" or task.score == pytest.approx(wanted)

@@ -121,7 +121,7 @@ def test_a_template_follows_the_run_layout(kind, layout, tmp_path, monkeypatch):
     keys = {"kind": kind, "gold": "g.jsonl", "metric": "char_f1" if kind == "spans" else "macro_f1"}
     suite(tmp_path, {"g.jsonl": STORIES[kind][1]}, t=keys | {"run_layout": layout})
     run("gold blind --gold own --out pack", "template --gold pack --out a", "validate a --gold pack --strict")
-    assert scorer.score("a", "own").tasks["t"].status == "official"
+    assert scorer.score("a", gold="own").tasks["t"].status == "official"
     (text,) = (data.decode() for name, data in tree(tmp_path / "a").items() if name.startswith("t/"))
     assert text.startswith("key,answer\n") == layout["header"]
 
@@ -146,7 +146,9 @@ def test_an_own_metric_gets_the_interval_and_the_test_of_its_built_in_twin(tmp_p
     ]
     # Only the built-in one is known to count right items, so the other's results are a little warier.
     assert (results[0]["score"], results[0]["ci"]) == (3 / 4, pytest.approx(results[1]["ci"], abs=0.025))
-    tests = [scorer.compare(list(ANSWERS), ["a"] * 24, g, allow_code=True).tasks["t"] for g in (own, twin)]
+    tests = [
+        scorer.compare(list(ANSWERS), ["a"] * 24, gold=g, allow_code=True).tasks["t"] for g in (own, twin)
+    ]
     assert tests[0].p == pytest.approx(tests[1].p, abs=0.03)
     verified = scored(tmp_path, RUN, own, allow_code=True, verify=True)
     assert "own.py:score" in problem(verified, "not-verified").message
@@ -175,10 +177,12 @@ def test_an_own_metric_that_fails_is_the_suites_fault(tmp_path, body):
 
 def test_an_own_metric_travels_in_the_bundle_and_is_in_the_fingerprint(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, {"a/t.tsv": RUN["t.tsv"]}))
-    first = scorer.score("a", with_code(tmp_path), allow_code=True)
+    first = scorer.score("a", gold=with_code(tmp_path), allow_code=True)
     run("bundle --gold own --out b.zip --allow-code", "gold blind --gold own --out pack --allow-code")
-    assert codes(scorer.validate("a", "pack")) == []
+    assert codes(scorer.validate("a", gold="pack")) == []
     done, output = hosted("b.zip", "a", tmp_path / "app")
     assert json.loads(output["scores.json"]) == {"t": 3 / 4}
     assert "'a', 'a'" not in done.stdout + done.stderr  # what it prints is the gold
-    assert scorer.score("a", with_code(tmp_path, OWN + "#\n"), allow_code=True).signature != first.signature
+    assert (
+        scorer.score("a", gold=with_code(tmp_path, OWN + "#\n"), allow_code=True).signature != first.signature
+    )

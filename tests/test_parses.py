@@ -177,7 +177,7 @@ def test_a_pack_and_its_template_tell_only_what_the_task_gives(tmp_path, inputs,
         else pack.startswith("1\tAna" + "\t_" * 7 + "\tSpaceAfter=No\n")
     )
     assert "nsubj" not in pack
-    metrics = scorer.score(tmp_path / "template", gold).tasks["t"].metrics
+    metrics = scorer.score(tmp_path / "template", gold=gold).tasks["t"].metrics
     assert [metrics["tokens"], metrics["sentences"]] == pytest.approx(
         [4 / 7, 0] if inputs == "text" else [1, 1]
     )

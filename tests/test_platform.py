@@ -164,7 +164,7 @@ def test_validate_warns_of_a_name_that_the_platform_keeps(tmp_path, path, is_zip
     def warnings(name, extra):
         upload = write(tmp_path / name, {"t.txt": "a\nb\nb\nb\n", extra: "notes: none"})
         upload = shutil.make_archive(upload, "zip", upload) if is_zipped else upload
-        return codes(scorer.validate(upload, labelled(tmp_path, "abba")), "warning")
+        return codes(scorer.validate(upload, gold=labelled(tmp_path, "abba")), "warning")
 
     assert "reserved-name" in warnings("a", path)
     assert "reserved-name" not in warnings("b", f"docs/{path}")

@@ -114,7 +114,10 @@ def test_one_logit_for_two_classes_in_files_in_memory_and_in_the_loop(tmp_path):
         "accuracy": metrics.accuracy_score(truth, logits > 0),
     }
     gold = labelled(tmp_path, truth, metric="roc_auc")
-    for result in (scored(tmp_path, {"p.txt": table(logits[:, None], "")}, gold), scorer.score(logits, gold)):
+    for result in (
+        scored(tmp_path, {"p.txt": table(logits[:, None], "")}, gold),
+        scorer.score(logits, gold=gold),
+    ):
         assert result.tasks["t"].status == "official"
         assert {name: result.tasks["t"].metrics[name] for name in wanted} == pytest.approx(wanted)
     assert scorer.trainer_metrics(["no", "yes"], list(wanted))((logits[:, None], truth)) == pytest.approx(
@@ -123,24 +126,26 @@ def test_one_logit_for_two_classes_in_files_in_memory_and_in_the_loop(tmp_path):
 
 
 def test_the_other_labels_probability_rings_the_alarm():
-    result = scorer.score(1 - CHANCES[:, 0], (TRUTH == 0).astype(int), metric="roc_auc")
+    result = scorer.score(1 - CHANCES[:, 0], gold=(TRUTH == 0).astype(int), metric="roc_auc")
     assert "swapped" in problem(result, "uncertain-reading").message
 
 
 def test_a_metric_that_needs_scores_says_so(tmp_path):
-    result = scorer.score([0, 1, 1], labelled(tmp_path, [0, 1, 0], metric="roc_auc"))
+    result = scorer.score([0, 1, 1], gold=labelled(tmp_path, [0, 1, 0], metric="roc_auc"))
     assert "ROC AUC needs scores" in problem(result, "missing-value").message
 
 
 @pytest.mark.parametrize(("threshold", "accuracy"), [(0.5, 0.5), (0.3, 1)])
 def test_threshold(tmp_path, threshold, accuracy):
     gold = labelled(tmp_path, [0, 1, 1, 1], threshold=threshold)
-    assert scorer.score([0.1, 0.3, 0.4, 0.9], gold).tasks["t"].score == accuracy
+    assert scorer.score([0.1, 0.3, 0.4, 0.9], gold=gold).tasks["t"].score == accuracy
 
 
 def test_calibration_by_hand(tmp_path):
     """The likeliest class has 0.9 twice and is right once, and has 0.7 twice and is right twice."""
-    result = scorer.score([0.9, 0.1, 0.7, 0.3], labelled(tmp_path, [1, 1, 1, 0], metric="ece"), verify=True)
+    result = scorer.score(
+        [0.9, 0.1, 0.7, 0.3], gold=labelled(tmp_path, [1, 1, 1, 0], metric="ece"), verify=True
+    )
     assert result.tasks["t"].score == pytest.approx((0.4 + 0.3) / 2)
 
 

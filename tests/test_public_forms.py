@@ -91,12 +91,12 @@ def test_rows_of_minus_one_can_be_left_out(tmp_path):
 
 
 def test_the_labels_are_no_second_seed():
-    assert scorer.score((GUESSES, BITS), BITS).tasks["gold"].status == "provisional"
+    assert scorer.score((GUESSES, BITS), gold=BITS).tasks["gold"].status == "provisional"
 
 
 def test_sparse_matrices():
     gold, run = (csr_matrix(np.array([side, side[::-1], side]).T) for side in (BITS, GUESSES))
-    assert scorer.score(run, gold, metric="accuracy").tasks["gold"].score == 0.5
+    assert scorer.score(run, gold=gold, metric="accuracy").tasks["gold"].score == 0.5
 
 
 def test_a_tasks_own_column_beside_the_parts_of_speech(tmp_path):
@@ -113,7 +113,7 @@ def test_labels_made_of_other_labels(tmp_path, joint):
 
 def test_the_scores_are_no_second_seed():
     with pytest.raises(scorer.ScorerError, match="labels and others scores"):
-        scorer.score((GUESSES, [0.2 + 0.6 * bit for bit in BITS]), BITS)
+        scorer.score((GUESSES, [0.2 + 0.6 * bit for bit in BITS]), gold=BITS)
 
 
 def test_spans_of_tokens_with_no_text(tmp_path):
@@ -147,7 +147,7 @@ def test_a_mark_that_the_run_never_predicts(tmp_path, mark, marked):
 
 def test_one_hot_gold():
     truth = np.eye(3)[np.arange(12) % 3]
-    (task,) = scorer.score(0.3 + 0.1 * truth, truth, metric="accuracy").tasks.values()
+    (task,) = scorer.score(0.3 + 0.1 * truth, gold=truth, metric="accuracy").tasks.values()
     assert task.status == "provisional"
 
 
@@ -155,7 +155,7 @@ def test_a_pair_of_probabilities_for_each_label():
     truth = np.array([BITS, GUESSES]).T
     each_label = [np.stack([0.8 - 0.6 * column, 0.2 + 0.6 * column], axis=1) for column in truth.T]
     with pytest.raises(scorer.ScorerError, match="no and yes"):
-        scorer.score(each_label, truth, metric="roc_auc")
+        scorer.score(each_label, gold=truth, metric="roc_auc")
 
 
 def sentences_after(mark, tags):
@@ -201,7 +201,9 @@ def test_a_spans_type_is_never_dropped(tmp_path, key, wanted):
         [[{key: name, "start": 0, "end": 3}] for name in names] for names in (["A", "B"] * 5, "A" * 10)
     )
     with contextlib.nullcontext() if wanted else pytest.raises(scorer.ScorerError, match="may be its type"):
-        assert scorer.score(run, gold, kind="spans", metric="entity_micro_f1").tasks["gold"].score == wanted
+        assert (
+            scorer.score(run, gold=gold, kind="spans", metric="entity_micro_f1").tasks["gold"].score == wanted
+        )
 
 
 def test_json_lines_of_one_item(tmp_path):
@@ -247,7 +249,7 @@ def test_an_empty_column_of_labels_counts_as_it_does_in_scikit_learn(tmp_path):
         for name, rows in (("g.csv", gold), ("p.csv", run))
     }
     write(tmp_path, files)
-    score = scorer.score(tmp_path / "p.csv", tmp_path / "g.csv", verify=True).tasks["g"].score
+    score = scorer.score(tmp_path / "p.csv", gold=tmp_path / "g.csv", verify=True).tasks["g"].score
     assert score == pytest.approx(f1_score(gold, run, average="macro", zero_division=0))
 
 
@@ -255,20 +257,22 @@ def test_references_that_may_be_joined_are_asked_about(tmp_path):
     gold = "1.5\n" + "".join(f"the year 190{n}; 190{n}\n" + f"a town named {n}\n" for n in range(10))
     run = "1.5\n" + "".join(f"190{n}\na town named {n}\n" for n in range(10))
     write(tmp_path, {"g.txt": gold, "p.txt": run})
-    result = scorer.score(tmp_path / "p.txt", tmp_path / "g.txt")
+    result = scorer.score(tmp_path / "p.txt", gold=tmp_path / "g.txt")
     assert '"joined_by": ";"' in problem(result, "uncertain-reading").message
-    told = scorer.score(tmp_path / "p.txt", tmp_path / "g.txt", keys={"gold_layout": {"joined_by": ";"}})
+    told = scorer.score(tmp_path / "p.txt", gold=tmp_path / "g.txt", keys={"gold_layout": {"joined_by": ";"}})
     assert told.tasks["g"].score == 1
 
 
 def test_a_constant_column_is_not_the_gold_whatever_its_name(tmp_path):
     gold = table(((n, "Climate", "ab"[n % 2]) for n in range(20)), "ID\tTarget\tStance")
     write(tmp_path, {"g.tsv": gold, "p.txt": "a\nb\n" * 9 + "b\nb\n"})
-    assert scorer.score(tmp_path / "p.txt", tmp_path / "g.tsv", metric="accuracy").tasks["g"].score == 0.95
+    assert (
+        scorer.score(tmp_path / "p.txt", gold=tmp_path / "g.tsv", metric="accuracy").tasks["g"].score == 0.95
+    )
 
 
 def test_of_two_orders_of_classes_only_the_one_that_beats_chance_is_offered():
-    result = scorer.score([1, 0] * 9 + [0, 0], ["ball", "no-ball"] * 10)
+    result = scorer.score([1, 0] * 9 + [0, 0], gold=["ball", "no-ball"] * 10)
     assert problem(result, "unknown-label").message.splitlines()[1:] == [
         'keys={"run_layout": {"classes": ["no-ball", "ball"]}}'
     ]

@@ -13,7 +13,7 @@ import scorer
 def test_all_expected_values(data, real_gold):
     @cache
     def result(suite, system):
-        return scorer.score(data / "submissions" / suite / system, real_gold, resamples=0)
+        return scorer.score(data / "submissions" / suite / system, gold=real_gold, resamples=0)
 
     with (data / "expected.tsv").open(encoding="utf-8") as file:
         expected = list(csv.DictReader(file, delimiter="\t"))
@@ -30,14 +30,14 @@ def test_bertic_is_printed_as_published(data, real_gold):
     rows = [line.split() for line in done.stdout.splitlines()[2:7]]
     assert [row[2] for row in rows] == ["0.925", "0.787", "0.930", "0.793", "0.611"]
     assert max(map(len, done.output.splitlines())) <= 80
-    assert done.exit_code == 0
+    assert (done.exit_code, len(done.stderr.splitlines()) <= 8) == (0, True)
 
 
 def test_the_untouched_output_folder_of_run_ner(data, real_gold):
     """The token macro F1 is scikit-learn's, and the entity F1 is the script's own."""
     folder = data / "run-ner-output"
     own = json.loads((folder / "setimes-sr/seed1/predict_results.json").read_bytes())
-    result = scorer.score(folder, real_gold, resamples=0)
+    result = scorer.score(folder, gold=real_gold, resamples=0)
     task = result.tasks["setimes-sr"]
     assert codes(result) == []
     assert [run.files for run in task.runs] == [("setimes-sr/seed1/predictions.txt",)]
@@ -107,8 +107,8 @@ def test_swapped_assin_variants_are_refused(data, real_gold, tmp_path):
 
 def test_one_gold_file_stands_in_for_the_assin_script(data, real_gold):
     file = data / "submissions/pelle/english/assin2.xml"
-    alone = scorer.score(file, data / "sources/assin2-test.xml", resamples=0).tasks
-    in_suite = scorer.score(file, real_gold, resamples=0).tasks
+    alone = scorer.score(file, gold=data / "sources/assin2-test.xml", resamples=0).tasks
+    in_suite = scorer.score(file, gold=real_gold, resamples=0).tasks
     assert [task.score for task in alone.values()] == pytest.approx(
         [task.score for task in in_suite.values()]
     )

@@ -83,7 +83,9 @@ def test_a_stored_suite_gives_the_same_pack_and_template(stored, commit, tmp_pat
     assert tree(tmp_path / "template") == tree(RELEASED / commit / "teams/template")
     now, then = tree(tmp_path / "pack"), tree(RELEASED / commit / "pack")
     assert now | {"suite.toml": b""} == then | {"suite.toml": b""}
-    assert scorer.validate("teams/template", tmp_path / "pack") == scorer.validate("teams/template", "pack")
+    assert scorer.validate("teams/template", gold=tmp_path / "pack") == scorer.validate(
+        "teams/template", gold="pack"
+    )
 
 
 @pytest.mark.parametrize("commit", COMMITS[:1])
@@ -110,7 +112,10 @@ def test_python_names_keep_their_arguments_and_attributes(name):
         [p.name, p.kind.name, None if p.default is p.empty else repr(p.default)]
         for p in inspect.signature(found).parameters.values()
     ]
-    positional = [p for p in PYTHON[name] if p[1] != "KEYWORD_ONLY"]
+    then = PYTHON[name]
+    if name in ("score", "validate", "compare", "errors"):  # CHANGELOG.md says that `gold` is now a keyword
+        then = [["gold", "KEYWORD_ONLY", p[2]] if p[0] == "gold" else p for p in then]
+    positional = [p for p in then if p[1] != "KEYWORD_ONLY"]
     assert now[: len(positional)] == positional
-    assert all(p in now for p in PYTHON[name])
-    assert all(p[1] == "KEYWORD_ONLY" and p[2] for p in now if p not in PYTHON[name])
+    assert all(p in now for p in then)
+    assert all(p[1] == "KEYWORD_ONLY" and p[2] for p in now if p not in then)

@@ -78,7 +78,7 @@ def test_a_run_scores_the_same_under_its_new_ids(tmp_path):
     new = renumbered(suite(tmp_path, SORTED, t=KEYS), tmp_path / "new")
     ids = read(new / "private-ids.tsv")
     run = {row.new_id: "pos" if int(row.old_id[4:]) < 150 else "neg" for row in ids.itertuples()}
-    task = scorer.score({"t": run}, new, resamples=0).tasks["t"]
+    task = scorer.score({"t": run}, gold=new, resamples=0).tasks["t"]
     assert (task.score, task.status) == (150 / 200, "official")
 
 

@@ -184,11 +184,11 @@ def test_errors_are_all_listed_with_those_first_where_runs_agree(gold, systems):
     printed = cli("errors", systems / "poor", "--gold", gold, "--format", "csv").stdout
     assert len(list(csv.DictReader(printed.splitlines()))) == 88
     pattern = "{team}/{task}/seed{run}.tsv"
-    assert scorer.errors(systems, gold, pattern=pattern).submissions == ("good", "near", "poor")
+    assert scorer.errors(systems, gold=gold, pattern=pattern).submissions == ("good", "near", "poor")
 
 
 def test_what_one_system_fixes_and_breaks(gold, systems):
-    result = scorer.errors([systems / "good", str(systems / "near")], gold)
+    result = scorer.errors([systems / "good", str(systems / "near")], gold=gold)
     changes = {
         change: {int(r.item) for r in result.tasks["x"] if r.change == change}
         for change in ("fixed", "broken")
@@ -202,26 +202,29 @@ def test_what_one_system_fixes_and_breaks(gold, systems):
 def test_entity_errors_have_their_kind_and_a_label_filters():
     truth = [["B-per", "I-per", "O"], ["B-loc", "O", "B-org"], ["O", "B-loc"]]
     found = [["B-per", "O", "O"], ["B-org", "O", "O"], ["B-per", "I-loc"]]
-    assert [(row.item, row.kind) for row in scorer.errors(found, truth).tasks["gold"]] == [
+    assert [(row.item, row.kind) for row in scorer.errors(found, gold=truth).tasks["gold"]] == [
         ("sentence 1, token 2", "wrong boundary"),
         ("sentence 2, token 1", "wrong type"),
         ("sentence 2, token 3", "missed"),
         ("sentence 3, token 1", "spurious"),
         ("sentence 3, token 2", "wrong prefix"),
     ]
-    assert [row.gold for row in scorer.errors(found, truth, label="ORG").tasks["gold"]] == ["B-loc", "B-org"]
+    assert [row.gold for row in scorer.errors(found, gold=truth, label="ORG").tasks["gold"]] == [
+        "B-loc",
+        "B-org",
+    ]
     with pytest.raises(scorer.ScorerError, match="no label 'misc'"):
-        scorer.errors(found, truth, label="misc")
+        scorer.errors(found, gold=truth, label="misc")
 
 
 def test_numbers_come_by_the_size_of_their_error():
-    rows = scorer.errors([1.5, 2.0, 1.0], [1.0, 2.0, 3.0]).tasks["gold"]
+    rows = scorer.errors([1.5, 2.0, 1.0], gold=[1.0, 2.0, 3.0]).tasks["gold"]
     assert [(row.item, row.kind) for row in rows] == [("2", "too low"), ("0", "too high")]
 
 
 def test_a_broken_run_is_reported_and_the_others_are_listed(gold, systems):
     write(systems, {"good/x/seed0.tsv": "id\tprediction\n0\ta\n"})
-    result = scorer.errors(systems / "good", gold, task="x")
+    result = scorer.errors(systems / "good", gold=gold, task="x")
     assert (result.ok, len(result.tasks["x"]), result.runs) == (False, 12, {"x": {"good": ("1",)}})
 
 
@@ -271,12 +274,12 @@ def test_since_names_whom_a_correction_moved(tmp_path):
 def test_results_draw_as_tables_and_have_a_short_repr(gold, systems):
     good, poor = systems / "good", systems / "poor"
     results = [
-        scorer.score(good, gold, details=True),
-        scorer.validate(good, gold),
-        scorer.compare(good, poor, gold),
+        scorer.score(good, gold=gold, details=True),
+        scorer.validate(good, gold=gold),
+        scorer.compare(good, poor, gold=gold),
         scorer.leaderboard(systems, gold),
         scorer.table(dict.fromkeys(HOSTILE_NAMES, good), gold),
-        scorer.errors(dict(zip(HOSTILE_NAMES, [good, poor], strict=False)), gold),
+        scorer.errors(dict(zip(HOSTILE_NAMES, [good, poor], strict=False)), gold=gold),
     ]
     assert repr(results[0]) == "<Result on own: x 0.890 official, y 0.890 official>"
     for result in results:

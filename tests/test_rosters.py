@@ -79,7 +79,7 @@ def test_an_archive_inside_an_upload_is_said_not_to_be_opened(board, options, tm
     printed, _, _ = board({"beta.zip": zipped({"inner.zip": inner, "README.md": "x"})}, *options)
     assert "not opened" in printed
     preds = write(tmp_path / "p", {"t.csv": run(1), "more.zip": inner})
-    assert "not opened" in scorer.validate(preds, tmp_path / "own").problems[0].message
+    assert "not opened" in scorer.validate(preds, gold=tmp_path / "own").problems[0].message
 
 
 def test_a_team_in_no_track_comes_last_and_is_named_so(board):

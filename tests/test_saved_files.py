@@ -41,7 +41,7 @@ FORMS = {
 def test_each_form_as_a_run_and_as_gold(tmp_path, name):
     gold = write(tmp_path, {name: FORMS[name](TRUTH)}) / name
     as_run = scored(tmp_path, {name: FORMS[name](ANSWERS)}, labelled(tmp_path, TRUTH, IDS))
-    for result in (as_run, scorer.score(ANSWERS, gold, metric="accuracy")):
+    for result in (as_run, scorer.score(ANSWERS, gold=gold, metric="accuracy")):
         assert [(t.status, t.score) for t in result.tasks.values()] == [("official", 3 / 4)], result.problems
 
 
@@ -126,5 +126,5 @@ def test_a_worksheet_of_notes_is_passed_over(tmp_path, order):
         with pd.ExcelWriter(tmp_path / name) as book:
             for title, sheet in [("Data", frame(values)), ("Notes", notes)][::order]:
                 sheet.to_excel(book, sheet_name=title, index=False)
-    task = scorer.score(tmp_path / "p.xlsx", tmp_path / "g.xlsx", metric="accuracy").tasks["g"]
+    task = scorer.score(tmp_path / "p.xlsx", gold=tmp_path / "g.xlsx", metric="accuracy").tasks["g"]
     assert (task.status, task.score) == ("official", 3 / 4)

@@ -39,7 +39,7 @@ def test_random_ill_formed_sequences(tmp_path, scheme, seed):
     rng, tags = random.Random(seed), ["O", *(f"{p}-{name}" for p in LETTERS[scheme] for name in "xy")]
     lengths = [rng.randint(1, 8) for _ in range(30)]
     sides = [[rng.choices(tags, k=length) for length in lengths] for _ in range(2)]
-    result = scorer.score(sides[1], gold_of(tmp_path, sides[0], scheme=scheme), verify=True, resamples=0)
+    result = scorer.score(sides[1], gold=gold_of(tmp_path, sides[0], scheme=scheme), verify=True, resamples=0)
     # seqeval has no M, and its default mode no L or U: it would take `U-x U-x` for one entity.
     loose = [respelt(side, {"M": "I", "L": "E", "U": "S"}) for side in sides]
     strict = getattr(schemes, {"BIOES": "IOBES", "BMES": "IOBES"}.get(scheme, scheme))
@@ -77,7 +77,9 @@ WRITTEN = {
 def test_a_run_may_be_in_another_scheme_than_its_gold(tmp_path, gold, run):
     """It misses the last of the seven."""
     predicted = [*WRITTEN[run].split()[:-1], "O"]
-    result = scorer.score([predicted], gold_of(tmp_path, [WRITTEN[gold].split()]), verify=True, resamples=0)
+    result = scorer.score(
+        [predicted], gold=gold_of(tmp_path, [WRITTEN[gold].split()]), verify=True, resamples=0
+    )
     task = result.tasks["t"]
     assert (task.status, task.score, task.metrics["strict_entity_micro_f1"]) == ("official", 12 / 13, 12 / 13)
     assert codes(result, "warning") == []
@@ -85,8 +87,8 @@ def test_a_run_may_be_in_another_scheme_than_its_gold(tmp_path, gold, run):
 
 def test_token_classes_of_another_scheme_are_converted_or_in_doubt(tmp_path):
     gold, run = gold_of(tmp_path, [WRITTEN["IOB2"].split()], "micro_f1"), [WRITTEN["IOB1"].split()]
-    assert scorer.score([WRITTEN["IOE2"].split()], gold).tasks["t"].score == 1
-    unsure, told = scorer.score(run, gold), scorer.score(run, gold, keys={"run_scheme": "IOB1"})
+    assert scorer.score([WRITTEN["IOE2"].split()], gold=gold).tasks["t"].score == 1
+    unsure, told = scorer.score(run, gold=gold), scorer.score(run, gold=gold, keys={"run_scheme": "IOB1"})
     assert (unsure.tasks["t"].status, unsure.tasks["t"].score) == ("provisional", pytest.approx(9 / 15))
     assert 'keys={"run_scheme": "IOB1"}' in problem(unsure, "uncertain-reading").message
     assert (told.tasks["t"].status, told.tasks["t"].score) == ("official", 1)
@@ -94,16 +96,17 @@ def test_token_classes_of_another_scheme_are_converted_or_in_doubt(tmp_path):
 
 def test_a_named_scheme_keeps_its_tags_as_classes(tmp_path):
     gold, run = [["S-x", "B-x", "I-x", "E-x"]], [["S-x", "B-x", "E-x", "S-x"]]
-    assert scorer.score(run, gold_of(tmp_path / "a", gold, "micro_f1")).tasks["t"].score == 3 / 4
+    assert scorer.score(run, gold=gold_of(tmp_path / "a", gold, "micro_f1")).tasks["t"].score == 3 / 4
     assert (
-        scorer.score(run, gold_of(tmp_path / "b", gold, "micro_f1", scheme="BIOES")).tasks["t"].score == 2 / 4
+        scorer.score(run, gold=gold_of(tmp_path / "b", gold, "micro_f1", scheme="BIOES")).tasks["t"].score
+        == 2 / 4
     )
     with pytest.raises(scorer.ScorerError, match="prefixes that IOB2 does not"):
-        scorer.score(run, gold_of(tmp_path / "c", gold, scheme="IOB2"))
+        scorer.score(run, gold=gold_of(tmp_path / "c", gold, scheme="IOB2"))
 
 
 def test_class_numbers_follow_the_list_as_it_is_written(tmp_path):
     gold = gold_of(
         tmp_path, [["S-x", "O", "B-x", "E-x"]], labels=["B-x", "E-x", "I-x", "S-x", "O"], numbered=True
     )
-    assert scorer.score(np.array([[3, 4, 0, 1]]), gold).tasks["t"].score == 1
+    assert scorer.score(np.array([[3, 4, 0, 1]]), gold=gold).tasks["t"].score == 1

@@ -51,7 +51,7 @@ def test_a_task_is_the_mean_of_its_runs():
     assert (task["score"], task["std"]) == pytest.approx((statistics.mean(runs), statistics.stdev(runs)))
     assert task["ci"][0] < task["score"] < task["ci"][1] <= 1
     assert task["runs"][0]["files"] == ["senti/seed1.tsv"]
-    assert list(task["runs"][0]["metrics"]) == ["r2", "pearson", "spearman", "mse", "mae"]
+    assert list(task["runs"][0]["metrics"]) == ["r2", "pearson", "spearman", "mse", "rmse", "mae"]
 
 
 @pytest.mark.parametrize(
@@ -91,18 +91,18 @@ def test_a_metric_that_does_not_exist_is_null():
 def test_verify_catches_a_wrong_formula(monkeypatch):
     wrong = replace(regression.METRICS["mae"], formula=lambda pair, w: regression.mae(pair, w) + 1e-8)
     monkeypatch.setitem(Regression().metrics(), "mae", wrong)
-    assert scorer.score(THREE_SEEDS, MINI).ok
-    assert set(codes(scorer.score(THREE_SEEDS, MINI, verify=True))) == {"verify-failed"}
+    assert scorer.score(THREE_SEEDS, gold=MINI).ok
+    assert set(codes(scorer.score(THREE_SEEDS, gold=MINI, verify=True))) == {"verify-failed"}
 
 
 def test_the_signature_follows_the_gold_and_not_its_place(tmp_path):
     def signature():
-        return scorer.score(THREE_SEEDS, gold).signature
+        return scorer.score(THREE_SEEDS, gold=gold).signature
 
     gold = shutil.copytree(MINI, tmp_path / "copy")
     write(gold, {name: data.replace(b"\n", b"\r\n") for name, data in tree(gold).items()})
-    assert signature() == scorer.score(THREE_SEEDS, MINI).signature
-    seen = {signature(), scorer.score(THREE_SEEDS, gold, lenient=True).signature}
+    assert signature() == scorer.score(THREE_SEEDS, gold=MINI).signature
+    seen = {signature(), scorer.score(THREE_SEEDS, gold=gold, lenient=True).signature}
     for name, old, new in [("senti.tsv", b"\t5", b"\t4"), ("suite.toml", b'"r2"', b'"mae"')]:
         write(gold, {name: (gold / name).read_bytes().replace(old, new)})
         seen.add(signature())
@@ -122,18 +122,18 @@ TRUTH = ["a", "b", "b", "c", "a"] * 20
     ],
 )
 def test_sanity_warnings(tmp_path, predicted, code, words):
-    result = scorer.score(predicted, labelled(tmp_path, TRUTH))
+    result = scorer.score(predicted, gold=labelled(tmp_path, TRUTH))
     assert result.ok
     assert words in problem(result, code).message
 
 
 def test_a_fair_run_gets_no_warning(tmp_path):
-    assert codes(scorer.score(["c"] * 20 + TRUTH[20:], labelled(tmp_path, TRUTH)), "warning") == []
+    assert codes(scorer.score(["c"] * 20 + TRUTH[20:], gold=labelled(tmp_path, TRUTH)), "warning") == []
 
 
 def test_a_reversed_scale_is_noticed(tmp_path):
     truth = [n * n % 31 for n in range(3, 33)]
-    result = scorer.score([30 - value for value in truth], labelled(tmp_path, truth, metric="pearson"))
+    result = scorer.score([30 - value for value in truth], gold=labelled(tmp_path, truth, metric="pearson"))
     assert "reversed" in problem(result, "below-baseline").message
 
 
@@ -250,9 +250,9 @@ IDS, LABELS = map(list, zip(*pairs("table-clean"), strict=True))
     ],
 )
 def test_predictions_in_memory(run, capsys):
-    assert scorer.score(run, MINI, task="nli").tasks["nli"].score == pytest.approx(NLI)
+    assert scorer.score(run, gold=MINI, task="nli").tasks["nli"].score == pytest.approx(NLI)
     for runs, seeds in [([run, run], ["1", "2"]), ({7: run, 13: run}, ["7", "13"])]:
-        task = scorer.score({"nli": runs}, MINI).tasks["nli"]
+        task = scorer.score({"nli": runs}, gold=MINI).tasks["nli"]
         assert (task.score, [found.seed for found in task.runs]) == (pytest.approx(NLI), seeds)
     assert capsys.readouterr() == ("", "")
 
@@ -260,20 +260,20 @@ def test_predictions_in_memory(run, capsys):
 def test_tags_in_memory():
     tags = [[tag for _, tag in sentence] for sentence in sentences(text("conll-clean"))]
     for runs in (1, 3, len(tags)):
-        task = scorer.score({"ner": tags if runs == 1 else [tags] * runs}, MINI).tasks["ner"]
+        task = scorer.score({"ner": tags if runs == 1 else [tags] * runs}, gold=MINI).tasks["ner"]
         assert (task.score, len(task.runs)) == (pytest.approx(NER), runs)
-    assert codes(scorer.validate({"ner": tags[1:]}, MINI)) == ["token-count"]
+    assert codes(scorer.validate({"ner": tags[1:]}, gold=MINI)) == ["token-count"]
 
 
 def test_results_are_the_command_lines():
-    result = scorer.score(TEAMS / "large", DEMO)
+    result = scorer.score(TEAMS / "large", gold=DEMO)
     assert isinstance(result, scorer.Result)
     assert result.to_dict() == json.loads(cli("demo", "--format", "json").stdout)
     assert result.to_frame().set_index("name").score["overall"] == result.groups["overall"].score
-    assert len(scorer.compare(TEAMS / "large", TEAMS / "base", DEMO).to_frame()) == 5
-    assert list(scorer.validate(TEAMS / "large", DEMO).to_frame().status) == ["official"] * 4
+    assert len(scorer.compare(TEAMS / "large", TEAMS / "base", gold=DEMO).to_frame()) == 5
+    assert list(scorer.validate(TEAMS / "large", gold=DEMO).to_frame().status) == ["official"] * 4
     with pytest.raises(scorer.ScorerError, match="which task"):
-        scorer.score(LABELS, MINI)
+        scorer.score(LABELS, gold=MINI)
 
 
 @pytest.mark.parametrize("wrong", [{"task": ["a"]}, {"resamples": None}, {"random_seed": 0.5}, {"gold": 1}])
@@ -287,11 +287,13 @@ def test_a_routine_warning_is_printed_once_for_a_tasks_runs(tmp_path):
     gold = labelled(tmp_path, [1, 2, 3], metric="pearson", range=[0, 5])
     printed = " ".join(cli(write(tmp_path / "preds", runs), "--gold", gold).stderr.split())
     assert printed.count("[out-of-range]") == 1
-    assert "Likewise in t/seed2.txt:3, t/seed3.txt:3." in printed
+    assert "3 values in 3 files" in printed
+    detailed = cli(tmp_path / "preds", "--gold", gold, "--details").stderr
+    assert "Likewise in t/seed2.txt:3, t/seed3.txt:3." in " ".join(detailed.split())
 
 
 def test_errors_in_memory_name_the_run_and_the_item_and_no_file():
-    result = scorer.score({"nli": {7: LABELS, 13: [*LABELS[:2], "Maybe", *LABELS[3:]]}}, MINI)
+    result = scorer.score({"nli": {7: LABELS, 13: [*LABELS[:2], "Maybe", *LABELS[3:]]}}, gold=MINI)
     found = problem(result, "unknown-label")
     assert found.message.startswith("Run 13: Found 'Maybe' (item 3)")
     assert {(p.file, p.line) for p in result.problems} == {(None, None)}
@@ -300,7 +302,7 @@ def test_errors_in_memory_name_the_run_and_the_item_and_no_file():
 
 def test_a_table_that_is_too_wide_cuts_no_figure_or_name():
     printed = cli(TEAMS / "large", "--gold", DEMO, "--report", "mcc", "--report", "rmse").stdout
-    for name, task in scorer.score(TEAMS / "large", DEMO).tasks.items():
+    for name, task in scorer.score(TEAMS / "large", gold=DEMO).tasks.items():
         (row,) = (line for line in printed.splitlines() if line.startswith(f"{name} "))
         assert f"{task.score:.3f} ± {task.std:.3f}" in row
         assert f"{task.ci[0]:.3f}–{task.ci[1]:.3f}" in row

@@ -42,13 +42,13 @@ def test_slices_have_scores_and_intervals(gold, tmp_path, by, expected):
 
 
 def test_a_slices_interval_is_that_of_its_own_items(gold, tmp_path):
-    intervals = scorer.score(tmp_path / "a", gold, slice_by="genre").tasks["t"].details.slice_ci
+    intervals = scorer.score(tmp_path / "a", gold=gold, slice_by="genre").tasks["t"].details.slice_ci
     assert intervals["news"] == pytest.approx(wilson(0.5, 60), abs=0.015)
     assert "t: slices" in cli(tmp_path / "a", "--gold", gold, "--slice-by", "genre").stdout
 
 
 def test_compare_tests_each_slice(gold, tmp_path):
-    slices = scorer.compare(tmp_path / "b", tmp_path / "a", gold, slice_by="genre").tasks["t"].slices
+    slices = scorer.compare(tmp_path / "b", tmp_path / "a", gold=gold, slice_by="genre").tasks["t"].slices
     assert (slices["news"].delta, slices["news"].better) == (pytest.approx(0.4), "a")
     assert (slices["chat"].delta, slices["chat"].p) == (0, 1)
 
@@ -68,7 +68,7 @@ def test_entities_are_unseen_by_their_words(tmp_path):
     keys = {"kind": "tagging", "gold": "t.conll", "train": "train.conll", "metric": "entity_micro_f1"}
     preds = write(tmp_path / "p", {"t.conll": sentence.format("B-PER", "B-PER", "O", "B-LOC", "B-PER")})
     details = (
-        scorer.score(preds, suite(tmp_path, files, t=keys), slice_by="unseen", details=True)
+        scorer.score(preds, gold=suite(tmp_path, files, t=keys), slice_by="unseen", details=True)
         .tasks["t"]
         .details
     )
@@ -88,13 +88,15 @@ def test_a_parse_is_sliced_by_its_sentences_lengths(tmp_path):
         "p.conllu": parse(*["root dep", "root obj obj dep"] * 5),
     }
     write(tmp_path, files)
-    (task,) = scorer.score(tmp_path / "p.conllu", tmp_path / "g.conllu", slice_by="length").tasks.values()
+    (task,) = scorer.score(
+        tmp_path / "p.conllu", gold=tmp_path / "g.conllu", slice_by="length"
+    ).tasks.values()
     assert task.details.slices == pytest.approx({"2 tokens": 1 / 2, "4 tokens": 3 / 4})
 
 
 def folds(folder, gold, *parts):
     files = {f"t/seed1/fold{at}.tsv": run(range(30), items) for at, items in enumerate(parts)}
-    return scorer.score(write(folder / "folds", files), gold, pattern="{task}/seed{run}/fold{fold}.tsv")
+    return scorer.score(write(folder / "folds", files), gold=gold, pattern="{task}/seed{run}/fold{fold}.tsv")
 
 
 def test_folds_that_cover_the_test_set_once_are_one_run(gold, tmp_path):

@@ -162,5 +162,5 @@ def test_records_without_texts_whose_ids_are_out_of_order_are_in_doubt(tmp_path)
 def test_a_gold_span_beyond_its_text_is_the_golds_fault(tmp_path):
     gold = write(gold_of(tmp_path), {"lists.jsonl": FORMS["lists.jsonl"]([*GOLD[:3], [(8, 13, "loc")]])})
     with pytest.raises(scorer.ScorerError, match=r"lists\.jsonl:4.*ends at 13"):
-        scorer.score(RUN, gold)
-    assert scorer.score(RUN, gold, keys={"check_text": False}).tasks["t"].score == 2 * 2 / (6 + 4)
+        scorer.score(RUN, gold=gold)
+    assert scorer.score(RUN, gold=gold, keys={"check_text": False}).tasks["t"].score == 2 * 2 / (6 + 4)

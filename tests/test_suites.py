@@ -118,8 +118,10 @@ def test_a_template_is_valid_complete_and_the_same_from_a_pack(tmp_path):
     handed_out(MINI, tmp_path)
     assert cli("template", "--gold", tmp_path / "pack", "--out", tmp_path / "again").exit_code == 0
     assert tree(tmp_path / "again") == tree(tmp_path / "template")
-    assert scorer.validate(tmp_path / "again", tmp_path / "pack", strict=True).problems == ()
-    assert [task.status for task in scorer.score(tmp_path / "again", MINI).tasks.values()] == ["official"] * 6
+    assert scorer.validate(tmp_path / "again", gold=tmp_path / "pack", strict=True).problems == ()
+    assert [task.status for task in scorer.score(tmp_path / "again", gold=MINI).tasks.values()] == [
+        "official"
+    ] * 6
     done = cli(tmp_path / "again", "--gold", tmp_path / "pack")
     assert (done.exit_code, "blind pack" in done.stderr, "validate" in done.stderr) == (2, True, True)
 

@@ -76,7 +76,7 @@ def test_a_winner_with_no_test_runs_names_the_runs_to_make(sweep, gold):
 def test_only_the_winner_needs_test_files_and_compare_chooses_too(sweep, gold):
     for file in sweep.glob("*/t/lr1e-5/*/test.tsv"):
         file.unlink()
-    result = scorer.compare(sweep / "big", sweep / "small", gold, pattern=PATTERN.partition("/")[2])
+    result = scorer.compare(sweep / "big", sweep / "small", gold=gold, pattern=PATTERN.partition("/")[2])
     assert (result.ok, result.tasks["t"].delta) == (True, pytest.approx(0.11))
 
 
@@ -88,7 +88,9 @@ def test_a_setting_may_stand_in_two_places(gold, tmp_path):
         for split in ("dev", "test")
     }
     result = scorer.score(
-        write(tmp_path / "p", files), gold, pattern=r"{task}\lr{setting}\checkpoint-{setting}\{split}.tsv"
+        write(tmp_path / "p", files),
+        gold=gold,
+        pattern=r"{task}\lr{setting}\checkpoint-{setting}\{split}.tsv",
     )
     assert (result.tasks["t"].setting, result.tasks["t"].score) == ("1, 20", 0.96)
 

@@ -111,7 +111,7 @@ def test_a_task_may_count_multiword_rows_as_tokens(tmp_path):
 @pytest.mark.parametrize("pair", [lambda token, tag: [token, tag], lambda token, tag: {token: tag}])
 def test_pairs_of_token_and_tag_are_read(pair):
     run = [[pair(*row) for row in sentence] for sentence in PREDICTED]
-    assert scorer.score({"ner": run}, MINI).tasks["ner"].score == pytest.approx(NER)
+    assert scorer.score({"ner": run}, gold=MINI).tasks["ner"].score == pytest.approx(NER)
 
 
 def test_lenient_counts_an_unknown_entity_as_seqeval_does(tmp_path):

@@ -16,7 +16,7 @@ RUN = [1, 0, 0, 1, 0, 1, 1, 1]
 
 @pytest.mark.parametrize("metric", [{"mean": ["accuracy", "binary_f1"]}, "mean(accuracy, binary_f1)"])
 def test_a_mean_of_metrics(metric):
-    task = scorer.score(RUN, TRUTH, metric=metric, verify=True).tasks["gold"]
+    task = scorer.score(RUN, gold=TRUTH, metric=metric, verify=True).tasks["gold"]
     assert (task.metric, task.score) == (
         "mean(accuracy, binary_f1)",
         pytest.approx((5 / 8 + f1_score(TRUTH, RUN)) / 2),
@@ -37,7 +37,7 @@ def test_a_mean_of_metrics(metric):
 )
 def test_a_wrong_metric_names_its_cause(metric, cause):
     with pytest.raises(scorer.ScorerError, match=cause):
-        scorer.score(RUN, TRUTH, metric=metric)
+        scorer.score(RUN, gold=TRUTH, metric=metric)
 
 
 @pytest.mark.parametrize(("weigh", "weights"), [({}, (1 / 2, 1 / 2)), ({"weigh": "size"}, (3 / 8, 5 / 8))])
@@ -51,7 +51,7 @@ def test_a_mean_over_slices(tmp_path, weigh, weights):
         "gold_layout": {"slice": "genre"},
     }
     result = scorer.score(
-        run, suite(tmp_path, {"g.tsv": table(rows, "id\tgenre\tlabel")}, t=task), verify=True
+        run, gold=suite(tmp_path, {"g.tsv": table(rows, "id\tgenre\tlabel")}, t=task), verify=True
     )
     each = pearsonr(truth[:3], run[:3])[0], pearsonr(truth[3:], run[3:])[0]
     assert result.tasks["t"].score == pytest.approx(each[0] * weights[0] + each[1] * weights[1])
@@ -71,7 +71,7 @@ def test_missing_and_surplus(tmp_path, keys, score):
 def test_average_over(tmp_path, average_over, labels):
     truth, run = list("aabb"), list("aabc")
     gold = labelled(tmp_path, truth, metric="macro_f1", labels=list("abcd"), average_over=average_over)
-    assert scorer.score(run, gold, verify=True).tasks["t"].score == pytest.approx(
+    assert scorer.score(run, gold=gold, verify=True).tasks["t"].score == pytest.approx(
         f1_score(truth, run, labels=labels, average="macro")
     )
 
@@ -132,7 +132,7 @@ def test_the_leaderboard_has_reported_metrics_and_other_runs(tmp_path):
 @pytest.mark.parametrize(("run", "status"), [("aab", "provisional"), ("aaa", "official")])
 def test_copies_count_once_unless_they_are_constant(tmp_path, run, status):
     assert (
-        scorer.score([{"id": [0, 1, 2], "prediction": list(run)}] * 2, labelled(tmp_path, "abb", runs=2))
+        scorer.score([{"id": [0, 1, 2], "prediction": list(run)}] * 2, gold=labelled(tmp_path, "abb", runs=2))
         .tasks["t"]
         .status
         == status
@@ -176,7 +176,7 @@ def test_where_never_serves_the_test_rows_as_another_part(tmp_path):
     ],
 )
 def test_a_refusal_names_the_likely_keyword(run, truth, remedy):
-    message = problem(scorer.score(run, truth), "unknown-label").message
+    message = problem(scorer.score(run, gold=truth), "unknown-label").message
     assert remedy in message
     assert "--" not in message
 
@@ -184,16 +184,8 @@ def test_a_refusal_names_the_likely_keyword(run, truth, remedy):
 def test_the_score_comes_first_with_precision_and_recall(tmp_path):
     write(tmp_path, {"g.txt": "a\na\nb\nb\n", "p.txt": "a\na\nb\nc\n"})
     done = cli(tmp_path / "p.txt", "--gold", tmp_path / "g.txt", "--resamples", 0)
-    assert done.output.splitlines()[2].split() == [
-        "g",
-        "macro_f1",
-        "0.556",
-        "0.667",
-        "0.500",
-        "1/1",
-        "provisional",
-    ]
-    assert codes(scorer.score(tmp_path / "p.txt", tmp_path / "g.txt")) == []
+    assert "macro F1 0.556 precision 0.667 recall 0.500" in " ".join(done.stdout.split())
+    assert codes(scorer.score(tmp_path / "p.txt", gold=tmp_path / "g.txt")) == []
 
 
 def test_unlabelled_holds_in_any_letter_case():

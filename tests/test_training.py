@@ -87,7 +87,7 @@ def test_exports_have_the_columns_that_the_scripts_look_for(gold, tmp_path):
 @pytest.mark.parametrize("form", ["json", "conll", "tsv"])
 def test_an_export_reads_back_as_the_gold(gold, tmp_path, form):
     exported(gold, tmp_path / "out", "--as", form, "--split", "test")
-    result = scorer.score(tmp_path / "out", gold, resamples=0)
+    result = scorer.score(tmp_path / "out", gold=gold, resamples=0)
     assert {name: task.score for name, task in result.tasks.items()} == pytest.approx(
         dict.fromkeys(["ner", "nli", "sts", "sets", "spans"], 1)
     )
@@ -118,7 +118,7 @@ def test_unlabelled_test_items_are_exported_since_they_need_a_prediction(tmp_pat
     keys = {"kind": "classification", "gold": "t.tsv", "metric": "accuracy", "unlabelled": ["-1"]}
     gold = suite(tmp_path, {"t.tsv": table(rows, "id\ttext\tlabel")}, t=keys)
     labels = list(scorer.load(gold, "t").label)
-    assert (labels, scorer.score(labels, gold).tasks["t"].score) == (list("aaabab"), 1)
+    assert (labels, scorer.score(labels, gold=gold).tasks["t"].score) == (list("aaabab"), 1)
 
 
 @pytest.mark.parametrize("form", ["table", "json", "markdown", "csv", "latex"])
@@ -135,7 +135,7 @@ def test_dev_is_marked_in_every_output(gold, tmp_path, command, form):
 def test_dev_is_scored_by_the_tasks_metric_and_as_in_the_loop(gold):
     logits, label_ids = np.eye(5)[[[3, 0, 0], [0, 1, 0]]], np.array([[3, 4, 0], [-100, 1, -100]])
     by_hand = (1 + 0 + 2 / 3 + 1) / 4  # B-loc, I-loc, O, B-per
-    result = scorer.score({"ner": [["B-loc", "O", "O"], ["B-per"]]}, gold, split="dev")
+    result = scorer.score({"ner": [["B-loc", "O", "O"], ["B-per"]]}, gold=gold, split="dev")
     assert result.tasks["ner"].score == pytest.approx(by_hand)
     assert scorer.trainer_metrics(TAGS, "macro_f1")((logits, label_ids)) == {
         "macro_f1": result.tasks["ner"].score

@@ -98,7 +98,7 @@ def right_on(items, of):
 def accuracy(*runs, of, **options):
     function = scorer.compare if runs[1:] else scorer.score
     sides = [right_on(items, of) for items in runs]
-    return function(*sides, right_on(range(of), of), metric="accuracy", **options).tasks["gold"]
+    return function(*sides, gold=right_on(range(of), of), metric="accuracy", **options).tasks["gold"]
 
 
 @pytest.mark.parametrize(("right", "items"), [(20, 20), (19, 20), (95, 100), (100, 100), (300, 500)])
@@ -174,7 +174,7 @@ def test_compare_tests_another_metric_of_a_suite_and_those_reported():
     reported = as_json("compare", *sides, "--gold", DEMO, "--report", "entity_micro_f1")["tasks"][
         "demo-ner-hr"
     ]
-    a, b = (scorer.score(side, DEMO).tasks["demo-ner-hr"].metrics["entity_micro_f1"] for side in sides)
+    a, b = (scorer.score(side, gold=DEMO).tasks["demo-ner-hr"].metrics["entity_micro_f1"] for side in sides)
     assert (by_metric["metric"], by_metric["delta"]) == ("entity_micro_f1", pytest.approx(a - b))
     assert reported["metrics"]["entity_micro_f1"]["p"] == by_metric["p"] != reported["p"]
 
@@ -184,7 +184,9 @@ RIGHT_70 = table((n, "a" if n < 700 else "b") for n in range(1000))
 
 def test_one_runs_interval_is_the_binomial_one(tmp_path):
     gold = labelled(tmp_path, ["a"] * 1000, labels=["a", "b"])
-    low, high = scorer.score(write(tmp_path / "p", {"t.tsv": RIGHT_70}), gold, resamples=4000).tasks["t"].ci
+    low, high = (
+        scorer.score(write(tmp_path / "p", {"t.tsv": RIGHT_70}), gold=gold, resamples=4000).tasks["t"].ci
+    )
     assert (high - low) / 2 == pytest.approx(1.96 * sqrt(0.7 * 0.3 / 1000), rel=0.04)
     assert "test set only" in cli(tmp_path / "p", "--gold", gold).stdout
 
@@ -201,7 +203,7 @@ def test_tasks_over_the_same_items_share_resamples(tmp_path):
         x=keys | {"gold": "x.tsv"},
         y=keys | {"gold": "y.tsv"},
     )
-    result = scorer.score(write(tmp_path / "p", {"x.tsv": RIGHT_70, "y.tsv": RIGHT_70}), gold)
+    result = scorer.score(write(tmp_path / "p", {"x.tsv": RIGHT_70, "y.tsv": RIGHT_70}), gold=gold)
     assert result.groups["g"].ci == pytest.approx(result.tasks["x"].ci)
 
 
@@ -215,7 +217,7 @@ def test_compare_is_paired_and_names_the_labels(tmp_path):
     gold = labelled(tmp_path, ["a"] * 1000, labels=["a", "b"])
     a = write(tmp_path / "a", {"t.tsv": RIGHT_70})
     b = write(tmp_path / "b", {"t.tsv": table((n, "a" if n < 680 else "b") for n in range(1000))})
-    found, back = (scorer.compare(*sides, gold, details=True).tasks["t"] for sides in ((a, b), (b, a)))
+    found, back = (scorer.compare(*sides, gold=gold, details=True).tasks["t"] for sides in ((a, b), (b, a)))
     assert (found.delta, found.labels) == (pytest.approx(0.02), {"a": pytest.approx(0.02)})
     assert stats.norm.isf(found.p / 2) == pytest.approx(4.5 * 19 / 20, rel=0.08)
     assert (found.verdict, back.verdict, back.p) == ("A is better", "B is better", found.p)
@@ -224,7 +226,7 @@ def test_compare_is_paired_and_names_the_labels(tmp_path):
 
 def test_a_lower_error_wins(tmp_path):
     gold = labelled(tmp_path, range(50), metric="mse")
-    found = scorer.compare([n + 1 for n in range(50)], [n + 2 for n in range(50)], gold).tasks["t"]
+    found = scorer.compare([n + 1 for n in range(50)], [n + 2 for n in range(50)], gold=gold).tasks["t"]
     assert (found.delta, found.better) == (-3, "a")
 
 

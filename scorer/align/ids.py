@@ -109,7 +109,8 @@ def check_ids(
     is_the_end = missing[0] == len(gold) - len(missing)
     message += _DROPPED if is_the_end and _lacks_its_last_batch(found, len(gold)) else " Predict every item."
     message += expected.size_hint(len(table)) if gold.slices else ""
-    log.add("missing-items", message, line, len(missing), remedies=_omitted_label(missing, expected))
+    remedies = [*_omitted_label(missing, expected), {"subset": True}]
+    log.add("missing-items", message, line, len(missing), remedies=remedies)
     return False
 
 

@@ -76,7 +76,11 @@ class Rows(Alignment):
         if not is_whole:
             return None
         if not by_position and len(table) == len(gold) and (np.diff(items) < 0).any():
-            log.add("adapted", "The rows are in another order than the test set, and were matched by id.")
+            log.add(
+                "adapted",
+                "The rows are in another order than the test set, and were matched by id.",
+                reason="restated",
+            )
 
         by_item = Values({name: expected.fields[name].blanks(len(gold)) for name in by_row})
         if fillers is not None:

@@ -25,7 +25,7 @@ _MOST_TRIALS = 16  # for one call, since each reads the files again
 _SIGNS = frozenset(["below-baseline", "swapped-labels"])
 _CHEAPLY = {"resamples": 0, "verify": False, "details": False, "html": None, "out": None, "progress": None}
 # These settings are options of the call. All others are keys of a task.
-_OPTIONS = ("gold", "suite", "task", "split", "pattern", "lenient", "allow_code")
+_OPTIONS = ("gold", "suite", "task", "split", "pattern", "lenient", "subset", "allow_code")
 _SHORT_NAMES = {
     "kind": "kind",
     "metric": "metric",
@@ -139,7 +139,9 @@ class _Adviser:
         """Return the problem, with the advice that holds in its message."""
         if not problem.remedies:
             return problem
-        are_keys = all(setting not in _OPTIONS for remedy in problem.remedies for setting in remedy)
+        remedies = [one for one in problem.remedies if "subset" not in one or "subset" in self.given]
+        are_keys = all(setting not in _OPTIONS for remedy in remedies for setting in remedy)
+        problem = replace(problem, remedies=remedies)
         has_a_suite = self.given.get("by_an_organizer") and not GoldSource.of(self.given).is_lone_file
         task = problem.task if has_a_suite and are_keys else None
         audience = SuiteKeys(task) if task else self.caller
@@ -176,7 +178,11 @@ class _Adviser:
             for complete in self._completions(remedy, problem, edited):
                 problems = self._tried(complete, edited)
                 codes = [found.code for found in problems]
-                is_weak = has_a_better_guess and "below-baseline" in codes and "lenient" not in complete
+                is_weak = (
+                    has_a_better_guess
+                    and "below-baseline" in codes
+                    and {"lenient", "subset"}.isdisjoint(complete)
+                )
                 if not (has_errors(problems) or problem in problems or "matches-gold" in codes or is_weak):
                     signs = len(doubts(problems)) + len(_SIGNS.intersection(codes))
                     by_signs[signs].append(complete)

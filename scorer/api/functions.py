@@ -10,7 +10,7 @@ from os.path import lexists
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast
 
-from scorer.api import advice, operations
+from scorer.api import advice, objects, operations
 from scorer.api.training import ComputeMetrics
 from scorer.base.options import Given, Reading, Scoring, default_of
 from scorer.base.problems import ScorerError, listed, require
@@ -42,6 +42,10 @@ def _taking(declared: type) -> Callable[[Function], Function]:
 
         @wraps(function)
         def called(*arguments: Any, **keywords: Any) -> Any:
+            if len(arguments) > sum(one.kind == one.POSITIONAL_OR_KEYWORD for one in own):
+                raise TypeError(
+                    f"Give the predictions to {function.__name__}() first, and the gold as gold=."
+                )
             whole.bind(*arguments, **keywords)
             return function(*arguments, **keywords)
 
@@ -52,20 +56,26 @@ def _taking(declared: type) -> Callable[[Function], Function]:
 
 
 def _advised(operation: Callable[[Given], Returned], gold: Gold, **keywords: Any) -> Returned:
-    given = {"gold": list(gold) if isinstance(gold, Iterator) else gold, **keywords}
+    given = {
+        "gold": list(gold) if isinstance(gold, Iterator) else gold,
+        **objects.keywords_of(gold, keywords),
+    }
     return advice.advised(operation, given, advice.Keywords())
 
 
-def _kept(preds: Any) -> Any:
+def _kept(preds: Any, gold: Gold = None) -> Any:
     """Return a path, or else the predictions as lists and dicts, which can be read more than once."""
+    if objects.is_a_prediction_output(preds):
+        preds = objects.run_in(preds, gold)
     return preds if isinstance(preds, str | PathLike) else plain(preds)
 
 
 @_taking(Scoring)
 def score(
     preds: Any,
-    gold: Gold = None,
     *,
+    gold: Gold = None,
+    subset: bool = False,
     details: bool = False,
     slice_by: str | None = None,
     **keywords: Unpack[Scoring],
@@ -74,29 +84,37 @@ def score(
 
     The submission's faults are in the result's `problems`. A wrong call or broken gold raises `ScorerError`.
     """
-    operation = partial(operations.score, _kept(preds))
-    return Result.of(_advised(operation, gold, **keywords, details=details, slice_by=slice_by))
+    has_its_labels = objects.is_a_prediction_output(preds) and not (
+        keywords.get("task") or keywords.get("suite")
+    )
+    gold = preds.label_ids if gold is None and has_its_labels else gold
+    operation = partial(operations.score, _kept(preds, gold))
+    return Result.of(_advised(operation, gold, **keywords, subset=subset, details=details, slice_by=slice_by))
 
 
 @_taking(Reading)
-def validate(preds: Any, gold: Gold = None, **keywords: Unpack[Reading]) -> Validation:
+def validate(
+    preds: Any, *, gold: Gold = None, subset: bool = False, **keywords: Unpack[Reading]
+) -> Validation:
     """Make every check that needs no labels. `gold` may be a blind pack."""
-    return Validation.of(_advised(partial(operations.validate, _kept(preds)), gold, **keywords))
+    return Validation.of(
+        _advised(partial(operations.validate, _kept(preds, gold)), gold, **keywords, subset=subset)
+    )
 
 
 @_taking(Scoring)
 def compare(
     a: Any,
     b: Any,
-    gold: Gold = None,
     *,
+    gold: Gold = None,
     details: bool = False,
     slice_by: str | None = None,
     margin: float | None = None,
     **keywords: Unpack[Scoring],
 ) -> Comparison:
     """Return the difference a − b for each task and group, with its interval and p-value."""
-    operation = partial(operations.compare, _kept(a), _kept(b))
+    operation = partial(operations.compare, _kept(a, gold), _kept(b, gold))
     more = {"details": details, "slice_by": slice_by, "margin": margin}
     return Comparison.of(_advised(operation, gold, **keywords, **more))
 
@@ -143,7 +161,7 @@ def table(
 
 @_taking(Reading)
 def errors(
-    preds: Any, gold: Gold = None, *, label: str | None = None, **keywords: Unpack[Reading]
+    preds: Any, *, gold: Gold = None, label: str | None = None, **keywords: Unpack[Reading]
 ) -> ErrorList:
     """List every wrong item with its gold. Several submissions are a list of paths, or a dict of them."""
     operation = partial(operations.errors, _submissions(preds))

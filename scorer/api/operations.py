@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cache, partial
 from numbers import Integral
@@ -58,6 +58,8 @@ def _opened(
 
 def _at_hand(preds: Any, submission: files.Submission, source: GoldSource) -> RunAtHand | None:
     """Return the likeliest run of a submission, to be looked at together with a lone gold file."""
+    if source.holds_the_run:
+        return RunAtHand(is_the_gold=True)
     if not _is_path(preds):
         return RunAtHand(memory.first_run(preds))
     if not source.held and submission.lone_file and Path(preds).samefile(source.path):
@@ -70,15 +72,39 @@ def _at_hand(preds: Any, submission: files.Submission, source: GoldSource) -> Ru
     return None
 
 
+def _source_for(preds: Any, given: Given) -> GoldSource:
+    """Return the gold's source. One file or table that no suite claims is its own gold, if it can be."""
+    source = GoldSource.of(given)
+    has_records = isinstance(preds, list) and all(isinstance(row, dict) for row in preds)
+    is_one_table = Path(preds).is_file() if _is_path(preds) else has_records or memory.is_table(preds)
+    if not is_one_table or source.gold or source.suite or given.get("task"):
+        return source
+    suites = GoldSource(None).candidates() if not source.is_lone_file else []
+    there = [suite for suite in suites if suite.built]
+    if source.is_lone_file or (len(there) == 1 and len(there[0].tasks) == 1):
+        return source
+    with files.opened(Path(preds)) if _is_path(preds) else nullcontext(memory.outline({})) as submission:
+        if any(finding.tasks_named(submission, suite, Options.of(given).pattern) for suite in suites):
+            return source
+    both = replace(GoldSource.of({**given, "gold": preds}), holds_the_run=True)
+    try:
+        with _opened([preds], both, Options()) as (suite, (submission,)):
+            checked = pipeline.validate(submission, suite, Options())
+    except ScorerError as error:
+        return both if error.remedies and not there else source
+    has_one_column = any(problem.reason == "no run" for problem in checked.problems)
+    return source if has_one_column or (there and not checked.ok) else both
+
+
 def score(preds: Any, given: Given) -> Result:
     options = Options.of(given)
-    with _opened([preds], GoldSource.of(given), options) as (suite, (submission,)):
+    with _opened([preds], _source_for(preds, given), options) as (suite, (submission,)):
         return pipeline.score(submission, suite, options)
 
 
 def validate(preds: Any, given: Given) -> Validation:
     options = Options.of({**given, "resamples": 0})
-    with _opened([preds], GoldSource.of(given), options) as (suite, (submission,)):
+    with _opened([preds], _source_for(preds, given), options) as (suite, (submission,)):
         return pipeline.validate(submission, suite, options)
 
 
@@ -200,7 +226,9 @@ def errors(preds: list[Any] | Mapping[Any, Any], given: Given) -> ErrorList:
     from scorer.runs.arrivals import Folder
     from scorer.scoring import error_list
 
-    source = GoldSource.of(given)
+    source = (
+        _source_for(preds[0], given) if isinstance(preds, list) and len(preds) == 1 else GoldSource.of(given)
+    )
     options = Options.of({**given, "resamples": 0})
     label = given.get("label")
     require("label", label, str | None, "one label")

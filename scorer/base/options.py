@@ -86,6 +86,8 @@ class Options:
     pattern: tuple[str, ...] = ()
     details: bool = False  # show all that there is, the gold of single items too
     breakdown: bool = False  # work out the scores by label and slice, for a report
+    by_label: bool = False  # work out the table of the quick check
+    subset: bool = False  # score only the items that the run has
     slice_by: str | None = None  # a column of the gold, "length" or "unseen"
     tests_reported: bool = False  # the metrics of a task's `report` get intervals too
     all_runs: bool = False  # also score the runs that `primary` or `best` passes over

@@ -35,8 +35,9 @@ CODES: dict[Severity, tuple[str, ...]] = {
 _SEVERITY = {code: severity for severity, codes in CODES.items() for code in codes}
 _REPEATS_SHOWN = 12
 _UNMATCHED_SHOWN = 200
-# The cause of a problem, where reports treat that cause in a way of its own.
-Reason = Literal["", "passed over", "unmatched", "not sliced"]
+# The cause of a problem, where reports treat that cause in a way of its own. A note is "restated" if the
+# quick check says the same in its first lines.
+Reason = Literal["", "passed over", "unmatched", "not sliced", "restated", "no run"]
 
 
 class ScorerError(Exception):
@@ -99,9 +100,15 @@ class Refusal(Exception):
     """Reading this file cannot go on. It becomes a problem where the file's name is known."""
 
     def __init__(
-        self, code: str, message: str, line: int | None = None, remedies: Sequence[Remedy] = ()
+        self,
+        code: str,
+        message: str,
+        line: int | None = None,
+        remedies: Sequence[Remedy] = (),
+        reason: Reason = "",
     ) -> None:
         super().__init__(message)
+        self.reason = reason
         self.code = code
         self.message = message
         self.line = line
@@ -150,7 +157,9 @@ class Log:
         self.add(code, message, line, count, "warning")
 
     def refuse(self, refusal: Refusal) -> None:
-        self.add(refusal.code, refusal.message, refusal.line, remedies=refusal.remedies)
+        self.add(
+            refusal.code, refusal.message, refusal.line, remedies=refusal.remedies, reason=refusal.reason
+        )
 
     def pass_over(self, file: str | None) -> None:
         """Report one of the many files that trainers leave beside their predictions."""

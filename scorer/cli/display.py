@@ -69,27 +69,27 @@ def aside(blocks: list[Block]) -> None:
     _for_people(terminal.tables(blocks, "", *_look(sys.stderr)), sys.stderr)
 
 
-def result(table: Tabular, blocks: list[Block], form: str) -> None:
-    """Print the errors, then the result, and then the warnings and notes."""
-    from scorer.report import markup
+def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = False) -> None:
+    """Print the errors, then the result, and then the warnings and notes.
+
+    Brief ones fold routine findings.
+    """
+    from scorer.report import markup, messages
 
     if form != "json":
         problems(problem for problem in table.problems if problem.severity == "error")
     if form == "table":
         from scorer.report import terminal
 
-        _for_people(terminal.tables(blocks, table.signature, *_look(sys.stdout)), sys.stdout)
+        _for_people(terminal.of(table, blocks, *_look(sys.stdout)), sys.stdout)
     elif form in ("json", "csv"):
         click.echo((markup.as_json if form == "json" else markup.as_csv)(table).encode(), nl=False)
     else:
-        click.echo(
-            (markup.markdown if form == "markdown" else markup.latex)(blocks, table.signature).encode(),
-            nl=False,
-        )
+        written = (markup.markdown if form == "markdown" else markup.latex)(blocks, table.signature)
+        click.echo(written.encode(), nl=False)
     if form != "json":
-        said = {note for block in blocks for note in block.notes} if form == "table" else set()
-        others = (problem for problem in table.problems if problem.severity != "error")
-        problems(problem for problem in others if problem.severity != "note" or problem.message not in said)
+        others = messages.besides(table.problems, blocks if form == "table" else [], is_brief)
+        _for_people(messages.as_text(others, *_look(sys.stderr), is_brief), sys.stderr)
 
 
 @contextmanager

@@ -64,6 +64,9 @@ _OPTIONS |= {
     "details": _option(
         "details", Flag("", "Add each run, label and slice, and examples of errors, which show gold labels.")
     ),
+    "subset": _option(
+        "subset", Flag("", "Score only the items that the run has. The score is then provisional.")
+    ),
     "slice_by": _option(
         "slice_by", Flag("COLUMN", "Also score by this column of the gold, by `length` or by `unseen`.")
     ),

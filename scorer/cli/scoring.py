@@ -21,7 +21,7 @@ _LEADERS_SHOWN = 10
 
 
 def _finish(result: Tabular, blocks: list[Block], given: dict[str, Any]) -> NoReturn:
-    display.result(result, blocks, given["form"])
+    display.result(result, blocks, given["form"], is_brief=given.get("details") is False)
     if not result.ok and not has_errors(result.problems) and given["form"] != "json":
         display.say("error: --strict does not accept a provisional score.", sys.stderr)
     sys.exit(0 if result.ok else 1)
@@ -30,7 +30,7 @@ def _finish(result: Tabular, blocks: list[Block], given: dict[str, Any]) -> NoRe
 def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
     from scorer.api import operations
     from scorer.cli.shell import advised
-    from scorer.report import score_blocks
+    from scorer.report import quick, score_blocks
 
     result = advised(partial(operations.score, preds), given)
     if given["html"]:
@@ -38,12 +38,15 @@ def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
 
         display.save(given["html"], "--html", html.submission_page(result))
     shown = result if given["details"] or given.get("slice_by") else result.without_details()
-    _finish(shown, score_blocks.of_result(shown, only_slices=not given["details"]), given)
+    is_quick = not result.has_a_suite and given["form"] != "latex"
+    _finish(
+        shown, (quick if is_quick else score_blocks).of_result(shown, only_slices=not given["details"]), given
+    )
 
 
 @click.command(short_help="Validate and score predictions (the default command).")
 @click.argument("preds", type=PATH)
-@flags.options(*flags.READING, "details", "slice_by", "html", *flags.COMPUTING)
+@flags.options(*flags.READING, "subset", "details", "slice_by", "html", *flags.COMPUTING)
 def score(preds: Path, **given: Any) -> None:
     """Validate and score PREDS: a folder, a .zip or .tar.gz, or one file.
 
@@ -53,13 +56,14 @@ def score(preds: Path, **given: Any) -> None:
       score-submission preds.zip --details --html report.html
       score-submission predictions.txt --task hr500k
       score-submission out.conll --gold test.conll
+      score-submission gold_and_predictions.csv
     """
     _score(preds, given)
 
 
 @click.command(short_help="Check predictions without scoring them.")
 @click.argument("preds", type=PATH)
-@flags.options(*flags.READING)
+@flags.options(*flags.READING, "subset")
 def validate(preds: Path, **given: Any) -> None:
     """Make every check of PREDS that needs no labels. The gold may be a blind pack.
 

@@ -213,6 +213,12 @@ class LabelField(Field):
             first = cells[unknown[0]]
             message = f"{found_at(cells, lines, unknown[0])}, expected one of {listed(self.offered)}."
             cause, remedies = self._number_cause(first, distinct) or self.cause(first)
+            if len(distinct) == len(self.labels) == 2 and len(unknown) == len(cells) and not is_number(first):
+                names = sorted(map(text_of, distinct))
+                pairings = (
+                    dict(zip(names, order, strict=True)) for order in (self.labels, self.labels[::-1])
+                )
+                remedies = [*({"label_map": pairing} for pairing in pairings), *remedies]
             self._report("unknown-label", message + cause, unknown, lines, log, remedies)
             log.new_labels.update(self._new_labels(codes))
         return np.where(values < 0, len(self.labels), values)

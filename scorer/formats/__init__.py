@@ -49,7 +49,11 @@ def applied(document: Document, told: Layout, wanted: Wanted, log: Log) -> tuple
         return document, told
     name, content = in_a_format
     if told.format is None:
-        log.add("adapted" if wanted.is_run else "assumed", f"Read the file in the format {name}.")
+        log.add(
+            "adapted" if wanted.is_run else "assumed",
+            f"Read the file in the format {name}.",
+            reason="restated",
+        )
     keys = content.records[0].keys()
     layout = told.filled(format=name, text="text" if "text" in keys else None)
     if content.field and not told.fields:

@@ -254,7 +254,7 @@ def with_answers(layout: Layout, columns: list[Column], run: RunTable, log: Log)
         layout = layout.filled(**{chosen.field: called(chosen.columns)})
         candidates.remove(chosen)
         if len(columns) > len(chosen.columns) and chosen.first.place != run.table.named(run.task.column_name):
-            log.add("adapted", f"Took the predictions from {chosen.title}.")
+            log.add("adapted", f"Took the predictions from {chosen.title}.", reason="restated")
         rivals = (one for one in candidates if one.rank > Rank.ABOUT and one.field == LABEL and one.fits)
         if any(not one.is_the_gold for one in rivals):
             layout = layout.assuming("column")
@@ -277,7 +277,7 @@ def _only_output(candidates: list[Candidate]) -> Candidate | None:
 
 
 def _predictions(candidates: list[Candidate], run: RunTable, log: Log) -> Candidate:
-    possible = [one for one in candidates if not _is_ruled_out(one)]
+    possible = [one for one in candidates if not _is_ruled_out(one) and not _is_a_confidence(one, candidates)]
     possible = narrowed(possible, lambda one: one.rank > Rank.NEVER, lambda one: one.rank == Rank.PLAIN)
     readable = narrowed((one for one in possible if one.share > _SOME), lambda one: one.fits)
     if not readable:
@@ -312,6 +312,13 @@ def _likeliest(readable: list[Candidate], run: RunTable) -> list[Candidate]:
         lambda one: task_words and one.rank == Rank.PLAIN and task_words <= set(one.first.words),
         lambda one: one.rank >= Rank.QUALIFIED or not (has_an_answer and one.is_the_gold),
     )
+
+
+def _is_a_confidence(one: Candidate, candidates: list[Candidate]) -> bool:
+    """Return whether it is a lone score beside labels, and never below 0.5, as a pipeline's is."""
+    has_labels = any(other.field == LABEL and other.is_named_like_an_answer for other in candidates)
+    is_lone = one.field == SCORE and one.first.words in (["score"], ["confidence"]) and len(one.columns) == 1
+    return is_lone and has_labels and all(0.5 <= number_of(cell) <= 1 for cell in one.cells)
 
 
 def _is_ruled_out(one: Candidate) -> bool:

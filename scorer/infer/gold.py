@@ -163,7 +163,11 @@ def _of_rows(layout: Layout, table: Table, columns: list[Column], evidence: Evid
         else keys.gold_key([*of_queries, *filter(None, [ids]), *others], evidence.run)
     )
     if not key:
-        log.add("assumed", "The gold has no column 'id', so its ids are the row numbers from 0.")
+        log.add(
+            "assumed",
+            "The gold has no column 'id', so its ids are the row numbers from 0.",
+            reason="restated",
+        )
     return replace(layout, id=called(key)) if key else layout
 
 
@@ -180,7 +184,9 @@ def _with_labels(layout: Layout, table: Table, columns: list[Column], evidence: 
     flags = _label_set(possible, evidence, run)
     if flags and (list(evidence.kinds) == ["multilabel"] or _has_a_set_of(flags, run)):
         log.add(
-            "assumed", f"The gold has a column of 0 and 1 for each label: {titled(flags).partition(' ')[2]}."
+            "assumed",
+            f"The gold has a column of 0 and 1 for each label: {titled(flags).partition(' ')[2]}.",
+            reason="restated",
         )
         return replace(layout, label=called(flags))
 
@@ -225,7 +231,7 @@ def _with_labels(layout: Layout, table: Table, columns: list[Column], evidence: 
     )
     if is_named(best) or len(possible) == 1:
         return layout
-    log.add("assumed", f"The gold's labels are in {best.title}.")
+    log.add("assumed", f"The gold's labels are in {best.title}.", reason="restated")
     is_one_of_several = sum(_may_be_labels(column, evidence, run) for column in possible) > 1
     return layout.assuming("column") if is_one_of_several and not is_changed(best) else layout
 
@@ -321,7 +327,7 @@ def _of_tokens(layout: Layout, table: Table, columns: list[Column], evidence: Ev
         place = table.single(layout.text)
         if not table.names and table.width > 1 + (place == 0):
             where = "It has no tokens" if place is None else f"Its tokens are in column {place + 1}"
-            log.add("assumed", f"The gold's tags are in {tags.title}. {where}.")
+            log.add("assumed", f"The gold's tags are in {tags.title}. {where}.", reason="restated")
         if not evidence.labels and not evidence.is_open:
             _check_tags(tags, None if place is None else Column(table, place), others)
     return layout

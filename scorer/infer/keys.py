@@ -176,7 +176,9 @@ def with_ids(
             return by_numbers
     if strangers := [column for column in possible if gold.has_keys and _is_named_or_coded(column, gold)]:
         return replace(layout, id=strangers[0].called)  # whose ids the reader will report as unknown
-    log.add("adapted", "The rows have no ids, and were matched in the order of the test set.")
+    log.add(
+        "adapted", "The rows have no ids, and were matched in the order of the test set.", reason="restated"
+    )
     return layout.assuming("row order")
 
 
@@ -296,7 +298,7 @@ def _by_numbers(layout: Layout, column: Column, gold: Items, log: Log) -> Layout
             "but could be a rank, or the index of a shuffled frame."
         )
         doubt(log, message, remedies, line)
-    log.add("adapted", f"Read {column.title} as row numbers from {first}, not as ids.")
+    log.add("adapted", f"Read {column.title} as row numbers from {first}, not as ids.", reason="restated")
     by_numbers = replace(by_ids, counts_from=first)
     return by_numbers.assuming("row order") if column.is_counter and column.role != "id" else by_numbers
 

@@ -109,7 +109,7 @@ def _with_answers(layout: Layout, columns: list[Column], run: RunTable, gold: Go
     others = [column for column in columns if column.place not in of_the_gold]
     if not layout.fields and not any(answers.could_be_answers(column, run) for column in others):
         message = "The file has the gold, and no column of predictions beside it. Add one named 'prediction'."
-        raise Refusal("ambiguous-columns", message, table.line(0))
+        raise Refusal("ambiguous-columns", message, table.line(0), reason="no run")
     return answers.with_answers(layout, others, run, log)
 
 

@@ -74,6 +74,10 @@ class Kind(ABC, Generic[P]):
         """Return the names of the metrics that every run gets."""
         return list(self.metrics())
 
+    def quick_metrics(self) -> Sequence[str]:
+        """Return those of the usual metrics that the quick check shows, the most wanted first."""
+        return self.usual_metrics()
+
     def default_metric(self) -> str:
         return self.usual_metrics()[0]
 

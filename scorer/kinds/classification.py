@@ -92,7 +92,7 @@ class Classification(WithScores[ScoredClassPair]):
         return ScoredClassPair(gold, run, self.labels, self.positive_label)
 
     def usual_metrics(self) -> Sequence[str]:
-        return ["macro_f1", "weighted_f1", "accuracy", *([] if self.positive is None else ["binary_f1"])]
+        return ["macro_f1", "accuracy", "weighted_f1", *([] if self.positive is None else ["binary_f1"])]
 
     def decided(self, probabilities: Floats) -> Ints:
         if len(self.labels) != 2:

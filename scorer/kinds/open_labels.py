@@ -186,7 +186,7 @@ class OpenClassification(Open):
         return _OF_ROWS
 
     def usual_metrics(self) -> Sequence[str]:
-        return "macro_f1", "weighted_f1", "accuracy"
+        return "macro_f1", "accuracy", "weighted_f1"
 
     def pair(self, gold: Gold, run: Values) -> OpenPair:
         return OpenPair(gold, run, self.labels_of_the_gold, self.positive)

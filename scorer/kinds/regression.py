@@ -127,7 +127,10 @@ class Regression(Kind[NumberPair]):
         return NumberPair(gold, run)
 
     def usual_metrics(self) -> Sequence[str]:
-        return "r2", "pearson", "spearman", "mse", "mae"
+        return "r2", "pearson", "spearman", "mse", "rmse", "mae"
+
+    def quick_metrics(self) -> Sequence[str]:
+        return "pearson", "rmse", "spearman", "mae", "r2"
 
     def default_metric(self) -> str:
         return "pearson"

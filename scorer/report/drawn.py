@@ -18,6 +18,11 @@ class _Drawn(Outcome):
     def of(cls, result: Outcome) -> Self:
         return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
 
+    def __str__(self) -> str:
+        from scorer.report import notebook
+
+        return notebook.printed(self)
+
     def _repr_html_(self) -> str:
         from scorer.report import notebook
 

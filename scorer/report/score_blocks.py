@@ -7,7 +7,15 @@ from dataclasses import replace
 
 from scorer.base.problems import Problem, doubts
 from scorer.report import breakdown_blocks
-from scorer.report.blocks import Block, interval, mean_and_std, number, on_split, without_empty_columns
+from scorer.report.blocks import (
+    Block,
+    all_on_split,
+    interval,
+    mean_and_std,
+    number,
+    on_split,
+    without_empty_columns,
+)
 from scorer.scoring.results.about import joined
 from scorer.scoring.results.scores import Result, TaskResult, Validation
 
@@ -135,17 +143,23 @@ def runs(task: TaskResult) -> Block:
     )
 
 
+def details(name: str, task: TaskResult, only_slices: bool) -> list[Block]:
+    if not task.details:
+        return []
+    if only_slices:
+        parts = [breakdown_blocks.slices(task)] if task.details.slices else []
+    else:
+        parts = [runs(task), *breakdown_blocks.tables(task).values(), *breakdown_blocks.examples(task)]
+    return [replace(part, title=f"{name}: {part.title}") for part in parts]
+
+
 def of_result(result: Result, only_slices: bool = False) -> list[Block]:
-    blocks = [summary(result)]
+    blocks = []
     for name, task in result.tasks.items():
-        measures = all_measures(task) if task.details or len(result.tasks) == 1 else None
-        parts = [measures] if measures else []
-        if task.details and only_slices:
-            parts += [breakdown_blocks.slices(task)] if task.details.slices else []
-        elif task.details:
-            parts += [runs(task), *breakdown_blocks.tables(task).values(), *breakdown_blocks.examples(task)]
-        blocks += [replace(part, title=on_split(f"{name}: {part.title}", result.split)) for part in parts]
-    return blocks
+        if (task.details or len(result.tasks) == 1) and (measures := all_measures(task)):
+            blocks.append(replace(measures, title=f"{name}: {measures.title}"))
+        blocks += details(name, task, only_slices)
+    return [summary(result), *all_on_split(blocks, result.split)]
 
 
 def of_validation(result: Validation) -> list[Block]:

@@ -1,79 +1,120 @@
-"""Tables for a terminal."""
+"""Tables for a terminal, in plain text."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from io import StringIO
-
-from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from dataclasses import replace
+from itertools import zip_longest
+from textwrap import wrap
 
 from scorer.base.problems import printable
 from scorer.report.blocks import Block
+from scorer.scoring.results.base import Outcome
 
-_STYLES = {"official": "green", "provisional": "yellow", "incomplete": "yellow", "invalid": "red"}
+_BOLD, _DIM = "1", "2"
+_STYLES = {"official": "32", "valid": "32", "provisional": "33", "incomplete": "33", "invalid": "31"}
 _NARROWEST_TEXT, _LONGEST_WORD = 8, 20
 _FIGURES = re.compile(r"[\d.e+±–†*~ -]+(to [\d.e+-]+)?")
+_NARROW_LETTERS = re.compile("[ -~\u00a1-\u02ff\u0370-\u0482\u2010-\u2027]*")
+
+
+def _width(text: str) -> int:
+    """Return the cells of a terminal that the text fills. A Chinese character takes two."""
+    if _NARROW_LETTERS.fullmatch(text):
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    if _width(text) <= width:
+        return [text]
+    letters = max(1, width * len(text) // _width(text))
+    return wrap(text, letters, break_on_hyphens=False)
 
 
 def _narrowest(cells: Sequence[str]) -> int:
     pieces = (piece for cell in cells for piece in ([cell] if _FIGURES.fullmatch(cell) else cell.split()))
-    return max(_NARROWEST_TEXT, min(max(map(cell_len, pieces), default=0), _LONGEST_WORD))
+    return max(_NARROWEST_TEXT, min(max(map(_width, pieces), default=0), _LONGEST_WORD))
 
 
-def _table(block: Block, width: int) -> Table:
-    """Fit the table: headers wrap, then gaps shrink, then texts wrap. No figure or name is cut."""
-    rows = [[printable(cell) for cell in row] for row in block.rows]
-    cells = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    widths = [max(n, cell_len(title)) for n, title in zip(cells, block.titles, strict=True)]
+def _fitted(titles: list[str], rows: list[list[str]], width: int) -> tuple[list[int], int]:
+    """Return the columns' widths and their gap. Headers wrap, then gaps shrink, and then texts wrap."""
+    cells = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(size, _width(title)) for size, title in zip(cells, titles, strict=True)]
     gap = 2
 
     def excess() -> int:
         return sum(widths) + gap * (len(widths) - 1) - width
 
     if excess() > 0:
-        widths = [max(n, *map(cell_len, title.split())) for n, title in zip(cells, block.titles, strict=True)]
+        widths = [max([size, *map(_width, title.split())]) for size, title in zip(cells, titles, strict=True)]
     if 0 < excess() < len(widths):
         gap = 1
-    least = [_narrowest(column) for column in zip(block.titles, *rows, strict=True)]
+    least = [_narrowest(column) for column in zip(titles, *rows, strict=True)]
     while excess() > 0 and (loose := [at for at, size in enumerate(widths) if size > least[at]]):
         widths[max(loose, key=widths.__getitem__)] -= 1
-    table = Table(
-        box=None, padding=(0, gap, 0, 0), pad_edge=False, width=width + excess() if excess() > 0 else None
-    )
-    for title, side, size in zip(block.titles, block.align, widths, strict=True):
-        table.add_column(
-            Text(printable(title)), justify="left" if side == "l" else "right", width=size, overflow="fold"
-        )
+    return widths, gap
+
+
+def _styled(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if colour and style and text else text
+
+
+def _table(block: Block, width: int, colour: bool) -> list[str]:
+    titles = list(map(printable, block.titles or [""] * len(block.align)))
+    rows = [list(map(printable, row)) for row in block.rows]
+    widths, gap = _fitted(titles, rows, width)
+
+    def line(cells: Sequence[str], is_header: bool) -> str:
+        padded = []
+        for cell, title, side, size in zip(cells, titles, block.align, widths, strict=True):
+            style = _BOLD if is_header else _STYLES.get(cell, "") if title == "status" else ""
+            padding = " " * (size - _width(cell))
+            padded.append(
+                _styled(cell, style, colour) + padding
+                if side == "l"
+                else padding + _styled(cell, style, colour)
+            )
+        return (" " * gap).join(padded).rstrip(" ")
+
+    from_the_bottom = (_wrapped(title, size)[::-1] for title, size in zip(titles, widths, strict=True))
+    header = list(zip_longest(*from_the_bottom, fillvalue=""))[::-1] if block.header else []
+    lines = [line(cells, is_header=True) for cells in header]
     for at, row in enumerate(rows):
         if at and at == block.rule_before:
-            table.add_row()
-        styles = (
-            _STYLES.get(cell, "") if title == "status" else ""
-            for title, cell in zip(block.titles, row, strict=True)
-        )
-        table.add_row(*map(Text, row, styles))
-    return table
+            lines.append("")
+        lines += [
+            line(cells, is_header=False) for cells in zip_longest(*map(_wrapped, row, widths), fillvalue="")
+        ]
+    return lines
 
 
 def tables(blocks: list[Block], footer: str, width: int, colour: bool) -> str:
-    out = StringIO()
-    console = Console(
-        file=out, width=width, force_terminal=colour, color_system="standard" if colour else None, emoji=False
+    def paragraph(text: str, style: str) -> list[str]:
+        return [_styled(line, style, colour) for line in _wrapped(printable(text), width)] if text else []
+
+    lines: list[str] = []
+    for block in blocks:
+        own = paragraph(block.title, _BOLD) + (_table(block, width, colour) if block.rows else [])
+        notes = [line for note in block.notes for line in paragraph(note, _DIM)]
+        own += ["", *notes] if block.rows and notes else notes
+        lines += ["", *own] if lines and own else own
+    if footer and blocks and not blocks[-1].notes and not blocks[0].header:
+        lines.append("")
+    return "".join(f"{line}\n" for line in [*lines, *([_styled(footer, _DIM, colour)] if footer else [])])
+
+
+def of(result: Outcome, blocks: list[Block], width: int, colour: bool) -> str:
+    """Return a result's tables. Without a suite there is nothing official about a score."""
+    return tables(
+        blocks if result.has_a_suite else list(map(_unofficial, blocks)), result.signature, width, colour
     )
-    for at, block in enumerate(blocks):
-        parts: list[Text | Table] = [Text(printable(block.title), "bold")] if block.title else []
-        parts += [_table(block, width)] if block.rows else []
-        notes = [Text(printable(note), "dim") for note in block.notes]
-        if at and (parts or notes):
-            parts.insert(0, Text())
-        if block.rows and notes:
-            parts.append(Text())
-        for part in [*parts, *notes]:
-            console.print(part, overflow="fold", crop=False)
-    if footer:
-        console.print(Text(footer, "dim"), overflow="fold")
-    return "".join(line.rstrip(" ") + "\n" for line in out.getvalue().splitlines())
+
+
+def _unofficial(block: Block) -> Block:
+    if block.header[-1:] != ["status"]:
+        return block
+    return replace(block, rows=[[*row[:-1], row[-1].replace("official", "valid")] for row in block.rows])

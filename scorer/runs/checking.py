@@ -26,7 +26,7 @@ from scorer.base.problems import (
 from scorer.kinds.base import Gold, Task
 from scorer.read import paths
 from scorer.read.member import RunFile
-from scorer.runs import finding
+from scorer.runs import finding, subset
 from scorer.runs.reading import RunReader
 
 _NUMBERED = re.compile(r"(run|seed|submission|sub|r|s)?[-_ ]?\d+", re.IGNORECASE)
@@ -43,13 +43,18 @@ class Run:
     digest: str = ""
     new_labels: set[str] = field(default_factory=set)  # well-formed ones that the task lacks
     is_called_a_seed: bool = False
+    is_alone: bool = False  # the submission has no other
 
     @property
     def name(self) -> str:
         return self.files[0] if self.files else f"run {self.seed}"
 
     def about(self, log: Log) -> Log:
-        return log.about(file=self.files[0]) if self.files else log.about(lead=f"Run {self.seed}: ")
+        return (
+            log.about(file=self.files[0])
+            if self.files
+            else log.about(lead="" if self.is_alone else f"Run {self.seed}: ")
+        )
 
 
 @dataclass(frozen=True)
@@ -148,6 +153,8 @@ def _with_new_labels(
     if gold is None:
         return reader, refused
     wider = replace(reader, gold=gold)
+    if len(reader.gold) < len(gold):
+        wider = subset.reader_of(wider, next(iter(grouped.values()))[0], Log())
     runs = [_run(wider, seed, files) for seed, files in grouped.items()]
     if not any(run.aligned for run in runs):
         return reader, refused
@@ -193,7 +200,9 @@ def _run(reader: RunReader, name: str, files: list[RunFile]) -> Run:
         _SEED.search(file.member.path) or (file.entry and file.entry.seed) for file in files
     )
     names = tuple(file.member.file for file in files if file.member.file)
-    run = Run(name, names, [], is_called_a_seed=is_called_a_seed)
+    run = Run(
+        name, names, [], is_called_a_seed=is_called_a_seed, is_alone=len(reader.submission.members) == 1
+    )
     log = run.about(Log(run.problems, reader.gold.task.name, new_labels=run.new_labels))
     whole = (_of_folds if any(file.said.fold for file in files) else _of_slices)(reader, run, files, log)
     if whole is None or has_errors(run.problems):

@@ -20,7 +20,7 @@ from scorer.suites.folder import Suite
 NAME = "predictions"
 
 
-def _is_table(value: Any) -> bool:
+def is_table(value: Any) -> bool:
     return isinstance(value, Frame) or (
         isinstance(value, dict) and any(role(key) in ("prediction", "label", "id", "index") for key in value)
     )
@@ -28,7 +28,7 @@ def _is_table(value: Any) -> bool:
 
 def _size(value: Any) -> int:
     """Return the number of predictions in it."""
-    if _is_table(value):
+    if is_table(value):
         return max(map(_size, value.values()))
     items = value.values() if isinstance(value, dict) else value
     return sum(map(_size, items)) if isinstance(value, list | dict) else 1
@@ -42,7 +42,7 @@ def _has_fractions(value: Any) -> bool:
 
 def _with_columns(runs: Iterable[Any]) -> list[Any]:
     """Return the runs, with each table's columns in its place."""
-    return [part for run in runs for part in (run.values() if _is_table(run) else [run])]
+    return [part for run in runs for part in (run.values() if is_table(run) else [run])]
 
 
 def _is_a_yes_and_a_no(run: Any) -> bool:
@@ -54,7 +54,7 @@ def _is_a_yes_and_a_no(run: Any) -> bool:
 
 def _runs(value: Any, gold: Gold) -> dict[str, Any]:
     """Return the runs by seed. Several are a list or a dict whose items are each as large as the test set."""
-    if _is_table(value) or not isinstance(value, list | dict) or not value:
+    if is_table(value) or not isinstance(value, list | dict) or not value:
         return {"1": value}
     runs = value if isinstance(value, dict) else {str(seed): run for seed, run in enumerate(value, 1)}
     sizes = (gold.units, len(gold))
@@ -98,7 +98,7 @@ def _submission(runs: Mapping[str, Any]) -> Submission:
 def first_run(value: Any) -> Document | None:
     """Return the predictions as a document, if they are one table or one flat list."""
     is_flat = isinstance(value, list) and not any(isinstance(item, list) for item in value[:1])
-    return Document.in_memory(value) if _is_table(value) or is_flat else None
+    return Document.in_memory(value) if is_table(value) or is_flat else None
 
 
 def outline(preds: Any) -> Submission:

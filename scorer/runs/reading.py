@@ -52,6 +52,12 @@ class RunReader:
         """Return the file's rows and columns, none of which has a job yet."""
         return self._table(self._document(file))
 
+    def layout(self, file: RunFile) -> Layout:
+        """Return the file's inferred layout, and report nothing."""
+        told = self.gold.task.layout(of_a_run=True)
+        document, told = formats.applied(self._document(file), told, self._wanted, Log())
+        return self._inferred_layout(file, document, told, self._expected, self._lists(file.member), Log())
+
     def slice_held(self, file: RunFile) -> str | None:
         """Return the slice that the path names, if the file is nearer to its size than to the whole's.
 

@@ -139,6 +139,7 @@ def compare(a: Result, b: Result, margin: float | None = None) -> Comparison:
         b=b.submission,
         suite=a.suite,
         signature=a.signature,
+        has_a_suite=a.has_a_suite,
         ok=a.ok and b.ok and bool(tasks),
         problems=errors_first(dict.fromkeys(log.problems)),
         margin=margin,

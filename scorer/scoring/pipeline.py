@@ -10,12 +10,12 @@ from scorer.base.options import Options
 from scorer.base.problems import Log, Remedy, ScorerError, Status, folded, has_errors, listed, quoted
 from scorer.kinds.base import Task
 from scorer.kinds.keys import COMBINATIONS
-from scorer.runs import archives, files, finding
+from scorer.runs import archives, files, finding, subset
 from scorer.runs.checking import CheckedTask, check_task
 from scorer.runs.files import Submission
 from scorer.runs.pattern import example_of
 from scorer.runs.reading import RunReader
-from scorer.scoring import slicing, sweep
+from scorer.scoring import reading, slicing, sweep
 from scorer.scoring import tasks as task_scoring
 from scorer.scoring.results.about import About, Evidence
 from scorer.scoring.results.scores import GroupResult, Result, RunCheck, TaskCheck, TaskResult, Validation
@@ -27,7 +27,7 @@ from scorer.version import VERSION
 
 
 def signature(suite: Suite, options: Options) -> str:
-    switches = "".join(f"|{name}" for name in ("lenient", "strict") if getattr(options, name))
+    switches = "".join(f"|{name}" for name in ("lenient", "strict", "subset") if getattr(options, name))
     resampling = f"resamples:{options.resamples}|seed:{options.random_seed}"
     split = "" if suite.split == "test" else f"|split:{suite.split}"
     return f"v:{VERSION}|gold:{suite.fingerprint}{split}|{resampling}{switches}"
@@ -52,6 +52,7 @@ def _common(
         "suite": suite.name,
         "signature": signature(suite, options),
         "ok": not has_errors(log.problems) and not short,
+        "has_a_suite": not suite.lone_file,
         "problems": folded(log.problems),
         "not_submitted": tuple(task for task in suite.tasks if task not in tasks and not options.task),
     }
@@ -76,6 +77,8 @@ def check(submission: Submission, suite: Suite, options: Options, log: Log) -> I
         reader = RunReader(submission, suite, gold, options.lenient)
         files = list(filter(reader.is_meant, by_task[name]))
         own_log = Log([problem for problem in of_paths.problems if problem.task == name], name)
+        if options.subset and files:
+            reader = subset.reader_of(reader, files[0], own_log)
         if any(file.said.setting for file in files):
             any_found = True
             yield sweep.chosen(reader, files, options, own_log)
@@ -169,7 +172,13 @@ def score(submission: Submission, suite: Suite, options: Options) -> Result:
 def score_task(checked: CheckedTask, suite: Suite, options: Options, log: Log) -> TaskResult:
     require_code([task := checked.gold.task])
     slices = slicing.by(options.slice_by, suite, checked.gold, log) if options.slice_by else None
-    result = task_scoring.score(checked, options, slices)
+    result = task_scoring.score(checked, replace(options, by_label=suite.lone_file), slices)
+    if suite.lone_file:
+        words = (
+            reading.of_the_gold(checked.gold, suite.held is not None),
+            reading.of_the_runs(checked.runs, checked.gold),
+        )
+        result = replace(result, reading=words)
     log.problems.extend(checked.problems)
     if not options.hosted:
         log.problems.extend([*suite.inspect(task.name)[1], *checked.gold_doubts])
@@ -184,7 +193,7 @@ def result_of(
     groups = {
         name: _group(members, [tasks[task] for task in members if task in tasks])
         for name, members in suite.config.groups.items()
-        if any(task in tasks for task in members)
+        if (all if options.task else any)(task in tasks for task in members)
     }
     return Result(tasks=tasks, groups=groups, **_common(submission, suite, options, log, tasks))
 

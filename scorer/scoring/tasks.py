@@ -131,6 +131,12 @@ def _result(
             evidence, digests=digests, reported={one.name: _estimate(one, pairs, options) for one in tested}
         ),
     )
+    if options.by_label and not options.on_a_board and not task.ranks_items:
+        tables = pairs[0].breakdown(pairs, reveal=True)
+        result = replace(
+            result,
+            by_label=tables.entities if task.metric.of_entities or not tables.labels else tables.labels,
+        )
     # A hosted participant gets no details, as their changes would tell single labels.
     wants_details = (options.details or options.breakdown or slicer) and not options.hosted
     return _with_details(result, pairs, options, slicer) if wants_details else result

@@ -179,4 +179,4 @@ def _note(task: Task) -> Problem:
     if task.table().get("labels") == ANY:
         classes = ", with any text as a label"
     message = f"Took the gold for {task.kind.name}{classes}, scored by {task.metric.title}."
-    return Problem("note", "assumed", message, task.name)
+    return Problem("note", "assumed", message, task.name, reason="restated")

@@ -27,6 +27,7 @@ class GoldSource:
     split: str = "test"
     run: Callable[[], RunAtHand | None] = lambda: None  # which helps to read a lone gold file
     edits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # of suite.toml to try, by task
+    holds_the_run: bool = False  # the gold's file or table has the predictions too
     held: memory.Held | None = None  # the gold, where it is in memory
     instead: tuple[Any, ...] = ()  # metrics to score by, in place of a suite's own
 

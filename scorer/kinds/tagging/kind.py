@@ -91,7 +91,10 @@ class Tagging(Labelled[TagPair]):
         return scheme is schemes.BIOES and all(prefix in "BI" for prefix, _ in self.tags.class_of)
 
     def usual_metrics(self) -> Sequence[str]:
-        return _USUAL
+        return [*_USUAL, "accuracy"]
+
+    def quick_metrics(self) -> Sequence[str]:
+        return "entity_micro_f1", "entity_macro_f1", "strict_entity_micro_f1", "accuracy", "macro_f1"
 
     def default_metric(self) -> str:
         return "entity_micro_f1" if self._of_entities else "macro_f1"
@@ -155,7 +158,7 @@ class Tagging(Labelled[TagPair]):
         if not tagged.fits(scheme):
             message = f"Found prefixes that {self.run_scheme} does not have. Correct `run_scheme`."
             log.add("unknown-label", message)
-        if scheme is not expected:
+        if scheme is not expected and not run.layout.has_spans:
             log.add("adapted", f"Read the tags as {scheme.name}.")
         values = Values(run.values | self.tags.values(tags, scheme, tagged.ill_formed(scheme)))
         target = schemes.IOB2 if self._counts_as_bio(expected) else expected

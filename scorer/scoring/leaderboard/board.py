@@ -96,6 +96,7 @@ def grade(
         groups=groups,
         teams=teams,
         pages=tuple(entrant.report for entrant in entrants),
+        has_a_suite=not suite.lone_file,
         withdrawn=len(withdrawn),
         absent=absent,
         references={name: about[name].references for name in tasks if about[name].references},

@@ -30,6 +30,7 @@ class About:
     members: tuple[str, ...] = ()  # of a group
     of_entities: bool = False
     titles: Mapping[str, str] = field(default_factory=dict)  # of all its metrics, by name
+    usual: tuple[str, ...] = ()  # the other metrics that the quick check shows
     beside: Mapping[str, str] = field(default_factory=dict)  # the metrics to show too, and their headings
     beside_note: str = ""
     reported: Mapping[str, About] = field(default_factory=dict)  # the metrics of the task's `report`, by name
@@ -54,12 +55,16 @@ class About:
     @classmethod
     def task(cls, task: Task) -> About:
         companion = task.kind.companion(task.metric)
+        usual = [] if task.ranks_items else task.kind.quick_metrics()
+        shown = {one.family for one in (task.metric, *task.report) if one.options.keys() == {"normalize"}}
+        others = [*(one.name for one in task.report), *(name for name in usual if name not in shown)]
         about = cls(
             task.metric.title,
             task.metric.bounds,
             task.metric.lower_is_better,
             of_entities=task.metric.of_entities,
             titles={name: metric.title for name, metric in task.metrics.items()},
+            usual=tuple(name for name in dict.fromkeys(others) if name != task.metric.name),
             beside=({companion[0]: companion[1]} if companion else {})
             | {m.name: m.title for m in task.report},
             reported={one.name: cls(one.title, one.bounds, one.lower_is_better) for one in task.report},

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-from scorer.base.problems import Problem, counted
+from scorer.base.problems import INTERNAL, Problem, counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,6 +39,7 @@ class Outcome:
     signature: str
     ok: bool
     problems: tuple[Problem, ...]
+    has_a_suite: bool = field(default=True, metadata=INTERNAL)  # without one, no score is called official
 
     @property
     def split(self) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from scorer.base.problems import INTERNAL, Status
-from scorer.kinds.breakdown import Breakdown
+from scorer.base.problems import INTERNAL, ScorerError, Status, listed
+from scorer.kinds.breakdown import Breakdown, LabelScore
 from scorer.scoring.results.about import About, Evidence
 from scorer.scoring.results.base import CHOICE, Tabular, ends
 from scorer.stats.inference import Interval
@@ -80,6 +80,9 @@ class TaskResult:
     # Under `each`, every run as a result of its own.
     systems: tuple[TaskResult, ...] = field(default=(), metadata=INTERNAL, repr=False)
     other_runs: tuple[TaskResult, ...] = field(default=(), metadata=INTERNAL, repr=False)  # which get no rank
+    # For the quick check: how the gold and the runs were read, and the table by label.
+    reading: tuple[str, str] = field(default=("", ""), metadata=INTERNAL, repr=False)
+    by_label: Mapping[str, LabelScore] = field(default_factory=dict, metadata=INTERNAL, repr=False)
     about: About = field(metadata=INTERNAL, repr=False)
     evidence: Evidence = field(default_factory=Evidence, metadata=INTERNAL, repr=False, compare=False)
 
@@ -107,6 +110,50 @@ class Result(Tabular):
     tasks: Mapping[str, TaskResult]
     groups: Mapping[str, GroupResult]
     not_submitted: tuple[str, ...]
+
+    @property
+    def score(self) -> float:
+        """The score of the only task."""
+        score = self._only_task().score
+        if score is None:
+            raise self._why_none()
+        return score
+
+    @property
+    def ci(self) -> Interval:
+        """The 95% interval of that score."""
+        task = self._only_task()
+        if task.ci is None:
+            raise (
+                self._why_none()
+                if task.score is None
+                else ScorerError("No resamples were drawn, so there is no interval.")
+            )
+        return task.ci
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """Each metric that has a value, by its name. Where there are several tasks, that is `task/metric`."""
+        if not self.tasks or any(task.score is None for task in self.tasks.values()):
+            raise self._why_none()
+        return {
+            metric if len(self.tasks) == 1 else f"{name}/{metric}": value
+            for name, task in self.tasks.items()
+            for metric, value in task.metrics.items()
+            if value is not None
+        }
+
+    def _only_task(self) -> TaskResult:
+        if len(self.tasks) > 1:
+            raise ScorerError(f"The result has the tasks {listed(self.tasks)}. Take one from `tasks`.")
+        if not self.tasks:
+            raise self._why_none()
+        return next(iter(self.tasks.values()))
+
+    def _why_none(self) -> ScorerError:
+        errors = [problem for problem in self.problems if problem.severity == "error"]
+        causes = (f"{one.place}: {one.message}" if one.file else one.message for one in errors[:3])
+        return ScorerError("\n".join(["There is no score.", *causes]))
 
     def without_details(self) -> Result:
         return replace(self, tasks={name: replace(task, details=None) for name, task in self.tasks.items()})
