@@ -3,9 +3,11 @@
 import csv
 import json
 from functools import cache
+from xml.etree import ElementTree
 
 import pytest
 from helpers import as_json, cli, codes, problem, scored, sentences, tree
+from sklearn.metrics import f1_score
 
 import scorer
 
@@ -127,3 +129,32 @@ def test_leaderboards_of_the_published_systems(data, real_gold, tmp_path, suite,
     assert all(team["ok"] for team in board["teams"].values())
     assert scores == sorted(scores, reverse=True)
     assert best in (None, board["tasks"][task][0]["team"])
+
+
+def assert_shares(difference, gold, a, b):
+    labels = sorted(set(gold))
+    gaps = f1_score(gold, a, labels=labels, average=None) - f1_score(gold, b, labels=labels, average=None)
+    assert difference.labels == pytest.approx(dict(zip(labels, gaps / len(labels), strict=True)), abs=1e-12)
+    assert sum(difference.labels.values()) == pytest.approx(difference.delta, abs=1e-12)
+
+
+def test_the_shares_of_a_gap_on_assin_are_the_differences_of_scikit_learn(data, real_gold):
+    def labels(*files):
+        pairs = (pair for file in files for pair in ElementTree.parse(file).getroot())
+        return [pair.get("entailment") for pair in pairs]
+
+    systems = [data / "submissions/pelle" / name for name in ("ensemble", "english")]
+    gold = labels(*(data / f"sources/assin-{variety}-test.xml" for variety in ("ptbr", "ptpt")))
+    runs = [labels(system / "assin-ptbr.xml", system / "assin-ptpt.xml") for system in systems]
+    options = {"task": "assin-rte", "metric": "macro_f1", "details": True, "resamples": 0}
+    assert_shares(scorer.compare(*systems, gold=real_gold, **options).tasks["assin-rte"], gold, *runs)
+
+
+def test_the_shares_of_a_gap_on_hr500k_are_the_differences_of_scikit_learn(data, real_gold):
+    systems = [data / "submissions/benchich" / name for name in ("bertic", "xlm-r-base")]
+    files = [next(system.glob("*hr500k*")) for system in systems]
+    runs = [json.loads(file.read_bytes())["predictions"][0]["predictions"] for file in files]
+    conll = (real_gold / "benchich/hr500k.conll").read_text("utf-8")
+    gold = [row[-1] for sentence in sentences(conll) for row in sentence]
+    found = scorer.compare(*systems, gold=real_gold, task="hr500k", details=True, resamples=0)
+    assert_shares(found.tasks["hr500k"], gold, *runs)

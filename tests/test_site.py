@@ -10,10 +10,10 @@ from hashlib import sha256
 import pytest
 import simulated
 from helpers import cli, labelled, suite, table, tree, write
+from scorer.kinds.breakdown import Example, Mark
 
 import scorer
 from scorer.base import output
-from scorer.kinds.breakdown import Example, Mark
 from scorer.report import breakdown_blocks, markup
 from scorer.report.blocks import Block
 from scorer.report.plots import Point, focused

@@ -138,10 +138,6 @@ class Alignment(ABC):
     def align(self, document: Document, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
         """Return a run's fields for the gold's items, or None if it does not line up with them."""
 
-    @abstractmethod
-    def place(self, items: Items, item: int) -> tuple[str, str]:
-        """Return what to call an item, and its text."""
-
     def pack_suffix(self, items: Items) -> str:
         return self.suffix
 

@@ -101,6 +101,13 @@ class Items:
     def as_arguments(self) -> dict[str, Any]:
         return {one.name: getattr(self, one.name) for one in fields(Items)}
 
+    def name_of(self, item: int) -> str:
+        """Return what to call an item: a row's id, or a token's place in its sentence."""
+        if self.starts is None:
+            return self.keys[item]
+        sentence = int(self.unit_of[item])
+        return f"sentence {sentence + 1}, token {item - int(self.unit_starts[sentence]) + 1}"
+
     def by_unit(self, entries: list[Entry]) -> list[list[Entry]]:
         """Return an entry for each token as a list for each sentence."""
         return [entries[start:end] for start, end in pairwise([*self.unit_starts.tolist(), len(self)])]

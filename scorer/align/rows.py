@@ -14,13 +14,11 @@ from scorer.align.items import Items, slices_of
 from scorer.base.arrays import LABEL, ROW, SCORE, Array, Ints, Values
 from scorer.base.problems import Log, counted, quoted
 from scorer.read import delimited, reader, writing
-from scorer.read.cells import is_prose, shortened
+from scorer.read.cells import is_prose
 from scorer.read.document import Document
 from scorer.read.layout import Form, Layout
 from scorer.read.names import name_words
 from scorer.read.table import Table
-
-_LONGEST_TEXT = 1000
 
 
 @dataclass(frozen=True)
@@ -97,11 +95,6 @@ class Rows(Alignment):
             rows=np.argsort(items) if layout.id and len(items) == len(gold) else None,
             filled=None if fillers is None else ~np.isin(np.arange(len(gold)), items),
             score_names=list(map(table.name, table.places(layout.score))) or [""],
-        )
-
-    def place(self, items: Items, item: int) -> tuple[str, str]:
-        return items.keys[item], shortened(
-            " | ".join(texts[item] for texts in items.texts.values()), _LONGEST_TEXT
         )
 
     def write_inputs(self, items: Items) -> str:

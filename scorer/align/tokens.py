@@ -18,7 +18,6 @@ from scorer.read.layout import DOCUMENT, LINE, Column, Form, Layout
 from scorer.read.table import Table
 
 NO_TAG = "_"
-_AROUND = 12  # tokens that an excerpt has on each side
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,6 @@ class Tokens(Alignment):
             return run
         return replace(run, values=Values(run.values | {from_spans.MISFITS: misfits}))
 
-    def place(self, items: Items, item: int) -> tuple[str, str]:
-        return token_in_context(items, item)
-
     def write_inputs(self, items: Items) -> str:
         return writing.conll(_words(items), [NO_TAG] * len(items), items.unit_starts.tolist())
 
@@ -98,18 +94,3 @@ class Tokens(Alignment):
 
 def _words(items: Items) -> list[str]:
     return items.keys if items.has_keys else [NO_TAG] * len(items)
-
-
-def around(items: Items, first: int, last: int) -> tuple[int, int, range]:
-    """Return the number of these tokens' sentence, its first token, and the tokens to show."""
-    sentence = int(items.unit_of[first])
-    start = int(items.unit_starts[sentence])
-    end = start + int(items.lengths[sentence])
-    return sentence + 1, start, range(max(first - _AROUND, start), min(last + 1 + _AROUND, end))
-
-
-def token_in_context(items: Items, item: int) -> tuple[str, str]:
-    """Return what to call a token, and its sentence with the token marked."""
-    sentence, start, near = around(items, item, item)
-    text = " ".join(f"⟦{items.keys[at]}⟧" if at == item else items.keys[at] for at in near)
-    return f"sentence {sentence}, token {item - start + 1}", text if items.has_keys else ""

@@ -25,14 +25,6 @@ class Values(dict[str, Array]):
     def take(self, rows: Ints | Flags) -> Values:
         return Values({name: array[rows] for name, array in self.items()})
 
-    def patched(self, rows: Ints, source: Values) -> Values:
-        """Return the fields with the source's entries in these rows, as far as it has those fields."""
-        patched = Values(self)
-        for name in self.keys() & source.keys():
-            patched[name] = self[name].copy()
-            patched[name][rows] = source[name][rows]
-        return patched
-
     @classmethod
     def joined(cls, parts: Sequence[Values]) -> Values:
         """Return the parts one after another, in the fields that all of them have."""

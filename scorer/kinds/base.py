@@ -6,10 +6,10 @@ Each of the four is defined in terms of the others, so they share this module.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from hashlib import sha256
 from math import nan
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
@@ -24,8 +24,6 @@ from scorer.base.problems import CodeFault, Log
 from scorer.base.toml_keys import SWITCH, TEXT, TEXTS, key
 from scorer.fields.base import Field, RowField, Spelling
 from scorer.kinds import keys
-from scorer.kinds.breakdown import Breakdown, Example
-from scorer.kinds.mistakes import ErrorGroup, Mistake
 from scorer.metrics.base import Known, Metric
 from scorer.metrics.ranking import Ranked, Ranking
 from scorer.metrics.weights import Weights
@@ -352,7 +350,7 @@ class Gold(Items):
 
 
 class Pair:
-    """A kind's subclass adds the counts that its metrics weigh. All that explains a score has a default."""
+    """A kind's subclass adds the counts that its metrics weigh."""
 
     baseline_name: ClassVar[str] = ""
 
@@ -498,44 +496,3 @@ class Pair:
     def rare_labels(self) -> dict[str, int]:
         """Return the gold's labels of which one wrong item moves the score by a point, with their counts."""
         return {}
-
-    # Explaining
-
-    def shown(self, item: int) -> str | float:
-        """Return the run's answer for an item, for a person to read."""
-        return self.gold.fields[LABEL].shown(self.predicted[item])
-
-    def mistake(self, item: int) -> Mistake:
-        return Mistake(item, "wrong answer", str(self.perfect.shown(item)), str(self.shown(item)), "")
-
-    def mistakes(self) -> Iterable[Mistake]:
-        return map(self.mistake, np.flatnonzero(self.wrong()).tolist())
-
-    def example(self, mistake: Mistake) -> Example:
-        name, text = self.gold.task.kind.alignment.place(self.gold, mistake.item)
-        return Example(name, text, mistake.gold, mistake.predicted, mistake.label, mistake.kind)
-
-    def error_groups(self) -> Iterable[ErrorGroup]:
-        """Return the errors by what they are counted against."""
-        items_of = defaultdict(list)
-        for mistake in self.mistakes():
-            items_of[mistake.label].append(mistake.item)
-        return [self.group_of(label, np.array(items), len(self.gold)) for label, items in items_of.items()]
-
-    def group_of(self, label: str, items: Ints, support: int) -> ErrorGroup:
-        return ErrorGroup(
-            label,
-            support,
-            len(items),
-            partial(self.put_right, items),
-            lambda: map(self.mistake, items.tolist()),
-        )
-
-    def put_right(self, items: Ints) -> Pair:
-        """Return the pair as it would be with the gold's answers for these items."""
-        return self.with_run(self.run.patched(items, self.perfect.run))
-
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        """Return where these runs' score comes from. With `reveal`, it may give away single items' gold."""
-        return Breakdown()

@@ -20,10 +20,9 @@ from scorer.fields.base import Field, Spelling
 from scorer.fields.labels import LabelField
 from scorer.fields.scores import PROBABILITY, RANKING, labels_named_by, soft_labels
 from scorer.kinds.base import Gold, Pair, Task
-from scorer.kinds.breakdown import Breakdown
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.labelled import WithScores
-from scorer.kinds.scored import ScoredPair, certain, with_curves
+from scorer.kinds.scored import ScoredPair, certain
 from scorer.metrics import agreement, classes, ranking, scores
 from scorer.metrics.base import Metric
 from scorer.read.cells import Cells
@@ -58,10 +57,6 @@ class ScoredClassPair(ScoredPair, ClassPair):
 
     def baseline(self) -> Values:
         return self.with_usual_scores(super().baseline())
-
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        return with_curves(super().breakdown(pairs, reveal), pairs, reveal)
 
 
 _METRICS: dict[str, Metric[ScoredClassPair]] = {

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import Self
 
@@ -19,13 +19,11 @@ from scorer.fields import gold_labels
 from scorer.fields.base import Field, Spelling
 from scorer.fields.label_sets import LabelSetField, are_flags, check_flags, flagged, parts_of
 from scorer.fields.labels import NO_ANSWER, LabelField
-from scorer.fields.scores import PROBABILITY, RANKING, labels_named_by, soft_labels
+from scorer.fields.scores import labels_named_by, soft_labels
 from scorer.kinds.base import Gold, Task
-from scorer.kinds.breakdown import Breakdown, label_scores
 from scorer.kinds.class_pair import POINT, RAREST_TRIED
 from scorer.kinds.labelled import WithScores
-from scorer.kinds.mistakes import ErrorGroup, Mistake, spurious
-from scorer.kinds.scored import ScoredPair, certain, with_curves
+from scorer.kinds.scored import ScoredPair, certain
 from scorer.metrics import classes, scores
 from scorer.metrics.base import Metric, by_name
 from scorer.metrics.counts import Counts, Events
@@ -125,44 +123,6 @@ class SetPair(ScoredPair):
             ):
                 rare[self.names[code]] = counts[code]
         return rare
-
-    def _mistake_on(self, code: int, item: int) -> Mistake:
-        kind = "missed" if code in self.gold.truth[item] else "spurious"
-        return Mistake(item, kind, str(self.perfect.shown(item)), str(self.shown(item)), self.names[code])
-
-    def mistakes(self) -> Iterable[Mistake]:
-        for item in np.flatnonzero(self.wrong()).tolist():
-            for code in sorted(set(self.gold.truth[item]).symmetric_difference(self.predicted[item])):
-                yield self._mistake_on(code, item)
-
-    def error_groups(self) -> Iterable[ErrorGroup]:
-        """Yield each label's misses. Its false positives join them in a mean over labels, or stand apart."""
-        errors = self.classes.errors
-        items = np.argsort(self.unit_of)[errors.unit]
-        is_a_mean = self.gold.task.metric.is_mean_over_labels
-        group_of_error = errors.column % len(self.names) if is_a_mean else errors.column
-        for group in np.unique(group_of_error).tolist():
-            is_spurious, code = divmod(group, len(self.names))
-            own = items[group_of_error == group].tolist()
-            yield ErrorGroup(
-                spurious(self.names[code]) if is_spurious else self.names[code],
-                int(self.classes.whole.gold[0, code]),
-                len(own),
-                partial(self._with_label_right, code, own),
-                partial(map, partial(self._mistake_on, code), own),
-            )
-
-    def _with_label_right(self, code: int, items: list[int]) -> SetPair:
-        run = Values({name: array.copy() for name, array in self.run.items()})
-        for item in items:
-            run[LABEL][item] = tuple(sorted({*self.predicted[item]} ^ {code}))
-        for name in (PROBABILITY, RANKING) if self.has_scores and code < len(self.names) - 1 else ():
-            run[name][items, code] = self.sure_answers[name][items, code]
-        return self.with_run(run)
-
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        return with_curves(Breakdown(label_scores([pair.classes for pair in pairs])), pairs, reveal)
 
 
 _METRICS: dict[str, Metric[SetPair]] = {

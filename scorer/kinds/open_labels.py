@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
@@ -19,10 +18,8 @@ from scorer.base.problems import Log
 from scorer.base.toml_keys import ONE_LABEL, PLACES, key, one_of
 from scorer.fields.base import Field, Spelling
 from scorer.fields.texts import TextField
-from scorer.kinds.base import Gold, Kind, Pair, Task
-from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown, Confused, LabelScore, label_scores
-from scorer.kinds.class_pair import CONFUSIONS, ClassPair
-from scorer.kinds.mistakes import ErrorGroup, Mistake
+from scorer.kinds.base import Gold, Kind, Task
+from scorer.kinds.class_pair import ClassPair
 from scorer.metrics import agreement, classes
 from scorer.metrics.averages import unknown
 from scorer.metrics.base import SHARE, Formula, Known, Metric, by_name
@@ -64,42 +61,12 @@ class OpenPair(ClassPair):
     def rare_labels(self) -> dict[str, int]:
         return {}
 
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        runs = [label_scores([pair.classes]) for pair in pairs]
-        labels = {label: _mean([run[label] for run in runs]) for label in runs[0]}
-        return Breakdown(labels, confusions=_confusions(pairs, reveal))
-
 
 class OpenTokenPair(OpenPair):
     baseline_name = "leaving every token as it is"
 
     def baseline(self) -> Values:
         return self.tokens
-
-    def mistake(self, item: int) -> Mistake:
-        mistake = super().mistake(item)
-        faults = {mistake.predicted: "left as it is", mistake.gold: "changed needlessly"}
-        fault = faults.get(self.gold.keys[item], "wrong form")
-        return replace(mistake, kind=fault, label=fault)
-
-    def error_groups(self) -> Iterable[ErrorGroup]:
-        return Pair.error_groups(self)
-
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        return Breakdown(confusions=_confusions(pairs, reveal))
-
-
-def _mean(runs: list[LabelScore]) -> LabelScore:
-    precision, recall, f1 = np.mean([(run.precision, run.recall, run.f1) for run in runs], axis=0).tolist()
-    return LabelScore(precision, recall, f1, runs[0].support)
-
-
-def _confusions(pairs: Sequence[OpenPair], reveal: bool) -> list[Confused]:
-    counts = Counter((mistake.gold, mistake.predicted) for pair in pairs for mistake in pair.mistakes())
-    commonest = [Confused(*labels, count / len(pairs)) for labels, count in counts.most_common(CONFUSIONS)]
-    return [confused for confused in commonest if reveal or confused.count >= SMALLEST_SHOWN]
 
 
 def accuracy(pair: OpenPair, weights: Weights) -> Floats:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from math import ceil, floor
 from typing import Self
 
@@ -15,21 +14,17 @@ from scorer.align.base import Aligned
 from scorer.align.items import Items
 from scorer.align.rows import Rows
 from scorer.base import toml_keys
-from scorer.base.arrays import LABEL, Array, Ints, Values
+from scorer.base.arrays import LABEL, Array, Values
 from scorer.base.problems import Log
 from scorer.base.toml_keys import Rule, key
 from scorer.fields.base import Field, Spelling, within_line
 from scorer.fields.numbers import NumberField
 from scorer.kinds.base import Gold, Kind, Pair, Task
-from scorer.kinds.breakdown import SMALLEST_SHOWN, Band, Breakdown
-from scorer.kinds.mistakes import ErrorGroup, Mistake
 from scorer.metrics import ranking
 from scorer.metrics.base import Metric
 from scorer.metrics.numbers import CORRELATIONS, METRICS, Series
 from scorer.read.cells import Cells, is_mark, text_of
 
-_BANDS = 10
-_POINTS = 600
 _RANGE = Rule(
     "[lowest, highest]", lambda v: toml_keys.list_of(toml_keys.is_number)(v) and len(v) == 2 and v[0] < v[1]
 )
@@ -67,44 +62,6 @@ class NumberPair(Pair):
 
     def baseline(self) -> Values:
         return Values({LABEL: np.full(len(self.gold), self.gold.truth.mean())})
-
-    def mistake(self, item: int) -> Mistake:
-        gold = float(self.gold.truth[item])
-        predicted = float(self.predicted[item])
-        direction = "too high" if predicted > gold else "too low"
-        return Mistake(item, direction, f"{gold:g}", f"{predicted:g}", "", size=abs(predicted - gold))
-
-    @cached_property
-    def bands(self) -> dict[str, Ints]:
-        """The items of each of the run's values, or of each tenth of their range if there are more."""
-        distinct, band_of = np.unique(self.predicted, return_inverse=True)
-        if len(distinct) <= _BANDS:
-            names = [f"{value:g}" for value in distinct]
-        else:
-            edges = np.linspace(distinct[0], distinct[-1], _BANDS + 1)
-            band_of = np.searchsorted(edges[1:-1], self.predicted)
-            names = [f"{low:.4g} to {high:.4g}" for low, high in pairwise(edges)]
-        name_of_item = np.array(names)[band_of]
-        return {name: np.flatnonzero(name_of_item == name) for name in names}
-
-    def error_groups(self) -> Iterable[ErrorGroup]:
-        wrong = self.wrong()
-        return [
-            self.group_of(name, rows[wrong[rows]], len(rows)) for name, rows in self.perfect.bands.items()
-        ]
-
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        truth = pairs[0].gold.truth
-        runs = np.array([pair.predicted for pair in pairs])
-        bands = []
-        for rows in [rows for rows in pairs[0].perfect.bands.values() if len(rows) >= SMALLEST_SHOWN]:
-            gold = truth[rows]
-            predicted = runs[:, rows]
-            bands.append(Band(len(gold), float(gold.mean()), float(predicted.mean()), float(predicted.std())))
-        step = ceil(len(truth) / _POINTS)
-        points = list(zip(truth[::step].tolist(), runs[0, ::step].tolist(), strict=True))
-        return Breakdown(bands=bands, points=points if reveal else [])
 
 
 _METRICS: dict[str, Metric[NumberPair]] = {**METRICS, **ranking.catalogue(needs_scores=False)}

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from math import nan
 from typing import ClassVar, Self
 
 import numpy as np
 
-from scorer.base.arrays import Array, Flags, Floats, Ints, Values
+from scorer.base.arrays import Array, Flags, Floats, Values
 from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN
 from scorer.kinds.base import Pair
-from scorer.kinds.breakdown import SMALLEST_SHOWN, Band, Breakdown
 from scorer.metrics.base import Metric
-from scorer.metrics.scores import Scores, bin_of, forecasts, precisions, roc_auc
-
-_RECALLS = np.arange(1, 21) / 20  # at which a curve gives its precision
+from scorer.metrics.scores import Scores, roc_auc
 
 
 def certain(truth: Floats) -> Values:
@@ -71,70 +66,9 @@ class ScoredPair(Pair):
         areas = np.array([roc_auc(scores.truth[:, c], scores.ranking[:, c], once)[0] for c in scores.labels])
         return max(self.agreement(), 2 * float(np.nan_to_num(areas, nan=0.5).mean()) - 1)
 
-    def put_right(self, items: Ints) -> Pair:
-        return self.with_run(self.run.patched(items, self.sure_answers))
-
-    @cached_property
-    def sure_answers(self) -> Values:
-        """The gold's answers, with scores that rank above or below all of this run's."""
-        if not self.has_scores:
-            return self.perfect.run
-        ranks = self.run[RANKING]
-        return Values(
-            self.perfect.run | {RANKING: np.where(self.gold_flags(), ranks.max() + 1, ranks.min() - 1)}
-        )
-
     def with_usual_scores(self, run: Values) -> Values:
         """Return a constant run with the share that each label has of the gold as its probability."""
         if PROBABILITY not in self.gold.answers:
             return run
         shares = self.gold.answers[PROBABILITY].mean(axis=0)
         return Values(run | certain(np.tile(shares, (len(self.gold), 1))))
-
-
-def with_curves(breakdown: Breakdown, pairs: Sequence[ScoredPair], reveal: bool) -> Breakdown:
-    """Return the breakdown with the runs' precision against recall, and with their reliability."""
-    if not all(pair.has_scores for pair in pairs):
-        return breakdown
-    has_labels = not any(SCALE_IS_UNKNOWN in pair.run for pair in pairs)
-    first = pairs[0].scores
-    labels = pairs[0].gold.task.kind.known().labels
-    curves = {
-        labels[c]: list(
-            zip(
-                _RECALLS.tolist(),
-                np.mean([_precisions(pair, c) for pair in pairs], axis=0).tolist(),
-                strict=True,
-            )
-        )
-        for c in first.labels
-        if first.truth[:, c].sum() >= (1 if reveal else SMALLEST_SHOWN)
-    }
-    if not has_labels:
-        return Breakdown(precision_recall=curves)
-    return replace(breakdown, precision_recall=curves, reliability=_reliability(pairs, reveal))
-
-
-def _precisions(pair: ScoredPair, label: int) -> Floats:
-    """Return the precision at the first score that reaches each recall."""
-    scores = pair.scores
-    _, (precision,) = next(precisions(scores.truth[:, label], scores.ranking[:, label], pair.gold.once_each))
-    at_the_recalls: Floats = precision[np.ceil(_RECALLS * len(precision) - 1e-9).astype(int) - 1]
-    return at_the_recalls
-
-
-def _reliability(pairs: Sequence[ScoredPair], reveal: bool) -> list[Band]:
-    """Return each bin of probabilities with how often they came true, as its `gold`."""
-    parts = [forecast for pair in pairs for forecast in forecasts(pair.scores)]
-    probabilities = np.concatenate([part[0] for part in parts])
-    came_true = np.concatenate([part[1] for part in parts])
-    bins = bin_of(probabilities)
-    bands = []
-    for number in np.unique(bins):
-        own = probabilities[bins == number]
-        items = round(len(own) / len(pairs))
-        if reveal or items >= SMALLEST_SHOWN:
-            bands.append(
-                Band(items, float(came_true[bins == number].mean()), float(own.mean()), float(own.std()))
-            )
-    return bands

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import Self
@@ -13,21 +12,16 @@ import numpy as np
 from scorer.base import limits
 from scorer.base.arrays import LABEL, Array, Floats, Ints, Values, tuples
 from scorer.fields.labels import NO_ANSWER
-from scorer.kinds import mistakes
 from scorer.kinds.base import Gold
-from scorer.kinds.breakdown import Breakdown, Example, Mark, with_entities
 from scorer.kinds.entity_pair import EntityPair
-from scorer.kinds.mistakes import ErrorGroup, Mistake, Stretch
 from scorer.metrics import matching
 from scorer.metrics.base import Metric
 from scorer.metrics.counts import Counts, Events
 from scorer.metrics.entities import Listed
 from scorer.metrics.matching import Entities
-from scorer.read.cells import shortened
 
 _UNTYPED = "span"
-_STRIDE = limits.OFFSET + 1  # from one text's places to the next one's
-_AROUND = 120  # characters of an example, on each side
+STRIDE = limits.OFFSET + 1  # from one text's places to the next one's
 
 
 def _characters(first: Ints, last: Ints, units: int) -> Floats:
@@ -37,11 +31,7 @@ def _characters(first: Ints, last: Ints, units: int) -> Floats:
     last = last[order]
     covered_before = np.maximum.accumulate(np.concatenate([[-1], last[:-1]]))[: len(last)]
     added = (last - np.maximum(first - 1, covered_before)).clip(min=0)
-    return np.bincount(first // _STRIDE, added, units).astype(float)
-
-
-def _within_its_text(stretch: Stretch | None) -> Stretch | None:
-    return stretch and Stretch(stretch.first % _STRIDE, stretch.last % _STRIDE, stretch.label)
+    return np.bincount(first // STRIDE, added, units).astype(float)
 
 
 class SpanPair(EntityPair):
@@ -60,12 +50,12 @@ class SpanPair(EntityPair):
         sizes = np.fromiter(map(len, by_unit), np.intp, len(by_unit))
         numbers = np.fromiter(chain.from_iterable(chain.from_iterable(by_unit)), np.intp, 3 * sizes.sum())
         start, end, types = numbers.reshape(-1, 3).T
-        text_start = np.repeat(np.arange(len(by_unit)) * _STRIDE, sizes)
+        text_start = np.repeat(np.arange(len(by_unit)) * STRIDE, sizes)
         return Entities(text_start + start, text_start + end - 1, np.ascontiguousarray(types))
 
     @cached_property
     def events(self) -> Events:
-        return Events(self.spans.first // _STRIDE, self.spans.type, len(self.types))
+        return Events(self.spans.first // STRIDE, self.spans.type, len(self.types))
 
     def entities(self, strict: bool = False) -> tuple[Entities, Entities]:
         return self.perfect.spans, self.spans
@@ -126,61 +116,20 @@ class SpanPair(EntityPair):
     def baseline(self) -> Values:
         return Values({LABEL: tuples([()] * len(self.gold))})
 
-    def _text(self, item: int) -> str:
+    def text_of(self, item: int) -> str:
         return self.gold.texts[self.gold.text_name][item] if self.gold.text_name else ""
 
-    def shown(self, item: int) -> str:
-        spans = []
-        for start, end, code in self.predicted[item]:
-            words = shortened(self._text(item)[start:end], _AROUND)
-            label = f"({self.types[code]})" if self.has_types else ""
-            spans.append(" ".join(filter(None, [f"{start}–{end}", words, label])))
-        return "; ".join(spans)
-
     @cached_property
-    def _row_of_unit(self) -> list[int]:
+    def row_of_unit(self) -> list[int]:
         return list(np.argsort(self.unit_of).tolist())
 
     def written(self, entities: Entities) -> Values:
-        rows: list[set[tuple[int, int, int]]] = [set() for _ in self._row_of_unit]
+        rows: list[set[tuple[int, int, int]]] = [set() for _ in self.row_of_unit]
         for first, last, code in zip(*(part.tolist() for part in entities), strict=True):
-            rows[self._row_of_unit[first // _STRIDE]].add((first % _STRIDE, last % _STRIDE + 1, code))
+            rows[self.row_of_unit[first // STRIDE]].add((first % STRIDE, last % STRIDE + 1, code))
         return Values(self.run | {LABEL: tuples([tuple(sorted(spans)) for spans in rows])})
 
     def mentions(self) -> list[str]:
         return [
-            self._text(row)[start:end] for row in self._row_of_unit for start, end, _ in self.predicted[row]
+            self.text_of(row)[start:end] for row in self.row_of_unit for start, end, _ in self.predicted[row]
         ]
-
-    def placed(self, mistake: Mistake) -> Mistake:
-        return replace(
-            mistake,
-            item=self._row_of_unit[mistake.item // _STRIDE],
-            gold_stretch=_within_its_text(mistake.gold_stretch),
-            predicted_stretch=_within_its_text(mistake.predicted_stretch),
-        )
-
-    def mistakes(self) -> Iterable[Mistake]:
-        return map(self.placed, mistakes.of_entities(*self.entities(), self.types))
-
-    def error_groups(self) -> Iterable[ErrorGroup]:
-        return self.entity_groups()
-
-    def example(self, mistake: Mistake) -> Example:
-        text = self._text(mistake.item)
-        marks = [
-            Mark(stretch.first, min(stretch.last + 1, len(text)), side, stretch.label)
-            for side, stretch in mistake.stretches
-            if stretch.first < len(text)
-        ]
-        start = min((mark.start for mark in marks), default=0)
-        end = max((mark.end for mark in marks), default=0)
-        before = shortened(text[:start][::-1], _AROUND)[::-1]
-        shift = len(before) - start
-        marks = [replace(mark, start=mark.start + shift, end=mark.end + shift) for mark in marks]
-        excerpt = before + text[start:end] + shortened(text[end:], _AROUND)
-        return replace(super().example(mistake), text=excerpt, marks=marks)
-
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        return with_entities(Breakdown(), pairs)

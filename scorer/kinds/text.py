@@ -20,7 +20,6 @@ from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.texts import TextField, is_single_value
 from scorer.formats import squad
 from scorer.kinds.base import Gold, Kind, Pair, Task
-from scorer.kinds.mistakes import Mistake
 from scorer.metrics.answers import METRICS, OfAnswers, usual_tokens
 from scorer.metrics.base import Metric
 from scorer.read import lists
@@ -58,7 +57,7 @@ class AnswerPair(Pair):
             self._credits[metric.name] = np.array([metric.credit(*item) for item in self.answers])
         return self._credits[metric.name]
 
-    def _credits_by_item(self, family: str) -> Floats:
+    def credits_by_item(self, family: str) -> Floats:
         """Return what each item scores, with texts compared as the official metric compares them."""
         options = self.gold.task.metric.simple_parts[0].options
         metric = OfAnswers(
@@ -67,13 +66,13 @@ class AnswerPair(Pair):
         return self.credits(metric)[self.unit_of]
 
     def wrong(self) -> Flags:
-        return self._credits_by_item("exact_match") < 1
+        return self.credits_by_item("exact_match") < 1
 
     def outcomes(self, metric: Metric[Self]) -> Floats:
-        return self._credits_by_item("exact_match" if metric.family == "exact_match" else "token_f1")
+        return self.credits_by_item("exact_match" if metric.family == "exact_match" else "token_f1")
 
     def agreement(self) -> float:
-        return float(self._credits_by_item("token_f1").mean())
+        return float(self.credits_by_item("token_f1").mean())
 
     @cached_property
     def plain(self) -> list[Any]:
@@ -81,22 +80,6 @@ class AnswerPair(Pair):
 
     def baseline(self) -> Values:
         return Values({LABEL: np.full(len(self.gold), "", object)})
-
-    def shown(self, item: int) -> str:
-        return (
-            " | ".join(dict.fromkeys(self.run[REFERENCES][item]))
-            if REFERENCES in self.run
-            else str(self.predicted[item])
-        )
-
-    @cached_property
-    def _overlaps(self) -> Floats:
-        return self._credits_by_item("token_f1")
-
-    def mistake(self, item: int) -> Mistake:
-        overlap = self._overlaps[item]
-        fault = "partly right" if overlap else "wrong answer" if self.predicted[item] else "no answer"
-        return Mistake(item, fault, self.perfect.shown(item), self.shown(item), fault, size=1 - overlap)
 
 
 class RowsWithReferences(Rows):

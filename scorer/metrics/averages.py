@@ -140,7 +140,3 @@ class Averaged(Metric[T]):
         sides = (replace(self, measure=measure)._parts(counts.whole, counted) for measure in MEASURES[:2])
         precision, recall = (float(ratio(parts.sum(axis=1), whole)[0]) for parts, whole in sides)
         return Measures(precision, recall)
-
-    @property
-    def is_mean_over_labels(self) -> bool:
-        return self.average in ("macro", "weighted")

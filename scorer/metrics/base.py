@@ -81,11 +81,6 @@ class Metric(ABC, Generic[T]):
         return None
 
     @property
-    def is_mean_over_labels(self) -> bool:
-        """Whether a wrong prediction counts against the predicted label too."""
-        return False
-
-    @property
     def simple_parts(self) -> list[Metric[Any]]:
         """The metrics that it is a mean of, or else itself."""
         return [self]

@@ -135,7 +135,7 @@ def catalogue(title: str = "", **shared: Any) -> dict[str, Metric[Classed]]:
     )
 
 
-def accuracy(title: str = "") -> Metric[Classed]:
+def accuracy(title: str = "") -> OverClasses:
     """Return the accuracy of one class an item. With `labels`, it is over the items that have them."""
     return OverClasses(
         family="accuracy",

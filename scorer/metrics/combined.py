@@ -46,10 +46,6 @@ class Combined(Metric[Any]):
     def simple_parts(self) -> list[Metric[Any]]:
         return [simple for part in self.parts for simple in part.simple_parts]
 
-    @property
-    def is_mean_over_labels(self) -> bool:
-        return any(part.is_mean_over_labels for part in self.parts)
-
     def observations(self, pair: Any) -> float | None:
         return min(filter(None, (part.observations(pair) for part in self.parts)), default=None)
 

@@ -28,7 +28,7 @@ class Entities(NamedTuple):
         return Entities(self.first[kept], self.last[kept], self.type[kept])
 
 
-def _places(these: Entities, others: Entities, typed: bool) -> Ints:
+def places(these: Entities, others: Entities, typed: bool) -> Ints:
     """Return for each the place of another with its boundaries, and if `typed` its type, or else -1."""
     if not len(others.first) or not len(these.first):
         return np.full(len(these.first), -1)
@@ -45,15 +45,14 @@ def _places(these: Entities, others: Entities, typed: bool) -> Ints:
         known = keys(others, np.searchsorted(others.first, others.first))
         at = np.minimum(np.searchsorted(known, keys(these, at)), last)
     same = (others.first[at] == these.first) & (others.last[at] == these.last)
-    places: Ints = np.where(same & (others.type[at] == these.type) if typed else same, at, -1)
-    return places
+    return np.where(same & (others.type[at] == these.type) if typed else same, at, -1)
 
 
 def among(these: Entities, others: Entities, typed: bool = True) -> Flags:
-    return _places(these, others, typed) >= 0
+    return places(these, others, typed) >= 0
 
 
-def _reach(these: Entities, others: Entities) -> tuple[Ints, Ints]:
+def reach(these: Entities, others: Entities) -> tuple[Ints, Ints]:
     """Return for each the range of the others outside which none overlaps it."""
     return np.searchsorted(np.maximum.accumulate(others.last), these.first), np.searchsorted(
         others.first, these.last, "right"
@@ -66,7 +65,7 @@ def partners(gold: Entities, predicted: Entities) -> Ints:
     taken = [False] * len(firsts)
     chosen = []
     for first, last, name, low, high in zip(
-        *(part.tolist() for part in (*predicted, *_reach(predicted, gold))), strict=True
+        *(part.tolist() for part in (*predicted, *reach(predicted, gold))), strict=True
     ):
         free = [at for at in range(low, high) if not taken[at] and lasts[at] >= first]
         if len(free) > 1:
@@ -100,10 +99,10 @@ def counts(
 ) -> Counts:
     """Return the counts. `events` are the gold's entities, and `units` the predictions' units."""
     if match == "exact":
-        places = _places(predicted, gold, typed=True)
+        partner = places(predicted, gold, typed=True)
         missed = np.ones(len(gold.first) + 1, bool)
-        missed[places] = False
-        wrong = places < 0
+        missed[partner] = False
+        wrong = partner < 0
         return Counts.of(events, missed[:-1], (units[wrong], predicted.type[wrong]), names)
     found, right = _credits(gold, predicted, match)
     if match == "overlap":
@@ -116,24 +115,3 @@ def counts(
         Events(unit, column, 3 * size, np.concatenate([1 - found, 1 - right, np.ones(len(right))])),
         names,
     )
-
-
-def outcomes(gold: Entities, predicted: Entities) -> dict[str, int]:
-    """Return what became of each gold entity, and how many predicted ones touch no gold entity."""
-    places = _places(gold, predicted, typed=True)
-    wrong = np.ones(len(predicted.first) + 1, bool)
-    wrong[places] = False
-    lost = gold.only(places < 0)
-    same_bounds = int(among(lost, predicted, typed=False).sum())
-    found = _touching(lost, predicted)
-    return {
-        "correct": len(gold.first) - len(lost.first),
-        "wrong type": same_bounds,
-        "wrong boundary": found - same_bounds,
-        "missed": len(lost.first) - found,
-        "spurious": int(wrong[:-1].sum()) - _touching(predicted.only(wrong[:-1]), gold),
-    }
-
-
-def _touching(these: Entities, others: Entities) -> int:
-    return int(np.less(*_reach(these, others)).sum())

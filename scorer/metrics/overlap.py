@@ -34,11 +34,13 @@ class Overlap(Metric[WithSets]):
     lower_is_better: bool = False
     of_types: bool = False
 
-    def compute(self, pair: WithSets, weights: Weights) -> Floats:
+    def of_each_unit(self, pair: WithSets) -> Floats:
         shared, both = pair.set_sizes
         top, bottom = (shared, both - shared) if self.way == "jaccard" else (2 * shared, both)
-        each = np.where(top == bottom, 1.0, 0.0 if self.way == "equal" else top / np.maximum(bottom, 1))
-        return weights.means(each)[0]
+        return np.where(top == bottom, 1.0, 0.0 if self.way == "equal" else top / np.maximum(bottom, 1))
+
+    def compute(self, pair: WithSets, weights: Weights) -> Floats:
+        return weights.means(self.of_each_unit(pair))[0]
 
     def reference(self, pair: WithSets) -> float:
         def one(gold: Set[int], predicted: Set[int]) -> float:

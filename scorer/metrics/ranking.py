@@ -140,6 +140,17 @@ class Ranking(Metric[WithRanks]):
         counts = (lists.relevant_in_query > 0) | (self.empty == "zero")
         return self.by_query(lists), counts.astype(float), ranked.unit[items[lists.starts]]
 
+    def of_each_query(self, ranked: Ranked) -> Floats:
+        return self._of_queries(ranked, *self._best_first(ranked))[0]
+
+    def ranks(self, ranked: Ranked) -> Floats:
+        """Return each item's rank within its query. Tied items share the mean of their ranks."""
+        order, score = self._best_first(ranked)
+        lists = _Lists(ranked.query[order], ranked.gain[order], score[order], self.k)
+        ranks = np.empty(len(order))
+        ranks[order] = lists.rank - lists.place_in_tie + (lists.tie_size - 1) / 2
+        return ranks
+
     def compute(self, pair: WithRanks, weights: Weights) -> Floats:
         ranked = pair.ranked
         order, score = self._best_first(ranked)
@@ -161,7 +172,7 @@ class Ranking(Metric[WithRanks]):
             return None
         outcomes = np.zeros(len(ranked.query))
         first_items = np.unique(ranked.query, return_index=True)[1]
-        outcomes[first_items] = self._of_queries(ranked, *self._best_first(ranked))[0].round(12)
+        outcomes[first_items] = self.of_each_query(ranked).round(12)
         return outcomes
 
     def observations(self, pair: WithRanks) -> float | None:

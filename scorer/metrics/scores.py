@@ -137,11 +137,6 @@ class Area(OfScores):
     is_smooth: bool = False
     needs_only_an_order: bool = True
     needs_positive: bool = False
-    is_of_sets: bool = False
-
-    @property
-    def is_mean_over_labels(self) -> bool:
-        return self.is_of_sets
 
     def _absent_counts_as_0(self, pair: Scored) -> bool:
         return self.family == "average_precision" and pair.average_over != "gold"
@@ -151,12 +146,17 @@ class Area(OfScores):
         positives = pair.scores.truth[:, pair.scores.labels].sum(axis=0)
         return float(np.minimum(positives, len(pair.scores.truth) - positives).mean())
 
-    def compute(self, pair: Scored, weights: Weights) -> Floats:
+    def of_labels(self, pair: Scored, weights: Weights) -> Floats:
+        """Return a row of areas for each label. A label that is left out of the mean has NaN."""
         scores = pair.scores
         area = roc_auc if self.family == "roc_auc" else average_precision
         areas = np.array([area(scores.truth[:, c], scores.ranking[:, c], weights) for c in scores.labels])
-        counted = np.isfinite(areas) | self._absent_counts_as_0(pair)
-        mean: Floats = np.nansum(areas, axis=0) / np.where(counted.any(axis=0), counted.sum(axis=0), nan)
+        return np.nan_to_num(areas) if self._absent_counts_as_0(pair) else areas
+
+    def compute(self, pair: Scored, weights: Weights) -> Floats:
+        areas = self.of_labels(pair, weights)
+        labels = np.isfinite(areas).sum(axis=0)
+        mean: Floats = np.nansum(areas, axis=0) / np.where(labels > 0, labels, nan)
         return mean
 
     def reference(self, pair: Scored) -> float:
@@ -195,9 +195,14 @@ class CrossEntropy(OfScores):
             [scores.probability, 1 - scores.probability]
         )
 
+    def losses(self, scores: Scores) -> Floats:
+        """Return each unit's loss."""
+        gold, run = self._sides(scores)
+        losses: Floats = -(gold * np.log(run.clip(self.clip, 1 - self.clip))).sum(axis=1)
+        return losses
+
     def compute(self, pair: Scored, weights: Weights) -> Floats:
-        gold, run = self._sides(pair.scores)
-        return weights.means(-(gold * np.log(run.clip(self.clip, 1 - self.clip))).sum(axis=1))[0]
+        return weights.means(self.losses(pair.scores))[0]
 
     def reference(self, pair: Scored) -> float:
         from sklearn.metrics import log_loss
@@ -216,10 +221,15 @@ class CrossEntropy(OfScores):
 class Brier(OfScores):
     """The probabilities' squared error: summed over three or more classes, and averaged over a set's."""
 
-    def compute(self, pair: Scored, weights: Weights) -> Floats:
-        scores = pair.scores
+    @staticmethod
+    def losses(scores: Scores) -> Floats:
+        """Return each unit's loss."""
         errors = np.square(scores.probability - scores.truth)[:, scores.labels]
-        return weights.means(errors.sum(axis=1) if scores.exclusive else errors.mean(axis=1))[0]
+        losses: Floats = errors.sum(axis=1) if scores.exclusive else errors.mean(axis=1)
+        return losses
+
+    def compute(self, pair: Scored, weights: Weights) -> Floats:
+        return weights.means(self.losses(pair.scores))[0]
 
     def reference(self, pair: Scored) -> float:
         from sklearn.metrics import brier_score_loss
@@ -274,13 +284,8 @@ class Calibration(OfScores):
 
 def catalogue(exclusive: bool) -> dict[str, Metric[Scored]]:
     return by_name(
-        Area(family="roc_auc", words="ROC AUC", is_of_sets=not exclusive),
-        Area(
-            family="average_precision",
-            words="average precision",
-            needs_positive=exclusive,
-            is_of_sets=not exclusive,
-        ),
+        Area(family="roc_auc", words="ROC AUC"),
+        Area(family="average_precision", words="average precision", needs_positive=exclusive),
         CrossEntropy(family="log_loss", words="log loss"),
         CrossEntropy(family="cross_entropy", words="cross-entropy", needs_soft_labels=True),
         Brier(family="brier", words="Brier score", bounds=(0.0, 2.0 if exclusive else 1.0)),

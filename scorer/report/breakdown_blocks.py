@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
-from scorer.kinds.breakdown import Breakdown, Example, LabelScore, Mark
-from scorer.report.blocks import ABSENT, Block, count, interval, number, without_empty_columns
+from scorer.explain.breakdown import ENTITY_TYPE, Breakdown, Confusion, Example, LabelScore, Mark
+from scorer.report.blocks import Block, count, interval, number, without_empty_columns
 from scorer.scoring.results.scores import TaskResult
 
 _BRACKETS = {"gold": "⟦⟧", "predicted": "⟨⟩"}
@@ -21,10 +21,9 @@ class Piece:
     labels: list[str]  # of the marks that end with it
 
 
-def grouped(examples: Sequence[Example]) -> list[tuple[str, list[Example]]]:
-    """Return the examples in their own order, under a title of their label and kind."""
-    groups = groupby(examples, lambda example: (example.label, example.kind))
-    return [(", ".join(filter(None, key)), list(group)) for key, group in groups]
+def title_of(example: Example) -> str:
+    """Return an example's label and its kind of error."""
+    return ", ".join(dict.fromkeys(filter(None, [example.label, example.kind])))
 
 
 def _cuts(text: str, marks: Sequence[Mark]) -> list[int]:
@@ -59,7 +58,7 @@ def bracketed(example: Example) -> str:
     return "".join(parts)
 
 
-COST_NOTE = "A cost is what the score gains if those errors are put right. Costs need not add up."
+_MOST_ON_A_PAGE = 15  # labels
 _FEW_LABELS = 4  # whose matrix says all that a list of confusions would
 
 
@@ -70,35 +69,32 @@ def means_note(task: TaskResult) -> list[str]:
     return [f"These are of run {task.run}."] if task.run is not None and len(task.runs) > 1 else []
 
 
-def costs(task: TaskResult, key: str) -> dict[str, float]:
-    """Return the costs for one table, such as "labels". A score's cost falls on only one of them."""
-    details = task.details or Breakdown()
-    if details.entities and (task.about.of_entities or not details.labels):
-        return details.costs if key == "entities" else {}
-    are_of_labels = not details.costs.keys().isdisjoint(details.labels)
-    return details.costs if key == ("labels" if are_of_labels else "costs") else {}
-
-
-def _labels(title: str, noun: str, scores: Mapping[str, LabelScore], cost: Mapping[str, float]) -> Block:
-    """Return a table with the costliest first, and then the lowest F1. A mere prediction may cost too."""
+def _labels(noun: str, scores: Mapping[str, LabelScore], details: Breakdown) -> Block:
+    """Return a table with the labels that lose the most points first, or else those with the most errors."""
+    costs = details.costs if details.cost_noun == noun else {}
+    by_errors = sorted(scores, key=lambda name: (scores[name].f1 - 1) * scores[name].support)
     rows = []
-    for name in dict.fromkeys([*cost, *sorted(scores, key=lambda name: scores[name].f1)]):
-        own = scores.get(name)
-        figures = (
-            [*map(number, (own.precision, own.recall, own.f1)), f"{own.support:,}"] if own else [ABSENT] * 4
-        )
-        rows.append([name, *figures, number(cost.get(name, 0)) if cost else ""])
-    notes = [COST_NOTE] if cost else []
-    header = [noun, "precision", "recall", "F1", "in gold", "cost"]
-    return without_empty_columns(Block(title, header, "lrrrrr", rows, notes))
+    for name in dict.fromkeys([*costs, *by_errors]):
+        own = scores.get(name, LabelScore(0, 0, 0, 0))
+        figures = map(number, (own.precision, own.recall, own.f1))
+        rows.append([name, *figures, f"{own.support:,}", number(costs[name]) if name in costs else ""])
+    header = [noun, "precision", "recall", "F1", "in gold", "points lost"]
+    notes = [_points_note(details)] if costs else []
+    return without_empty_columns(Block(f"by {noun}", header, "lrrrrr", rows, notes))
 
 
-def _features(scores: Mapping[str, LabelScore]) -> Block:
-    """Return a table with the feature that the most words lack first."""
-    block = _labels("features", "feature", scores, {})
-    missed = {name: (1 - score.recall) * score.support for name, score in scores.items()}
-    rows = sorted(([*row, count(missed[row[0]])] for row in block.rows), key=lambda row: -missed[row[0]])
-    return replace(block, header=[*block.header, "missed"], align=f"{block.align}r", rows=rows)
+def _points_note(details: Breakdown) -> str:
+    if details.withheld:
+        return "With those of the rare labels, the points lost add up to the distance from a perfect score."
+    return "The points lost add up to the distance from a perfect score."
+
+
+def _points(details: Breakdown) -> Block:
+    """Return the points lost, if they belong to no table by label."""
+    nouns = {details.label_noun: details.labels, ENTITY_TYPE: details.entities}
+    costs = {} if nouns.get(details.cost_noun) else details.costs
+    rows = [[name, number(cost)] for name, cost in costs.items()]
+    return Block("points lost", [details.cost_noun, "points lost"], "lr", rows, [_points_note(details)])
 
 
 def _confusions(details: Breakdown) -> Block:
@@ -110,38 +106,45 @@ def _confusions(details: Breakdown) -> Block:
 def slices(task: TaskResult) -> Block:
     details = task.details or Breakdown()
     rows = [
-        [name, number(score), interval(details.slice_ci.get(name))] for name, score in details.slices.items()
+        [name, f"{details.slice_sizes[name]:,}", number(score), interval(details.slice_ci.get(name))]
+        for name, score in details.slices.items()
     ]
-    return without_empty_columns(Block("slices", ["slice", task.metric, "95% CI"], "lrl", rows))
+    header = ["slice", details.slice_noun, task.about.measure, "95% CI"]
+    return without_empty_columns(Block("slices", header, "lrrl", rows))
 
 
-def tables(task: TaskResult) -> dict[str, Block]:
-    """Return the task's tables that have rows, by key."""
+def tables(task: TaskResult) -> list[Block]:
+    """Return the tables that explain the official metric, if they have rows."""
     details = task.details
     if details is None:
-        return {}
+        return []
+    labels = _labels(details.label_noun, details.labels, details)
+    entities = _labels(ENTITY_TYPE, details.entities, details)
     outcomes = [[name, count(n)] for name, n in details.entity_errors.items()]
-    counted = {
-        "labels": _labels("labels", "label", details.labels, costs(task, "labels")),
-        "entities": _labels("entity types", "type", details.entities, costs(task, "entities")),
-        "costs": Block(
-            "costs",
-            ["error in", "cost"],
-            "lr",
-            [[name, number(cost)] for name, cost in costs(task, "costs").items()],
-            [COST_NOTE],
-        ),
-        "features": _features(details.features),
-        "confusions": _confusions(details),
-        "errors": Block("entities", ["outcome", "count"], "lr", outcomes),
-    }
-    blocks = {key: replace(block, notes=block.notes + means_note(task)) for key, block in counted.items()}
-    blocks["slices"] = slices(task)
-    if task.references:
-        scores = task.about.best_first([*task.references.items(), ("this submission", task.score or 0)])
-        rows = [[system, number(score)] for system, score in scores]
-        blocks["references"] = Block("published scores", ["system", task.metric], "lr", rows)
-    return {key: block for key, block in blocks.items() if block.rows}
+    of_entities = [entities, Block("entities by outcome", ["outcome", "count"], "lr", outcomes)]
+    blocks = [] if task.about.of_entities else [labels, _confusions(details)]
+    blocks += [*of_entities, _points(details), _labels("feature", details.features, details)]
+    blocks = [replace(block, notes=block.notes + means_note(task)) for block in blocks]
+    return [block for block in [*blocks, slices(task)] if block.rows]
+
+
+def matrix(task: TaskResult, details: Breakdown) -> Confusion | None:
+    """Return the confusion matrix of what the official metric counts: entities, or else labels."""
+    if task.about.of_entities or details.confusion is None:
+        return details.entity_confusion
+    return details.confusion
+
+
+def cut(block: Block) -> tuple[Block, Block]:
+    """Return the rows that a page shows at once, and those that it folds away."""
+    most = _MOST_ON_A_PAGE if len(block.rows) > _MOST_ON_A_PAGE + 3 else len(block.rows)
+    return replace(block, rows=block.rows[:most]), replace(block, rows=block.rows[most:])
+
+
+def references(task: TaskResult) -> list[Block]:
+    scores = task.about.best_first([*task.references.items(), ("this submission", task.score or 0)])
+    rows = [[system, number(score)] for system, score in scores]
+    return [Block("published scores", ["system", task.about.measure], "lr", rows)] if task.references else []
 
 
 def examples_title(task: TaskResult) -> str:
@@ -155,13 +158,13 @@ def _answers(example: Example) -> list[str]:
 
 
 def examples(task: TaskResult) -> list[Block]:
-    """Return one table of examples, if there are any. Each group is named in its first row."""
-    chosen = task.details.examples if task.details else []
-    rows = [
-        ["" if at else title, example.item, bracketed(example), *_answers(example)]
-        for title, group in grouped(chosen)
-        for at, example in enumerate(group)
-    ]
-    notes = ["The costliest come first.", *([BRACKETS_NOTE] if any(e.marks for e in chosen) else [])]
+    """Return one table of examples, if there are any."""
+    if not task.details or not task.details.examples:
+        return []
+    chosen = task.details.examples
+    rows = [[title_of(example), example.item, bracketed(example), *_answers(example)] for example in chosen]
+    notes = [task.details.examples_order]
+    if any(example.marks for example in chosen):
+        notes.append(BRACKETS_NOTE)
     header = ["error", "item", "text", "gold", "predicted"]
-    return [without_empty_columns(Block(examples_title(task), header, "lllll", rows, notes))] if rows else []
+    return [without_empty_columns(Block(examples_title(task), header, "lllll", rows, notes))]

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 
-from scorer.report.blocks import Block, all_on_split, interval, number, p_value, without_empty_columns
-from scorer.report.breakdown_blocks import COST_NOTE
+from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown
+from scorer.report.blocks import ABSENT, Block, all_on_split, interval, number, p_value, without_empty_columns
 from scorer.report.score_blocks import coverage_note, doubt_note
 from scorer.scoring.results.about import joined
 from scorer.scoring.results.differences import Comparison, Difference
+from scorer.stats.inference import ALPHA
 
 _LABELS_SHOWN = 15
-_SIDE = re.compile(r"^[AB](?= is )")
 _LETTERS = ("A", "B")
 Named = list[tuple[str, Difference]]
 
@@ -44,9 +43,21 @@ def by_measure(result: Comparison) -> dict[str, Named]:
 
 
 def verdict(difference: Difference, names: tuple[str, str] = _LETTERS) -> str:
+    """Return the verdict in words. One that a margin decides comes with the p that decided it."""
     if difference.delta is None:
         return difference.status if difference.status != "official" else difference.verdict
-    return _SIDE.sub(lambda side: names[_LETTERS.index(side[0])], difference.verdict)
+    a_is_ahead = (difference.delta > 0) != difference.lower_is_better
+    ahead, behind = names if a_is_ahead else names[::-1]
+    if difference.equivalent:
+        p = f"(p {p_value(difference.p_equivalent)})"
+        if difference.better:
+            return f"{ahead} is better, but by less than the margin {p}"
+        return f"{ahead} and {behind} are equivalent {p}"
+    if difference.better:
+        return f"{ahead} is better"
+    if difference.p_no_worse is not None and difference.p_no_worse < ALPHA:
+        return f"{ahead} is no worse than {behind} (p {p_value(difference.p_no_worse)})"
+    return difference.verdict
 
 
 def _advice(result: Comparison, name: str, difference: Difference) -> str:
@@ -74,10 +85,9 @@ def notes(result: Comparison) -> list[str]:
         said.append("A verdict needs p < 0.05, for each row on its own.")
     if is_tested and result.margin is not None:
         said.append(
-            f"Equivalent means within ±{result.margin:g}, by two one-sided tests, whose p is p(within)."
+            f"Equivalent means within ±{result.margin:g}, and no worse means less than that behind. "
+            "The p in such a verdict is from a one-sided test against the margin."
         )
-    if any(one.no_worse and not (one.equivalent or one.better) for one in differences):
-        said.append(f"No worse means that one of them passes: A is less than {result.margin:g} behind.")
     unclear = [
         (name, one)
         for name, one in (*result.tasks.items(), *result.groups.items())
@@ -94,24 +104,18 @@ def notes(result: Comparison) -> list[str]:
     return said
 
 
-def _differences(heading: str, noun: str, named: Named, names: tuple[str, str]) -> Block:
-    header = [
-        noun,
-        *names,
-        "A - B" if names == _LETTERS else "difference",
-        "95% CI",
-        "p",
-        "p(within)",
-        "verdict",
-    ]
+def _differences(heading: str, noun: str, named: Named, result: Comparison, names: tuple[str, str]) -> Block:
+    in_verdicts = names if result.margin is None else (result.a, result.b)
+    header = [noun, "size", *names, "A - B" if names == _LETTERS else "difference", "95% CI", "p", "verdict"]
     rows = [
         [
             name,
+            "" if one.size is None else f"{one.size:,}",
             *map(number, (one.a, one.b)),
             number(one.delta, "+"),
             interval(one.ci, "+"),
-            *map(p_value, (one.p, one.p_equivalent)),
-            verdict(one, names),
+            p_value(one.p),
+            verdict(one, in_verdicts),
         ]
         for name, one in named
     ]
@@ -122,7 +126,7 @@ def of_comparison(result: Comparison, details: bool) -> list[Block]:
     measures = [
         f"{', '.join(name for name, _ in named)}: {measure}." for measure, named in by_measure(result).items()
     ]
-    main = _differences(title(result), "task", _named(result), _LETTERS)
+    main = _differences(title(result), "task", _named(result), result, _LETTERS)
     main = replace(main, notes=measures + notes(result), rule_before=len(_of_tasks(result)))
     return all_on_split([without_empty_columns(main), *parts(result, details)], result.split)
 
@@ -133,19 +137,32 @@ def parts(result: Comparison, details: bool, names: tuple[str, str] = _LETTERS) 
     for name, task in result.tasks.items():
         blocks += [_labels(result, name, names)] if details else []
         if details or result.sides[0].tasks[name].evidence.is_sliced:
-            blocks.append(_differences(f"{name}: slices", "slice", list(task.slices.items()), names))
+            blocks.append(_differences(f"{name}: slices", "slice", list(task.slices.items()), result, names))
     return [without_empty_columns(block) for block in blocks if block.rows]
 
 
 def _labels(result: Comparison, name: str, names: tuple[str, str]) -> Block:
-    costs = [
-        task.details.costs if task.details else {} for task in (side.tasks[name] for side in result.sides)
-    ]
-    moved = list(result.tasks[name].labels.items())
+    """Return each label's score for both systems, with its share of the difference if the metric is a sum."""
+    a, b = (side.tasks[name].details or Breakdown() for side in result.sides)
+    shares = result.tasks[name].labels
+    has_scores = not shares or not shares.keys().isdisjoint(a.label_values)
+    sides = (a.label_values, b.label_values) if has_scores else (a.costs, b.costs)
+    gaps = {label: abs(sides[0].get(label, 0) - sides[1].get(label, 0)) for label in sides[0] | sides[1]}
+    labels = list(shares) or sorted(gaps, key=gaps.__getitem__, reverse=True)
     rows = [
-        [label, *(number(own.get(label, 0)) for own in costs), number(part, "+")]
-        for label, part in moved[:_LABELS_SHOWN]
+        [label, *(number(side.get(label)) for side in sides), number(shares.get(label), "+")]
+        for label in labels[:_LABELS_SHOWN]
     ]
-    notes = [COST_NOTE, *([f"And {len(moved) - _LABELS_SHOWN:,} more."] if moved[_LABELS_SHOWN:] else [])]
-    header = ["errors in", *(f"cost to {side}" for side in names), "effect on the difference"]
-    return Block(f"{name}: labels behind the difference", header, "lrrr", rows, notes)
+    if others := labels[_LABELS_SHOWN:]:
+        rest = sum(shares[label] for label in others) if shares else None
+        rows.append([f"{len(others):,} others", ABSENT, ABSENT, number(rest, "+")])
+    if not shares:
+        note = f"{result.tasks[name].about.measure} is no sum over labels, so a label has no share in it."
+    elif a.withheld:
+        note = f"Labels with under {SMALLEST_SHOWN} items are left out. They make the rest of the difference."
+    else:
+        note = "The shares add up to the difference."
+    noun = a.cost_noun if shares else "label"
+    measure = a.label_measure if has_scores else "points lost"
+    header = [noun, *(f"{side}: {measure}" for side in names), "share of the difference"]
+    return Block(f"{name}: by {noun}", header, "lrrr", rows, [note[0].upper() + note[1:]])

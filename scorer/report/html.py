@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from scorer.base.problems import counted, printable
-from scorer.kinds.breakdown import SMALLEST_SHOWN
+from scorer.explain.breakdown import SMALLEST_SHOWN
 from scorer.report import (
     blocks,
     board_blocks,

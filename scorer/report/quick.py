@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from scorer.base.problems import Problem
-from scorer.kinds.breakdown import LabelScore
+from scorer.explain.breakdown import LabelScore
 from scorer.report import score_blocks
 from scorer.report.blocks import Block, interval, mean_and_std, number, without_empty_columns
 from scorer.scoring.results.scores import Result, TaskResult
@@ -68,8 +68,10 @@ def of_result(result: Result, only_slices: bool = False) -> list[Block]:
         all_measures = score_blocks.all_measures(task)
         blocks.append(all_measures or _metrics(task))
         has_them_below = task.details is not None and not only_slices
-        if task.by_label and not all_measures and not has_them_below:
-            blocks.append(_by_label("type" if task.about.of_entities else "label", task.by_label))
+        by_type = task.about.of_entities or not task.tables.labels
+        scores = task.tables.entities if by_type else task.tables.labels
+        if scores and not all_measures and not has_them_below:
+            blocks.append(_by_label("type" if by_type else "label", scores))
         blocks += score_blocks.details(name, task, only_slices)
     statuses = {task.status for task in result.tasks.values()}
     if statuses <= {"invalid"}:

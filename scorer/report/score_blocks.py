@@ -134,12 +134,14 @@ def summary(result: Result) -> Block:
 
 
 def runs(task: TaskResult) -> Block:
-    rows = [[run.seed, *(number(run.metrics.get(name)) for name in task.metrics)] for run in task.runs]
+    """Return each run's scores. A parse has its other metrics in a table of their own."""
+    metrics = [task.metric] if len(task.measures) > 1 else list(task.metrics)
+    rows = [[run.seed, *(number(run.metrics.get(name)) for name in metrics)] for run in task.runs]
     if len(rows) > 1 and task.run is None:
-        rows.append(["mean", *map(number, task.metrics.values())])
-    header = ["seed" if task.run is None else "run", *(task.about.titles[name] for name in task.metrics)]
+        rows.append(["mean", *(number(task.metrics[name]) for name in metrics)])
+    header = ["seed" if task.run is None else "run", *(task.about.titles[name] for name in metrics)]
     return without_empty_columns(
-        Block("runs", header, "l" + "r" * len(task.metrics), rows, rule_before=len(task.runs))
+        Block("runs", header, "l" + "r" * len(metrics), rows, rule_before=len(task.runs))
     )
 
 
@@ -149,7 +151,8 @@ def details(name: str, task: TaskResult, only_slices: bool) -> list[Block]:
     if only_slices:
         parts = [breakdown_blocks.slices(task)] if task.details.slices else []
     else:
-        parts = [runs(task), *breakdown_blocks.tables(task).values(), *breakdown_blocks.examples(task)]
+        parts = [runs(task), *breakdown_blocks.tables(task), *breakdown_blocks.references(task)]
+        parts += breakdown_blocks.examples(task)
     return [replace(part, title=f"{name}: {part.title}") for part in parts]
 
 

@@ -257,9 +257,7 @@ def _of_folds(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Al
                 if other.said.fold == file.said.fold:
                     message = f"Fold {file.said.fold} of run {run.seed} is in {other.member.path} too."
                     raise Refusal("duplicate-run", f"{message} Add {{run}} to the pattern, or keep one file.")
-                message = (
-                    f"The item {alignment.place(test_set, twice[0])[0]} is in {other.member.path} already."
-                )
+                message = f"The item {test_set.name_of(twice[0])} is in {other.member.path} already."
                 raise Refusal("duplicate-id", f"{message} Folds must cover the test set exactly once.")
             owner[rows] = at
             if piece := reader.read_rows(file, rows, here):
@@ -269,7 +267,7 @@ def _of_folds(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Al
     if has_errors(log.problems):
         return None
     if len(absent := np.flatnonzero(owner < 0)):
-        lacking = f"{counted(len(absent), alignment.item)}, such as {alignment.place(test_set, absent[0])[0]}"
+        lacking = f"{counted(len(absent), alignment.item)}, such as {test_set.name_of(absent[0])}"
         log.add("missing-items", f"The {counted(len(pieces), 'fold')} of run {run.seed} lack {lacking}.")
         return None
     rows = np.concatenate([rows for rows, _ in pieces])

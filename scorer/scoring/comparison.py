@@ -7,6 +7,7 @@ from math import inf, isclose
 from numbers import Real
 
 from scorer.base.problems import Log, Problem, ScorerError, Status, errors_first, require
+from scorer.explain.breakdown import Breakdown
 from scorer.scoring.pipeline import worst
 from scorer.scoring.results.about import About
 from scorer.scoring.results.differences import Comparison, Difference
@@ -55,15 +56,21 @@ def _tested(difference: Difference, gap: Gap) -> Difference:
 def _within(margin: float, difference: Difference, gap: Gap) -> Difference:
     """Return the difference with the outcome of two one-sided tests against the margin."""
     worse = margin if difference.lower_is_better else -margin
-    p_worse = gap.p_reaching(worse)
-    p = max(p_worse, gap.p_reaching(-worse))
+    p_no_worse = {"A": gap.p_reaching(worse), "B": gap.p_reaching(-worse)}
+    ahead, behind = sorted(p_no_worse, key=p_no_worse.__getitem__)
+    is_equivalent = p_no_worse[behind] < ALPHA
     verdict = difference.verdict
-    if p < ALPHA:
+    if is_equivalent:
         verdict = f"{verdict}, within the margin" if difference.better else "equivalent"
-    elif p_worse < ALPHA and not difference.better:
-        verdict = "A is no worse"
+    elif p_no_worse[ahead] < ALPHA and not difference.better:
+        verdict = f"{ahead} is no worse"
     return replace(
-        difference, equivalent=p < ALPHA, p_equivalent=p, no_worse=p_worse < ALPHA, verdict=verdict
+        difference,
+        equivalent=is_equivalent,
+        p_equivalent=p_no_worse[behind],
+        no_worse=p_no_worse["A"] < ALPHA,
+        p_no_worse=p_no_worse[ahead],
+        verdict=verdict,
     )
 
 
@@ -103,13 +110,19 @@ def _of_a_task(a: TaskResult, b: TaskResult, margin: float | None) -> Difference
         )
         for name, score in a.details.slices.items()
     }
-    sign = -1 if whole.lower_is_better else 1
-    costs_a = a.details.costs
-    costs_b = b.details.costs
-    parts = {label: sign * (costs_b.get(label, 0) - costs_a.get(label, 0)) for label in costs_a | costs_b}
-    largest_first = sorted(parts.items(), key=lambda part: -abs(part[1]))
-    labels = {label: part for label, part in largest_first if abs(part) > _ROUNDING}
+    slices = {name: replace(one, size=a.details.slice_sizes[name]) for name, one in slices.items()}
+    labels = _shares(a.details, b.details, whole.lower_is_better)
     return replace(whole, metrics=metrics, slices=slices, labels=labels)
+
+
+def _shares(a: Breakdown, b: Breakdown, lower_is_better: bool) -> dict[str, float]:
+    """Return each label's share of the difference a − b, the largest first."""
+    if not a.cost_noun or a.cost_noun != b.cost_noun:
+        return {}
+    sign = -1 if lower_is_better else 1
+    shares = {label: sign * (b.costs.get(label, 0) - a.costs.get(label, 0)) for label in a.costs | b.costs}
+    largest_first = sorted(shares.items(), key=lambda share: -abs(share[1]))
+    return {label: share if abs(share) > _ROUNDING else 0.0 for label, share in largest_first}
 
 
 def _of_side(side: str, result: Result) -> list[Problem]:

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from statistics import median
+from itertools import chain
+from math import isclose
+from operator import itemgetter
+from statistics import fmean, median
+from typing import Any
 
 import numpy as np
 
 from scorer.base.options import Options
 from scorer.base.problems import Log, ScorerError, folded, has_errors, listed, quoted, suggestion
+from scorer.explain.details import mistakes_of
+from scorer.explain.mistakes import Mistake, Mistakes
+from scorer.explain.of_values import NumberMistakes, QueryMistakes
 from scorer.kinds.base import Gold, Pair
-from scorer.kinds.mistakes import Mistake
 from scorer.runs.files import Submission
 from scorer.scoring import pipeline
-from scorer.scoring.results.wrong_items import Change, ErrorList, Value, WrongItem
+from scorer.scoring.results.wrong_items import Change, ErrorList, WrongItem
 from scorer.suites.folder import Suite
 
 Runs = Mapping[str, Mapping[str, Pair]]  # by submission and run
@@ -77,53 +83,50 @@ def _places(mistake: Mistake, gold: Gold) -> Iterator[int]:
         yield from (at for _, stretch in mistake.stretches for at in range(stretch.first, stretch.last + 1))
 
 
-def _items(gold: Gold, runs: Runs, wanted: set[str] | None, of_two: bool) -> tuple[WrongItem, ...]:
-    pairs = [pair for own in runs.values() for pair in own.values()]
-    wrong = np.array([pair.wrong() for pair in pairs])
+def _by_item(run: Mistakes[Any]) -> Iterator[tuple[int, Mistake]]:
+    """Yield each wrong item with each mistake that it is part of."""
+    for mistake in run.all():
+        yield from ((item, mistake) for item in set(_places(mistake, run.gold)) if run.losses[item])
+
+
+def _items(gold: Gold, pairs: Runs, wanted: set[str] | None, of_two: bool) -> tuple[WrongItem, ...]:
+    by_submission = {name: list(map(mistakes_of, own.values())) for name, own in pairs.items()}
+    runs = [run for own in by_submission.values() for run in own]
     mistakes: dict[int, list[Mistake]] = defaultdict(list)
-    for pair, flags in zip(pairs, wrong, strict=True):
-        for mistake in pair.mistakes():
-            for item in {item for item in _places(mistake, gold) if flags[item]}:
-                mistakes[item].append(mistake)
+    for item, mistake in chain.from_iterable(map(_by_item, runs)):
+        mistakes[item].append(mistake)
     rows = []
-    for item in np.flatnonzero(wrong.any(0)).tolist():
-        truth = gold.perfect.shown(item)
-        predicted = {name: tuple(pair.shown(item) for pair in own.values()) for name, own in runs.items()}
-        values = [value for own in predicted.values() for value in own]
-        answers = Counter(value for value, is_wrong in zip(values, wrong[:, item], strict=True) if is_wrong)
+    for item in np.flatnonzero(np.any([run.losses for run in runs], axis=0)).tolist():
+        truth = runs[0].right_answer(item)
+        wrong_answers = Counter(run.answer(item) for run in runs if run.losses[item])
         blamed = (name for mistake in mistakes[item] for name in (mistake.label, mistake.predicted))
-        if wanted is not None and wanted.isdisjoint([truth, *answers, *blamed]):
+        if wanted is not None and wanted.isdisjoint([truth, *wrong_answers, *blamed]):
             continue
         kinds = Counter(mistake.kind for mistake in mistakes[item]) or Counter(["wrong prefix"])
-        change = _change(truth, *predicted.values()) if of_two and len(runs) == 2 else None
-        counts = answers.total(), max(answers.values())
-        rows.append(
-            WrongItem(
-                *gold.task.kind.alignment.place(gold, item),
-                truth,
-                predicted,
-                *counts,
-                max(kinds, key=kinds.__getitem__),
-                change,
-            )
+        row = WrongItem(
+            *runs[0].place(item),
+            gold=truth,
+            predicted={name: tuple(run.answer(item) for run in own) for name, own in by_submission.items()},
+            wrong=wrong_answers.total(),
+            agreeing=max(wrong_answers.values()),
+            kind=kinds.most_common(1)[0][0],
+            change=_change(item, *by_submission.values()) if of_two and len(pairs) == 2 else None,
         )
-    return tuple(sorted(rows, key=_against_the_gold, reverse=True))
+        rows.append((_against_the_gold(item, row, runs), row))
+    return tuple(row for _, row in sorted(rows, key=itemgetter(0), reverse=True))
 
 
-def _against_the_gold(row: WrongItem) -> tuple[float, int]:
-    """Return how far the runs agree against the gold. For numbers, it is how far off their median is."""
-    if isinstance(row.gold, str):
-        return row.agreeing, row.wrong
-    return abs(
-        median(float(value) for runs in row.predicted.values() for value in runs) - row.gold
-    ), row.wrong
+def _against_the_gold(item: int, row: WrongItem, runs: list[Mistakes[Any]]) -> tuple[float, int]:
+    """Return how far the runs agree against the gold. For numbers and queries, their median error says it."""
+    if isinstance(runs[0], QueryMistakes):
+        return median(run.losses[item] for run in runs), row.wrong
+    errors = [run.errors[item] for run in runs if isinstance(run, NumberMistakes)]
+    return abs(median(errors)) if errors else row.agreeing, row.wrong
 
 
-def _change(truth: Value, *sides: tuple[Value, ...]) -> Change | None:
-    """Return how the first differs from the second, by the share of wrong runs or by the mean error."""
-    first, second = (
-        sum(value != truth if isinstance(truth, str) else abs(float(value) - truth) for value in runs)
-        / len(runs)
-        for runs in sides
-    )
-    return None if first == second else "fixed" if first < second else "broken"
+def _change(item: int, *submissions: list[Mistakes[Any]]) -> Change | None:
+    """Return what the first submission does to the item, by the mean loss of each side's runs."""
+    first, second = (fmean(run.losses[item] for run in runs) for runs in submissions)
+    if isclose(first, second):
+        return None
+    return "fixed" if first < second else "broken"

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from scorer.align.items import Items, slices_of
-from scorer.base.arrays import Flags, Ints
+from scorer.base.arrays import LABEL, Flags, Ints
 from scorer.base.problems import Log, ScorerError, listed, quoted
 from scorer.kinds.base import Gold, Pair
 from scorer.kinds.entity_pair import EntityPair
@@ -56,7 +56,8 @@ def _of_a_column(name: str, suite: Suite, gold: Gold) -> dict[str, Ints]:
     if name in gold.texts:
         return slices_of([cell.strip() or "(blank)" for cell in gold.texts[name]])
     if name == gold.label_name:
-        return slices_of([str(gold.perfect.shown(item)) or "(none)" for item in range(len(gold))])
+        shown = gold.fields[LABEL].shown
+        return slices_of([str(shown(label)) or "(none)" for label in gold.truth])
     if gold.slices and name in ("slice", gold.layout.slice):
         return dict(gold.slices)
     task = gold.task

@@ -9,9 +9,10 @@ from math import isclose, isfinite
 from scorer.align.base import Aligned
 from scorer.base.options import Options
 from scorer.base.problems import Log, Refusal
-from scorer.kinds import explaining
+from scorer.explain import details
+from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown
 from scorer.kinds.base import Pair
-from scorer.kinds.breakdown import SMALLEST_SHOWN, Breakdown
+from scorer.kinds.entity_pair import EntityPair
 from scorer.metrics.base import Metric
 from scorer.runs.checking import CheckedTask, Run
 from scorer.scoring import sanity
@@ -131,12 +132,8 @@ def _result(
             evidence, digests=digests, reported={one.name: _estimate(one, pairs, options) for one in tested}
         ),
     )
-    if options.by_label and not options.on_a_board and not task.ranks_items:
-        tables = pairs[0].breakdown(pairs, reveal=True)
-        result = replace(
-            result,
-            by_label=tables.entities if task.metric.of_entities or not tables.labels else tables.labels,
-        )
+    if options.by_label and not options.on_a_board:
+        result = replace(result, tables=details.tables_of(pairs, reveal=True))
     # A hosted participant gets no details, as their changes would tell single labels.
     wants_details = (options.details or options.breakdown or slicer) and not options.hosted
     return _with_details(result, pairs, options, slicer) if wants_details else result
@@ -197,10 +194,23 @@ def _with_details(
         if is_asked_for
     }
     has_breakdown = options.details or options.breakdown
-    details = replace(
-        explaining.breakdown(pairs, options.details) if has_breakdown else Breakdown(),
+    counts_entities = metric.of_entities or (options.slice_by == "unseen" and _has_entities(pairs[0]))
+    breakdown = replace(
+        details.breakdown(pairs, options.details) if has_breakdown else Breakdown(),
         slices=scores,
         slice_ci={name: one.interval(metric.bounds) if one else None for name, one in estimates.items()},
+        slice_sizes={name: _size(parts[0], counts_entities) for name, parts in slices.items()},
+        slice_noun="entities" if counts_entities else f"{pairs[0].gold.task.kind.alignment.item}s",
     )
     evidence = replace(result.evidence, slices=estimates, is_sliced=slicer is not None)
-    return replace(result, details=details, evidence=evidence)
+    return replace(result, details=breakdown, evidence=evidence)
+
+
+def _has_entities(pair: Pair) -> bool:
+    return isinstance(pair, EntityPair) and pair.has_entities
+
+
+def _size(pair: Pair, in_entities: bool) -> int:
+    if in_entities and isinstance(pair, EntityPair):
+        return len(pair.scored_entities[0].first)
+    return len(pair.gold)

@@ -12,7 +12,6 @@ import numpy as np
 from scorer.align import clusters
 from scorer.align.base import Aligned, Alignment, Expected, GoldFile
 from scorer.align.items import Items
-from scorer.align.tokens import token_in_context
 from scorer.base.arrays import LABEL, Floats, Values, starts_of
 from scorer.base.problems import Log, Refusal, listed, quoted
 from scorer.fields.base import Field, Spelling
@@ -162,9 +161,6 @@ class Characters(Alignment):
                 message = f"This token runs on into the text of {quoted(name)}. End it where that starts."
                 log.add("token-mismatch", message, parse.lines[int(np.searchsorted(edges, start)) - 1])
         return Aligned(words.values_of(parse.cells), np.array(parse.lines))
-
-    def place(self, items: Items, item: int) -> tuple[str, str]:
-        return token_in_context(items, item)
 
     def pack_suffix(self, items: Items) -> str:
         return self.suffix if TOKENS in items.texts else document.RAW_TEXT

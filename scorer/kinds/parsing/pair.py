@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import cached_property
 from math import nan
 from typing import Any, Self
 
@@ -12,8 +11,6 @@ import numpy as np
 
 from scorer.base.arrays import LABEL, Array, Flags, Ints, Values
 from scorer.kinds.base import Gold, Pair
-from scorer.kinds.breakdown import Breakdown, label_scores
-from scorer.kinds.mistakes import ErrorGroup, Mistake
 from scorer.kinds.parsing.matching import UNMATCHED, Parse, partners
 from scorer.kinds.parsing.words import (
     EMPTY,
@@ -28,13 +25,10 @@ from scorer.kinds.parsing.words import (
     unfilled,
 )
 from scorer.metrics.base import Metric
-from scorer.metrics.counts import Counts, Events
 from scorer.metrics.parsing import METRICS, OfParses, Tally
 
-_SEGMENTATION = "segmentation"
 
-
-def _counted(parse: Parse, metric: OfParses) -> Flags:
+def counted_by(metric: OfParses, parse: Parse) -> Flags:
     """Return the words that a metric counts. A token or a sentence is counted at its first word."""
     if metric.counts == "content words":
         return parse.is_content_word
@@ -48,7 +42,7 @@ class ParsePair(Pair):
         super().__init__(gold, run)
         self._agreements: dict[str, Flags] = {}
         self._tallies: dict[str, Tally | None] = {}
-        # A part of a pair, or one with errors put right, takes its counts from that pair's alignment.
+        # A part of a pair takes its counts from that pair's alignment.
         self._derived: Callable[[OfParses], Tally | None] | None = None
 
     @cached_property
@@ -110,11 +104,11 @@ class ParsePair(Pair):
             ]
         )
 
-    def _correct(self, metric: OfParses) -> Flags:
+    def correct(self, metric: OfParses) -> Flags:
         """Return which of the gold's words are correct, of those that the metric counts."""
-        counted = _counted(self.truth, metric)
+        counted = counted_by(metric, self.truth)
         if metric.counts in ("tokens", "sentences"):
-            given = set(self.system.spans(self._counted_in_system(metric)))
+            given = set(self.system.spans(self.counted_in_system(metric)))
             correct = counted.copy()
             correct[counted] = [span in given for span in self.truth.spans(counted)]
             return correct
@@ -137,12 +131,12 @@ class ParsePair(Pair):
     def _lacks_columns_for(self, metric: OfParses) -> bool:
         return (metric.needs_trees and not self._has_trees) or not self._unfilled.isdisjoint(metric.compares)
 
-    def _counted_in_system(self, metric: OfParses) -> Flags:
+    def counted_in_system(self, metric: OfParses) -> Flags:
         """Return the system's words that count. `without` goes by the gold's relation, if there is one."""
-        counted = _counted(self.system, metric)
+        counted = counted_by(metric, self.system)
         if metric.without:
             is_matched = self.partner != UNMATCHED
-            counted[self.partner[is_matched]] = _counted(self.truth, metric)[is_matched]
+            counted[self.partner[is_matched]] = counted_by(metric, self.truth)[is_matched]
         return counted
 
     def tally(self, metric: OfParses) -> Tally | None:
@@ -150,37 +144,17 @@ class ParsePair(Pair):
             self._tallies[metric.name] = (self._derived or self._tally)(metric)
         return self._tallies[metric.name]
 
-    def _tally(self, metric: OfParses, put_right: Ints | None = None) -> Tally | None:
-        """Return the counts by sentence, as they are or with some of the gold's words put right."""
+    def _tally(self, metric: OfParses) -> Tally | None:
         if self._lacks_columns_for(metric):
             return None
         units = self.gold.units
-        counted = _counted(self.truth, metric)
-        correct = self._correct(metric)
-        given = self._counted_in_system(metric)
-        added = np.zeros(len(counted), bool)
-        if put_right is not None:
-            added[put_right] = counted[put_right]
-            given = given & ~self._in_place_of(put_right, metric)
+        counted = counted_by(metric, self.truth)
         return Tally(
-            correct=np.bincount(self.unit_of, correct | added, units),
+            correct=np.bincount(self.unit_of, self.correct(metric), units),
             gold=np.bincount(self.unit_of, counted, units),
-            system=np.bincount(self._system_units, given, units) + np.bincount(self.unit_of, added, units),
+            system=np.bincount(self._system_units, self.counted_in_system(metric), units),
             aligned=np.bincount(self.unit_of, counted & (self.partner != UNMATCHED), units),
         )
-
-    def _in_place_of(self, words: Ints, metric: OfParses) -> Flags:
-        """Return the system's words, tokens or sentences that go when these of the gold's are put right."""
-        if metric.counts in ("tokens", "sentences"):
-            opens = self._counted_in_system(metric)
-            right = set(self.truth.spans(_counted(self.truth, metric)))
-            going = opens.copy()
-            going[opens] = [span not in right for span in self.system.spans(opens)]
-            return going
-        places = np.arange(len(self.system))
-        mends_segmentation = (self.partner[words] == UNMATCHED).any()
-        unmatched = places[~np.isin(places, self.partner)] if mends_segmentation else places[:0]
-        return np.isin(places, np.append(self.partner[words], unmatched))
 
     def recounted(self, metric: OfParses) -> float:
         """Describe each side's words in terms of the gold's, and count the descriptions that they share."""
@@ -194,7 +168,7 @@ class ParsePair(Pair):
         return 2 * len(gold & system) / max(len(gold) + len(system), 1)
 
     def _described(self, parse: Parse, names: list[int], metric: OfParses) -> set[Any]:
-        counted = _counted(parse, metric) if parse is self.truth else self._counted_in_system(metric)
+        counted = counted_by(metric, parse) if parse is self.truth else self.counted_in_system(metric)
         if metric.counts in ("tokens", "sentences"):
             return set(parse.spans(counted))
         function_words = parse.function_words
@@ -238,10 +212,10 @@ class ParsePair(Pair):
             )
         return sentences
 
-    # Explaining
+    # Noticing slips
 
     @cached_property
-    def _official(self) -> OfParses:
+    def word_metric(self) -> OfParses:
         """The metric by which a word is wrong: the task's own, or else LAS or AllTags."""
         fallback = METRICS["las" if self._has_trees else "alltags"]
         return next(
@@ -249,11 +223,11 @@ class ParsePair(Pair):
         )
 
     def wrong(self) -> Flags:
-        return _counted(self.truth, self._official) & ~self._correct(self._official)
+        return counted_by(self.word_metric, self.truth) & ~self.correct(self.word_metric)
 
     def outcomes(self, metric: Metric[Self]) -> Array:
         tally = self.tally(
-            next((one for one in metric.simple_parts if isinstance(one, OfParses)), self._official)
+            next((one for one in metric.simple_parts if isinstance(one, OfParses)), self.word_metric)
         )
         outcomes = np.zeros(len(self.gold))
         outcomes[self.gold.unit_starts] = tally.correct - np.sqrt(2) * tally.system if tally else 0
@@ -262,94 +236,3 @@ class ParsePair(Pair):
     def is_perfect(self) -> bool:
         """Return whether all of the file is the gold. Given tokens, or perfect sentences, are no surprise."""
         return all(np.array_equal(values, self.gold.answers[name]) for name, values in self.run.items())
-
-    def shown(self, item: int) -> str:
-        word = int(self.partner[item])
-        aspects = [aspect for aspect in self._official.compares if aspect != "function words"]
-        if not aspects or word == UNMATCHED:
-            return self._segments_at(item)
-        head = "the root" if self.system.is_root[word] else self.run[FORM][self.system.head[word]]
-        return " ".join(
-            f"→ {head}" if one == "head" else self.run[FIELD_OF[one]][word] or EMPTY
-            for one in sorted(aspects, key="head".__eq__)
-        )
-
-    def _segments_at(self, item: int) -> str:
-        """Return the system's words on the characters of this word, with a bar where a sentence starts."""
-        first = int(np.searchsorted(self.system.end, self.truth.start[item], "right"))
-        last = int(np.searchsorted(self.system.start, self.truth.end[item]))
-        return " ".join(
-            "| " * bool(self.system.opens_sentence[word]) + self.run[FORM][word]
-            for word in range(first, last)
-        )
-
-    def mistakes(self) -> Iterable[Mistake]:
-        for item in np.flatnonzero(self.wrong()).tolist():
-            aspects = [] if self.partner[item] == UNMATCHED else self._official.compares
-            aspect = next((one for one in aspects if not self.agrees(one)[item]), _SEGMENTATION)
-            for label in self._blamed(item, aspect):
-                yield Mistake(item, f"wrong {aspect}", self.perfect.shown(item), self.shown(item), label)
-
-    def _blamed(self, item: int, aspect: str) -> list[str]:
-        """Return what a mistake is counted against: the features that differ, its tag or its relation."""
-        if aspect == _SEGMENTATION:
-            return [_SEGMENTATION]
-        gold = self.truth.fields
-        if aspect == "features":
-            differing = set(gold[FEATURES][item].split("|")) ^ set(
-                self.run[FEATURES][self.partner[item]].split("|")
-            )
-            return sorted({feature.partition("=")[0] for feature in differing if feature}) or ["features"]
-        return [gold[LABEL if self._official.needs_trees else UPOS][item]]
-
-    def error_groups(self) -> Iterable[ErrorGroup]:
-        mistakes_of = defaultdict(list)
-        for mistake in self.mistakes():
-            mistakes_of[mistake.label].append(mistake)
-        gold = self.truth.fields
-        features = (one.partition("=")[0] for own in gold[FEATURES] for one in own.split("|"))
-        supports = Counter([*gold[LABEL], *gold[UPOS], *features, *[_SEGMENTATION] * len(self.gold)])
-        for label, own in mistakes_of.items():
-            words = np.array([mistake.item for mistake in own])
-            yield ErrorGroup(label, supports[label], len(own), partial(self.put_right, words), own.copy)
-
-    def put_right(self, items: Ints) -> Pair:
-        pair = ParsePair(self.gold, self.run)
-        pair._derived = partial(self._tally, put_right=items)
-        return pair
-
-    def _counts(
-        self, gold: list[tuple[int, str]], system: list[tuple[int, str]], is_placed: Flags, names: list[str]
-    ) -> Counts:
-        """Return the counts of things such as relations, each of which is a word and a name."""
-        code_of = {name: code for code, name in enumerate(names)}
-        expected = [(int(self.partner[word]) if is_placed[word] else UNMATCHED, name) for word, name in gold]
-        hits = set(expected) & set(system)
-        events = Events(
-            np.zeros(len(gold), np.intp), np.array([code_of[name] for _, name in gold], np.intp), len(names)
-        )
-        spurious = np.array(
-            [code_of[thing[1]] for thing in system if thing not in hits and thing[1] in code_of], np.intp
-        )
-        missed = np.array([thing not in hits for thing in expected], bool)
-        return Counts.of(events, missed, (np.zeros(len(spurious), np.intp), spurious), names)
-
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        """Score each relation, which is right with its head, and each feature's value."""
-        relations = [pair._relations() for pair in pairs if pair._has_trees]
-        features = [pair._features() for pair in pairs]
-        return Breakdown(label_scores(relations) if relations else {}, features=label_scores(features))
-
-    def _relations(self) -> Counts:
-        gold = list(enumerate(self.gold.truth))
-        return self._counts(
-            gold, list(enumerate(self.predicted)), self.agrees("head"), sorted(set(self.gold.truth))
-        )
-
-    def _features(self) -> Counts:
-        gold, system = (
-            [(word, one) for word, own in enumerate(side[FEATURES]) for one in own.split("|") if one]
-            for side in (self.gold.answers, self.run)
-        )
-        return self._counts(gold, system, self.partner != UNMATCHED, sorted({name for _, name in gold}))

@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, groupby, pairwise
-from typing import Self
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from scorer.align.from_spans import MISFITS
-from scorer.align.tokens import around
-from scorer.base.arrays import LABEL, Ints, Values
+from scorer.base.arrays import Ints, Values
 from scorer.fields.labels import NO_ANSWER
-from scorer.kinds import mistakes
 from scorer.kinds.base import Gold
-from scorer.kinds.breakdown import Breakdown, Example, Mark, with_entities
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.entity_pair import EntityPair
-from scorer.kinds.mistakes import ErrorGroup, Mistake, Stretch
 from scorer.kinds.tagging import schemes
 from scorer.kinds.tagging.schemes import Scheme, Tagged
 from scorer.kinds.tagging.tagset import CLASS, SCHEME, TagSet
@@ -106,45 +99,6 @@ class TagPair(EntityPair, ClassPair):
     def mentions(self) -> list[str]:
         first, last, _ = (part.tolist() for part in self.scored_entities[1])
         return [" ".join(self.gold.keys[start : end + 1]) for start, end in zip(first, last, strict=True)]
-
-    def mistake(self, item: int) -> Mistake:
-        mistake = super().mistake(item)
-        return replace(
-            mistake,
-            gold_stretch=Stretch(item, item, mistake.gold),
-            predicted_stretch=Stretch(item, item, mistake.predicted),
-        )
-
-    def mistakes(self) -> Iterable[Mistake]:
-        if self.has_entities:
-            return mistakes.of_entities(*self.entities(False), self.types)
-        return super().mistakes()
-
-    def error_groups(self) -> Iterable[ErrorGroup]:
-        return self.entity_groups() if self.gold.task.metric.of_entities else super().error_groups()
-
-    def put_right(self, items: Ints) -> TagPair:
-        return self.with_run(
-            self.run.patched(items, Values({name: self.perfect.run[name] for name in (LABEL, CLASS)}))
-        )
-
-    def example(self, mistake: Mistake) -> Example:
-        """Show the mistake in its sentence."""
-        last = max(stretch.last for _, stretch in mistake.stretches)
-        sentence, start, near = around(self.gold, mistake.item, last)
-        words = [self.gold.keys[at] or str(at - start + 1) for at in near]
-        offsets = dict(enumerate(accumulate((len(word) + 1 for word in words), initial=0), near.start))
-        marks = [
-            Mark(offsets[stretch.first], offsets[stretch.last + 1] - 1, side, stretch.label)
-            for side, stretch in mistake.stretches
-        ]
-        return replace(
-            super().example(mistake), item=f"sentence {sentence}", text=" ".join(words), marks=marks
-        )
-
-    @classmethod
-    def breakdown(cls, pairs: Sequence[Self], reveal: bool) -> Breakdown:
-        return with_entities(super().breakdown(pairs, reveal), pairs)
 
 
 def _seqeval_entities(sentences: list[list[int]], tagset: TagSet, scheme: str | None) -> Listed:

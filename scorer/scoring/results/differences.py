@@ -25,11 +25,13 @@ class Difference:
     p: float | None = None
     better: Literal["a", "b"] | None = None
     verdict: str
-    equivalent: bool | None = None  # these three are set only with a margin
+    equivalent: bool | None = None  # these four are set only with a margin
     p_equivalent: float | None = None
     no_worse: bool | None = None  # of A
+    p_no_worse: float | None = None  # of the system that is ahead
+    size: int | None = None  # of a slice
     seed_share: float | None = None  # the part of delta's variance that comes from the seeds
-    # How far each label's errors move delta: the difference of their costs. The largest comes first.
+    # Each label's share of delta, the largest first. They add up to delta.
     labels: Mapping[str, float] = field(default_factory=dict)
     metrics: Mapping[str, Difference] = field(default_factory=dict)  # of the task's `report`
     slices: Mapping[str, Difference] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scorer.base.problems import INTERNAL, ScorerError, Status, listed
-from scorer.kinds.breakdown import Breakdown, LabelScore
+from scorer.explain.breakdown import Breakdown
 from scorer.scoring.results.about import About, Evidence
 from scorer.scoring.results.base import CHOICE, Tabular, ends
 from scorer.stats.inference import Interval
@@ -80,9 +80,9 @@ class TaskResult:
     # Under `each`, every run as a result of its own.
     systems: tuple[TaskResult, ...] = field(default=(), metadata=INTERNAL, repr=False)
     other_runs: tuple[TaskResult, ...] = field(default=(), metadata=INTERNAL, repr=False)  # which get no rank
-    # For the quick check: how the gold and the runs were read, and the table by label.
+    # For the quick check: how the gold and the runs were read, and the tables by label, with rare labels.
     reading: tuple[str, str] = field(default=("", ""), metadata=INTERNAL, repr=False)
-    by_label: Mapping[str, LabelScore] = field(default_factory=dict, metadata=INTERNAL, repr=False)
+    tables: Breakdown = field(default_factory=Breakdown, metadata=INTERNAL, repr=False)
     about: About = field(metadata=INTERNAL, repr=False)
     evidence: Evidence = field(default_factory=Evidence, metadata=INTERNAL, repr=False, compare=False)
 

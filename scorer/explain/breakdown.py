@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Literal
 
-import numpy as np
-
-from scorer.metrics.averages import MEASURES, fraction
-from scorer.metrics.counts import Counts, Totals, ratio
-from scorer.metrics.matching import Entities, outcomes
+from scorer.base.problems import INTERNAL
 
 # A count below this could tell a reader the gold label of a single item.
 SMALLEST_SHOWN = 5
+Side = Literal["gold", "predicted"]
+ENTITY_TYPE = "entity type"
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Mark:
 
     start: int
     end: int
-    side: Literal["gold", "predicted"]
+    side: Side
     label: str
 
 
@@ -66,7 +64,7 @@ class Example:
     text: str
     gold: str
     predicted: str
-    label: str = ""  # that it is counted against
+    label: str = ""  # the label that it is counted against, if any
     kind: str = ""
     marks: list[Mark] = field(default_factory=list)
 
@@ -78,40 +76,22 @@ class Breakdown:
     entity_errors: dict[str, float] = field(default_factory=dict)
     slices: dict[str, float | None] = field(default_factory=dict)
     slice_ci: dict[str, tuple[float, float] | None] = field(default_factory=dict)
+    slice_sizes: dict[str, int] = field(default_factory=dict)
     confusion: Confusion | None = None
+    entity_confusion: Confusion | None = None
     bands: list[Band] = field(default_factory=list)
     points: list[tuple[float, float]] = field(default_factory=list)  # gold, predicted
-    examples: list[Example] = field(default_factory=list)  # by label and kind, the costliest first
-    costs: dict[str, float] = field(default_factory=dict)  # what putting each group of errors right gains
+    examples: list[Example] = field(default_factory=list)  # the worst first
+    costs: dict[str, float] = field(default_factory=dict)  # the points lost, the most first
     confusions: list[Confused] = field(default_factory=list)  # the commonest
     features: dict[str, LabelScore] = field(default_factory=dict)  # of a parse's words
     precision_recall: dict[str, list[tuple[float, float]]] = field(default_factory=dict)  # recall, precision
     reliability: list[Band] = field(default_factory=list)  # how often each bin's probabilities came true
     withheld: int = 0  # labels with so few items that their figures would give those away
-
-
-def label_scores(runs: Sequence[Counts], only_predicted_too: bool = False) -> dict[str, LabelScore]:
-    totals = Totals(*(np.concatenate(part) for part in zip(*(run.whole for run in runs), strict=True)))
-    precision, recall, f1 = (ratio(*fraction(totals, measure)).mean(axis=0) for measure in MEASURES)
-    shown = totals.gold[0] + totals.predicted.sum(axis=0) if only_predicted_too else totals.gold[0]
-    return {
-        runs[0].names[c]: LabelScore(
-            float(precision[c]), float(recall[c]), float(f1[c]), int(totals.gold[0, c])
-        )
-        for c in np.flatnonzero(shown).tolist()
-    }
-
-
-class HasEntities(Protocol):
-    def entity_counts(self) -> Counts | None: ...
-
-    def entities(self, strict: bool) -> tuple[Entities, Entities]: ...
-
-
-def with_entities(breakdown: Breakdown, pairs: Sequence[HasEntities]) -> Breakdown:
-    types = [counts for pair in pairs if (counts := pair.entity_counts())]
-    if not types:
-        return breakdown
-    runs = [outcomes(*pair.entities(False)) for pair in pairs]
-    errors = {name: sum(run[name] for run in runs) / len(runs) for name in runs[0]}
-    return replace(breakdown, entities=label_scores(types, only_predicted_too=True), entity_errors=errors)
+    # The rest is for reports, and is not in the JSON.
+    label_noun: str = field(default="label", metadata=INTERNAL)  # what the keys of `labels` are
+    cost_noun: str = field(default="", metadata=INTERNAL)  # what the keys of `costs` are
+    slice_noun: str = field(default="items", metadata=INTERNAL)  # what `slice_sizes` counts
+    label_measure: str = field(default="F1", metadata=INTERNAL)  # what `label_values` are
+    label_values: dict[str, float] = field(default_factory=dict, metadata=INTERNAL)
+    examples_order: str = field(default="", metadata=INTERNAL)  # a sentence on how they were chosen

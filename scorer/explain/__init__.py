@@ -1,0 +1,1 @@
+"""Where a score comes from: the tables by label, the points lost, and the worst items."""

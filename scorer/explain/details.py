@@ -1,0 +1,174 @@
+"""A task's breakdown: the tables and the mistakes that fit its kind and its official metric."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from scorer.explain import of_parses, plotted, points, tables
+from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown, LabelScore
+from scorer.explain.mistakes import Mistakes
+from scorer.explain.of_entities import EntityMistakes, SpanMistakes, TagMistakes
+from scorer.explain.of_labels import ClassMistakes, FormMistakes, ScoreMistakes, SetMistakes
+from scorer.explain.of_parses import ParseMistakes
+from scorer.explain.of_values import AnswerMistakes, NumberMistakes, QueryMistakes
+from scorer.fields.labels import NO_ANSWER
+from scorer.fields.scores import SCALE_IS_UNKNOWN
+from scorer.kinds.base import Pair
+from scorer.kinds.class_pair import ClassPair
+from scorer.kinds.entity_pair import EntityPair
+from scorer.kinds.multilabel import SetPair
+from scorer.kinds.open_labels import OpenTokenPair
+from scorer.kinds.parsing.pair import ParsePair
+from scorer.kinds.regression import NumberPair
+from scorer.kinds.scored import ScoredPair
+from scorer.kinds.span_pair import SpanPair
+from scorer.kinds.tagging.pair import TagPair
+from scorer.kinds.text import AnswerPair
+from scorer.metrics.entities import OverEntities
+from scorer.metrics.ranking import Ranking
+from scorer.metrics.scores import OfScores
+
+_DIGITS = 12  # to which two costs must agree to be equal
+_MISTAKES: dict[type[Pair], type[Mistakes[Any]]] = {  # a subclass stands before its base class
+    TagPair: TagMistakes,
+    OpenTokenPair: FormMistakes,
+    ClassPair: ClassMistakes,
+    SetPair: SetMistakes,
+    SpanPair: SpanMistakes,
+    NumberPair: NumberMistakes,
+    AnswerPair: AnswerMistakes,
+    ParsePair: ParseMistakes,
+    Pair: Mistakes,
+}
+
+
+def _is_a_ranking(pair: Pair) -> bool:
+    return isinstance(pair.gold.task.metric.simple_parts[0], Ranking)
+
+
+def mistakes_of(pair: Pair) -> Mistakes[Any]:
+    """Return the run's wrong labels, entities, answers or queries."""
+    if _is_a_ranking(pair):
+        return QueryMistakes(pair)
+    if isinstance(pair, TagPair) and pair.has_entities:
+        return EntityMistakes(pair)
+    return next(mistakes for kind, mistakes in _MISTAKES.items() if isinstance(pair, kind))(pair)
+
+
+def _worst_of(pair: Pair) -> Mistakes[Any]:
+    """Return the mistakes from which the examples are taken, which are those that the metric counts."""
+    metric = pair.gold.task.metric.simple_parts[0]
+    if isinstance(pair, ScoredPair) and isinstance(metric, OfScores):
+        return ScoreMistakes(pair)
+    if isinstance(pair, TagPair) and not metric.of_entities:
+        return TagMistakes(pair)
+    return mistakes_of(pair)
+
+
+def breakdown(pairs: Sequence[Pair], reveal: bool) -> Breakdown:
+    """Return the runs' breakdown. With `reveal`, it also has what gives away the gold of single items."""
+    whole = _with_points(tables_of(pairs, reveal), pairs, reveal)
+    if not reveal:
+        return _without_rare_labels(whole)
+    mistakes = _worst_of(pairs[0])
+    return replace(whole, examples=mistakes.examples(whole.costs), examples_order=mistakes.order)
+
+
+def tables_of(pairs: Sequence[Any], reveal: bool) -> Breakdown:
+    """Return the tables and plots, without the points lost and the examples."""
+    first = pairs[0]
+    if _is_a_ranking(first):
+        return Breakdown()
+    if isinstance(first, NumberPair):
+        return plotted.against_the_gold(pairs, reveal)
+    if isinstance(first, ParsePair):
+        return Breakdown(
+            labels=tables.mean_scores(list(map(of_parses.label_scores, pairs))),
+            features=tables.mean_scores(list(map(of_parses.feature_scores, pairs))),
+            label_noun=of_parses.NOUNS[of_parses.aspect_of(first.word_metric)],
+        )
+    if isinstance(first, ScoredPair) and all(pair.has_scores for pair in pairs):
+        return _of_scores(pairs, reveal)
+    whole = _of_labels(pairs, reveal)
+    return (
+        _with_entities(whole, pairs, reveal)
+        if isinstance(first, EntityPair) and first.has_entities
+        else whole
+    )
+
+
+def _of_labels(pairs: Sequence[Any], reveal: bool) -> Breakdown:
+    first = pairs[0]
+    whole = Breakdown()
+    if isinstance(first, ClassPair | SetPair) and not isinstance(first, OpenTokenPair):
+        whole = Breakdown(tables.mean_scores([tables.label_scores(pair.classes) for pair in pairs]))
+    if not isinstance(first, ClassPair):
+        return whole
+    cells = list(map(tables.class_cells, pairs))
+    matrix = None if first.gold.task.kind.is_open else tables.matrix(cells, first.names, reveal)
+    return replace(whole, confusion=matrix, confusions=tables.confusions(cells, reveal))
+
+
+def _of_scores(pairs: Sequence[ScoredPair], reveal: bool) -> Breakdown:
+    if pairs[0].gold.task.metric.simple_parts[0].needs_soft_labels:
+        return Breakdown()  # all tables and plots are about hard labels, which this metric ignores
+    curves = plotted.precision_recall(pairs, reveal)
+    if any(SCALE_IS_UNKNOWN in pair.run for pair in pairs):
+        return Breakdown(precision_recall=curves)
+    whole = _of_labels(pairs, reveal)
+    return replace(whole, precision_recall=curves, reliability=plotted.reliability(pairs, reveal))
+
+
+def _with_entities(whole: Breakdown, pairs: Sequence[Any], reveal: bool) -> Breakdown:
+    """Add the tables by entity type. Entities match as they do under the official metric."""
+    parts = pairs[0].gold.task.metric.simple_parts
+    metric = next((part for part in parts if isinstance(part, OverEntities)), None)
+    counts = [metric.counts(pair) if metric else pair.entity_counts() for pair in pairs]
+    cells = list(map(tables.entity_cells, pairs))
+    return replace(
+        whole,
+        entities=tables.mean_scores([tables.label_scores(one, with_predicted=True) for one in counts if one]),
+        entity_errors=tables.entity_errors(pairs),
+        entity_confusion=tables.matrix(cells, [*pairs[0].types, tables.NO_ENTITY], reveal),
+    )
+
+
+def _with_points(whole: Breakdown, pairs: Sequence[Pair], reveal: bool) -> Breakdown:
+    by_type = pairs[0].gold.task.metric.of_entities or not whole.labels
+    f1s = {label: score.f1 for label, score in (whole.entities if by_type else whole.labels).items()}
+    lost = points.of_runs(pairs)
+    if lost is None:
+        return replace(whole, label_values=f1s)
+    shown = [key for key in lost.lost if reveal or lost.sizes[key] >= SMALLEST_SHOWN]
+    shown.sort(key=lambda key: -round(lost.lost[key], _DIGITS))
+    return replace(
+        whole,
+        costs={key: lost.lost[key] for key in shown},
+        cost_noun=lost.noun,
+        label_measure=lost.measure or "F1",
+        label_values=dict(lost.values) or f1s,
+    )
+
+
+def _without_rare_labels(whole: Breakdown) -> Breakdown:
+    """Return the breakdown with nothing on labels so rare that a team could read its own hits from it."""
+
+    def common(scores: dict[str, LabelScore]) -> dict[str, LabelScore]:
+        return {name: score for name, score in scores.items() if score.support >= SMALLEST_SHOWN}
+
+    labels = common(whole.labels)
+    entities = common(whole.entities)
+    shown = {*labels, *entities, *whole.costs, NO_ANSWER}
+    confusions = [one for one in whole.confusions if not whole.labels or {one.gold, one.predicted} <= shown]
+    return replace(
+        whole,
+        labels=labels,
+        entities=entities,
+        features=common(whole.features),
+        confusions=confusions,
+        entity_errors=whole.entity_errors if entities else {},
+        label_values={label: value for label, value in whole.label_values.items() if label in shown},
+        withheld=len(whole.labels) + len(whole.entities) - len(labels) - len(entities),
+    )

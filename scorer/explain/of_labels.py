@@ -1,0 +1,108 @@
+"""The mistakes of runs that give labels, with or without scores."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from scorer.base.arrays import LABEL, Floats
+from scorer.explain.mistakes import Mistake, Mistakes
+from scorer.fields.labels import NO_ANSWER
+from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN
+from scorer.kinds.class_pair import ClassPair
+from scorer.kinds.multilabel import SetPair
+from scorer.kinds.scored import ScoredPair
+from scorer.metrics.scores import Area, Brier, CrossEntropy, Scores
+
+_LABELS_SHOWN = 3
+
+
+class ClassMistakes(Mistakes[ClassPair]):
+    def answer(self, item: int) -> str:
+        return self.pair.names[int(self.pair.run[self.pair.class_field][item])]
+
+    def right_answer(self, item: int) -> str:
+        return self.pair.names[int(self.pair.sides()[0][item])]
+
+    def of_item(self, item: int) -> Mistake:
+        gold = self.right_answer(item)
+        predicted = self.answer(item)
+        return Mistake(item, "no answer" if predicted == NO_ANSWER else "wrong label", gold, predicted, gold)
+
+
+class FormMistakes(ClassMistakes):
+    """Where any text is a token's label, as in lemmatization, mistakes are told apart by the token."""
+
+    order = "The commonest kinds of error come first."
+
+    def of_item(self, item: int) -> Mistake:
+        mistake = super().of_item(item)
+        faults = {mistake.predicted: "left as it is", mistake.gold: "changed needlessly"}
+        fault = faults.get(self.gold.keys[item], "wrong form")
+        return replace(mistake, kind=fault, label=fault)
+
+
+class SetMistakes(Mistakes[SetPair]):
+    def all(self) -> Iterable[Mistake]:
+        for item in np.flatnonzero(self.losses).tolist():
+            gold = set(self.gold.truth[item])
+            answers = str(self.right_answer(item)), str(self.answer(item))
+            for code in sorted(gold.symmetric_difference(self.pair.predicted[item])):
+                yield Mistake(item, "missed" if code in gold else "spurious", *answers, self.pair.names[code])
+
+    def blamed(self, mistake: Mistake, costs: Mapping[str, float]) -> str:
+        return mistake.label
+
+
+class ScoreMistakes(Mistakes[ScoredPair]):
+    """The items on which a metric of probabilities or other scores loses the most."""
+
+    has_graded_losses = True
+    order = "The items on which the metric loses the most come first."
+
+    @cached_property
+    def losses(self) -> Floats:
+        scores = self.pair.scores
+        if isinstance(self.metric, Area):
+            by_unit = np.mean([_share_misordered(scores, label) for label in scores.labels], axis=0)
+        elif isinstance(self.metric, CrossEntropy):
+            # Soft labels cost even a perfect run their entropy, which is no fault of this run.
+            by_unit = self.metric.losses(scores) - self.metric.losses(self.pair.perfect.scores)
+        else:
+            by_unit = Brier.losses(scores)
+        losses: Floats = by_unit.round(12)[self.gold.unit_of]
+        return losses
+
+    def answer(self, item: int) -> str:
+        has_probabilities = SCALE_IS_UNKNOWN not in self.pair.run
+        return self._with_scores(item, self.pair.run[PROBABILITY if has_probabilities else RANKING][item])
+
+    def right_answer(self, item: int) -> str | float:
+        if self.metric.needs_soft_labels:
+            return self._with_scores(item, self.gold.answers[PROBABILITY][item])
+        return self.gold.fields[LABEL].shown(self.gold.truth[item])
+
+    def _with_scores(self, item: int, scores: Floats) -> str:
+        """Return the highest scores with their labels, and those of the gold's labels."""
+        labels = self.gold.task.kind.known().labels
+        of_the_gold = np.flatnonzero(self.pair.scores.truth[self.gold.unit_of[item]]).tolist()
+        shown = dict.fromkeys([*np.argsort(-scores, kind="stable")[:_LABELS_SHOWN].tolist(), *of_the_gold])
+        return ", ".join(f"{labels[code]} {scores[code]:.3g}" for code in shown)
+
+    def of_item(self, item: int) -> Mistake:
+        return replace(super().of_item(item), kind="")
+
+
+def _share_misordered(scores: Scores, label: int) -> Floats:
+    """Return for each item the share of the other side's items that it is on the wrong side of."""
+    shares = np.zeros(len(scores.truth))
+    is_positive = scores.truth[:, label]
+    for side, sign in ((is_positive, -1), (~is_positive, 1)):
+        own = sign * scores.ranking[side, label]
+        others = np.sort(sign * scores.ranking[~side, label])
+        passed = (np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")) / 2
+        shares[side] = passed / max(len(others), 1)
+    return shares
