@@ -77,9 +77,7 @@ def test_error_reduction(tmp_path):
         tmp_path, {"p.txt": NORMALISED}, suite(tmp_path, {"g.norm": NORMS}, t=task), verify=True, details=True
     )
     assert (result.tasks["t"].status, result.tasks["t"].score) == ("official", pytest.approx(ERROR_REDUCTION))
-    assert result.tasks["t"].details.costs == pytest.approx(
-        {"left as it is": 1 / 7, "changed needlessly": 1 / 7}
-    )
+    assert {one.kind for one in result.tasks["t"].details.examples} == {"left as it is", "changed needlessly"}
 
 
 def test_what_lenient_forgives_counts_as_wrong(tmp_path):

@@ -101,7 +101,7 @@ def test_the_worst_items_of_a_correlation_are_furthest_from_the_line():
 
 def test_the_worst_items_of_scores_come_with_their_probabilities():
     worst = details(*CHANCES, "log_loss").examples[0]
-    assert (worst.item, worst.gold, worst.predicted) == ("2", "2", "1 0.45, 2 0.35, 0 0.2")
+    assert (worst.item, worst.gold, worst.predicted) == ("2", "2", "1: 0.45, 2: 0.35, 0: 0.2")
 
 
 def test_the_worst_queries_come_with_the_ranks_of_their_relevant_items(tmp_path):
@@ -157,7 +157,7 @@ def test_the_tables_of_a_parse_belong_to_its_metric(tmp_path):
 
 def test_a_token_metrics_examples_have_the_tag_that_they_stand_under():
     examples = details(FOUND, TAGS, "macro_f1").examples
-    assert {one.label for one in examples} == {"O", "B-PER", "I-PER", "B-LOC"}
+    assert {one.label for one in examples} == {"B-PER", "I-PER", "B-LOC"}
     assert all(one.label in [mark.label for mark in one.marks] for one in examples)
 
 

@@ -137,7 +137,7 @@ def test_nothing_written_tells_which_item_has_which_label(tmp_path, metric):
             cli("leaderboard", teams, "--gold", gold, "--out", out, "--details", "--resamples", 0).exit_code
             == 0
         )
-        signature = json.loads((out / "leaderboard.json").read_bytes())["signature"].encode()
+        signature = json.loads((out / "leaderboard.json").read_bytes())["signature"].split("|")[1].encode()
         written.append({path: data.replace(signature, b"") for path, data in tree(out).items()})
     assert written[0] == written[1]
 

@@ -13,10 +13,11 @@ from seqeval.scheme import IOB2
 from sklearn import metrics as sklearn
 
 from scorer.base.arrays import Values, starts_of
+from scorer.explain.tables import entity_errors
 from scorer.kinds import KINDS
 from scorer.kinds.base import Gold, Task
 from scorer.kinds.tagging import schemes
-from scorer.metrics import counts, matching
+from scorer.metrics import counts
 from scorer.metrics.weights import Weights
 
 TAGS = ("O", "B-per", "I-per", "B-loc", "I-loc", "B-deriv-per", "I-deriv-per")
@@ -142,7 +143,7 @@ def test_entity_errors_by_kind():
     gold = "B-per I-per O B-loc O B-loc I-loc O B-per O O"
     predicted = "B-per I-per O B-per O B-loc O O O O B-loc"
     _, pair = tagged([(list(zip(gold.split(), predicted.split(), strict=True)), 1)])
-    assert matching.outcomes(*pair.entities(strict=False)) == {
+    assert entity_errors([pair]) == {
         "correct": 1,
         "wrong type": 1,
         "wrong boundary": 1,

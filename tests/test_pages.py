@@ -360,8 +360,9 @@ def test_a_team_has_its_rank_and_range_in_each_table(visit, site):
     assert page.inner_text("tr:target a") == "large, run 2"
 
 
-def test_labels_by_cost_and_what_the_matrix_leaves_out(visit, site):
+def test_labels_by_points_lost_and_what_the_matrix_leaves_out(visit, site):
     topic = section(visit(site / "details.html"), "topic")
+    topic.get_by_text("15 more").click()
     by_label = cells(topic.locator("div:has(> h3:text('By label')) tbody tr"))
     costs = [float(row[5]) for row in by_label]
     assert (len(by_label), by_label[0][0], costs) == (30, "topic-00", sorted(costs, reverse=True))
@@ -374,18 +375,17 @@ def test_labels_by_cost_and_what_the_matrix_leaves_out(visit, site):
 # Reports
 
 
-def test_examples_are_grouped_with_entities_marked(visit, site):
+def test_examples_have_their_entities_marked(visit, site):
     page = visit(site / "details.html")
-    assert section(page, "names").locator("h4").all_inner_texts() == ["per, wrong type"]
+    for summary in page.get_by_text("Some errors of").all():
+        summary.click()
     assert section(page, "names").locator(".example").first.locator("dd").all_inner_texts() == [
-        "sentence 1",
+        "sentence 1 per, wrong type",
         "Ana per voli <b>Split",
         "Ana loc voli <b>Split",
     ]
-    assert {text.split()[0] for text in section(page, "rude").locator("mark.gold").all_inner_texts()} == {
-        "silly"
-    }
-    assert section(page, "size").locator("h4").first.inner_text() == "0, too high"
+    assert "silly" in section(page, "rude").locator(".example").first.inner_text()
+    assert section(page, "size").locator("strong").first.inner_text() == "too high"
     assert all(section(page, task).locator(".example").count() for task in ("topic", "moods"))
 
 
@@ -399,7 +399,7 @@ def test_a_report_has_its_plots_and_shows_gold_only_on_request(visit, tmp_path):
     for name, revealing in [("plain.html", False), ("teams/large.html", False), ("details.html", True)]:
         page = visit(tmp_path / name)
         titles = page.locator("h3").all_inner_texts()
-        assert {"By label", "Confusion matrix", "Entity errors by kind", "Predicted against gold"} <= set(
+        assert {"By label", "Confusion matrix", "Entities by outcome", "Predicted against gold"} <= set(
             titles
         )
         assert page.locator("svg .seed").count() == 4 * 3

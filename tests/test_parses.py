@@ -140,13 +140,16 @@ def test_a_file_without_trees_gets_the_other_metrics(tmp_path):
     assert [metrics[name] for name in ("upos", "ufeats", "sentences", "las")] == [1, 0.75, 0, None]
 
 
-@pytest.mark.parametrize(("metric", "costs"), [("las", {"nsubj": 0.25}), ("ufeats", {"Case": 0.5})])
-def test_details_say_what_relations_and_features_cost(tmp_path, metric, costs):
+@pytest.mark.parametrize(("metric", "costs"), [("las", {"nsubj": 0.25, "root": 0}), ("ufeats", {"X": 0.5})])
+def test_details_say_what_relations_and_tags_lose(tmp_path, metric, costs):
     system = sentence("Ana 2 obj Case=Acc", "sings 0 root") + sentence("It 2 nsubj", "rains 0 root")
     gold = write(tmp_path, {"g.conllu": GOLD}) / "g.conllu"
     details = scored(tmp_path, {"p.conllu": system}, gold, metric=metric, details=True).tasks["g"].details
     assert details.costs == pytest.approx(costs)
-    assert (details.labels["nsubj"].recall, details.features["Case=Nom"].recall) == (0.5, 0)
+    assert ("nsubj" in details.labels, "Case=Nom" in details.features) == (
+        metric == "las",
+        metric == "ufeats",
+    )
 
 
 def test_a_mean_over_treebanks(tmp_path):

@@ -160,7 +160,7 @@ def test_the_figure_has_level_lines_gaps_and_an_axis_in_percent(gold, checkpoint
     assert (axes.get_xscale(), axes.get_ylabel()) == ("log", "accuracy (%)")
     (legend,) = figure.legends
     names = [text.get_text().strip() for text in legend.get_texts()]
-    assert names == ["<b>&two", "late", "one", "_plain $x$", "old (published)"]
+    assert names == ["<b>&two", "late", "one", "_plain $x$", "old (published)", "bars: 95% intervals"]
     assert len({line.get_marker() for line in legend.get_lines()[:3]}) == 3
 
 
@@ -218,7 +218,7 @@ def test_entity_errors_have_their_kind_and_a_label_filters():
 
 
 def test_numbers_come_by_the_size_of_their_error():
-    rows = scorer.errors([1.5, 2.0, 1.0], gold=[1.0, 2.0, 3.0]).tasks["gold"]
+    rows = scorer.errors([1.5, 2.0, 1.0], gold=[1.0, 2.0, 3.0], metric="mae").tasks["gold"]
     assert [(row.item, row.kind) for row in rows] == [("2", "too low"), ("0", "too high")]
 
 

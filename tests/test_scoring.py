@@ -154,7 +154,7 @@ def test_every_format_has_the_score():
     }
     assert float(next(csv.DictReader(shown["csv"].splitlines()))["score"]) == pytest.approx(NLI, abs=1e-12)
     assert r"| nli | macro\_f1 | 0.709 |" in shown["markdown"]
-    assert r"nli & macro\_f1 & 0.709 &" in shown["latex"]
+    assert r"nli & macro F1 & 0.709 &" in shown["latex"]
     assert shown["table"].count("Not submitted: ner, tweets, choice, senti, sts.") == 1
 
 
@@ -174,7 +174,7 @@ def test_a_users_text_cannot_steer_the_terminal(tmp_path):
         (["valdate", THREE_SEEDS], "'validate'"),
         ([THREE_SEEDS, "--gold", "no/such/gold"], "gold fetch"),
         ([THREE_SEEDS, "--gold", MINI, "--task", "sentti"], "'senti'"),
-        ([THREE_SEEDS, "--gold", MINI, "--task", "senti", "--task", "ner"], "one task"),
+        ([THREE_SEEDS, "--gold", MINI, "--task", "senti", "--task", "nre"], "no task"),
         ([THREE_SEEDS, "--gold", MINI, "--suite", "x"], "'mini'"),
         ([THREE_SEEDS, "--gold", MINI, "--resamples", -1], "resamples"),
         ([THREE_SEEDS, "--gold", MINI, "--metric", "mae"], "one gold file"),
@@ -276,7 +276,7 @@ def test_results_are_the_command_lines():
         scorer.score(LABELS, gold=MINI)
 
 
-@pytest.mark.parametrize("wrong", [{"task": ["a"]}, {"resamples": None}, {"random_seed": 0.5}, {"gold": 1}])
+@pytest.mark.parametrize("wrong", [{"task": [1]}, {"resamples": None}, {"random_seed": 0.5}, {"gold": 1}])
 def test_an_argument_of_the_wrong_type_is_named(wrong):
     with pytest.raises(scorer.ScorerError, match=f"`{next(iter(wrong))}` must be"):
         scorer.score(THREE_SEEDS, **{"gold": MINI} | wrong)

@@ -10,11 +10,11 @@ from hashlib import sha256
 import pytest
 import simulated
 from helpers import cli, labelled, suite, table, tree, write
-from scorer.kinds.breakdown import Example, Mark
 
 import scorer
 from scorer.base import output
-from scorer.report import breakdown_blocks, markup
+from scorer.explain.breakdown import Example, Mark
+from scorer.report import breakdown_blocks, latex
 from scorer.report.blocks import Block
 from scorer.report.plots import Point, focused
 
@@ -252,6 +252,6 @@ def test_one_wide_interval_does_not_set_the_scale():
 
 
 def test_a_long_latex_table_goes_on_in_another():
-    text = markup.latex([Block("all", ["n"], "r", [[str(n)] for n in range(60)])], "")
-    assert [part.count(r"\\") - 1 for part in text.split(r"\begin{table*}")[1:]] == [42, 18]
-    assert r"\caption{all, continued}" in text
+    text = latex.document([Block("all", ["n"], "r", [[str(n)] for n in range(60)])], "", "")
+    assert [part.count(r"\\") - 1 for part in text.split(r"\begin{table}")[1:]] == [32, 28]
+    assert r"\caption{all, continued.}" in text

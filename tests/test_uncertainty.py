@@ -221,7 +221,7 @@ def test_compare_is_paired_and_names_the_labels(tmp_path):
     assert (found.delta, found.labels) == (pytest.approx(0.02), {"a": pytest.approx(0.02)})
     assert stats.norm.isf(found.p / 2) == pytest.approx(4.5 * 19 / 20, rel=0.08)
     assert (found.verdict, back.verdict, back.p) == ("A is better", "B is better", found.p)
-    assert "labels behind the difference" in cli("compare", a, b, "--gold", gold, "--details").stdout
+    assert "share of the difference" in cli("compare", a, b, "--gold", gold, "--details").stdout
 
 
 def test_a_lower_error_wins(tmp_path):

@@ -20,7 +20,7 @@ from scorer.scoring import pipeline
 from scorer.scoring.results.scores import Result, Validation
 from scorer.suites.folder import Suite
 from scorer.suites.memory import RunAtHand
-from scorer.suites.source import GoldSource, task_in
+from scorer.suites.source import GoldSource, only_task
 
 if TYPE_CHECKING:
     from scorer.runs.arrivals import Folder
@@ -49,10 +49,10 @@ def _opened(
             }
 
         source = replace(source, run=partial(_at_hand, given[0], submissions[0], source))
-        suite = source.fitting(named, options.task)
+        suite = source.fitting(named, options.tasks)
         for at, preds in enumerate(given):
             if not on_disk[at]:
-                submissions[at] = memory.submission(preds, suite, task_in(suite, options.task))
+                submissions[at] = memory.submission(preds, suite, only_task(suite, options.tasks))
         yield suite, submissions
 
 
@@ -134,8 +134,8 @@ def _is_path(preds: Any) -> bool:
 
 def _in_folder(arrived: Folder, source: GoldSource, options: Options) -> tuple[Suite, list[Entrant]]:
     backers = cache(lambda: arrived.backers(source.candidates()))
-    suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.task)
-    one_task = bool(options.task) or suite.lone_file or len(suite.tasks) == 1
+    suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.tasks)
+    one_task = bool(only_task(suite, options.tasks)) or suite.lone_file or len(suite.tasks) == 1
     if options.pattern:
         finding.require_a_task(options.pattern, one_task)
     return suite, arrived.entrants(suite, one_task)
@@ -203,7 +203,7 @@ def table(systems: Path | Mapping[Any, Any], look: Look, given: Given) -> Result
     from scorer.scoring.leaderboard import board, roster
     from scorer.scoring.results.standings import ResultsTable
 
-    given = {**given, "html": None}  # whose page needs no scores by label
+    given = {**given, "html": None, "svg": None, "pdf": None}  # which here need no scores by label
     source = GoldSource.by_any_metric(given)
     known = roster.read(_path("roster", given))
     if isinstance(systems, Mapping):

@@ -26,7 +26,14 @@ class Reading(TypedDict, total=False):
     """The keywords that say which files are read, and how."""
 
     suite: Annotated[str | None, Flag("NAME", "The suite, where --gold holds several.")]
-    task: Annotated[str | None, Flag("NAME", "Only this task; also the task of files that name none.")]
+    task: Annotated[
+        str | Sequence[str] | None,
+        Flag(
+            "NAME",
+            "Only this task or group. A single task is also that of files which name none.",
+            repeats=True,
+        ),
+    ]
     kind: Annotated[str | None, Flag("KIND", f"Of a lone gold file: {KINDS}.")]
     metric: Annotated[
         str | dict[str, Any] | list[Any] | None,
@@ -73,11 +80,19 @@ def default_of(keyword: str) -> object:
     return flag and (flag.default if flag.placeholder else False)
 
 
+def task_names(given: Given) -> tuple[str, ...]:
+    task = given.get("task") or ()
+    names = tuple(task) if isinstance(task, list | tuple) else (task,)
+    for name in names:
+        require("task", name, str, "a name, or a list of names")
+    return tuple(dict.fromkeys(names))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The choices that pass down the pipeline, once the suite is known."""
 
-    task: str | None = None
+    tasks: tuple[str, ...] = ()  # the only tasks and groups to score
     strict: bool = False
     lenient: bool = False
     verify: bool = False
@@ -86,7 +101,7 @@ class Options:
     pattern: tuple[str, ...] = ()
     details: bool = False  # show all that there is, the gold of single items too
     breakdown: bool = False  # work out the scores by label and slice, for a report
-    by_label: bool = False  # work out the table of the quick check
+    by_label: bool = False  # work out the tables by label, for the quick check or a figure
     subset: bool = False  # score only the items that the run has
     slice_by: str | None = None  # a column of the gold, "length" or "unseen"
     tests_reported: bool = False  # the metrics of a task's `report` get intervals too
@@ -102,10 +117,14 @@ class Options:
         chosen["pattern"] = tuple(patterns) if isinstance(patterns, list | tuple) else (patterns,)
         for pattern in chosen["pattern"]:
             require("pattern", pattern, str, "text, or a list of texts")
-        return cls(breakdown=given.get("html") is not None, **chosen)
+        chosen["tasks"] = task_names(given)
+        return cls(
+            breakdown=given.get("html") is not None,
+            by_label=bool(given.get("svg") or given.get("pdf")),
+            **chosen,
+        )
 
     def __post_init__(self) -> None:
-        require("task", self.task, str | None, "one name")
         require("slice_by", self.slice_by, str | None, "a column's name, 'length' or 'unseen'")
         for name in ("resamples", "random_seed"):
             require(name, getattr(self, name), Integral, "a whole number")

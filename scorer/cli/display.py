@@ -84,9 +84,12 @@ def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = Fals
         _for_people(terminal.of(table, blocks, *_look(sys.stdout)), sys.stdout)
     elif form in ("json", "csv"):
         click.echo((markup.as_json if form == "json" else markup.as_csv)(table).encode(), nl=False)
+    elif form == "markdown":
+        click.echo(markup.markdown(blocks, table.signature).encode(), nl=False)
     else:
-        written = (markup.markdown if form == "markdown" else markup.latex)(blocks, table.signature)
-        click.echo(written.encode(), nl=False)
+        from scorer.report import latex, methods
+
+        click.echo(latex.document(blocks, methods.paragraph(table), table.signature).encode(), nl=False)
     if form != "json":
         others = messages.besides(table.problems, blocks if form == "table" else [], is_brief)
         _for_people(messages.as_text(others, *_look(sys.stderr), is_brief), sys.stderr)

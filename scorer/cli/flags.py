@@ -14,12 +14,6 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 
 
-def _once(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    if len(set(values)) > 1:
-        raise click.BadParameter("Give one task, or leave the option out for all of them.")
-    return values[0] if values else None
-
-
 def _option(keyword: str, flag: Flag) -> Callable[[Command], Command]:
     name = f"--{keyword.replace('_', '-')}"
     if not flag.placeholder:
@@ -28,8 +22,7 @@ def _option(keyword: str, flag: Flag) -> Callable[[Command], Command]:
         name,
         type=click.Choice(flag.placeholder.split("|")) if "|" in flag.placeholder else None,
         metavar=flag.placeholder,
-        multiple=flag.repeats or keyword == "task",
-        callback=_once if keyword == "task" else None,
+        multiple=flag.repeats,
         default=flag.default,
         help=flag.help + ("" if flag.default is None else f" [default: {flag.default}]"),
     )

@@ -37,16 +37,27 @@ def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
         from scorer.report import html
 
         display.save(given["html"], "--html", html.submission_page(result))
+    for form in ("svg", "pdf"):
+        if given.get(form) and any(task.score is not None for task in result.tasks.values()):
+            from scorer.report import confusion
+
+            display.save(given[form], f"--{form}", confusion.drawn(result, form))
     shown = result if given["details"] or given.get("slice_by") else result.without_details()
-    is_quick = not result.has_a_suite and given["form"] != "latex"
-    _finish(
-        shown, (quick if is_quick else score_blocks).of_result(shown, only_slices=not given["details"]), given
-    )
+    only_slices = not given["details"]
+    for_a_paper = given["form"] == "latex"
+    if result.has_a_suite or for_a_paper:
+        _finish(shown, score_blocks.of_result(shown, only_slices, for_a_paper), given)
+    _finish(shown, quick.of_result(shown, only_slices), given)
 
 
 @click.command(short_help="Validate and score predictions (the default command).")
 @click.argument("preds", type=PATH)
-@flags.options(*flags.READING, "subset", "details", "slice_by", "html", *flags.COMPUTING)
+@flags.options(*flags.READING, "subset", "details", "slice_by", "html")
+@click.option(
+    "--svg", type=PATH, metavar="FILE", help="Draw the confusion matrix, or numbers against the gold."
+)
+@click.option("--pdf", type=PATH, metavar="FILE", help="Draw the same as PDF.")
+@flags.options(*flags.COMPUTING)
 def score(preds: Path, **given: Any) -> None:
     """Validate and score PREDS: a folder, a .zip or .tar.gz, or one file.
 

@@ -10,7 +10,7 @@ from scorer.explain import of_parses, plotted, points, tables
 from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown, LabelScore
 from scorer.explain.mistakes import Mistakes
 from scorer.explain.of_entities import EntityMistakes, SpanMistakes, TagMistakes
-from scorer.explain.of_labels import ClassMistakes, FormMistakes, ScoreMistakes, SetMistakes
+from scorer.explain.of_labels import ClassMistakes, FormMistakes, OverlapMistakes, ScoreMistakes, SetMistakes
 from scorer.explain.of_parses import ParseMistakes
 from scorer.explain.of_values import AnswerMistakes, NumberMistakes, QueryMistakes
 from scorer.fields.labels import NO_ANSWER
@@ -27,6 +27,7 @@ from scorer.kinds.span_pair import SpanPair
 from scorer.kinds.tagging.pair import TagPair
 from scorer.kinds.text import AnswerPair
 from scorer.metrics.entities import OverEntities
+from scorer.metrics.overlap import Overlap
 from scorer.metrics.ranking import Ranking
 from scorer.metrics.scores import OfScores
 
@@ -62,6 +63,8 @@ def _worst_of(pair: Pair) -> Mistakes[Any]:
     metric = pair.gold.task.metric.simple_parts[0]
     if isinstance(pair, ScoredPair) and isinstance(metric, OfScores):
         return ScoreMistakes(pair)
+    if isinstance(metric, Overlap):
+        return OverlapMistakes(mistakes_of(pair), metric)
     if isinstance(pair, TagPair) and not metric.of_entities:
         return TagMistakes(pair)
     return mistakes_of(pair)

@@ -104,7 +104,7 @@ class Mistakes(Generic[P]):
             worst = np.argsort(-self.losses, kind="stable")[:EXAMPLES].tolist()
             return [self.example(self.of_item(item)) for item in worst if self.losses[item] > 0]
         by_label = defaultdict(list)
-        for mistake in self.all():
+        for mistake in filter(self._is_counted, self.all()):
             by_label[self.blamed(mistake, costs)].append(mistake)
         labels = sorted(by_label, key=lambda label: (-costs.get(label, 0), -len(by_label[label])))
         labels = labels[: EXAMPLES // 2]
@@ -114,6 +114,13 @@ class Mistakes(Generic[P]):
             for mistake in _some(by_label[label], EXAMPLES // len(labels))
         ]
         return list(map(self.example, chosen))
+
+    def _is_counted(self, mistake: Mistake) -> bool:
+        """Return whether the metric counts a mistake. Some matchings forgive a type or a boundary."""
+        match = self.metric.options.get("match")
+        if match in ("boundary", "partial"):
+            return mistake.kind != "wrong type"
+        return match != "overlap" or mistake.gold != mistake.predicted
 
     def blamed(self, mistake: Mistake, costs: Mapping[str, float]) -> str:
         """Return the label that a mistake stands under. In a macro mean, it may be the predicted one."""

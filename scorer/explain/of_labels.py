@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.multilabel import SetPair
 from scorer.kinds.scored import ScoredPair
+from scorer.metrics.overlap import Overlap
 from scorer.metrics.scores import Area, Brier, CrossEntropy, Scores
 
 _LABELS_SHOWN = 3
@@ -57,6 +59,22 @@ class SetMistakes(Mistakes[SetPair]):
         return mistake.label
 
 
+class OverlapMistakes(Mistakes[Any]):
+    """The items whose sets of labels or of characters overlap the gold's least."""
+
+    has_graded_losses = True
+    order = "The items that overlap the gold least come first."
+
+    def __init__(self, mistakes: Mistakes[Any], metric: Overlap) -> None:
+        super().__init__(mistakes.pair)
+        self._mistakes = mistakes
+        self.losses = 1 - metric.of_each_unit(self.pair)[self.gold.unit_of]
+
+    def of_item(self, item: int) -> Mistake:
+        kind = "partly right" if self.pair.set_sizes[0][self.gold.unit_of[item]] else "wrong answer"
+        return replace(self._mistakes.of_item(item), kind=kind)
+
+
 class ScoreMistakes(Mistakes[ScoredPair]):
     """The items on which a metric of probabilities or other scores loses the most."""
 
@@ -90,7 +108,7 @@ class ScoreMistakes(Mistakes[ScoredPair]):
         labels = self.gold.task.kind.known().labels
         of_the_gold = np.flatnonzero(self.pair.scores.truth[self.gold.unit_of[item]]).tolist()
         shown = dict.fromkeys([*np.argsort(-scores, kind="stable")[:_LABELS_SHOWN].tolist(), *of_the_gold])
-        return ", ".join(f"{labels[code]} {scores[code]:.3g}" for code in shown)
+        return ", ".join(f"{labels[code]}: {scores[code]:.3g}" for code in shown)
 
     def of_item(self, item: int) -> Mistake:
         return replace(super().of_item(item), kind="")

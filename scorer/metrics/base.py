@@ -16,6 +16,20 @@ from scorer.metrics.weights import Weights
 T = TypeVar("T", contravariant=True)
 SHARE = (0.0, 1.0)
 CORRELATION = (-1.0, 1.0)
+_OPTIONS_IN_WORDS = {
+    "labels": "over {}",
+    "positive": "of {}",
+    "match": "{} match",
+    "k": "top {}",
+    "clip": "clipped at {}",
+    "ties=gold-order": "ties in the order of the gold",
+    "ties=trec": "ties as in trec_eval",
+    "empty=skip": "over queries with a relevant item",
+    "normalize=squad": "normalized as in SQuAD",
+    "normalize=none": "not normalized",
+    "tokens=mixed": "by character in scripts without spaces",
+    "tokens=spaces": "split at spaces",
+}
 
 
 @dataclass(frozen=True)
@@ -133,10 +147,12 @@ class Metric(ABC, Generic[T]):
 
     @property
     def title(self) -> str:
-        options = [
-            f"{name} {', '.join(value) if isinstance(value, list) else value}"
-            for name, value in self.options.items()
-        ]
+        """The metric in words that a paper could print, as in "micro F1 (without Other)"."""
+        options = []
+        for name, value in self.options.items():
+            shown = ", ".join(value) if isinstance(value, list) else value
+            usual = _OPTIONS_IN_WORDS.get(name, name + " {}")
+            options.append(_OPTIONS_IN_WORDS.get(f"{name}={shown}", usual).format(shown))
         return f"{self.words} ({'; '.join(options)})" if options else self.words
 
 

@@ -22,6 +22,7 @@ class Block:
     emphasis: dict[tuple[int, int], Emphasis] = field(default_factory=dict)  # by row and column
     rule_before: int | None = None  # a row
     over: list[str] = field(default_factory=list)  # above each title; neighbours share theirs
+    caption: str = ""  # for a paper, in place of the title and the notes
 
     @property
     def spans(self) -> list[tuple[str, int]]:
@@ -73,12 +74,10 @@ def p_value(p: float | None) -> str:
 
 def without_empty_columns(block: Block) -> Block:
     kept = [c for c in range(len(block.header)) if any(row[c] not in ("", ABSENT) for row in block.rows)]
-    return Block(
-        block.title,
-        [block.header[c] for c in kept],
-        "".join(block.align[c] for c in kept),
-        [[row[c] for c in kept] for row in block.rows],
-        block.notes,
-        {(row, kept.index(column)): mark for (row, column), mark in block.emphasis.items() if column in kept},
-        block.rule_before,
+    return replace(
+        block,
+        header=[block.header[c] for c in kept],
+        align="".join(block.align[c] for c in kept),
+        rows=[[row[c] for c in kept] for row in block.rows],
+        emphasis={(row, kept.index(c)): mark for (row, c), mark in block.emphasis.items() if c in kept},
     )

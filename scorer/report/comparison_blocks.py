@@ -6,7 +6,16 @@ from collections import defaultdict
 from dataclasses import replace
 
 from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown
-from scorer.report.blocks import ABSENT, Block, all_on_split, interval, number, p_value, without_empty_columns
+from scorer.report.blocks import (
+    ABSENT,
+    Block,
+    all_on_split,
+    interval,
+    number,
+    on_split,
+    p_value,
+    without_empty_columns,
+)
 from scorer.report.score_blocks import coverage_note, doubt_note
 from scorer.scoring.results.about import joined
 from scorer.scoring.results.differences import Comparison, Difference
@@ -77,7 +86,8 @@ def _what_is_left_open(result: Comparison, unclear: Named) -> list[str]:
     return [f"The true gap could be as large as {joined(own)}. {advice}" for advice, own in gaps.items()]
 
 
-def notes(result: Comparison) -> list[str]:
+def _on_tests(result: Comparison) -> list[str]:
+    """Return sentences on what the intervals cover, what a verdict means, and what is provisional."""
     differences = [difference for _, difference in _named(result)]
     is_tested = any(difference.p is not None for difference in differences)
     said = coverage_note([side.tasks[name] for side in result.sides for name in result.tasks])
@@ -88,6 +98,14 @@ def notes(result: Comparison) -> list[str]:
             f"Equivalent means within ±{result.margin:g}, and no worse means less than that behind. "
             "The p in such a verdict is from a one-sided test against the margin."
         )
+    if any(difference.status == "provisional" for difference in differences):
+        said += doubt_note(result.problems) or ["Some scores are provisional."]
+    return said
+
+
+def notes(result: Comparison) -> list[str]:
+    differences = [difference for _, difference in _named(result)]
+    said = _on_tests(result)
     unclear = [
         (name, one)
         for name, one in (*result.tasks.items(), *result.groups.items())
@@ -96,8 +114,6 @@ def notes(result: Comparison) -> list[str]:
     if unclear and result.margin is None:
         said.append("No clear difference is no proof of a tie: --margin tests for one.")
     said += _what_is_left_open(result, unclear)
-    if any(difference.status == "provisional" for difference in differences):
-        said += doubt_note(result.problems) or ["Some scores are provisional."]
     said += dict.fromkeys(difference.about.policy for difference in differences if difference.about.policy)
     if result.not_compared:
         said.append(f"In only one submission: {', '.join(result.not_compared)}.")
@@ -128,6 +144,9 @@ def of_comparison(result: Comparison, details: bool) -> list[Block]:
     ]
     main = _differences(title(result), "task", _named(result), result, _LETTERS)
     main = replace(main, notes=measures + notes(result), rule_before=len(_of_tasks(result)))
+    main = replace(
+        main, caption=" ".join([f"{on_split(title(result), result.split)}.", *measures, *_on_tests(result)])
+    )
     return all_on_split([without_empty_columns(main), *parts(result, details)], result.split)
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import dataclass, replace
-from io import BytesIO
 from itertools import pairwise
 from math import ceil, nan
 from textwrap import fill
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from scorer.base.problems import printable
 from scorer.report.blocks import on_split
+from scorer.report.figures import COLUMN_WIDTH, FigureFormat, saved
 from scorer.report.paper_columns import Column, all_of, in_percent
 from scorer.scoring.results.standings import Look, ResultsTable, Standing
 
@@ -19,27 +18,17 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_PANEL = 3.15, 2.3  # inches, so that two fill the width of a paper's page
-_ACROSS = 2
+_PANEL_HEIGHT = 2.3  # inches
+_SMALL_PANEL_HEIGHT = 1.65
+_MOST_LARGE_PANELS = 6
 _LEGEND_LINE = 0.17  # inches
 _LEGEND_WIDTH = 44  # characters under one panel
 _MOST_TICKS = 8
 _DECADES = 100  # the last step over the first, from which the scale is logarithmic
+_DOUBLING = 1.9  # each step over the one before, from which it is so too
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#000000", "#e69f00", "#56b4e9")
 _MARKERS = "os^DvPX<>*h"
 _DASHES = ((), (5, 2), (1, 1.3), (6, 1.5, 1, 1.5), (10, 2), (3, 1.2, 1, 1.2, 1, 1.2), (2.5, 2.5), (1, 3.5))
-_STYLE: dict[Any, Any] = {
-    "font.size": 8,
-    "axes.titlesize": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "legend.handlelength": 4,
-    "text.parse_math": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "curves",
-    "pdf.fonttype": 42,  # publishers refuse Type 3
-}
 
 
 @dataclass(frozen=True)
@@ -128,13 +117,15 @@ def _step_axis(axes: Axes, steps: list[int]) -> None:
     from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
     smallest = min(filter(None, steps), default=1)
-    is_logarithmic = steps[-1] >= _DECADES * smallest
+    positive = [step for step in steps if step]
+    doubles = len(positive) > 2 and all(later >= _DOUBLING * step for step, later in pairwise(positive))
+    is_logarithmic = doubles or steps[-1] >= _DECADES * smallest
     if is_logarithmic and steps[0]:
         axes.set_xscale("log")
     elif is_logarithmic:
         axes.set_xscale("symlog", linthresh=smallest, linscale=0.4)
     is_roomy = all(
-        b >= 2 * a if is_logarithmic else b - a >= (steps[-1] - steps[0]) / _MOST_TICKS
+        b >= _DOUBLING * a if is_logarithmic else b - a >= (steps[-1] - steps[0]) / _MOST_TICKS
         for a, b in pairwise(steps)
     )
     if is_roomy and len(steps) <= _MOST_TICKS:
@@ -159,10 +150,23 @@ def _panel(
         if (level := levels.get(pen.name)) is not None:
             axes.axhline(scale * level, **pen.style)
     _step_axis(axes, sorted({row.step for row in column.ranking.rows if row.step is not None}))
-    axes.set_title(fill(printable(on_split(column.name, table.split)), 40))
-    axes.set_ylabel(fill(printable(column.ranking.about.caption + (" (%)" if scale > 1 else "")), 34))
+    axes.set_title(fill(printable(on_split(column.name, table.split)), 28))
+    axes.set_ylabel(fill(printable(column.ranking.about.caption + (" (%)" if scale > 1 else "")), 24))
     axes.grid(axis="y", color="0.92", linewidth=0.6)
     axes.set_axisbelow(True)
+
+
+def _keys(panels: list[Column]) -> list[_Pen]:
+    """Return the entries of the legend that say what bars and hollow markers mean."""
+    rows = [row for panel in panels for row in panel.ranking.rows if row.step is not None]
+    grey = {"color": "0.3", "linestyle": ""}
+    keys = []
+    if any(row.ci for row in rows):
+        keys.append(_Pen("bars: 95% intervals", grey | {"marker": "|", "markersize": 8}))
+    if any(row.status == "provisional" for row in rows):
+        hollow = {"marker": "o", "markersize": 4, "markerfacecolor": "white"}
+        keys.append(_Pen("hollow: provisional score", grey | hollow))
+    return keys
 
 
 def figure(table: ResultsTable) -> Figure:
@@ -171,44 +175,26 @@ def figure(table: ResultsTable) -> Figure:
 
     panels = _panels(table)
     pens = _pens(panels, table.look)
-    across = min(len(panels), _ACROSS)
+    are_many = len(panels) > _MOST_LARGE_PANELS
+    across = 3 if are_many else min(len(panels), 2)
     down = ceil(len(panels) / across)
-    if any(
-        row.status == "provisional" and row.step is not None for one in panels for row in one.ranking.rows
-    ):
-        hollow = {"color": "0.3", "marker": "o", "markersize": 4, "markerfacecolor": "white", "linestyle": ""}
-        pens_shown = [*pens, _Pen("hollow: provisional score", hollow)]
-    else:
-        pens_shown = pens
+    legend_columns = min(across, 2)
+    pens_shown = [*pens, *_keys(panels)]
     names = [fill(printable(pen.name), _LEGEND_WIDTH) for pen in pens_shown]
-    lines = sum(name.count("\n") + 1 for name in names)
-    size = across * _PANEL[0], down * _PANEL[1] + (ceil(lines / across) + 1) * _LEGEND_LINE
+    legend_lines = ceil(sum(name.count("\n") + 1 for name in names) / legend_columns) + 1
+    height = down * (_SMALL_PANEL_HEIGHT if are_many else _PANEL_HEIGHT) + legend_lines * _LEGEND_LINE
+    size = legend_columns * COLUMN_WIDTH, height
     whole = Figure(size, layout="constrained")
     schedules = _schedules(panels)
     for at, column in enumerate(panels, 1):
         _panel(whole.add_subplot(down, across, at), column, pens, schedules, table)
     handles = [Line2D([], [], **pen.style) for pen in pens_shown]
-    legend = whole.legend(handles, ["-"] * len(names), loc="outside lower center", ncols=across)
+    legend = whole.legend(handles, ["-"] * len(names), loc="outside lower center", ncols=legend_columns)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)  # afterwards, since a legend leaves out a name that starts with an underscore
     return whole
 
 
-def drawn(table: ResultsTable, form: Literal["svg", "pdf"]) -> bytes | None:
-    """Return the figure's file, which is the same on each run, or None where no system has steps."""
-    if not exist(table):
-        return None
-    from matplotlib import style
-
-    signature = f"score-submission {table.signature}"
-    metadata = (
-        {"Date": None, "Description": signature}
-        if form == "svg"
-        else {"CreationDate": None, "Subject": signature}
-    )
-    file = BytesIO()
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
-        if form == "svg":  # whose viewer finds the fonts
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure(table).savefig(file, format=form, metadata=metadata)
-    return file.getvalue()
+def drawn(table: ResultsTable, form: FigureFormat) -> bytes | None:
+    """Return the figure's file, or None where no system has steps."""
+    return saved(lambda: figure(table), form, table.signature) if exist(table) else None

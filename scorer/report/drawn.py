@@ -53,9 +53,9 @@ class ResultsTable(standings.ResultsTable, Leaderboard):
     """Systems by tasks, as a paper prints them."""
 
     def to_latex(self) -> str:
-        from scorer.report import markup, paper_blocks
+        from scorer.report import latex, methods, paper_blocks
 
-        return markup.latex(paper_blocks.of_table(self), self.signature)
+        return latex.document(paper_blocks.of_table(self), methods.paragraph(self), self.signature)
 
     def to_markdown(self) -> str:
         from scorer.report import markup, paper_blocks

@@ -19,6 +19,7 @@ from scorer.report import (
     comparison_blocks,
     findings,
     messages,
+    methods,
     overview,
     paper_blocks,
     plots,
@@ -63,6 +64,7 @@ def _environment() -> Environment:
         "plots": plots,
         "around_zero": plots.around_zero,
         "counted": counted,
+        "methods": methods.paragraph,
         "zip": zip,
         "SMALLEST_SHOWN": SMALLEST_SHOWN,
     }

@@ -91,7 +91,31 @@ def all_measures(task: TaskResult) -> Block | None:
     return without_empty_columns(Block("all metrics, in percent", header, "lrrrrl", rows))
 
 
-def summary(result: Result) -> Block:
+def measure_tables(result: Result) -> dict[str, Block]:
+    """Return the tables of all metrics, by task. Tasks that score the same parse share the first one's."""
+    tables: dict[str, Block] = {}
+    for name, task in result.tasks.items():
+        table = all_measures(task)
+        if table and table not in tables.values():
+            tables[name] = table
+    return tables
+
+
+def _caption(result: Result) -> str:
+    tasks = [task for task in result.tasks.values() if task.score is not None]
+    sentences = [f"Scores of {heading(result)}."]
+    if any(task.std is not None for task in tasks):
+        sentences.append("Each is the mean ± the standard deviation over the runs.")
+    sentences += coverage_note(tasks)
+    sentences += (
+        f"For {task.about.measure}, lower is better." for task in tasks if task.about.lower_is_better
+    )
+    sentences += (task.about.policy for task in tasks if task.about.policy)
+    return " ".join(dict.fromkeys(sentences))
+
+
+def summary(result: Result, for_a_paper: bool = False) -> Block:
+    """Return a row for each task and group. A paper has the metrics' titles in place of their names."""
     tasks = list(result.tasks.values())
     beside = list(dict.fromkeys(title for task in tasks for title in _beside(task, len(tasks))))
     rows = []
@@ -105,7 +129,8 @@ def summary(result: Result) -> Block:
             interval(task.ci),
             *(others.get(title, "") for title in beside),
         ]
-        rows.append([_row_name(name, task.run), task.metric, *figures, runs, task.status])
+        metric = task.about.measure if for_a_paper else task.metric
+        rows.append([_row_name(name, task.run), metric, *figures, runs, task.status])
     rule = len(rows)
     rows += [
         [_row_name(name, g.run), "group", number(g.score), interval(g.ci), *[""] * len(beside), "", g.status]
@@ -130,7 +155,7 @@ def summary(result: Result) -> Block:
     header = ["task", "metric", "score", "95% CI", *beside, "runs", "status"]
     title = heading(result)
     align = "llll" + "r" * len(beside) + "rl"
-    return without_empty_columns(Block(title, header, align, rows, notes, {}, rule))
+    return without_empty_columns(Block(title, header, align, rows, notes, {}, rule, caption=_caption(result)))
 
 
 def runs(task: TaskResult) -> Block:
@@ -156,13 +181,14 @@ def details(name: str, task: TaskResult, only_slices: bool) -> list[Block]:
     return [replace(part, title=f"{name}: {part.title}") for part in parts]
 
 
-def of_result(result: Result, only_slices: bool = False) -> list[Block]:
+def of_result(result: Result, only_slices: bool = False, for_a_paper: bool = False) -> list[Block]:
     blocks = []
+    tables = measure_tables(result)
     for name, task in result.tasks.items():
-        if (task.details or len(result.tasks) == 1) and (measures := all_measures(task)):
+        if (task.details or len(result.tasks) == 1) and (measures := tables.get(name)):
             blocks.append(replace(measures, title=f"{name}: {measures.title}"))
         blocks += details(name, task, only_slices)
-    return [summary(result), *all_on_split(blocks, result.split)]
+    return [summary(result, for_a_paper), *all_on_split(blocks, result.split)]
 
 
 def of_validation(result: Validation) -> list[Block]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from scorer.base.output import new_files, write_text
 from scorer.base.problems import Problem
 from scorer.kinds.base import Task
-from scorer.report import board_blocks, html, markup, overview, paper_blocks
+from scorer.report import board_blocks, html, latex, markup, methods, overview, paper_blocks
 from scorer.runs.entrants import SITE_DATA, SITE_PAGES
 from scorer.scoring.results.scores import Result
 from scorer.scoring.results.standings import Leaderboard, Team
@@ -80,7 +80,10 @@ def write_board(folder: Path, board: Leaderboard) -> None:
     write_text(folder / SITE_DATA, markup.as_json(board))
     write_text(folder / "leaderboard.csv", markup.as_csv(board))
     write_text(folder / "leaderboard.md", markup.markdown(board_blocks.of_board(board), board.signature))
-    write_text(folder / "leaderboard.tex", markup.latex(paper_blocks.of_board(board), board.signature))
+    write_text(
+        folder / "leaderboard.tex",
+        latex.document(paper_blocks.of_board(board), methods.paragraph(board), board.signature),
+    )
     write_text(folder / "index.html", html.board_page(board))
     places = overview.places(board)
     last_pages = {team.report: team for team in board.teams.values()}

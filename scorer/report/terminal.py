@@ -14,7 +14,9 @@ from scorer.scoring.results.base import Outcome
 
 _BOLD, _DIM = "1", "2"
 _STYLES = {"official": "32", "valid": "32", "provisional": "33", "incomplete": "33", "invalid": "31"}
-_NARROWEST_TEXT, _LONGEST_WORD = 8, 20
+_NARROWEST_TEXT = 8
+_LONGEST_WORD = 20
+_TITLE_LINES = 3
 _FIGURES = re.compile(r"[\d.e+±–†*~ -]+(to [\d.e+-]+)?")
 _NARROW_LETTERS = re.compile("[ -~\u00a1-\u02ff\u0370-\u0482\u2010-\u2027]*")
 
@@ -40,6 +42,11 @@ def _narrowest(cells: Sequence[str]) -> int:
     return max(_NARROWEST_TEXT, min(max(map(_width, pieces), default=0), _LONGEST_WORD))
 
 
+def _narrowest_title(title: str) -> int:
+    """Return the width of the longest word, or more where the title would take too many lines."""
+    return max([_width(title) // _TITLE_LINES, *map(_width, title.split())])
+
+
 def _fitted(titles: list[str], rows: list[list[str]], width: int) -> tuple[list[int], int]:
     """Return the columns' widths and their gap. Headers wrap, then gaps shrink, and then texts wrap."""
     cells = [max(map(_width, column)) for column in zip(*rows, strict=True)]
@@ -50,7 +57,7 @@ def _fitted(titles: list[str], rows: list[list[str]], width: int) -> tuple[list[
         return sum(widths) + gap * (len(widths) - 1) - width
 
     if excess() > 0:
-        widths = [max([size, *map(_width, title.split())]) for size, title in zip(cells, titles, strict=True)]
+        widths = [max(size, _narrowest_title(title)) for size, title in zip(cells, titles, strict=True)]
     if 0 < excess() < len(widths):
         gap = 1
     least = [_narrowest(column) for column in zip(titles, *rows, strict=True)]

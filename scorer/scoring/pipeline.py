@@ -22,7 +22,7 @@ from scorer.scoring.results.scores import GroupResult, Result, RunCheck, TaskChe
 from scorer.stats.inference import Estimate, mean
 from scorer.stats.resample import one_thread
 from scorer.suites.folder import Suite
-from scorer.suites.source import task_in
+from scorer.suites.source import only_task, tasks_in
 from scorer.version import VERSION
 
 
@@ -54,7 +54,7 @@ def _common(
         "ok": not has_errors(log.problems) and not short,
         "has_a_suite": not suite.lone_file,
         "problems": folded(log.problems),
-        "not_submitted": tuple(task for task in suite.tasks if task not in tasks and not options.task),
+        "not_submitted": tuple(task for task in suite.tasks if task not in tasks and not options.tasks),
     }
 
 
@@ -63,7 +63,8 @@ def check(submission: Submission, suite: Suite, options: Options, log: Log) -> I
     if submission.refusal:
         log.about(file=submission.name).refuse(submission.refusal)
         return
-    only = task_in(suite, options.task)
+    wanted = tasks_in(suite, options.tasks) or suite.tasks
+    only = only_task(suite, options.tasks)
     of_paths = Log()
     patterns = options.pattern or finding.template_patterns(submission, suite, only)
     if patterns:
@@ -72,7 +73,7 @@ def check(submission: Submission, suite: Suite, options: Options, log: Log) -> I
         by_task = finding.by_names(submission, suite, only, of_paths)
     log.problems.extend(problem for problem in of_paths.problems if problem.task is None)
     any_found = False
-    for gold in [suite.gold(task) for task in suite.tasks if task in by_task]:
+    for gold in [suite.gold(task) for task in suite.tasks if task in by_task and task in wanted]:
         name = gold.task.name
         reader = RunReader(submission, suite, gold, options.lenient)
         files = list(filter(reader.is_meant, by_task[name]))
@@ -123,7 +124,7 @@ def _report_nothing_found(
             f"Put the task in each file's path, as in {task}/seed1{suite.tasks[task].kind.alignment.suffix}."
         )
         remedies = [] if only else [{"task": name} for name in suite.built]
-    message = f"Found no predictions for {listed([only] if only else suite.tasks, 20)}. {cause}"
+    message = f"Found no predictions for {listed(tasks_in(suite, options.tasks) or suite.tasks, 20)}. {cause}"
     log.add("no-predictions", message, remedies=remedies)
 
 
@@ -172,7 +173,9 @@ def score(submission: Submission, suite: Suite, options: Options) -> Result:
 def score_task(checked: CheckedTask, suite: Suite, options: Options, log: Log) -> TaskResult:
     require_code([task := checked.gold.task])
     slices = slicing.by(options.slice_by, suite, checked.gold, log) if options.slice_by else None
-    result = task_scoring.score(checked, replace(options, by_label=suite.lone_file), slices)
+    result = task_scoring.score(
+        checked, replace(options, by_label=options.by_label or suite.lone_file), slices
+    )
     if suite.lone_file:
         words = (
             reading.of_the_gold(checked.gold, suite.held is not None),
@@ -193,7 +196,7 @@ def result_of(
     groups = {
         name: _group(members, [tasks[task] for task in members if task in tasks])
         for name, members in suite.config.groups.items()
-        if (all if options.task else any)(task in tasks for task in members)
+        if (all if options.tasks else any)(task in tasks for task in members)
     }
     return Result(tasks=tasks, groups=groups, **_common(submission, suite, options, log, tasks))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -149,28 +149,28 @@ class GoldSource:
 
     def having(self, task: str | None) -> Suite:
         """Return the suite of this task, or the only one."""
-        return self.one() if task is None else self.fitting(lambda _: set(), task)
+        return self.one() if task is None else self.fitting(lambda _: set(), [task])
 
-    def fitting(self, tasks_named: Callable[[Suite], set[str]], task: str | None) -> Suite:
+    def fitting(self, tasks_named: Callable[[Suite], set[str]], wanted: Sequence[str]) -> Suite:
         """Return the suite of which the most tasks are named."""
         suites = self.candidates()
-        best = self._most_named(suites, tasks_named, task)
+        best = self._most_named(suites, tasks_named, wanted)
         others = tuple(suite.config for suite in suites if suite is not best and suite.name != best.name)
         return replace(self.as_told(best), others=others)
 
     def _most_named(
-        self, suites: list[Suite], tasks_named: Callable[[Suite], set[str]], task: str | None
+        self, suites: list[Suite], tasks_named: Callable[[Suite], set[str]], wanted: Sequence[str]
     ) -> Suite:
-        if task is not None:
-            known = [name for suite in suites for name in suite.tasks]
-            suites = [suite for suite in suites if task_in(suite, task)]
+        for task in wanted:
+            known = [name for suite in suites for name in (*suite.tasks, *suite.config.groups)]
+            suites = [suite for suite in suites if tasks_in(suite, [task])]
             if not suites:
                 raise ScorerError(
                     f"There is no task {quoted(task)}.{suggestion(task, known) or ' ' + listed(known, 30)}"
                 )
         if len(suites) == 1:
             return suites[0]
-        votes = {suite: (bool(task) or len(tasks_named(suite)), bool(suite.built)) for suite in suites}
+        votes = {suite: (bool(wanted) or len(tasks_named(suite)), bool(suite.built)) for suite in suites}
         best = [suite for suite in suites if votes[suite] == max(votes.values())]
         if not any(votes[best[0]]):
             raise self.nothing_there()
@@ -200,4 +200,19 @@ def _several(suites: list[Suite]) -> ScorerError:
 def task_in(suite: Suite, name: str | None) -> str | None:
     """Return the one task with this name or alias."""
     tasks = Names(suite.tasks.values()).exact(name or "")
+    return tasks[0] if len(tasks) == 1 else None
+
+
+def tasks_in(suite: Suite, names: Sequence[str]) -> list[str]:
+    """Return the tasks that these names of tasks and groups stand for."""
+    tasks: list[str] = []
+    for name in names:
+        task = task_in(suite, name)
+        tasks += [task] if task else suite.config.groups.get(name, ())
+    return list(dict.fromkeys(tasks))
+
+
+def only_task(suite: Suite, names: Sequence[str]) -> str | None:
+    """Return the task that these names stand for, if it is exactly one."""
+    tasks = tasks_in(suite, names)
     return tasks[0] if len(tasks) == 1 else None

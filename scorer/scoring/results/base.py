@@ -42,9 +42,14 @@ class Outcome:
     has_a_suite: bool = field(default=True, metadata=INTERNAL)  # without one, no score is called official
 
     @property
+    def signed(self) -> dict[str, str]:
+        """The parts of the signature, by name."""
+        return dict(part.partition(":")[::2] for part in self.signature.split("|"))
+
+    @property
     def split(self) -> str:
         """The part of the data that was scored: "test" or "dev"."""
-        return dict(part.partition(":")[::2] for part in self.signature.split("|")).get("split", "test")
+        return self.signed.get("split", "test")
 
     def _summary(self) -> Iterable[str]:
         """Return a few words for each task."""
