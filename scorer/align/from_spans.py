@@ -104,7 +104,9 @@ def _tags(
     starts, ends = ({place[side]: at for at, place in enumerate(places)} for side in (0, 1))
     counts = "" if given else " Without a 'text', offsets count in the tokens with a space between them."
     for written in spans:
-        span = Span(*offsets.in_characters(text, written[:2], counted_in or "characters"), *written[2:])
+        span = Span(
+            *offsets.in_characters(text, written[:2], counted_in or "characters"), written.type, written.text
+        )
         covered = text[span.start : span.end]
         name_of_span = f"The span {span.start}–{span.end}, {quoted(covered)},"
         first = starts.get(span.end - len(covered.lstrip()))

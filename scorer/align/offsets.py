@@ -50,7 +50,9 @@ def in_characters(text: str, ends: Ends, counted: str) -> Ends:
 def moved(values: Array, texts: Sequence[str], place: Callable[[str, Ends], Ends]) -> Array:
     """Return each item's spans with their ends placed anew."""
     rows = zip(texts, values, strict=True)
-    return tuples([tuple(sorted({(*place(text, span[:2]), span[2]) for span in own})) for text, own in rows])
+    return tuples(
+        [tuple(sorted({(*place(text, span[:2]), *span[2:]) for span in own})) for text, own in rows]
+    )
 
 
 def as_told(values: Array, texts: Sequence[str], layout: Layout) -> Array:

@@ -27,8 +27,9 @@ CODES: dict[Severity, tuple[str, ...]] = {
     ),
     "warning": (
         "run-count", "identical-runs", "identical-teams", "ignored-file", "invalid-transition",
-        "out-of-range", "abstained", "below-baseline", "swapped-labels", "matches-gold", "uncertain-reading",
-        "rare-label", "label-leak", "train-overlap", "not-built", "reserved-name", "no-track",
+        "out-of-range", "abstained", "absent-items", "below-baseline", "swapped-labels", "matches-gold",
+        "uncertain-reading", "rare-label", "label-leak", "train-overlap", "not-built", "reserved-name",
+        "no-track",
     ),
     "note": ("adapted", "assumed", "protocol", "not-verified"),
 }  # fmt: skip
@@ -224,8 +225,12 @@ def listed(texts: Iterable[str], most: int = 12) -> str:
     return ", ".join(map(quoted, items[:most])) + (", …" if len(items) > most else "")
 
 
+def plural(noun: str) -> str:
+    return f"{noun[:-1]}ies" if noun.endswith(("ry", "ty", "py")) else f"{noun}s"
+
+
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -10,7 +10,14 @@ from scorer.explain import of_parses, plotted, points, tables
 from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown, LabelScore
 from scorer.explain.mistakes import Mistakes
 from scorer.explain.of_entities import EntityMistakes, SpanMistakes, TagMistakes
-from scorer.explain.of_labels import ClassMistakes, FormMistakes, OverlapMistakes, ScoreMistakes, SetMistakes
+from scorer.explain.of_labels import (
+    ClassMistakes,
+    FormMistakes,
+    MemberMistakes,
+    OverlapMistakes,
+    ScoreMistakes,
+    SetMistakes,
+)
 from scorer.explain.of_parses import ParseMistakes
 from scorer.explain.of_values import AnswerMistakes, NumberMistakes, QueryMistakes
 from scorer.fields.labels import NO_ANSWER
@@ -20,6 +27,7 @@ from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.entity_pair import EntityPair
 from scorer.kinds.multilabel import SetPair
 from scorer.kinds.open_labels import OpenTokenPair
+from scorer.kinds.open_sets import OpenSetPair
 from scorer.kinds.parsing.pair import ParsePair
 from scorer.kinds.regression import NumberPair
 from scorer.kinds.scored import ScoredPair
@@ -27,6 +35,7 @@ from scorer.kinds.span_pair import SpanPair
 from scorer.kinds.tagging.pair import TagPair
 from scorer.kinds.text import AnswerPair
 from scorer.metrics.entities import OverEntities
+from scorer.metrics.hierarchy import Hierarchical
 from scorer.metrics.overlap import Overlap
 from scorer.metrics.ranking import Ranking
 from scorer.metrics.scores import OfScores
@@ -37,6 +46,7 @@ _MISTAKES: dict[type[Pair], type[Mistakes[Any]]] = {  # a subclass stands before
     OpenTokenPair: FormMistakes,
     ClassPair: ClassMistakes,
     SetPair: SetMistakes,
+    OpenSetPair: MemberMistakes,
     SpanPair: SpanMistakes,
     NumberPair: NumberMistakes,
     AnswerPair: AnswerMistakes,
@@ -106,7 +116,9 @@ def _of_labels(pairs: Sequence[Any], reveal: bool) -> Breakdown:
     first = pairs[0]
     whole = Breakdown()
     if isinstance(first, ClassPair | SetPair) and not isinstance(first, OpenTokenPair):
-        whole = Breakdown(tables.mean_scores([tables.label_scores(pair.classes) for pair in pairs]))
+        is_hierarchical = isinstance(first.gold.task.metric.simple_parts[0], Hierarchical)
+        counts = [pair.counts_with_ancestors if is_hierarchical else pair.classes for pair in pairs]
+        whole = Breakdown(tables.mean_scores(list(map(tables.label_scores, counts))))
     if not isinstance(first, ClassPair):
         return whole
     cells = list(map(tables.class_cells, pairs))

@@ -20,10 +20,7 @@ _CHARACTERS_AROUND = 120
 
 
 def _stretches(entities: Entities, types: Sequence[str]) -> list[Stretch]:
-    return [
-        Stretch(first, last, types[code])
-        for first, last, code in zip(*(part.tolist() for part in entities[:3]), strict=True)
-    ]
+    return [Stretch(first, last, types[code]) for first, last, code in entities.rows()]
 
 
 def _of_entities(pair: EntityPair) -> Iterator[Mistake]:

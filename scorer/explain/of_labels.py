@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,9 @@ from scorer.fields.labels import NO_ANSWER
 from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.multilabel import SetPair
+from scorer.kinds.open_sets import OpenSetPair
 from scorer.kinds.scored import ScoredPair
+from scorer.metrics.hierarchy import Hierarchical
 from scorer.metrics.overlap import Overlap
 from scorer.metrics.scores import Area, Brier, CrossEntropy, Scores
 
@@ -48,15 +50,41 @@ class FormMistakes(ClassMistakes):
 
 
 class SetMistakes(Mistakes[SetPair]):
+    @cached_property
+    def _sets(self) -> Sequence[tuple[Set[int], Set[int]]]:
+        return (
+            self.pair.sets_with_ancestors if isinstance(self.metric, Hierarchical) else self.pair.plain_sets()
+        )
+
+    @cached_property
+    def losses(self) -> Floats:
+        return np.array([gold != predicted for gold, predicted in self._sets], float)
+
     def all(self) -> Iterable[Mistake]:
         for item in np.flatnonzero(self.losses).tolist():
-            gold = set(self.gold.truth[item])
+            gold, predicted = self._sets[item]
             answers = str(self.right_answer(item)), str(self.answer(item))
-            for code in sorted(gold.symmetric_difference(self.pair.predicted[item])):
+            for code in sorted(gold ^ predicted):
                 yield Mistake(item, "missed" if code in gold else "spurious", *answers, self.pair.names[code])
 
     def blamed(self, mistake: Mistake, costs: Mapping[str, float]) -> str:
         return mistake.label
+
+
+class MemberMistakes(Mistakes[OpenSetPair]):
+    """The wrong items of a task whose sets hold any values."""
+
+    order = "The commonest kind of error comes first."
+
+    def all(self) -> Iterable[Mistake]:
+        for item in np.flatnonzero(self.losses).tolist():
+            gold = set(self.gold.truth[item])
+            answers = str(self.right_answer(item)), str(self.answer(item))
+            kinds = {
+                "missed" if member in gold else "spurious" for member in gold ^ set(self.pair.predicted[item])
+            }
+            kind = " and ".join(sorted(kinds))
+            yield Mistake(item, kind, *answers, kind)
 
 
 class OverlapMistakes(Mistakes[Any]):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -62,13 +61,20 @@ class QueryMistakes(Mistakes[Any]):
     order = "The queries with the lowest scores come first."
 
     @cached_property
+    def _query_of(self) -> Ints:
+        """Each item's query. In TREC's files, an item is a query."""
+        ranked = self.pair.ranked
+        query: Ints = ranked.query if ranked.is_retrieved is None else np.arange(len(self.gold))
+        return query
+
+    @cached_property
     def _first_items(self) -> Ints:
-        return np.unique(self.pair.ranked.query, return_index=True)[1]
+        return np.unique(self._query_of, return_index=True)[1]
 
     @cached_property
     def losses(self) -> Floats:
         ranked = self.pair.ranked
-        ideal = replace(ranked, score=ranked.gain)
+        ideal = self.pair.perfect.ranked
         losses = np.zeros(len(self.gold))
         losses[self._first_items] = (
             self.metric.of_each_query(ideal) - self.metric.of_each_query(ranked)
@@ -86,7 +92,7 @@ class QueryMistakes(Mistakes[Any]):
         return np.split(ranks[np.lexsort((ranks, queries))], np.cumsum(sizes)[:-1])
 
     def answer(self, item: int) -> str:
-        ranks = self._relevant_ranks[self.pair.ranked.query[item]]
+        ranks = self._relevant_ranks[self._query_of[item]]
         retrieved = ranks[np.isfinite(ranks)]
         shown = ", ".join(f"{rank:g}" for rank in retrieved[:_RANKS_SHOWN])
         parts = []
@@ -99,9 +105,11 @@ class QueryMistakes(Mistakes[Any]):
         return "; ".join(parts)
 
     def right_answer(self, item: int) -> str:
-        return counted(len(self._relevant_ranks[self.pair.ranked.query[item]]), "relevant item")
+        return counted(len(self._relevant_ranks[self._query_of[item]]), "relevant item")
 
     def place(self, item: int) -> tuple[str, str]:
+        if self.pair.ranked.is_retrieved is not None:
+            return f"query {self.gold.keys[item]}", ""
         return "all items" if self.gold.queries is None else f"query {self.gold.queries[item]}", ""
 
     def of_item(self, item: int) -> Mistake:

@@ -21,6 +21,7 @@ from scorer.explain.of_values import AnswerMistakes
 from scorer.kinds.base import Pair
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.open_labels import OpenTokenPair
+from scorer.kinds.open_sets import OpenSetPair
 from scorer.kinds.parsing.pair import ParsePair
 from scorer.kinds.regression import NumberPair
 from scorer.kinds.scored import ScoredPair
@@ -72,7 +73,7 @@ def _of_run(pair: Any, metric: Metric[Any]) -> Points | None:
         return _by_kind_of_error(mistakes.losses, lambda item: mistakes.of_item(item).kind)
     if isinstance(pair, ClassPair) and metric.family == "accuracy" and not isinstance(metric, Averaged):
         return _of_an_average(pair, accuracy())
-    if isinstance(metric, Averaged):
+    if isinstance(metric, Averaged) and not isinstance(pair, OpenSetPair):
         return _of_an_average(pair, metric)
     if isinstance(metric, OfScores):
         return _of_scores(pair, metric)

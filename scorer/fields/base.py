@@ -12,7 +12,7 @@ import numpy as np
 from scorer.base.arrays import Array, Floats, Ints
 from scorer.base.problems import Log, quoted
 from scorer.read.cells import Cell, Cells, Record, rows_to_try, sample, text_of
-from scorer.read.layout import Joint, Layout
+from scorer.read.layout import Column, Joint, Layout
 
 LABEL_LIST = "labels.txt"
 MODEL_CONFIG = "config.json"
@@ -27,12 +27,20 @@ class Spelling:
     classes: Sequence[str] = ()  # the label of each class number
     joined_by: Joint = None
     inclusive: bool = False
+    span_keys: tuple[Column | None, ...] = (None, None, None)  # of a record's start, end and type
 
     @classmethod
     def of(
         cls, layout: Layout, label_map: Mapping[str, str] | None = None, lenient: bool = False
     ) -> Spelling:
-        return cls(label_map or {}, lenient, layout.classes or (), layout.joined_by, bool(layout.inclusive))
+        return cls(
+            label_map or {},
+            lenient,
+            layout.classes or (),
+            layout.joined_by,
+            bool(layout.inclusive),
+            (None, None, None) if layout.span_rows else (layout.start, layout.end, layout.type),
+        )
 
 
 class Field(ABC):

@@ -15,7 +15,9 @@ from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.labels import LabelField
 from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, is_blank, is_number, unquoted, whole_number
+from scorer.read.layout import Column
 from scorer.read.names import name_words
+from scorer.read.standoff import GAPS
 
 OFFSETS = "Offsets count code points from 0, and an end is exclusive."
 _STARTS = ("start_char", "start", "start_offset", "begin")
@@ -29,6 +31,7 @@ class Span(NamedTuple):
     end: int
     type: Cell = None
     text: str | None = None  # as the record has it
+    gaps: tuple[int, ...] = ()  # the start and the end of each, where a span is in pieces
 
 
 class NoSpans(ValueError):
@@ -64,11 +67,30 @@ def _span_of_record(record: Record) -> Span:
     words = [key for key, value in record.items() if isinstance(value, str) and not is_number(value)]
     if name is None and (others := [key for key in words if _NO_TYPES.isdisjoint(name_words(key))]):
         raise NoSpans(
-            f"Its {quoted(others[0])} may be its type. Name that 'label' if it is, or leave it out."
+            f"Its {quoted(others[0])} may be its type. Name that key as `type` in the layout if it is."
         )
     start = _offset(_first_of(record, _STARTS))
     end = _offset(_first_of(record, _ENDS))
-    return Span(start, end, name, text if isinstance(text, str) else None)
+    gaps = record.get(GAPS)
+    edges = tuple(map(_offset, gaps)) if isinstance(gaps, tuple) else ()
+    return Span(start, end, name, text if isinstance(text, str) else None, edges)
+
+
+def _with_usual_keys(cell: Cell, keys: Sequence[Column | None]) -> Cell:
+    """Return a span whose start, end and type a layout places, as a record with the usual keys."""
+    if not any(keys) or not isinstance(cell, Record | tuple):
+        return cell
+    by_place = dict(enumerate(cell.values() if isinstance(cell, Record) else cell, 1))
+    by_place |= {place - len(by_place) - 1: part for place, part in by_place.items()}
+    record = Record(cell if isinstance(cell, Record) else zip(("start", "end", "label"), cell, strict=False))
+    parts = dict[Column, Cell]([*record.items(), *by_place.items()])
+    for key, usual in zip(keys, (_STARTS, _ENDS, _TYPES), strict=True):
+        if key is not None and key not in parts:
+            raise NoSpans(f"A span lacks {quoted(str(key))}, which the layout names.")
+        if key is not None:
+            record.pop(str(key), None)
+            record[usual[0]] = parts[key]
+    return record
 
 
 def _span(cell: Cell, inclusive: bool) -> Span:
@@ -96,11 +118,11 @@ def _parts(cell: Cell) -> Cells:
     return cell
 
 
-def spans_in(cell: Cell, inclusive: bool = False) -> list[Span]:
+def spans_in(cell: Cell, inclusive: bool = False, keys: Sequence[Column | None] = ()) -> list[Span]:
     """Return a cell's spans. A flat list has the positions of characters, and each stretch is a span."""
     parts = _parts(cell)
     if any(isinstance(part, tuple | Record) for part in parts):
-        return [_span(part, inclusive) for part in parts]
+        return [_span(_with_usual_keys(part, keys), inclusive) for part in parts]
     spans: list[Span] = []
     for place in sorted(set(map(_offset, parts))):
         if spans and spans[-1].end == place:
@@ -118,7 +140,7 @@ def parsed(
     faults: dict[str, list[tuple[int, NoSpans]]] = {}
     for row, cell in enumerate(cells):
         try:
-            spans.append(spans_in(cell, spelling.inclusive))
+            spans.append(spans_in(cell, spelling.inclusive, spelling.span_keys))
         except NoSpans as fault:
             spans.append([])
             faults.setdefault("missing-value" if is_blank(cell) else "invalid-span", []).append((row, fault))
@@ -141,11 +163,16 @@ def is_bare_pair(cell: Cell) -> bool:
 def packed(rows: list[list[Span]], types: list[int]) -> Array:
     """Return the values of these spans, whose types' codes come one after another."""
     codes = iter(types)
-    return tuples([tuple(sorted({(span.start, span.end, next(codes)) for span in row})) for row in rows])
+    return tuples(
+        [tuple(sorted({(span.start, span.end, next(codes), *span.gaps) for span in row})) for row in rows]
+    )
 
 
 class SpanField(Field):
-    """A value is a sorted tuple of (start, end, the type's position in the labels), with none twice."""
+    """A value is a sorted tuple of (start, end, the type's position in the labels), with none twice.
+
+    A span in pieces has the start and the end of each gap after those three.
+    """
 
     def __init__(
         self, labels: Sequence[str], spelling: Spelling, order: Sequence[str], needs_types: bool
@@ -161,7 +188,7 @@ class SpanField(Field):
 
     def accepts(self, cell: Cell) -> bool:
         try:
-            spans_in(cell, inclusive=True)
+            spans_in(cell, inclusive=True, keys=self.spelling.span_keys)
         except NoSpans:
             return False
         return True
@@ -196,4 +223,4 @@ class SpanField(Field):
 
     def plain(self, values: Array) -> list[list[tuple[int, int, str | None]]]:
         names = [*self.labels, None]
-        return [[(start, end, names[code]) for start, end, code in spans] for spans in values]
+        return [[(start, end, names[code]) for start, end, code, *_ in spans] for spans in values]

@@ -6,7 +6,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from scorer.base.problems import Log, Refusal
-from scorer.formats import doccano, fasttext, gliner, label_studio, pipeline, prodigy, spacy, squad
+from scorer.formats import (
+    brat,
+    doccano,
+    fasttext,
+    gliner,
+    label_studio,
+    pipeline,
+    prodigy,
+    spacy,
+    squad,
+    trec,
+)
 from scorer.formats.base import Recognised, Wanted, records_of
 from scorer.read.document import Document
 from scorer.read.layout import Layout
@@ -28,7 +39,11 @@ READERS: dict[str, Callable[[Document, Wanted], Recognised | None]] = {
 
 def recognised(document: Document, told: Layout, wanted: Wanted) -> tuple[str, Recognised] | None:
     """Return the file's format and its items. A layout that names a field's column is about the raw file."""
-    if told.format is None and told.fields:
+    if folder := brat.read(document, wanted):
+        return brat.NAME, folder
+    if told.format in (brat.NAME, trec.NAME):
+        return None  # a single file is then read as any other, and TREC's by its own alignment
+    if told.format is None and (told.fields or told.start):
         return None
     if told.format is None and not document.tree and fasttext.PREFIX not in document.text[:1000]:
         return None  # all other formats are records
@@ -46,7 +61,7 @@ def applied(document: Document, told: Layout, wanted: Wanted, log: Log) -> tuple
     """Return a file in a named format as plain records, with their layout. Any other stays as it is."""
     in_a_format = recognised(document, told, wanted)
     if in_a_format is None:
-        return document, told
+        return document, replace(told, format=None) if told.format == brat.NAME else told
     name, content = in_a_format
     if told.format is None:
         log.add(
@@ -55,6 +70,7 @@ def applied(document: Document, told: Layout, wanted: Wanted, log: Log) -> tuple
             reason="restated",
         )
     keys = content.records[0].keys()
+    told = replace(brat.LAYOUT, cluster=told.cluster) if name == brat.NAME else told
     layout = told.filled(format=name, text="text" if "text" in keys else None)
     if content.field and not told.fields:
         layout = layout.filled(**{content.field: content.field})

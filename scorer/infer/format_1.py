@@ -21,9 +21,10 @@ from scorer.read.table import Table
 
 def translated(task: Task, document: Document, log: Log) -> Task:
     """Return the task with all that format 1 took for granted of this gold file said outright."""
-    if task.kind.alignment.has_a_fixed_form or formats.recognised(
-        document, task.gold_layout, Wanted(task.kind.name)
-    ):
+    is_newer = document.files or task.gold_layout.start  # than anything that format 1 could read
+    if is_newer or task.kind.alignment.has_a_fixed_form:
+        return task
+    if formats.recognised(document, task.gold_layout, Wanted(task.kind.name)):
         return task
     is_tagging = task.kind.name == "tagging"
     form = task.kind.alignment.form

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from scorer.align.span_rows import with_span_rows
 from scorer.align.tokens import NO_TAG
 from scorer.base.problems import Log, Refusal, Remedy, quoted, suggestion
 from scorer.infer import keys, shape
@@ -93,6 +94,8 @@ def layout_of(document: Document, layout: Layout, form: Form, evidence: Evidence
     """Return the complete layout."""
     layout = shape_of(document, layout, form, evidence, log)
     table = reader.table_of(document, layout, form)
+    if of_spans := with_span_rows(table, layout):
+        return of_spans
     if evidence.column and not layout.fields and not evidence.blind:
         layout = replace(layout, label=table.called(table.place(evidence.column)))
     columns = free_columns(table, layout)

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from scorer.align import from_spans, ids, token_order
+from scorer.align import from_spans, ids, span_rows, token_order
 from scorer.align.base import Aligned, Expected, in_order
 from scorer.align.items import Items
+from scorer.align.span_rows import with_span_rows
 from scorer.base.arrays import LABEL
 from scorer.base.problems import Log, Refusal, listed, quoted
 from scorer.fields.base import Spelling
@@ -84,6 +85,8 @@ def layout_of(
         layout = layout.filled(**{key: getattr(gold.layout, key) for key in _OF_THE_SHAPE})
     layout = shape_of(document, layout, task, expected, log)
     table = task.kind.alignment.table(document, layout)
+    if of_spans := with_span_rows(table, layout):
+        return of_spans
     if layout.sentence == LINE and table.width == 1:
         layout = layout.filled(label=1)
     if has_tokens:
@@ -234,7 +237,10 @@ def review(document: Document, run: Aligned, gold: Gold, expected: Expected, sco
         table = task.kind.alignment.table(document, run.layout)
         items = expected.items
         rows = ids.items_of(table, run.layout, items).tolist()
-        cells = reader.cells_of(table, run.layout)[LABEL]
+        is_by_span = run.layout.span_rows
+        cells = (
+            span_rows.cells_of(table, run.layout) if is_by_span else reader.cells_of(table, run.layout)[LABEL]
+        )
         texts = items.texts[items.text_name] if items.text_name and task.check_text else None
         own_texts = texts and [texts[item] for item in rows]
         own_cells = [cell if item >= 0 else () for cell, item in zip(cells, rows, strict=True)]

@@ -11,6 +11,7 @@ from scorer.base.arrays import LABEL
 from scorer.base.problems import Log, Refusal, quoted
 from scorer.fields.label_sets import parts_of
 from scorer.fields.spans import NoSpans, spans_in
+from scorer.formats import trec
 from scorer.formats.base import Wanted
 from scorer.infer import gold as gold_layouts
 from scorer.infer import shape
@@ -53,6 +54,7 @@ class Inferred:
     suffix: str = ""  # of the task's name, where the file holds several tasks
     column: str | None = None
     has_any_labels: bool = False
+    format: str | None = None  # of the gold, where that decides how the task is scored
 
 
 def tasks_in(
@@ -65,6 +67,12 @@ def tasks_in(
         if kind := wanted.kind or in_a_format[1].kind:
             return [Inferred(kind)]
         document, told = formats.applied(document, told, wanted, Log())
+    if told.start and "spans" in kinds:
+        return [Inferred("spans")]
+    if _is_for_retrieval(path, document, told, run) and not {"regression", "classification"}.isdisjoint(
+        kinds
+    ):
+        return [Inferred("regression", format=trec.NAME)]
     if "conllu" in kinds and (len(kinds) == 1 or (not told.fields and conllu.is_a_treebank(document.text))):
         return [Inferred("conllu")]
     has_spans = "spans" in kinds and _holds_spans(document, told)
@@ -95,6 +103,14 @@ def tasks_in(
     form = "list" if kind == "text" else of_the_kind.alignment.form
     layout = gold_layouts.layout_of(document, told, form, evidence, log)
     return [Inferred(kind, None if in_a_format else layout)]
+
+
+def _is_for_retrieval(path: PurePath, document: Document, told: Layout, run: Document | None) -> bool:
+    """Return whether the gold is TREC's qrels. Its name or a TREC run lets its second column be anything."""
+    if told.format or told.fields:
+        return told.format == trec.NAME
+    is_expected = "qrel" in path.name.lower() or (run is not None and trec.is_a_run(run))
+    return trec.has_qrels(document, is_expected)
 
 
 def test_rows(document: Document, told: Layout) -> dict[str, str] | None:

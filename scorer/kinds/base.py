@@ -281,6 +281,9 @@ class Task:
         for name in ("cluster", "query", "slice"):
             if getattr(self.run_layout, name) is not None:
                 faults.append(f"Only gold_layout may have a '{name}'.")
+        places_spans = any(one.start or one.end or one.type for one in (self.gold_layout, self.run_layout))
+        if places_spans and self.kind.name != "spans":
+            faults.append("'start', 'end' and 'type' are for the layouts of a spans task.")
         if self.kind.alignment.item != "row" and (
             self.missing is not None or self.surplus or self.needs_rows
         ):

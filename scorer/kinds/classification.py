@@ -23,7 +23,7 @@ from scorer.kinds.base import Gold, Pair, Task
 from scorer.kinds.class_pair import ClassPair
 from scorer.kinds.labelled import WithScores
 from scorer.kinds.scored import ScoredPair, certain
-from scorer.metrics import agreement, classes, ranking, scores
+from scorer.metrics import agreement, classes, hierarchy, ranking, scores
 from scorer.metrics.base import Metric
 from scorer.read.cells import Cells
 
@@ -63,6 +63,7 @@ _METRICS: dict[str, Metric[ScoredClassPair]] = {
     **classes.catalogue(),
     "accuracy": classes.accuracy(),
     **agreement.METRICS,
+    **hierarchy.METRICS,
     **scores.catalogue(exclusive=True),
     **ranking.catalogue(needs_scores=True),
 }
@@ -108,6 +109,7 @@ class Classification(WithScores[ScoredClassPair]):
         if not labels:
             task = replace(task, found_labels=gold_labels.counted(cells.get(LABEL, ())))
             labels = gold_labels.found_in(task.found_labels)
+        labels = self.with_hierarchy(labels)
         kind = replace(self, labels=labels)
         task = task.having(labels=labels)
         soft = None

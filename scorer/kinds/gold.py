@@ -18,7 +18,7 @@ from scorer.fields.labels import caseless
 from scorer.kinds.base import Gold, Task
 from scorer.read.cells import Cell, Cells, Record, is_number, text_of, whole_number
 
-_LINES_A_FILE = 10**9  # in a gold of several files, an item's line also says which
+_LINES_A_FILE = 10**13  # in a gold of several files, an item's line also says which
 
 
 def read(task: Task, files: Mapping[str, GoldFile], file_names: Sequence[str], blind: bool, log: Log) -> Gold:
@@ -35,7 +35,10 @@ def read(task: Task, files: Mapping[str, GoldFile], file_names: Sequence[str], b
         unlabelled = len(labelled) - len(items)
         log.add("assumed", f"{unlabelled:,} of {len(labelled):,} items have no label, and are not scored.")
     items = _with_its_clusters(items, task, log)
-    task, values = _values(task, items, cells, file_names, log)
+    told = task.gold_layout
+    as_read = replace(task, gold_layout=file.layout) if file.layout.span_rows else task
+    task, values = _values(as_read, items, cells, file_names, log)
+    task = replace(task, gold_layout=told)
     whole = None if labelled is None else file.items
     return Gold(
         task=task, values=values, whole=whole, labelled=labelled, layout=file.layout, **items.as_arguments()

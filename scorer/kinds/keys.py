@@ -37,3 +37,8 @@ PREDICTION = Rule(
         type(part) in (str, bool) or toml_keys.is_number(part) for part in (v if type(v) is list else [v])
     ),
 )
+PARENTS = Rule(
+    'a table of labels and their parents, such as { tennis = ["sport"] }',
+    lambda v: type(v) is dict and all(map(toml_keys.list_of(toml_keys.is_label), v.values())),
+    lambda v: {child: tuple(map(str, parents)) for child, parents in v.items()},
+)

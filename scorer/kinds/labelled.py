@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,6 +19,8 @@ from scorer.fields import gold_labels, scales
 from scorer.fields.base import Spelling
 from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN, ScoreField
 from scorer.kinds.base import Kind, P, Task
+from scorer.kinds.keys import PARENTS
+from scorer.metrics import hierarchy
 from scorer.metrics.base import Known, Metric
 from scorer.read.names import name_words
 
@@ -63,6 +66,18 @@ class WithScores(Labelled[P]):
     exclusive: ClassVar[bool]  # an item has exactly one label
 
     threshold: float = key(_PROBABILITY, 0.5)
+    parents: Mapping[str, tuple[str, ...]] = key(PARENTS, {})
+
+    def known(self) -> Known:
+        return replace(super().known(), parents=self.parents)
+
+    def with_hierarchy(self, labels: tuple[str, ...]) -> tuple[str, ...]:
+        """Return these labels, and after them the others that `parents` names."""
+        return tuple(dict.fromkeys([*labels, *self.parents, *chain.from_iterable(self.parents.values())]))
+
+    def faults(self, task: Task) -> list[str]:
+        cycle = " → ".join(map(quoted, hierarchy.cycle_in(self.parents)))
+        return super().faults(task) + ([f"'parents' has a cycle: {cycle}."] if cycle else [])
 
     @abstractmethod
     def decided(self, probabilities: Floats) -> Array:

@@ -24,10 +24,10 @@ from scorer.kinds.base import Gold, Task
 from scorer.kinds.class_pair import POINT, RAREST_TRIED
 from scorer.kinds.labelled import WithScores
 from scorer.kinds.scored import ScoredPair, certain
-from scorer.metrics import classes, scores
+from scorer.metrics import classes, hierarchy, scores
 from scorer.metrics.base import Metric, by_name
 from scorer.metrics.counts import Counts, Events
-from scorer.metrics.overlap import Overlap
+from scorer.metrics.overlap import OF_LABEL_SETS
 from scorer.read.cells import Cells, Record
 from scorer.read.layout import Joint
 
@@ -128,11 +128,8 @@ class SetPair(ScoredPair):
 _METRICS: dict[str, Metric[SetPair]] = {
     **classes.catalogue(counts_no_answer=True),
     **scores.catalogue(exclusive=False),
-    **by_name(
-        Overlap(family="samples_f1", words="samples F1", way="dice"),
-        Overlap(family="jaccard", words="Jaccard", way="jaccard"),
-        Overlap(family="accuracy", words="accuracy", way="equal"),
-    ),
+    **by_name(*OF_LABEL_SETS),
+    **hierarchy.METRICS,
 }
 
 
@@ -185,7 +182,10 @@ class Multilabel(WithScores[SetPair]):
         labels = kind.labels or gold_labels.found_in(task.found_labels)
         if not labels:
             cause = " Its lists hold records or lists." if flat else ""
-            raise Refusal("missing-value", f"No item has a label.{cause}", None, [{"kind": "spans"}])
+            raise Refusal(
+                "missing-value", f"No item has a label.{cause}", None, [{"labels": "any"}, {"kind": "spans"}]
+            )
+        labels = kind.with_hierarchy(labels)
         sizes = list(map(len, rows))
         field = LabelField(labels, task.gold_spelling, kind.order)
         codes = gold_labels.coded(field, task.label_map, flat, np.repeat(items.lines, sizes), log).tolist()

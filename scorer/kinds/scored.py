@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from functools import cached_property
 from math import nan
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from scorer.base.arrays import Array, Flags, Floats, Values
 from scorer.fields.scores import PROBABILITY, RANKING, SCALE_IS_UNKNOWN
 from scorer.kinds.base import Pair
+from scorer.metrics import hierarchy
 from scorer.metrics.base import Metric
+from scorer.metrics.counts import Counts
 from scorer.metrics.scores import Scores, roc_auc
 
 
@@ -24,6 +26,7 @@ class ScoredPair(Pair):
     """A pair whose run has the fields of scores if a metric of the task needs them."""
 
     exclusive: ClassVar[bool]
+    names: tuple[str, ...]  # of the labels, and last of no answer
 
     def gold_flags(self) -> Flags:
         """Return which labels each item has in the gold."""
@@ -46,6 +49,21 @@ class ScoredPair(Pair):
             exclusive=self.exclusive,
             positive=list(known.labels).index(known.usual_positive or known.labels[1]) if is_binary else None,
         )
+
+    @cached_property
+    def sets_with_ancestors(self) -> list[tuple[set[int], set[int]]]:
+        """Each item's labels in the gold and in the run, with their ancestors."""
+        lineage = hierarchy.lineages(self.gold.task.kind.known().parents, self.names)
+
+        def with_ancestors(value: Any) -> set[int]:
+            return lineage[value] if self.exclusive else set().union(*(lineage[code] for code in value))
+
+        rows = zip(self.gold.truth.tolist(), self.predicted.tolist(), strict=True)
+        return [(with_ancestors(gold), with_ancestors(predicted)) for gold, predicted in rows]
+
+    @cached_property
+    def counts_with_ancestors(self) -> Counts:
+        return hierarchy.counts_of(self.sets_with_ancestors, self.unit_of, self.names)
 
     def score(self, metric: Metric[Self]) -> float:
         """Return NaN for a metric of labels, if the scores give an order of the items and no labels."""

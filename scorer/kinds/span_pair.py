@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from itertools import chain
 from typing import Self
@@ -34,6 +34,12 @@ def _characters(first: Ints, last: Ints, units: int) -> Floats:
     return np.bincount(first // STRIDE, added, units).astype(float)
 
 
+def _pieces(spans: Iterable[tuple[int, ...]]) -> Iterator[tuple[int, int, int]]:
+    for start, end, code, *gaps in spans:
+        edges = [start, *gaps, end]
+        yield from ((left, right, code) for left, right in zip(edges[::2], edges[1::2], strict=True))
+
+
 class SpanPair(EntityPair):
     baseline_name = "predicting no spans"
 
@@ -43,15 +49,29 @@ class SpanPair(EntityPair):
         self.types = (*(labels or [_UNTYPED]), NO_ANSWER)
         self._counts: dict[str, Counts] = {}  # by the way of matching
 
+    def _as_entities(self, by_item: Array) -> Entities:
+        """Return these spans with places that run on from one text to the next."""
+        by_unit = by_item[np.argsort(self.unit_of)]
+        sizes = np.fromiter(map(len, by_unit), np.intp, len(by_unit))
+        spans = list(chain.from_iterable(by_unit))
+        gaps = None
+        if max(map(len, spans), default=3) > 3:
+            gaps = tuples([span[3:] for span in spans])
+            spans = [span[:3] for span in spans]
+        start, end, types = np.fromiter(chain.from_iterable(spans), np.intp, 3 * len(spans)).reshape(-1, 3).T
+        text_start = np.repeat(np.arange(len(by_unit)) * STRIDE, sizes)
+        return Entities(text_start + start, text_start + end - 1, np.ascontiguousarray(types), gaps)
+
     @cached_property
     def spans(self) -> Entities:
-        """The run's spans, with places that run on from one text to the next."""
-        by_unit = self.predicted[np.argsort(self.unit_of)]
-        sizes = np.fromiter(map(len, by_unit), np.intp, len(by_unit))
-        numbers = np.fromiter(chain.from_iterable(chain.from_iterable(by_unit)), np.intp, 3 * sizes.sum())
-        start, end, types = numbers.reshape(-1, 3).T
-        text_start = np.repeat(np.arange(len(by_unit)) * STRIDE, sizes)
-        return Entities(text_start + start, text_start + end - 1, np.ascontiguousarray(types))
+        return self._as_entities(self.predicted)
+
+    @cached_property
+    def pieces(self) -> Entities:
+        """The run's spans, with each piece of one as a span of its own."""
+        if self.spans.gaps is None:
+            return self.spans
+        return self._as_entities(tuples([tuple(sorted(_pieces(spans))) for spans in self.predicted]))
 
     @cached_property
     def events(self) -> Events:
@@ -61,6 +81,11 @@ class SpanPair(EntityPair):
         return self.perfect.spans, self.spans
 
     def entity_counts(self, strict: bool = False, match: str = "exact") -> Counts:
+        if match == "proportional" and match not in self._counts:
+            sides = self.perfect.pieces, self.pieces
+            self._counts[match] = matching.proportional_counts(
+                *sides, lambda place: place // STRIDE, self.types
+            )
         if match not in self._counts:
             units = self.events.unit
             self._counts[match] = matching.counts(
@@ -70,21 +95,24 @@ class SpanPair(EntityPair):
 
     def listed_entities(self, strict: bool) -> tuple[Listed, Listed]:
         def listed(side: Array) -> Listed:
-            return [[(start, end, self.types[code]) for start, end, code in spans] for spans in side]
+            return [
+                [(start, end, self.types[code], *gaps) for start, end, code, *gaps in spans] for spans in side
+            ]
 
         return listed(self.gold.truth), listed(self.predicted)
 
     @cached_property
     def set_sizes(self) -> tuple[Floats, Floats]:
-        gold, run = self.entities()
+        gold = self.perfect.pieces
+        run = self.pieces
         units = self.gold.units
         both = _characters(gold.first, gold.last, units) + _characters(run.first, run.last, units)
         either = _characters(np.append(gold.first, run.first), np.append(gold.last, run.last), units)
         return both - either, both
 
     def plain_sets(self) -> list[tuple[Set[int], Set[int]]]:
-        def covered(spans: Iterable[tuple[int, int, int]]) -> set[int]:
-            return {place for start, end, _ in spans for place in range(start, end)}
+        def covered(spans: Iterable[tuple[int, ...]]) -> set[int]:
+            return {place for start, end, _ in _pieces(spans) for place in range(start, end)}
 
         return list(zip(map(covered, self.gold.truth), map(covered, self.predicted), strict=True))
 
@@ -124,12 +152,12 @@ class SpanPair(EntityPair):
         return list(np.argsort(self.unit_of).tolist())
 
     def written(self, entities: Entities) -> Values:
-        rows: list[set[tuple[int, int, int]]] = [set() for _ in self.row_of_unit]
-        for first, last, code in zip(*(part.tolist() for part in entities), strict=True):
-            rows[self.row_of_unit[first // STRIDE]].add((first % STRIDE, last % STRIDE + 1, code))
+        rows: list[set[tuple[int, ...]]] = [set() for _ in self.row_of_unit]
+        for (first, last, *gaps), code in zip(entities.outlines(), entities.type.tolist(), strict=True):
+            rows[self.row_of_unit[first // STRIDE]].add((first % STRIDE, last % STRIDE + 1, code, *gaps))
         return Values(self.run | {LABEL: tuples([tuple(sorted(spans)) for spans in rows])})
 
     def mentions(self) -> list[str]:
         return [
-            self.text_of(row)[start:end] for row in self.row_of_unit for start, end, _ in self.predicted[row]
+            self.text_of(row)[start:end] for row in self.row_of_unit for start, end, *_ in self.predicted[row]
         ]

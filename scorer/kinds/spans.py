@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from scorer.align import offsets
+from scorer.align import offsets, span_rows
 from scorer.align.base import Aligned, Expected, GoldFile
 from scorer.align.items import Items
 from scorer.align.rows import Rows
@@ -29,6 +30,7 @@ from scorer.read.cells import Cells, is_blank, is_prose
 from scorer.read.document import Document
 from scorer.read.layout import Layout
 from scorer.read.names import name_words
+from scorer.read.table import Table
 
 _METRICS: dict[str, Metric[SpanPair]] = {
     **entities.catalogue(),
@@ -46,6 +48,8 @@ class RowsOfText(Rows):
         return ".jsonl"  # which keeps every space and line end
 
     def read_gold(self, document: Document, layout: Layout, blind: bool, log: Log) -> GoldFile:
+        if layout.span_rows:
+            return _gold_of_span_rows(self.table(document, layout), layout, blind, log)
         file = super().read_gold(document, layout, blind, log)
         items = file.items
         if file.layout.text is None:
@@ -61,14 +65,13 @@ class RowsOfText(Rows):
 
     def align(self, document: Document, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
         """Align the rows, and then count their offsets in characters."""
+        if layout.span_rows:
+            return _run_of_span_rows(self.table(document, layout), layout, expected, log)
         run = super().align(document, layout, expected, log)
         items = expected.items
         if run is None or has_errors(log.problems):
             return run
-        if items.text_name is None:
-            _require_characters(layout)
-            return run
-        spans = offsets.as_told(run.values[LABEL], items.texts[items.text_name], layout)
+        spans = _in_characters(run.values[LABEL], items, layout)
         return replace(run, values=Values(run.values | {LABEL: spans}))
 
     def write_inputs(self, items: Items) -> str:
@@ -83,7 +86,47 @@ class RowsOfText(Rows):
             texts = items.texts[items.text_name]
             rows = zip(predictions[LABEL], texts, strict=True)
             predictions = {LABEL: [spans if text else "[]" for spans, text in rows]}
+        spans = [json.loads(cell) for cell in predictions[LABEL]]
+        if layout.start and not layout.fields:
+            return span_rows.written(items.keys, spans, layout)
+        if layout.start or layout.end or layout.type:
+            keys = [str(layout.start or "start"), str(layout.end or "end"), str(layout.type or "label")]
+            records = [[dict(zip(keys, span, strict=False)) for span in own] for own in spans]
+            predictions = {LABEL: [json.dumps(own, ensure_ascii=False) for own in records]}
         return super().write_run(items, predictions, layout)
+
+
+def _in_characters(spans: Array, items: Items, layout: Layout) -> Array:
+    if items.text_name is None:
+        _require_characters(layout)
+        return spans
+    return offsets.as_told(spans, items.texts[items.text_name], layout)
+
+
+def _gold_of_span_rows(table: Table, layout: Layout, blind: bool, log: Log) -> GoldFile:
+    """Return the gold. Each row's span is checked on its own first, so that an error names its line."""
+    file, documents = span_rows.gold_file(table, layout, blind)
+    rows = parsed(span_rows.cells_of(table, layout), table.lines, Spelling.of(layout), log, "gold_layout")
+    of_rows = file.items.taken(documents)
+    spans = _in_characters(packed(rows, [0] * len(rows)), of_rows, layout)
+    _check_ends(of_rows, spans, table.lines, "gold_layout", log)
+    return replace(file, cells={LABEL: [()] * len(file.items)}) if has_errors(log.problems) else file
+
+
+def _run_of_span_rows(table: Table, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
+    """Return the run. Each row's span is checked on its own first, so that an error names its line."""
+    documents = span_rows.documents_of(table, layout, expected, log)
+    table = table.without(np.flatnonzero(documents < 0))
+    documents = documents[documents >= 0]
+    if has_errors(log.problems):
+        return None
+    of_rows = expected.items.taken(documents)
+    spans = expected.label.read(span_rows.cells_of(table, layout), table.lines, log)
+    spans = _in_characters(spans, of_rows, layout)
+    if expected.check_text:
+        _check_ends(of_rows, spans, table.lines, "run_layout", log)
+    spans, lines = span_rows.by_document(spans, table.lines, documents, len(expected.items))
+    return Aligned(Values({LABEL: spans}), lines, layout)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,17 +173,14 @@ class Spans(Kind[SpanPair]):
             field = LabelField(labels, Spelling(), labels if self.numbered else ())
             span_lines = np.repeat(items.lines, list(map(len, rows)))
             codes = gold_labels.coded(field, task.label_map, names, span_lines, log).tolist()
-        spans = packed(rows, codes)
-        if items.text_name is None:
-            _require_characters(task.gold_layout)
-        else:
-            texts = items.texts[items.text_name]
-            spans = offsets.as_told(spans, texts, task.gold_layout)
-        _check_ends(task, items, spans, items.lines, "gold_layout", log)
+        spans = _in_characters(packed(rows, codes), items, task.gold_layout)
+        if task.check_text:
+            _check_ends(items, spans, items.lines, "gold_layout", log)
         return task.having(labels=labels), Values({LABEL: spans})
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
-        _check_ends(task, items, run.values[LABEL], run.lines, "run_layout", log)
+        if task.check_text:
+            _check_ends(items, run.values[LABEL], run.lines, "run_layout", log)
 
 
 def _require_characters(layout: Layout) -> None:
@@ -149,15 +189,15 @@ def _require_characters(layout: Layout) -> None:
         raise Refusal("invalid-span", message, None, [{"gold_layout.text": ...}])
 
 
-def _check_ends(task: Task, items: Items, values: Array, lines: Ints, layout: str, log: Log) -> None:
-    if items.text_name is None or not task.check_text:
+def _check_ends(items: Items, values: Array, lines: Ints, layout: str, log: Log) -> None:
+    if items.text_name is None:
         return
     texts = items.texts[items.text_name]
-    beyond = [row for row, spans in enumerate(values) for _, end, _ in spans if end > len(texts[row])]
+    beyond = [row for row, spans in enumerate(values) for _, end, *_ in spans if end > len(texts[row])]
     if beyond:
         row = beyond[0]
         message = (
-            f"A span of item {quoted(items.keys[row])} ends at {max(end for _, end, _ in values[row]):,}, "
+            f"A span of item {quoted(items.keys[row])} ends at {max(end for _, end, *_ in values[row]):,}, "
             f"but its text has {len(texts[row]):,} characters. "
             f"{OFFSETS}"
         )

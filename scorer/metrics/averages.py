@@ -7,7 +7,7 @@ where its denominator is.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -121,6 +121,14 @@ class Averaged(Metric[T]):
         totals = counts.totals(weights)
         parts, whole = self._parts(totals, self.counted(pair, counts.names, totals))
         return ratio(parts.sum(axis=1), whole)
+
+    def of_sets(self, sides: Sequence[tuple[Set[Any], Set[Any]]]) -> float:
+        """Return the micro average over each item's gold and predicted set, as a second implementation."""
+        hits = sum(len(gold & predicted) for gold, predicted in sides)
+        precision = hits / max(sum(len(predicted) for _, predicted in sides), 1)
+        recall = hits / max(sum(len(gold) for gold, _ in sides), 1)
+        both = (1 + self.beta**2) / (1 / precision + self.beta**2 / recall) if hits else 0.0
+        return {"precision": precision, "recall": recall, "f1": both}[self.measure]
 
     def observations(self, pair: T) -> float | None:
         """Return the gold's count. A macro mean rests on fewer, as each class has its harmonic mean."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
@@ -39,6 +39,7 @@ class Known:
     labels: Sequence[str] = ()
     types: Sequence[str] = ()  # of entities
     positive: str | None = None
+    parents: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by label
 
     @property
     def usual_positive(self) -> str | None:

@@ -29,7 +29,7 @@ class Events:
     """Things to count, each in one unit and of one class."""
 
     def __init__(self, unit: Ints, column: Ints, classes: int, amount: Floats | None = None) -> None:
-        """Count each thing once, or by its `amount`, which is a half or a whole."""
+        """Count each thing once, or by its `amount`, which is a share of it."""
         self.unit = unit
         self.column = column
         self.classes = classes

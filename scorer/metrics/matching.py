@@ -2,19 +2,21 @@
 
 Under `exact`, a pair has the same boundaries and type. Otherwise each prediction, in text order, takes the
 free gold entity that has its boundaries, or else the first free one that it overlaps, whatever its type.
+Under `proportional` nothing is paired: a span earns the share of it that the other side covers with its type.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from operator import eq
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from scorer.base.arrays import Flags, Floats, Ints
+from scorer.base.arrays import Array, Flags, Floats, Ints
 from scorer.metrics.counts import Counts, Events
 
-MATCHES = ("exact", "overlap", "boundary", "partial")
+MATCHES = ("exact", "overlap", "boundary", "partial", "proportional")
 
 
 class Entities(NamedTuple):
@@ -23,15 +25,39 @@ class Entities(NamedTuple):
     first: Ints
     last: Ints
     type: Ints
+    gaps: Array | None = None  # the edges of each one's gaps, if any entity is in pieces
 
     def only(self, kept: Flags | Ints) -> Entities:
-        return Entities(self.first[kept], self.last[kept], self.type[kept])
+        gaps = None if self.gaps is None else self.gaps[kept]
+        return Entities(self.first[kept], self.last[kept], self.type[kept], gaps)
+
+    def joined(self, others: Entities) -> Entities:
+        """Return these entities and then the others, none of which is in pieces."""
+        return Entities(*map(np.append, self[:3], others[:3]))
+
+    def rows(self) -> list[tuple[int, int, int]]:
+        return list(zip(self.first.tolist(), self.last.tolist(), self.type.tolist(), strict=True))
+
+    def outlines(self) -> list[tuple[int, ...]]:
+        """Return the edges of each entity and of its gaps."""
+        gaps = [()] * len(self.first) if self.gaps is None else self.gaps.tolist()
+        return [(first, last, *own) for (first, last, _), own in zip(self.rows(), gaps, strict=True)]
+
+
+def _places_in_pieces(these: Entities, others: Entities, typed: bool) -> Ints:
+    def keys(side: Entities) -> list[Any]:
+        return list(zip(side.outlines(), side.type.tolist(), strict=True)) if typed else side.outlines()
+
+    place_of = {key: place for place, key in enumerate(keys(others))}
+    return np.array([place_of.get(key, -1) for key in keys(these)], np.intp)
 
 
 def places(these: Entities, others: Entities, typed: bool) -> Ints:
     """Return for each the place of another with its boundaries, and if `typed` its type, or else -1."""
     if not len(others.first) or not len(these.first):
         return np.full(len(these.first), -1)
+    if these.gaps is not None or others.gaps is not None:
+        return _places_in_pieces(these, others, typed)
     last = len(others.first) - 1
     at: Ints = np.minimum(np.searchsorted(others.first, these.first), last)
     if (others.first[1:] == others.first[:-1]).any():  # spans may start together: look among those
@@ -61,15 +87,18 @@ def reach(these: Entities, others: Entities) -> tuple[Ints, Ints]:
 
 def partners(gold: Entities, predicted: Entities) -> Ints:
     """Return each prediction's gold entity, or -1."""
-    firsts, lasts, types = (part.tolist() for part in gold)
-    taken = [False] * len(firsts)
+    outlines = gold.outlines()
+    lasts = gold.last.tolist()
+    types = gold.type.tolist()
+    taken = [False] * len(outlines)
     chosen = []
-    for first, last, name, low, high in zip(
-        *(part.tolist() for part in (*predicted, *reach(predicted, gold))), strict=True
+    lows, highs = (part.tolist() for part in reach(predicted, gold))
+    for outline, name, low, high in zip(
+        predicted.outlines(), predicted.type.tolist(), lows, highs, strict=True
     ):
-        free = [at for at in range(low, high) if not taken[at] and lasts[at] >= first]
+        free = [at for at in range(low, high) if not taken[at] and lasts[at] >= outline[0]]
         if len(free) > 1:
-            same = [at for at in free if firsts[at] == first and lasts[at] == last]
+            same = [at for at in free if outlines[at] == outline]
             free = [at for at in same if types[at] == name] or same or free
         if free:
             taken[free[0]] = True
@@ -83,7 +112,7 @@ def _credits(gold: Entities, predicted: Entities, match: str) -> tuple[Floats, F
     paired = np.flatnonzero(partner >= 0)
     ours = predicted.only(paired)
     theirs = gold.only(partner[paired])
-    same_bounds = (ours.first == theirs.first) & (ours.last == theirs.last)
+    same_bounds = np.array(list(map(eq, ours.outlines(), theirs.outlines())), bool)
     credit = {"overlap": ours.type == theirs.type, "boundary": same_bounds, "partial": 0.5 + same_bounds / 2}[
         match
     ]
@@ -107,11 +136,58 @@ def counts(
     found, right = _credits(gold, predicted, match)
     if match == "overlap":
         return Counts.of(events, found == 0, (units[right == 0], predicted.type[right == 0]), names)
-    unit = np.concatenate([events.unit, units, units])
+    return _with_credits(events, found, Events(units, predicted.type, len(names)), right, names)
+
+
+def _with_credits(
+    gold: Events, found: Floats, predicted: Events, right: Floats, names: Sequence[str]
+) -> Counts:
+    """Return the counts, given what each gold and each predicted entity counts for."""
     size = len(names)
-    column = np.concatenate([gold.type, predicted.type + size, predicted.type + 2 * size])
-    return Counts(
-        events,
-        Events(unit, column, 3 * size, np.concatenate([1 - found, 1 - right, np.ones(len(right))])),
-        names,
+    unit = np.concatenate([gold.unit, predicted.unit, predicted.unit])
+    column = np.concatenate([gold.column, predicted.column + size, predicted.column + 2 * size])
+    amount = np.concatenate([1 - found, 1 - right, np.ones(len(right))])
+    return Counts(gold, Events(unit, column, 3 * size, amount), names)
+
+
+def _merged(entities: Entities) -> Entities:
+    """Return the entities with those of one type merged where they overlap, by type and then by place."""
+    merged: list[list[int]] = []
+    for first, last, code in entities.only(np.lexsort((entities.first, entities.type))).rows():
+        if merged and merged[-1][2] == code and first <= merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], last)
+        else:
+            merged.append([first, last, code])
+    return Entities(*np.array(merged, np.intp).reshape(-1, 3).T)
+
+
+def _shares_covered(these: Entities, others: Entities) -> Floats:
+    """Return the share of each merged entity that the others of its type cover."""
+    shares = np.zeros(len(these.first))
+    for code in np.intersect1d(these.type, others.type):
+        own = these.only(these.type == code)
+        covering = others.only(others.type == code)
+        covered = _covered_before(own.last + 1, covering) - _covered_before(own.first, covering)
+        shares[these.type == code] = covered / (own.last + 1 - own.first)
+    return shares
+
+
+def _covered_before(places: Ints, entities: Entities) -> Ints:
+    """Return how much these entities, of which none overlap, cover before each place."""
+    running = np.append(0, np.cumsum(entities.last + 1 - entities.first))
+    begun = np.searchsorted(entities.first, places)
+    beyond_the_place = np.where(begun > 0, entities.last[begun - 1] + 1 - places, 0).clip(min=0)
+    covered: Ints = running[begun] - beyond_the_place
+    return covered
+
+
+def proportional_counts(
+    gold: Entities, predicted: Entities, unit_of: Callable[[Ints], Ints], names: Sequence[str]
+) -> Counts:
+    """Return the counts of SemEval-2020 task 11. `unit_of` gives the sentence or text of each place."""
+    gold = _merged(gold)
+    predicted = _merged(predicted)
+    gold_events, events = (Events(unit_of(side.first), side.type, len(names)) for side in (gold, predicted))
+    return _with_credits(
+        gold_events, _shares_covered(gold, predicted), events, _shares_covered(predicted, gold), names
     )

@@ -51,3 +51,10 @@ class Overlap(Metric[WithSets]):
             )
 
         return fmean(one(*sets) for sets in pair.plain_sets())
+
+
+OF_LABEL_SETS = (
+    Overlap(family="samples_f1", words="samples F1", way="dice"),
+    Overlap(family="jaccard", words="Jaccard", way="jaccard"),
+    Overlap(family="accuracy", words="accuracy", way="equal"),
+)

@@ -7,7 +7,7 @@ precision still divides by all of a query's relevant items, and precision by k.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from math import comb, log2, nan
 from statistics import fmean
@@ -15,10 +15,10 @@ from typing import Protocol
 
 import numpy as np
 
-from scorer.base.arrays import Floats, Ints, starts_of
+from scorer.base.arrays import Flags, Floats, Ints, starts_of
 from scorer.base.problems import quoted
 from scorer.base.toml_keys import Rule, key, one_of
-from scorer.metrics.base import SHARE, Known, Metric, by_name
+from scorer.metrics.base import SHARE, Known, Metric
 from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
 
@@ -34,6 +34,8 @@ class Ranked:
     score: Floats
     unit: Ints  # the item's place among the ids, when those are sorted as text
     are_queries_drawn_whole: bool
+    is_retrieved: Flags | None = None  # where a run leaves items out, which then have the lowest scores
+    by_query: dict[str, tuple[Floats, Floats, Ints]] = field(default_factory=dict, init=False)  # by metric
 
 
 class WithRanks(Protocol):
@@ -48,14 +50,22 @@ class _Lists:
     Each array has an entry for each rank.
     """
 
-    def __init__(self, query: Ints, gain: Floats, score: Floats, k: int | None) -> None:
-        sizes = np.unique(query, return_counts=True)[1]
+    def __init__(self, ranked: Ranked, items: Ints, score: Floats, k: int | None) -> None:
+        """Take these items, which are in the order of the ranks. `score` is equal only for tied ones."""
+        query = ranked.query[items]
+        gain = ranked.gain[items]
+        score = score[items]
+        sizes = np.bincount(query)
+        sizes = sizes[sizes > 0]
         self.starts = starts_of(sizes)
         self.query = np.repeat(np.arange(len(sizes)), sizes)
         self.gain = gain
         self.k = k or len(query)
         self.rank = np.arange(len(query)) - self.starts[self.query] + 1
-        self.is_in_the_top = self.rank <= self.k
+        self.is_retrieved = (
+            np.ones(len(items), bool) if ranked.is_retrieved is None else ranked.is_retrieved[items]
+        )
+        self.is_in_the_top = (self.rank <= self.k) & self.is_retrieved
 
         opens_a_tie = (self.rank == 1) | (score != np.roll(score, 1))
         tie = np.cumsum(opens_a_tie) - 1
@@ -85,6 +95,7 @@ def _average_precision(lists: _Lists) -> Floats:
 def _reciprocal_rank(lists: _Lists) -> Floats:
     """Only the first tie with a relevant item matters. Queries in which it is alike are worked out once."""
     firsts = (lists.place_in_tie == 0) & (lists.relevant_in_tie > 0) & (lists.relevant_above_tie == 0)
+    firsts &= lists.is_retrieved
     ties = np.column_stack([lists.rank, lists.tie_size, lists.relevant_in_tie])[firsts]
     distinct, which = np.unique(ties, axis=0, return_inverse=True)
     values = np.array([_mean_reciprocal_rank(rank, size, hits, lists.k) for rank, size, hits in distinct])
@@ -107,9 +118,14 @@ def _precision(lists: _Lists) -> Floats:
 
 
 def _ndcg(lists: _Lists) -> Floats:
-    discount = lists.is_in_the_top / np.log2(lists.rank + 1)
-    ideal = lists.gain[np.lexsort((-lists.gain, lists.query))]
-    return ratio(lists.summed(lists.mean_gain * discount), lists.summed(ideal * discount))
+    discount = (lists.rank <= lists.k) / np.log2(lists.rank + 1)
+    relevant = np.flatnonzero(lists.gain)
+    ideal = np.zeros(len(lists.gain))
+    best_first = relevant[np.lexsort((-lists.gain[relevant], lists.query[relevant]))]
+    ideal[lists.rank <= lists.relevant_in_query[lists.query]] = lists.gain[best_first]
+    return ratio(
+        lists.summed(lists.mean_gain * discount * lists.is_retrieved), lists.summed(ideal * discount)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,7 +140,7 @@ class Ranking(Metric[WithRanks]):
     ties: str = key(one_of("average", "gold-order", "trec"), "average")
     empty: str = key(one_of("zero", "skip"), "zero")
 
-    def _best_first(self, ranked: Ranked) -> tuple[Ints, Floats]:
+    def best_first(self, ranked: Ranked) -> tuple[Ints, Floats]:
         """Return the items by query and rank, and a number for each that is equal only for tied items."""
         if self.ties == "average":
             return np.lexsort((-ranked.score, ranked.query)), ranked.score
@@ -136,28 +152,34 @@ class Ranking(Metric[WithRanks]):
 
     def _of_queries(self, ranked: Ranked, items: Ints, score: Floats) -> tuple[Floats, Floats, Ints]:
         """Return each query's value, 1 if it counts towards the mean and else 0, and its first unit."""
-        lists = _Lists(ranked.query[items], ranked.gain[items], score[items], self.k)
+        lists = _Lists(ranked, items, score, self.k)
         counts = (lists.relevant_in_query > 0) | (self.empty == "zero")
         return self.by_query(lists), counts.astype(float), ranked.unit[items[lists.starts]]
 
+    def _of_all_queries(self, ranked: Ranked) -> tuple[Floats, Floats, Ints]:
+        if self.name not in ranked.by_query:
+            ranked.by_query[self.name] = self._of_queries(ranked, *self.best_first(ranked))
+        return ranked.by_query[self.name]
+
     def of_each_query(self, ranked: Ranked) -> Floats:
-        return self._of_queries(ranked, *self._best_first(ranked))[0]
+        return self._of_all_queries(ranked)[0]
 
     def ranks(self, ranked: Ranked) -> Floats:
         """Return each item's rank within its query. Tied items share the mean of their ranks."""
-        order, score = self._best_first(ranked)
-        lists = _Lists(ranked.query[order], ranked.gain[order], score[order], self.k)
+        order, score = self.best_first(ranked)
+        lists = _Lists(ranked, order, score, self.k)
         ranks = np.empty(len(order))
-        ranks[order] = lists.rank - lists.place_in_tie + (lists.tie_size - 1) / 2
+        shared = lists.rank - lists.place_in_tie + (lists.tie_size - 1) / 2
+        ranks[order] = np.where(lists.is_retrieved, shared, np.inf)
         return ranks
 
     def compute(self, pair: WithRanks, weights: Weights) -> Floats:
         ranked = pair.ranked
-        order, score = self._best_first(ranked)
         if ranked.are_queries_drawn_whole:
-            values, counts, units = self._of_queries(ranked, order, score)
+            values, counts, units = self._of_all_queries(ranked)
             total, queries = weights.part(np.arange(len(weights)), units).sums(values, counts)
             return total / queries
+        order, score = self.best_first(ranked)
         means = []
         for row in weights.rows():
             drawn = np.repeat(order, row[ranked.unit[order]].astype(np.intp))
@@ -179,23 +201,25 @@ class Ranking(Metric[WithRanks]):
         ranked = pair.ranked
         if not ranked.are_queries_drawn_whole:
             return float(np.count_nonzero(ranked.gain))
-        return float(len(np.unique(ranked.query[(ranked.gain > 0) | (self.empty == "zero")])))
+        return float(self._of_all_queries(ranked)[1].sum())
 
     def reference(self, pair: WithRanks) -> float:
         ranked = pair.ranked
-        order, score = self._best_first(ranked)
+        order, score = self.best_first(ranked)
         values = []
-        for _, items in groupby(order, ranked.query.__getitem__):
-            ties = [[ranked.gain[item] for item in tie] for _, tie in groupby(items, score.__getitem__)]
-            if any(map(any, ties)):
-                values.append(self._of_one_query(ties))
+        is_retrieved = np.ones(len(order), bool) if ranked.is_retrieved is None else ranked.is_retrieved
+        for _, group in groupby(order, ranked.query.__getitem__):
+            items = list(group)
+            retrieved = filter(is_retrieved.__getitem__, items)
+            ties = [[ranked.gain[item] for item in tie] for _, tie in groupby(retrieved, score.__getitem__)]
+            if ranked.gain[items].any():
+                values.append(self._of_one_query(ties, sorted(ranked.gain[items], reverse=True)))
             elif self.empty == "zero":
                 values.append(0)
         return fmean(values) if values else nan
 
-    def _of_one_query(self, ties: list[list[float]]) -> float:
+    def _of_one_query(self, ties: list[list[float]], gains: list[float]) -> float:
         """Return one query's value from the gains of each tie, by counting the ways to place its hits."""
-        gains = sorted((gain for tie in ties for gain in tie), reverse=True)
         ideal = sum(gain / log2(rank + 1) for rank, gain in enumerate(gains[: self.k], 1))
         relevant = sum(map(bool, gains))
         total = 0.0
@@ -227,12 +251,14 @@ class Ranking(Metric[WithRanks]):
         return []
 
 
-def catalogue(needs_scores: bool) -> dict[str, Metric[WithRanks]]:
-    return by_name(
-        Ranking(family="map", words="MAP", by_query=_average_precision, needs_scores=needs_scores),
-        Ranking(family="mrr", words="MRR", by_query=_reciprocal_rank, needs_scores=needs_scores),
-        Ranking(
-            family="precision_at", words="precision at rank", by_query=_precision, needs_scores=needs_scores
-        ),
-        Ranking(family="ndcg", words="nDCG", by_query=_ndcg, needs_scores=needs_scores),
-    )
+def catalogue(needs_scores: bool, of_class: type[Ranking] = Ranking) -> dict[str, Ranking]:
+    formulas = {
+        "map": ("MAP", _average_precision),
+        "mrr": ("MRR", _reciprocal_rank),
+        "precision_at": ("precision at rank", _precision),
+        "ndcg": ("nDCG", _ndcg),
+    }
+    return {
+        family: of_class(family=family, words=words, by_query=formula, needs_scores=needs_scores)
+        for family, (words, formula) in formulas.items()
+    }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scorer.base.problems import Log, Refusal, ScorerError
+from scorer.kinds.retrieval import Retrieval
 from scorer.organize import overlap, subtasks
 from scorer.suites import giveaways
 from scorer.suites.folder import Suite
@@ -27,7 +28,7 @@ def _of_order_and_ids(suite: Suite, name: str) -> Iterator[str]:
 def _part_files(suite: Suite, name: str) -> list[Path]:
     task = suite.tasks[name]
     paths = (suite.root / file for file in (task.train, task.dev) if file)
-    return [path for path in paths if path.is_file()]
+    return [path for path in paths if path.exists()]
 
 
 def _of_parts(suite: Suite, name: str) -> Iterator[str]:
@@ -48,6 +49,8 @@ def leaks_of(suite: Suite, name: str) -> list[str]:
     """Return each way in which the task's pack would give labels away, with its remedy."""
     if not giveaways.is_secret(suite, name):
         return []
+    if isinstance(suite.gold(name).task.kind, Retrieval):  # whose pack has only the ids of the queries
+        return list(_of_parts(suite, name))
     return [*_of_order_and_ids(suite, name), *subtasks.leaks_of(suite, name), *_of_parts(suite, name)]
 
 

@@ -10,9 +10,10 @@ from typing import Any
 
 from scorer.api import advice
 from scorer.base.output import new_file, write_text
-from scorer.base.problems import Problem, ScorerError, counted
+from scorer.base.problems import Problem, ScorerError
 from scorer.fields.base import LABEL_LIST
 from scorer.kinds.base import Task
+from scorer.read import standoff
 from scorer.read.layout import NO_SEPARATOR
 from scorer.read.member import is_hidden
 from scorer.read.names import words
@@ -60,7 +61,7 @@ class _Draft:
         if not self.keys and any(_is_a_document(task, suite) for task in suite.tasks.values()):
             self.remarks.append(f"Passed over {path}: it is plain text. If it has answers, give --kind text.")
             return
-        base = _name(path)
+        base = _name(path if path.name else Path(self.folder.resolve().name))
         if any(words(base) in map(words, (task.name, *task.aliases)) for task in self.tasks.values()):
             base = f"{base}-{path.suffix[1:]}-{len(self.tasks) + 1}"
         has_several = len(suite.tasks) > 1
@@ -140,10 +141,9 @@ def init(folder: Path, keys: Mapping[str, Any]) -> tuple[Suite, list[str]]:
     paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     paths = [path for path in paths if not any(map(is_hidden, path.parts))]
     drafted = _Draft(folder, keys)
-    standoff = {path.with_suffix("") for path in paths if path.suffix == ".ann"}
-    if standoff:
-        paths = [path for path in paths if path.with_suffix("") not in standoff]
-        drafted.remarks.append(f"Passed over {counted(len(standoff), 'document')} in BRAT's standoff format.")
+    in_brat = sorted({path.parent for path in paths if path.suffix == standoff.ANNOTATIONS})
+    paths = [path for path in paths if not (path.parent in in_brat and path.suffix in standoff.SUFFIXES)]
+    paths += in_brat
     drafted.remarks += [
         f"Passed over {path}: it is no gold file." for path in paths if not _may_be_gold(path)
     ]

@@ -19,8 +19,9 @@ from scorer.kinds.base import Gold, Task
 from scorer.read.cells import is_mark, is_prose, text_of
 from scorer.read.document import Document
 from scorer.read.names import loose
+from scorer.read.standoff import document_at
 from scorer.suites import giveaways, leaks
-from scorer.suites.folder import Suite, gold_file, read_bytes
+from scorer.suites.folder import Suite, gold_file
 
 # A stray few are 5% of a small set and 1% of a large one.
 _STRAY_ITEMS, _STRAY_ITEMS_OF_MANY = 2, 20
@@ -63,7 +64,7 @@ def read(task: Task, path: Path, *, every_row: bool = False, data: bytes | None 
     task = replace(task, kind=task.kind.for_another_part())
     if every_row:
         task = replace(task, gold_layout=replace(task.gold_layout, where=None))
-    file = gold_file(task, Document.of(path.name, data or read_bytes(path)), Log())
+    file = gold_file(task, Document.of(path.name, data) if data else document_at(path), Log())
     cells = file.cells[LABEL if LABEL in file.cells else SCORE]
     marks = {"", *task.unlabelled}
     known = task.kind.known().labels
@@ -172,7 +173,7 @@ def without(suite: Suite, path: Path) -> tuple[bytes, int] | None:
     task = suite.gold(next(iter(strays))).task
     places = frozenset().union(*strays.values())
     whole = read(task, path, every_row=True)
-    text = _cut(Document.of(path.name, read_bytes(path)), whole.items, places)
+    text = _cut(document_at(path), whole.items, places)
     if text is None:
         return None
     data = gzip.compress(text.encode(), mtime=0) if path.suffix == ".gz" else text.encode()

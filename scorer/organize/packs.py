@@ -14,13 +14,16 @@ from scorer.align.tokens import Tokens
 from scorer.base.arrays import LABEL, SCORE
 from scorer.base.output import new_folder
 from scorer.base.problems import Log, ScorerError, counted, listed
+from scorer.formats import brat
 from scorer.kinds.base import Gold, Task
+from scorer.kinds.retrieval import Retrieval
 from scorer.organize import overlap
-from scorer.read.document import Document
+from scorer.read import standoff
 from scorer.read.layout import LINE, Layout
+from scorer.read.standoff import document_at
 from scorer.suites import config as configs
 from scorer.suites import giveaways
-from scorer.suites.folder import Suite, read_bytes
+from scorer.suites.folder import Suite
 
 Files = dict[str, str | bytes | Path]  # the content, or a file to copy
 _DRAWS = 50  # for a run unlike the others, before a test set is taken to be too small to have one
@@ -42,23 +45,26 @@ def blind(suite: Suite, log: Log) -> Files:
         kind = task.kind
         items = without_labels(suite, gold, log.about(name))
         log.problems.extend(doubts)
-        paths = _gold_paths(task, kind.alignment.pack_suffix(items))
-        files |= {
-            path: kind.alignment.write_inputs(items.part(part) if part else items)
-            for part, path in paths.items()
-        }
+        is_brat = gold.layout.format == brat.NAME and items.text_name is not None
+        paths = _gold_paths(task, "" if is_brat else kind.alignment.pack_suffix(items))
+        for part, path in paths.items():
+            own = items.part(part) if part else items
+            if is_brat:
+                texts = zip(own.keys, own.texts["text"], strict=True)
+                files |= {f"{path}/{key}{standoff.TEXT}": text for key, text in texts}
+            else:
+                files[path] = kind.alignment.write_inputs(own)
         parts = {part: getattr(task, part) for part in ("train", "dev") if getattr(task, part)}
         for part, path in parts.items():
             parts[part] = f"{part}/{name}{PurePath(path).suffix}"
-            files[parts[part]] = file = part_file(suite, path)
+            files |= _copied(file := part_file(suite, path), parts[part])
             if cleaned := overlap.without(suite, file):
                 files[parts[part]], count = cleaned
                 message = f"Left {counted(count, 'test item')} out of the pack's copy of {path}."
                 log.about(name).add("adapted", message)
-        if parts:
-            task = replace(task, gold_layout=suite.tasks[name].gold_layout)
-        else:
-            task = replace(task, gold_layout=Layout(), unlabelled=())
+        if not isinstance(kind, Retrieval):  # whose layout is only its format, which the pack needs
+            task = replace(task, gold_layout=suite.tasks[name].gold_layout if parts else Layout())
+        task = task if parts else replace(task, unlabelled=())
         tasks[name] = replace(
             task,
             kind=kind.for_a_pack(),
@@ -94,14 +100,21 @@ def _gold_paths(task: Task, suffix: str | None = None) -> dict[str, str]:
     paths = {}
     for part, file in task.gold_files.items():
         own = "".join(PurePath(file).suffixes[-2 if file.endswith(".gz") else -1 :])
-        paths[part] = (f"{task.name}/{part}" if part else task.name) + (suffix or own)
+        paths[part] = (f"{task.name}/{part}" if part else task.name) + (own if suffix is None else suffix)
     return paths
+
+
+def _copied(source: Path, path: str) -> Files:
+    """Return a file under a new path, or the files of a folder in BRAT's format."""
+    if source.is_dir():
+        return {f"{path}/{file.name}": file for file in standoff.files_in(source)}
+    return {path: source}
 
 
 def part_file(suite: Suite, path: str) -> Path:
     """Return the path of a task's train or dev part."""
     file = suite.root / path
-    if not file.is_file():
+    if not file.exists():
         raise ScorerError(f"{file} is named as a train or dev part, but does not exist.")
     if suite.is_gold(file):
         raise ScorerError(f"{file} is named as a train or dev part, but is a task's gold.")
@@ -138,7 +151,7 @@ def _other_columns_of_tokens(suite: Suite, gold: Gold) -> list[str]:
     if not isinstance(alignment, Tokens) or gold.layout.format or suite.held:
         return []
     path = suite.path(gold.task.name)
-    table = alignment.table(Document.of(path.name, read_bytes(path)), gold.layout)
+    table = alignment.table(document_at(path), gold.layout)
     layout = gold.layout
     jobs = [layout.text, layout.label, layout.slice, None if layout.sentence == LINE else layout.sentence]
     taken = {place for job in jobs for place in table.places(job)}
@@ -156,14 +169,27 @@ def template(suite: Suite) -> Files:
     for name in suite.tasks:
         gold = suite.gold(name)
         for seed, run in enumerate(placeholder_files(suite, gold), 1):
-            files[f"{name}/seed{seed}{gold.task.kind.alignment.suffix}"] = run
+            files |= {f"{name}/seed{seed}{ending}": content for ending, content in run.items()}
     return files
 
 
-def placeholder_files(suite: Suite, gold: Gold) -> list[str]:
+def has_runs_in_brat(gold: Gold) -> bool:
+    """Return whether the template of a task has a folder for each run."""
+    told = gold.task.run_layout
+    has_brat_gold = gold.layout.format == brat.NAME and told == Layout()
+    return gold.task.kind.name == "spans" and (told.format == brat.NAME or has_brat_gold)
+
+
+def placeholder_files(suite: Suite, gold: Gold) -> list[dict[str, str]]:
+    """Return each run's files, by what follows the run's name in their paths."""
     items = without_labels(suite, gold, Log())
-    layout = gold.task.layout(of_a_run=True)
-    return [gold.task.kind.alignment.write_run(items, run, layout) for run in _placeholder_runs(gold)]
+    alignment = gold.task.kind.alignment
+    runs = _placeholder_runs(gold)
+    if has_runs_in_brat(gold):
+        return [brat.folder(items.keys, run[LABEL], items.texts.get(items.text_name or "")) for run in runs]
+    return [
+        {alignment.suffix: alignment.write_run(items, run, gold.task.layout(of_a_run=True))} for run in runs
+    ]
 
 
 def _placeholder_runs(gold: Gold) -> list[dict[str, list[str]]]:
@@ -190,7 +216,8 @@ def reference(suite: Suite) -> Files:
     tasks = {}
     for name, task in suite.tasks.items():
         paths = _gold_paths(task)
-        files |= {paths[part]: path for part, path in suite.paths(name).items()}
+        for part, path in suite.paths(name).items():
+            files |= _copied(path, paths[part])
         tasks[name] = replace(task, gold=paths.get("", paths), train=None, dev=None, build="")
     return files | code(suite) | {configs.FILE: configs.dumps(config_of(suite, tasks))}
 

@@ -17,15 +17,17 @@ from scorer.align.items import Items
 from scorer.align.rows import Rows
 from scorer.align.tokens import Tokens
 from scorer.base.arrays import LABEL
-from scorer.base.problems import Log
+from scorer.base.problems import Log, ScorerError
 from scorer.formats.base import Wanted
 from scorer.kinds.base import Task
+from scorer.kinds.retrieval import Retrieval
 from scorer.read import reader, writing
 from scorer.read.cells import Cells, text_of, texts_of
 from scorer.read.document import Document
 from scorer.read.layout import Layout
+from scorer.read.standoff import document_at
 from scorer.read.table import Table
-from scorer.suites.folder import gold_file, read_bytes
+from scorer.suites.folder import gold_file
 
 _JOBS = ("id", "label", "score", "text", "cluster", "query", "slice")
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -110,7 +112,10 @@ def _table(file: GoldFile, table: Table, is_delimited: bool, like: GoldText | No
         columns.append(items.keys)
         names = names and [*names, "new_id" if "id" in names else "id"]
         jobs["id"] = names[-1] if names else len(columns)
-    of_values = {key: getattr(layout, key) for key in ("classes", "joined_by", "offsets", "inclusive")}
+    of_values = {
+        key: getattr(layout, key)
+        for key in ("classes", "joined_by", "offsets", "inclusive", "start", "end", "type")
+    }
     if is_delimited or not names:
         new_layout = Layout(separator="\t", header=bool(names), **jobs, **of_values)
         return _Table(items, new_layout, ".tsv", names, columns, id_place)
@@ -149,11 +154,34 @@ def _parsed(file: GoldFile, document: Document) -> GoldText:
     return _Sentences(file.items, file.layout, ".conllu", "", sentences)
 
 
+def _of_span_rows(file: GoldFile) -> GoldText:
+    """Return a gold that had a row for each span as JSON Lines, with a record for each document."""
+    items = file.items
+    columns = {"id": items.keys, **items.texts, LABEL: file.cells[LABEL]}
+    layout = Layout(
+        id="id",
+        label=LABEL,
+        text=items.text_name,
+        offsets=file.layout.offsets,
+        inclusive=file.layout.inclusive,
+    )
+    if items.slices:
+        columns["slice"] = items.slice_names
+    if items.clusters is not None:
+        columns["cluster"] = items.clusters.tolist()
+        layout = layout.filled(cluster="cluster")
+    return _Table(items, layout, ".jsonl", list(columns), list(columns.values()), 0)
+
+
 def text_of_file(task: Task, path: Path, like: GoldText | None) -> GoldText:
     """Read one of a task's files. `like` is the first of them, whose new layout must read this one too."""
-    document = Document.of(path.name, read_bytes(path))
+    document = document_at(path)
     file = gold_file(task, document, Log())
     alignment = task.kind.alignment
+    if file.layout.span_rows:
+        return _of_span_rows(file)
+    if isinstance(task.kind, Retrieval):
+        raise ScorerError(f"{path} has TREC's qrels, whose ids belong to a collection and cannot be changed.")
     if isinstance(alignment, Tokens):
         return _tagged(file, like)
     if not isinstance(alignment, Rows):

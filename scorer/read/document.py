@@ -5,16 +5,17 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 import numpy as np
 
 from scorer.base import limits
-from scorer.base.problems import Refusal, quoted
+from scorer.base.problems import Log, Refusal, quoted
 from scorer.read import binary, conllu, records, xml
 from scorer.read.grid import Grid
 from scorer.read.layout import Form
@@ -28,8 +29,17 @@ _BY_SUFFIX: dict[str, Syntax] = {".json": "records", ".jsonl": "records", ".ndjs
 _JSON = re.compile(r'\s*+(\{\s*+"|\[[ \n]*+(["\[{\d-]|null))')
 _PYTHON = re.compile(r"\s*+[^\n\"']*+'|\[[^\n]*?\]\t")  # single quotes, or a list as a first cell
 _XML = re.compile(r"\s*+(<\?xml|<[\w!][^\t\n>]*+>\s*+<)")
+_STANDOFF = re.compile(r"T\d+\t\S+ \d+ \d+")
 _NO_SPACE = re.compile(r"[^ \t\n]")
+_LINES_A_FILE = 10**7  # in a folder, a line's number also says which file it is in
 _SAVE_AGAIN = "Save it again as UTF-8: 'CSV UTF-8' in a spreadsheet, encoding='utf-8' in Python."
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal("unreadable", f"Cannot read the file: {error.strerror}.") from None
 
 
 def decode(data: bytes) -> str:
@@ -112,6 +122,7 @@ class Document:
     tree: Tree | None = None  # its lists and records
     worksheets: Mapping[str, Grid] = field(default_factory=dict)
     suffix: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)  # of a folder, by name
     # What has been cut from it, by the part of a layout that says how.
     grids: dict[Hashable, Grid] = field(default_factory=dict, init=False)
     tables: dict[Hashable, Table] = field(default_factory=dict, init=False)
@@ -130,6 +141,10 @@ class Document:
             return cls.in_memory(binary.parquet(data) if suffix == ".parquet" else binary.array(data))
         verbatim = decode(data)
         text = with_plain_line_ends(verbatim)
+        if suffix == ".ann" and _STANDOFF.match(text):
+            raise Refusal(
+                "unreadable", "This is one document in BRAT's format. Give the folder that holds it."
+            )
         syntax = syntax_of(name, text)
         if syntax != "records":
             return cls(syntax, verbatim, suffix=suffix)
@@ -138,6 +153,26 @@ class Document:
         return cls(
             syntax, verbatim, Tree(values, np.array(lines)) if values[1:] or is_one_item else Tree(values[0])
         )
+
+    def first_lines(self) -> dict[str, int]:
+        """Return the number that the first line of each of a folder's files has."""
+        return {name: at * _LINES_A_FILE + 1 for at, name in enumerate(self.files)}
+
+    @contextmanager
+    def locating(self, log: Log) -> Iterator[None]:
+        """Give each problem that is found in a folder the file that it is in, and its line in that file."""
+        known = len(log.problems)
+        try:
+            yield
+        except Refusal as refusal:
+            if not self.files:
+                raise
+            log.refuse(refusal)
+        names = list(self.files)
+        for at, problem in enumerate(log.problems[known:] if names else (), known):
+            if problem.line and problem.file == log.file:
+                file, line = divmod(problem.line, _LINES_A_FILE)
+                log.problems[at] = replace(problem, file=f"{problem.file}/{names[file]}", line=line)
 
     @classmethod
     def in_memory(cls, value: Any) -> Document:
@@ -166,6 +201,8 @@ class Document:
 
     def own_table(self, form: Form) -> Table:
         """Return the columns of a document that is not delimited."""
+        if self.files:
+            raise Refusal("unreadable", "This is a folder in BRAT's format, which holds spans and no table.")
         if form not in self.tables:
             if self.tree:
                 self.tables[form] = records.table(self.tree, form)

@@ -18,6 +18,7 @@ Column = str | int  # a name, or a number from 1, or from -1 for the last
 # model could have used in another order, and "ids" that a column was taken for the ids.
 Assumption = Literal["column", "row order", "ids", "class order", "class numbers", "offsets"]
 FORMATS = (
+    "brat",
     "doccano",
     "fasttext",
     "gliner",
@@ -26,6 +27,7 @@ FORMATS = (
     "prodigy",
     "spacy",
     "squad",
+    "trec",
     "zero-shot",
 )
 OFFSETS = ("characters", "utf-16", "bytes", "tokens")
@@ -85,6 +87,9 @@ class Layout:
     classes: tuple[str, ...] | None = key(LABELS, None)
     scale: str | None = key(one_of(*SCALES), None)
     joined_by: Joint = key(_JOINT, None)
+    start: Column | None = key(COLUMN, None)
+    end: Column | None = key(COLUMN, None)
+    type: Column | None = key(COLUMN, None)
     offsets: str | None = key(one_of(*OFFSETS), None)
     inclusive: bool | None = key(SWITCH, None)
     text: Column | None = key(_COLUMN_OR_NONE, None)
@@ -101,6 +106,7 @@ class Layout:
     multiword: bool = False  # CoNLL-U range rows are tokens
     listed: int | None = None  # each row is a sentence, whose length this column's list gives
     has_spans: bool = False  # each row is a sentence, whose entities are spans of characters
+    span_rows: bool = False  # each row is one span of the document that `id` names
     whole_rows: bool = False  # each row is also kept with all its columns
     joins_on: tuple[str, ...] = ()  # the gold's columns that the `id` columns hold, if not its ids
     counts_from: int | None = None  # the `id` column holds row numbers
@@ -117,6 +123,7 @@ class Layout:
     def names(self) -> list[str]:
         """The columns that it calls by name, which only a header can give."""
         columns = [self.text, self.sentence, self.cluster, self.query, self.slice, *(self.where or ())]
+        columns += [self.start, self.end, self.type] if self.label is None else []
         for placed in (self.id, *self.fields.values()):
             columns += placed if isinstance(placed, tuple) else [placed]
         return [column for column in columns if isinstance(column, str) and column not in (LINE, DOCUMENT)]

@@ -17,7 +17,7 @@ from scorer.read.paths import Match, Names
 TEXT_SUFFIXES = frozenset([
     ".conll", ".conllu", ".conllup", ".conll03", ".cupt", ".tsv", ".csv", ".tab", ".txt", ".json",
     ".jsonl", ".ndjson", ".xml", ".iob", ".iob2", ".bio", ".ner", ".tags", ".labels", ".out", ".pred",
-    ".preds", ".predictions", ".dat", ".hyp", ".sys",
+    ".preds", ".predictions", ".dat", ".hyp", ".sys", ".run", ".trec", ".res",
 ])  # fmt: skip
 
 # What trainers and people leave beside their predictions.
@@ -49,6 +49,7 @@ class Member:
     refusal: Refusal | None = None
     disk: Path | None = None
     document: Document | None = None  # of predictions in memory, whose path only names their task and seed
+    parts: tuple[Member, ...] = ()  # the files of a folder that is one run
 
     @property
     def file(self) -> str | None:
@@ -67,7 +68,8 @@ class Member:
     def suffix(self) -> str:
         """Without `.gz`. Empty for `seed1` and `model.seed1`, whose end is no file type."""
         suffix = PurePosixPath(self.name.removesuffix(".gz")).suffix
-        return suffix if suffix in TEXT_SUFFIXES or suffix[1:].isalpha() or len(suffix) == 3 else ""
+        is_a_file_type = suffix in TEXT_SUFFIXES or suffix[1:].isalpha() or len(suffix) == 3
+        return suffix if is_a_file_type and not self.parts else ""
 
     @property
     def is_gzipped(self) -> bool:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Hashable
 from scorer.base import limits
 from scorer.base.problems import Refusal, counted
 from scorer.kinds.base import Gold
+from scorer.kinds.retrieval import Retrieval
 from scorer.read import binary
 from scorer.read.document import Document
 
@@ -52,11 +53,13 @@ class Allowance:
         texts = items.characters
         extra = texts + size * len(task.kind.known().labels)  # a run may have the texts, and all scores
         self._size = size
-        self._applies = not task.run_layout.where  # which picks the run's rows out of a larger file
-        self._rows = _Pool("row", limits.ROWS_AN_ITEM * size, limits.SPARE, test_set)
-        self._lines = _Pool(
-            "line", limits.LINES_AN_ITEM * size + texts // _SHORT_LINE, limits.SPARE, test_set
-        )
+        # `where` picks the run's rows out of a larger file, and a TREC run may rank any number of documents.
+        self._applies = not task.run_layout.where and not isinstance(task.kind, Retrieval)
+        lines = limits.LINES_AN_ITEM * size + texts // _SHORT_LINE
+        may_have_a_row_for_each_span = task.kind.name == "spans"
+        rows = lines if may_have_a_row_for_each_span else limits.ROWS_AN_ITEM * size
+        self._rows = _Pool("row", rows, limits.SPARE, test_set)
+        self._lines = _Pool("line", lines, limits.SPARE, test_set)
         self._fields = _Pool("field", limits.FIELDS_AN_ITEM * size + 2 * extra, limits.SPARE, test_set)
         self._bytes = _Pool(
             "byte", limits.BYTES_AN_ITEM * size + _LONG_FIELD * extra, limits.SPARE_BYTES, test_set

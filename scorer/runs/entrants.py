@@ -12,6 +12,7 @@ from unicodedata import normalize
 
 from scorer.base.problems import Refusal
 from scorer.fields.base import LABEL_LIST
+from scorer.read import standoff
 from scorer.read.member import Member
 from scorer.runs import archives, files
 from scorer.runs.files import Submission
@@ -66,7 +67,7 @@ def unpacked(member: Member, patterns: Patterns, stack: ExitStack) -> list[Membe
     bare = archives.without_suffix(member.path)
     if bare is None or member.disk is None:
         return [member]
-    inside = archives.members(member.disk, stack)
+    inside = standoff.with_folders(archives.members(member.disk, stack), "predictions")
     has_suffix = any(
         archives.without_suffix(part) for pattern in patterns.texts for part in pattern.split("/")
     )

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from scorer.base import limits
 from scorer.base.problems import Log, Refusal, ScorerError, quoted
 from scorer.fields.base import LABEL_LIST, MODEL_CONFIG
-from scorer.read import binary
+from scorer.read import binary, standoff
 from scorer.read.document import Document, decode, json_values, with_plain_line_ends
 from scorer.read.member import Member, NamedSet, check_paths, is_hidden, unsafe
 from scorer.runs import archives
@@ -131,8 +131,13 @@ class Submission:
         if member.path not in self._documents:
             for old in list(self._documents)[: 1 - _DOCUMENTS_KEPT]:
                 del self._documents[old]
-            screen(data := self.read(member))
-            document = Document.of(member.name.removesuffix(".gz"), data)
+            if member.parts:
+                files = {part.path.rpartition("/")[2]: self.read(part) for part in member.parts}
+                screen(b"".join(files.values()))
+                document = Document("records", files=dict(sorted(files.items())))
+            else:
+                screen(data := self.read(member))
+                document = Document.of(member.name.removesuffix(".gz"), data)
             self._count_sets(member, document)
             self._documents[member.path] = document
         return self._documents[member.path]
@@ -193,6 +198,8 @@ def opened(path: Path, pass_over: str = "") -> Iterator[Submission]:
                 members = archives.members(lone.disk, stack)
             else:
                 submission.lone_file = not path.is_dir()
+            if not submission.lone_file:
+                members = standoff.with_folders(members, submission.name)
             submission.members = sorted(members, key=lambda member: member.path)
             if submission.lone_file:
                 beside = [path.with_name(name) for name in (LABEL_LIST, MODEL_CONFIG) if name != path.name]
@@ -208,7 +215,8 @@ def listed(entry: Path) -> list[Member]:
     if not entry.is_dir():
         return [_on_disk(entry, entry.name)]
     inside = [] if (entry / "suite.toml").exists() else _walk(entry)
-    return [replace(member, path=f"{text_of(entry.name)}/{member.path}") for member in inside]
+    members = [replace(member, path=f"{text_of(entry.name)}/{member.path}") for member in inside]
+    return standoff.with_folders(members, "")
 
 
 def _reader(path: Path) -> Callable[[], bytes]:

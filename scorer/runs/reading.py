@@ -90,8 +90,15 @@ class RunReader:
         return None
 
     def _read(self, file: RunFile, expected: Expected, scored_items: Items, log: Log) -> Aligned | None:
-        task = self.gold.task
         document = self._document(file)
+        with document.locating(log):
+            return self._aligned(file, document, expected, scored_items, log)
+        return None
+
+    def _aligned(
+        self, file: RunFile, document: Document, expected: Expected, scored_items: Items, log: Log
+    ) -> Aligned | None:
+        task = self.gold.task
         needs_its_column = len(file.tasks) > 1 and task.column_name and not task.run_layout.fields
         if needs_its_column and not _has_column(table := self._table(document), task.column_name):
             message = f"The path names several tasks, and the file has no column {quoted(str(task.column))}."

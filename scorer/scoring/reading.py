@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from scorer.base.problems import counted, listed, quoted
 from scorer.kinds.base import Gold
+from scorer.kinds.retrieval import Retrieval
 from scorer.read.layout import Column, Layout
 from scorer.runs.checking import Run
 
@@ -34,6 +35,8 @@ def of_the_gold(gold: Gold, is_in_memory: bool) -> str:
     kind = gold.task.kind
     known = kind.known()
     size = counted(len(gold), "item" if gold.starts is None else kind.alignment.item)
+    if isinstance(kind, Retrieval):
+        return f"{_source(str(gold.task.gold), gold.layout)}: {counted(len(gold), 'query')}"
     if gold.starts is not None:
         size += f" in {counted(gold.units, 'sentence')}"
     if known.types:
@@ -60,7 +63,7 @@ def of_the_runs(runs: list[Run], gold: Gold) -> str:
     layout = next((run.aligned.layout for run in runs if run.aligned), None)
     if layout is None or gold.task.kind.alignment.has_a_fixed_form:
         return name
-    if gold.task.holds_a_run:
+    if gold.task.holds_a_run or layout.format == "brat":
         return _source(name, layout)
     if layout.id:
         key = "the index" if layout.id == 1 and not files else _columns(layout.id)

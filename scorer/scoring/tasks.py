@@ -8,7 +8,7 @@ from math import isclose, isfinite
 
 from scorer.align.base import Aligned
 from scorer.base.options import Options
-from scorer.base.problems import Log, Refusal
+from scorer.base.problems import Log, Refusal, plural
 from scorer.explain import details
 from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown
 from scorer.kinds.base import Pair
@@ -200,7 +200,7 @@ def _with_details(
         slices=scores,
         slice_ci={name: one.interval(metric.bounds) if one else None for name, one in estimates.items()},
         slice_sizes={name: _size(parts[0], counts_entities) for name, parts in slices.items()},
-        slice_noun="entities" if counts_entities else f"{pairs[0].gold.task.kind.alignment.item}s",
+        slice_noun="entities" if counts_entities else plural(pairs[0].gold.task.kind.alignment.item),
     )
     evidence = replace(result.evidence, slices=estimates, is_sliced=slicer is not None)
     return replace(result, details=breakdown, evidence=evidence)

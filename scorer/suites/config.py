@@ -62,7 +62,7 @@ def bound(name: str, table: toml_keys.TomlTable) -> tuple[Task | None, list[str]
         return None, faults
     kind_class = kind_of(table["kind"], table)
     if table.get("labels") == ANY and table["kind"] not in WITH_ANY_LABELS:
-        return None, [f'labels = "{ANY}" is for classification and tagging.']
+        return None, [f'labels = "{ANY}" is for classification, multilabel and tagging.']
     kind = kind_class(**toml_keys.values(table, kind_class))
     own = {*_BINDING, *toml_keys.rules(Task), *toml_keys.rules(kind)}
     faults = [f"A {kind.name} task has no {quoted(key)}." for key in table if key not in own]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from scorer.base import toml_keys
 from scorer.base.problems import Log, Problem, Refusal, ScorerError, doubts, has_errors, listed, quoted
 from scorer.fields.base import LABEL_LIST
+from scorer.formats import brat
 from scorer.infer import labels
 from scorer.infer import task as inference
 from scorer.infer.gold import Evidence
@@ -18,11 +20,12 @@ from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, kind_of
 from scorer.kinds import gold as golds
 from scorer.kinds.base import Gold, Task
 from scorer.kinds.open_labels import ANY
-from scorer.read.document import Document, decode
-from scorer.read.layout import LAYOUT
+from scorer.read.document import Document, decode, read_bytes
+from scorer.read.layout import LAYOUT, Layout
+from scorer.read.standoff import document_at
 from scorer.suites import config as configs
 from scorer.suites.config import Config
-from scorer.suites.folder import Suite, gold_file, read_bytes
+from scorer.suites.folder import Suite, gold_file
 from scorer.suites.memory import Held, RunAtHand
 from scorer.suites.told import merged
 
@@ -47,9 +50,11 @@ def suite_of(
 ) -> Suite:
     """Return the file's tasks, with the caller's `keys`. `for_suite` writes down all that is found."""
     log = Log(file=str(path))
+    document = None
+    path = path if path.name not in ("", "..") else path.resolve()
     holds_a_run = run is not None and run.is_the_gold
     try:
-        document = held.document if held else Document.of(path.name, read_bytes(path))
+        document = held.document if held else document_at(path)
         told = LAYOUT.convert(keys.get("gold_layout", {}))
         told = told.filled(label=keys.get("column") if isinstance(keys.get("column"), int) else None)
         if for_suite and told.where is None and (where := inference.test_rows(document, told)):
@@ -73,8 +78,9 @@ def suite_of(
             for one in inference.tasks_in(path, document, told, evidence, run_document, log)
         ]
     except Refusal as refusal:
-        place = f"{path}:{refusal.line}" if refusal.line else path
-        raise ScorerError(f"{place}: {refusal.message}", refusal.remedies) from None
+        with document.locating(log) if document else nullcontext():
+            log.refuse(refusal)
+        raise ScorerError(f"{log.problems[-1].place}: {refusal.message}", refusal.remedies) from None
     if not tasks:
         raise ScorerError(f"{path} holds no task of that kind.")
     notes = [
@@ -115,6 +121,8 @@ def _task(path: Path, inferred: inference.Inferred, keys: Mapping[str, Any]) -> 
     name = f"{base}-{inferred.suffix}" if inferred.suffix else base
     if inferred.has_any_labels:
         keys = {"labels": ANY, **keys}
+    if inferred.format:
+        keys = merged(keys, {"gold_layout": {"format": inferred.format}})
     kind = kind_of(inferred.kind, keys)()
     table = {
         "kind": inferred.kind,
@@ -132,7 +140,7 @@ def _task(path: Path, inferred: inference.Inferred, keys: Mapping[str, Any]) -> 
 
 def _read(task: Task, document: Document, log: Log) -> Gold:
     gold = golds.read(task, {"": gold_file(task, document, log)}, [str(log.file)], False, log)
-    if not has_errors(log.problems):
+    if not has_errors(log.problems) and not task.kind.alignment.has_a_fixed_form:
         labels.review(gold, log)
     return gold
 
@@ -162,10 +170,11 @@ def _completed(path: Path, document: Document, task: Task, keys: Mapping[str, An
     task = replace(task, has_guessed_labels="labels" not in keys and not gold.task.table().get("numbered"))
     if has_errors(log.problems) or doubts(log.problems):
         return replace(task, kind=kind.drafted(gold, for_suite)) if kind.is_open else task
+    as_read = Layout(format=brat.NAME) if document.files else gold.layout.written()
     task = replace(
         task,
         kind=kind.drafted(gold, for_suite),
-        gold_layout=gold.layout.written() if for_suite else task.gold_layout,
+        gold_layout=as_read if for_suite else task.gold_layout,
     )
     for fault in task.faults():
         remedies = [{"positive": label} for label in kind.known().labels if len(kind.known().labels) == 2]

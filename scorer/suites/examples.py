@@ -12,7 +12,7 @@ from scorer.align.items import Items
 from scorer.base.arrays import LABEL
 from scorer.base.problems import Log
 from scorer.kinds.base import Gold
-from scorer.read.cells import is_prose
+from scorer.read.cells import is_prose, text_of
 from scorer.suites import giveaways, parts
 from scorer.suites.folder import Suite
 
@@ -95,7 +95,7 @@ def _labels(gold: Gold, items: Items) -> list[Any]:
 def _plain(element: Any) -> Any:
     """Return a label as Arrow can hold it: sets are lists, and spans are records."""
     if isinstance(element, set | frozenset):
-        element = sorted(element)
+        return sorted(element, key=text_of)
     if isinstance(element, list):
         return [
             dict(zip(("start", "end", "label"), one, strict=False)) if isinstance(one, tuple) else one

@@ -6,6 +6,7 @@ import filecmp
 import os
 import shlex
 from collections.abc import Collection, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf, isnan
@@ -17,24 +18,19 @@ from scorer import formats
 from scorer.align.base import GoldFile
 from scorer.align.tokens import NO_TAG
 from scorer.base.problems import GoldNotBuilt, Log, Problem, Refusal, ScorerError, doubts, has_errors
-from scorer.formats import template
+from scorer.formats import template, trec
 from scorer.formats.base import Wanted
 from scorer.kinds import gold as golds
 from scorer.kinds.base import Gold, Pair, Task
 from scorer.metrics.base import Metric
-from scorer.read.document import Document, decode
+from scorer.read import standoff
+from scorer.read.document import Document, decode, read_bytes
 from scorer.read.layout import Layout
+from scorer.read.standoff import document_at
 from scorer.suites import config as configs
 from scorer.suites import fingerprint, leaks
 from scorer.suites.config import Config
 from scorer.suites.memory import Held
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise Refusal("unreadable", f"Cannot read the file: {error.strerror}.") from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +50,11 @@ class Suite:
     def open(cls, root: Path) -> Suite:
         file = root / configs.FILE
         try:
-            return cls(root, configs.parse(decode(read_bytes(file)), str(file)))
+            config = configs.parse(decode(read_bytes(file)), str(file))
         except Refusal as refusal:
             raise configs.Faults(str(file), [refusal.message]) from None
+        tasks = {name: _with_its_format(task, root) for name, task in config.tasks.items()}
+        return cls(root, replace(config, tasks=tasks))
 
     @property
     def name(self) -> str:
@@ -72,7 +70,7 @@ class Suite:
 
     def path(self, task: str) -> Path:
         """Return the task's first gold file, or the first that is missing."""
-        return min(self.paths(task).values(), key=Path.is_file)
+        return min(self.paths(task).values(), key=Path.exists)
 
     def code(self, file: str) -> bytes:
         path = self.root / file
@@ -100,7 +98,7 @@ class Suite:
 
     @cached_property
     def built(self) -> list[str]:
-        return [task for task in self.tasks if self.held or self.path(task).is_file()]
+        return [task for task in self.tasks if self.held or _is_there(self.path(task))]
 
     @cached_property
     def _stats(self) -> list[os.stat_result]:
@@ -113,7 +111,7 @@ class Suite:
 
     def holds_the_gold_of(self, task: str, file: Path) -> bool:
         """Return whether the file is one of the task's gold files, or a copy of one."""
-        return any(path.is_file() and _is_same(path, file) for path in self.paths(task).values())
+        return any(path.exists() and _is_same(path, file) for path in self.paths(task).values())
 
     def how_to_build(self, task: str) -> str:
         command = self.tasks[task].build
@@ -143,7 +141,7 @@ class Suite:
             self._read[name] = None if has_errors(log.problems) else gold, log.problems
         return self._read[name]
 
-    def _gold(self, task: Task, log: Log) -> Gold:
+    def _gold(self, task: Task, log: Log) -> Gold | None:
         blind = self.config.blind
         documents = {part: _document(path, self.held, log) for part, path in self.paths(task.name).items()}
         first, _ = next(iter(documents.values()))
@@ -159,11 +157,20 @@ class Suite:
         files = {}
         for part, (document, own_log) in documents.items():
             try:
-                files[part] = gold_file(task, document, own_log, blind, part)
+                with document.locating(own_log):
+                    files[part] = gold_file(task, document, own_log, blind, part)
             except Refusal as refusal:
                 where = f"In {own_log.file}: " if part else ""
                 raise Refusal(refusal.code, where + refusal.message, refusal.line, refusal.remedies) from None
-        gold = golds.read(task, files, [str(own_log.file) for _, own_log in documents.values()], blind, log)
+        if len(files) < len(documents):
+            return None
+        gold = None
+        with ExitStack() as stack:
+            for document, own_log in documents.values():
+                stack.enter_context(document.locating(own_log))
+            gold = golds.read(task, files, [str(own.file) for _, own in documents.values()], blind, log)
+        if gold is None:
+            return None
         if not has_errors(log.problems):
             _check_usable(gold, log)
         if not has_errors(log.problems) and not blind and not _is_described(task, gold):
@@ -246,7 +253,7 @@ class Suite:
         for name in self.built:
             try:
                 files = [
-                    part.encode() + (self.held.as_json if self.held else read_bytes(path))
+                    part.encode() + (self.held.as_json if self.held else _content(path))
                     for part, path in self.paths(name).items()
                 ]
                 code = self.tasks[name].metric.code_file
@@ -259,6 +266,17 @@ class Suite:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint.of_suite(self.fingerprints, self.config.groups)
+
+
+def _with_its_format(task: Task, root: Path) -> Task:
+    """Return a task that ranks items and has no layout with the format `trec`, if its gold has qrels."""
+    if not task.ranks_items or task.gold_layout != Layout() or task.column:
+        return task
+    with suppress(Refusal):
+        if trec.has_qrels(document_at(root / next(iter(task.gold_files.values())))):
+            table = task.table() | {"gold_layout": {"format": trec.NAME}}
+            return configs.task_of(task.name, table)[0] or task
+    return task
 
 
 def gold_file(task: Task, document: Document, log: Log, blind: bool = False, part: str = "") -> GoldFile:
@@ -299,6 +317,8 @@ def _template_layout(task: Task, document: Document, blind: bool) -> Layout | No
 
 def _is_described(task: Task, gold: Gold) -> bool:
     """Return whether the task's own keys vouch for the gold's values, so that nothing is left to doubt."""
+    if task.kind.alignment.has_a_fixed_form:
+        return True
     if task.kind.name == "regression":
         return (
             bool(gold.truth.min() >= task.table().get("range", [inf])[0] and np.ptp(gold.truth))
@@ -307,13 +327,24 @@ def _is_described(task: Task, gold: Gold) -> bool:
     return not gold.task.found_labels and not task.ranks_items
 
 
+def _is_there(path: Path) -> bool:
+    return path.is_file() or (path.is_dir() and bool(standoff.files_in(path)))
+
+
+def _content(path: Path) -> bytes:
+    """Return the bytes of a gold file, or the names and bytes of a folder's files."""
+    if not path.is_dir():
+        return read_bytes(path)
+    return b"\0".join(os.fsencode(file.name) + b"\0" + read_bytes(file) for file in standoff.files_in(path))
+
+
 def _is_same(a: Path, b: Path) -> bool:
     return a.samefile(b) or filecmp.cmp(a, b, shallow=False)
 
 
 def _document(path: Path, held: Held | None, log: Log) -> tuple[Document, Log]:
     try:
-        return held.document if held else Document.of(path.name, read_bytes(path)), log.about(file=str(path))
+        return held.document if held else document_at(path), log.about(file=str(path))
     except Refusal as refusal:
         where = "" if log.file == str(path) else f"In {path}: "
         raise Refusal(refusal.code, where + refusal.message, refusal.line) from None

@@ -17,7 +17,7 @@ def file_of(suite: Suite, task: str, split: str) -> Path | None:
     if split == "test":
         return suite.path(task) if task in suite.built else None
     name = getattr(suite.tasks.get(task), split, None)
-    return suite.root / name if name and (suite.root / name).is_file() else None
+    return suite.root / name if name and (suite.root / name).exists() else None
 
 
 def of(suite: Suite, split: str) -> Suite:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from scorer.base.problems import ScorerError, listed, quoted, require, suggestion
+from scorer.read import standoff
 from scorer.read.paths import Names
 from scorer.suites import builtin, memory, parts, told
 from scorer.suites.config import FILE, Config
@@ -70,7 +71,8 @@ class GoldSource:
 
     @property
     def is_lone_file(self) -> bool:
-        return bool(self.held) or (self.path.is_file() and self.path.name != FILE)
+        is_one_folder = standoff.is_folder(self.path) and not (self.path / FILE).exists()
+        return bool(self.held) or is_one_folder or (self.path.is_file() and self.path.name != FILE)
 
     def folders(self) -> list[Path]:
         path = self.path.parent if self.path.name == FILE else self.path

@@ -44,7 +44,7 @@ class Told:
 def _marks(label: Any) -> set[Hashable]:
     """Return what a label is or holds: its class, its set's members, its spans' types or its tags."""
     if isinstance(label, list | set):
-        return {part[-1] if isinstance(part, tuple) else part for part in label}
+        return {part[-1] if isinstance(part, tuple) and part else part for part in label}
     return {label}
 
 

@@ -57,9 +57,9 @@ class TagPair(EntityPair, ClassPair):
             unanswered = self.tags.unanswered(self.predicted, self.gold)
             if len(misfits := self._misfits):
                 no_type = np.full(len(misfits), len(self.types) - 1)
-                unanswered = Entities(*map(np.append, unanswered, (misfits, misfits, no_type)))
+                unanswered = unanswered.joined(Entities(misfits, misfits, no_type))
             if len(unanswered.first):
-                entities = Entities(*map(np.append, entities, unanswered))
+                entities = entities.joined(unanswered)
                 entities = entities.only(np.argsort(entities.first))
             events = Events(self.unit_of[entities.first], entities.type, len(self.tags.types))
             self._entities[strict] = entities, events
@@ -74,7 +74,10 @@ class TagPair(EntityPair, ClassPair):
         if (strict, match) not in self._counts:
             gold, gold_events = self.perfect._own_entities(strict)
             run, run_events = self._own_entities(strict)
-            counts = matching.counts(gold_events, gold, run, run_events.unit, match, self.tags.types)
+            if match == "proportional":
+                counts = matching.proportional_counts(gold, run, self.unit_of.take, self.types)
+            else:
+                counts = matching.counts(gold_events, gold, run, run_events.unit, match, self.types)
             self._counts[strict, match] = counts
         return self._counts[strict, match]
 
@@ -97,8 +100,9 @@ class TagPair(EntityPair, ClassPair):
         return self.tags.of_entities(entities, self.gold, self.perfect.scheme)
 
     def mentions(self) -> list[str]:
-        first, last, _ = (part.tolist() for part in self.scored_entities[1])
-        return [" ".join(self.gold.keys[start : end + 1]) for start, end in zip(first, last, strict=True)]
+        return [
+            " ".join(self.gold.keys[first : last + 1]) for first, last, _ in self.scored_entities[1].rows()
+        ]
 
 
 def _seqeval_entities(sentences: list[list[int]], tagset: TagSet, scheme: str | None) -> Listed:

@@ -8,8 +8,10 @@ from collections.abc import Mapping
 
 from scorer.base.arrays import LABEL
 from scorer.base.problems import counted, printable
+from scorer.fields.spans import OFFSETS
+from scorer.formats import brat
 from scorer.organize.codabench.competition import RULES, Competition
-from scorer.organize.packs import placeholder_files
+from scorer.organize.packs import has_runs_in_brat, placeholder_files
 from scorer.read.layout import Layout
 from scorer.report.blocks import Block
 from scorer.report.markup import markdown, markdown_text
@@ -116,17 +118,25 @@ def submission(suite: Suite, largest: Mapping[str, float]) -> str:
         gold = suite.gold(name)
         task = gold.task
         alignment = task.kind.alignment
-        paths = " to ".join(
-            dict.fromkeys(f"`{name}/seed{seed}{alignment.suffix}`" for seed in (1, task.runs))
+        is_brat = has_runs_in_brat(gold)
+        suffix = "/" if is_brat else alignment.suffix
+        paths = " to ".join(dict.fromkeys(f"`{name}/seed{seed}{suffix}`" for seed in (1, task.runs)))
+        form = (
+            alignment.file_help
+            if task.run_layout.written() in (Layout(), Layout(format="trec"))
+            else _LIKE_THIS
         )
         values = markdown_text(gold.fields[LABEL].help)
+        if is_brat or task.run_layout.start:
+            types = markdown_text(", ".join(task.kind.known().types))
+            values = f"{OFFSETS} Types: {types}." if types else OFFSETS
         if name in largest:
             values += f" A run fails if it has a number beyond ±{largest[name]:,.0f}."
-        lines = placeholder_files(suite, gold)[0].split("\n")[:4]
+        lines = max(placeholder_files(suite, gold)[0].values(), key=len).split("\n")[:4]
         example = "\n".join("    " + "\t".join(map(printable, line.split("\t"))) for line in lines)
         parts += [
             f"## {markdown_text(name)}",
-            f"{paths}: {alignment.file_help if task.run_layout == Layout() else _LIKE_THIS} {values}",
+            f"{paths}: {brat.HELP if is_brat else form} {values}",
             example,
         ]
     parts += [

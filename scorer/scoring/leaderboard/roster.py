@@ -11,8 +11,7 @@ from unicodedata import normalize
 from scorer.base import toml_keys
 from scorer.base.problems import Refusal, ScorerError, quoted
 from scorer.base.toml_keys import SWITCH, TEXT, key
-from scorer.read.document import decode
-from scorer.suites.folder import read_bytes
+from scorer.read.document import decode, read_bytes
 
 
 @dataclass(frozen=True)

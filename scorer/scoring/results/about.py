@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from scorer.kinds.base import Task
+from scorer.metrics.ranking import Ranking
 from scorer.stats.inference import Estimate, Interval
 
 POLICIES = {
@@ -55,7 +56,8 @@ class About:
     @classmethod
     def task(cls, task: Task) -> About:
         companion = task.kind.companion(task.metric)
-        usual = [] if task.ranks_items else task.kind.quick_metrics()
+        usual = task.kind.quick_metrics()
+        usual = [name for name in usual if isinstance(task.metrics[name], Ranking) == task.ranks_items]
         shown = {one.family for one in (task.metric, *task.report) if one.options.keys() == {"normalize"}}
         others = [*(one.name for one in task.report), *(name for name in usual if name not in shown)]
         about = cls(
