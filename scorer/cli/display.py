@@ -46,27 +46,25 @@ def save(path: Path, option: str, content: str | bytes) -> None:
             staged.write_bytes(content)
 
 
-def _for_people(text: str, stream: TextIO) -> None:
-    """Print the text, with each character that the terminal's encoding lacks spelt out."""
-    encoding = stream.encoding or "utf-8"
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding), nl=False, err=stream is sys.stderr)
+def _print(text: str, stream: TextIO) -> None:
+    click.echo(text, nl=False, err=stream is sys.stderr)
 
 
 def say(text: str, stream: TextIO | None = None) -> None:
-    _for_people(printable(text) + "\n", stream or sys.stdout)
+    _print(printable(text) + "\n", stream or sys.stdout)
 
 
 def problems(shown: Iterable[Problem]) -> None:
     from scorer.report import messages
 
-    _for_people(messages.as_text(shown, *_look(sys.stderr)), sys.stderr)
+    _print(messages.as_text(shown, *_look(sys.stderr)), sys.stderr)
 
 
 def aside(blocks: list[Block]) -> None:
     """Print the tables that have no place in the format that was asked for."""
     from scorer.report import terminal
 
-    _for_people(terminal.tables(blocks, "", *_look(sys.stderr)), sys.stderr)
+    _print(terminal.tables(blocks, "", *_look(sys.stderr)), sys.stderr)
 
 
 def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = False) -> None:
@@ -81,7 +79,7 @@ def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = Fals
     if form == "table":
         from scorer.report import terminal
 
-        _for_people(terminal.of(table, blocks, *_look(sys.stdout)), sys.stdout)
+        _print(terminal.of(table, blocks, *_look(sys.stdout)), sys.stdout)
     elif form in ("json", "csv"):
         click.echo((markup.as_json if form == "json" else markup.as_csv)(table).encode(), nl=False)
     elif form == "markdown":
@@ -92,7 +90,7 @@ def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = Fals
         click.echo(latex.document(blocks, methods.paragraph(table), table.signature).encode(), nl=False)
     if form != "json":
         others = messages.besides(table.problems, blocks if form == "table" else [], is_brief)
-        _for_people(messages.as_text(others, *_look(sys.stderr), is_brief), sys.stderr)
+        _print(messages.as_text(others, *_look(sys.stderr), is_brief), sys.stderr)
 
 
 @contextmanager
