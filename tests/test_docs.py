@@ -103,7 +103,7 @@ def test_every_code_is_listed_in_order():
 
 
 def test_every_key_is_defined_once():
-    assert sorted(defined("docs/suites.md")) == sorted([*config.TASK_KEYS, *toml_keys.rules(Layout)])
+    assert sorted(defined("docs/suites.md")) == sorted([*config.task_keys(), *toml_keys.rules(Layout)])
     assert [key for key in toml_keys.rules(Profile) if f"{key} = " not in page("docs/organizers.md")] == []
 
 

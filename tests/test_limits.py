@@ -128,6 +128,7 @@ def test_a_link_within_the_submission_is_followed(tmp_path):
     assert scored(tmp_path, {}).ok
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe_is_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "senti.tsv")
     assert refused(tmp_path) == ["unreadable"]

@@ -83,6 +83,7 @@ class LabelSetField(Field):
         self.one = LabelField(labels, spelling, order)
         self.blank = self.one.blank
         self.joined_by = spelling.joined_by
+        self._spellings = {*labels, *spelling.label_map}
         self._titled: dict[tuple[str, ...], Sequence[str]] = {}  # the labels that a record's keys name
 
     def blanks(self, size: int) -> Array:
@@ -123,6 +124,9 @@ class LabelSetField(Field):
 
     def _parts(self, cell: Cell, is_label: Callable[[Cell], bool]) -> Cells:
         """Return a cell's labels. A record's keys may have words around them, as in `pred_sport`."""
+        is_a_json_list = isinstance(cell, str) and cell.startswith('["') and cell not in self._spellings
+        if is_a_json_list and not self.joined_by and (parts := lists.flat(cell)) is not None:
+            return parts
         if not isinstance(cell, Record):
             return parts_of(cell, is_label, self.joined_by)
         titles = tuple(cell)

@@ -7,7 +7,7 @@ import numpy as np
 from scorer.base.arrays import Array, Floats, Ints
 from scorer.base.problems import Log
 from scorer.fields.base import Field, Spelling, found_at
-from scorer.read.cells import Cell, Cells, is_number, text_of
+from scorer.read.cells import Cell, Cells, is_number, texts_of
 
 NO_TEXT = "\ufffd"  # stands for an answer that is missing or unreadable, and so is wrong
 
@@ -42,8 +42,11 @@ class TextField(Field):
                 int(lines[wrong[0]]),
                 len(wrong),
             )
-        texts = (text_of(cell) if self.accepts(cell) else NO_TEXT for cell in cells)
-        return np.array([self.label_map.get(text, text) for text in texts], object)
+        texts = np.array(texts_of(cells), object)
+        texts[wrong] = NO_TEXT
+        return (
+            np.array([self.label_map.get(text, text) for text in texts], object) if self.label_map else texts
+        )
 
     def blanks(self, size: int) -> Array:
         return np.full(size, NO_TEXT, object)

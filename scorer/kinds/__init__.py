@@ -1,35 +1,55 @@
 """The kinds of task. A kind is its fields, its way of aligning a run with the gold, and its metrics."""
 
-from collections.abc import Mapping
-from typing import Any, cast
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pkgutil import resolve_name
+from typing import Any
 
 from scorer.kinds.base import Kind, Pair
-from scorer.kinds.classification import Classification
-from scorer.kinds.multilabel import Multilabel
-from scorer.kinds.open_labels import ANY, OpenClassification, OpenTagging
-from scorer.kinds.open_sets import OpenMultilabel
-from scorer.kinds.parsing.kind import Conllu
-from scorer.kinds.regression import Regression
-from scorer.kinds.retrieval import Retrieval
-from scorer.kinds.spans import Spans
-from scorer.kinds.tagging.kind import Tagging
-from scorer.kinds.text import Text
+from scorer.kinds.keys import ANY
 
 
-def _by_name(*kinds: type[Kind[Any]]) -> dict[str, type[Kind[Pair]]]:
-    """Forget each kind's own type of pair, which is safe since a task has only its own kind's metrics."""
-    return {kind.name: cast(type[Kind[Pair]], kind) for kind in kinds}
+class _Kinds(Mapping[str, type[Kind[Pair]]]):
+    """Classes by their kind's name. Each is imported on first use, so that the command starts fast."""
+
+    def __init__(self, **places: str) -> None:
+        self._places = places
+
+    def __getitem__(self, name: str) -> type[Kind[Pair]]:
+        kind: type[Kind[Pair]] = resolve_name(f"scorer.kinds.{self._places[name]}")
+        return kind
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
 
 
-KINDS = _by_name(Tagging, Classification, Regression, Multilabel, Spans, Conllu, Text)
-WITH_ANY_LABELS = _by_name(OpenTagging, OpenClassification, OpenMultilabel)
-FOR_QRELS = _by_name(Retrieval)["regression"]
+KINDS = _Kinds(
+    tagging="tagging.kind:Tagging",
+    classification="classification:Classification",
+    regression="regression:Regression",
+    multilabel="multilabel:Multilabel",
+    spans="spans:Spans",
+    conllu="parsing.kind:Conllu",
+    text="text:Text",
+)
+WITH_ANY_LABELS = _Kinds(
+    tagging="open_labels:OpenTagging",
+    classification="open_labels:OpenClassification",
+    multilabel="open_sets:OpenMultilabel",
+)
+FOR_QRELS = _Kinds(regression="retrieval:Retrieval", classification="retrieval:Retrieval")
 
 
 def kind_of(name: str, keys: Mapping[str, Any]) -> type[Kind[Pair]]:
     """Return the class that serves a task of this kind with these keys."""
     layouts = [keys.get(layout) for layout in ("gold_layout", "run_layout")]
     formats = [layout.get("format") for layout in layouts if isinstance(layout, dict)]
-    if "trec" in formats and name in ("regression", "classification"):
-        return FOR_QRELS
-    return WITH_ANY_LABELS.get(name, KINDS[name]) if keys.get("labels") == ANY else KINDS[name]
+    if "trec" in formats and name in FOR_QRELS:
+        return FOR_QRELS[name]
+    if keys.get("labels") == ANY and name in WITH_ANY_LABELS:
+        return WITH_ANY_LABELS[name]
+    return KINDS[name]

@@ -6,6 +6,7 @@ from scorer.base import limits, toml_keys
 from scorer.base.toml_keys import TEXTS, Rule
 
 NAME = re.compile(r"[^\W_][\w .+-]{0,99}")  # of a task or a slice, which is also a folder's or a file's
+ANY = "any"  # as `labels`, where every value is a label
 COMBINATIONS = ("mean", "best", "primary", "each")
 RUNS = Rule(f"a whole number from 1 to {limits.RUNS}", lambda v: type(v) is int and 1 <= v <= limits.RUNS)
 SCORES = Rule("a table of scores", lambda v: type(v) is dict and all(map(toml_keys.is_number, v.values())))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Self
@@ -133,7 +133,6 @@ _METRICS: dict[str, Metric[SetPair]] = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class Multilabel(WithScores[SetPair]):
     name = "multilabel"
     alignment = Rows("list")

@@ -20,6 +20,7 @@ from scorer.fields.base import Field, Spelling
 from scorer.fields.texts import TextField
 from scorer.kinds.base import Gold, Kind, Task
 from scorer.kinds.class_pair import ClassPair
+from scorer.kinds.keys import ANY
 from scorer.metrics import agreement, classes
 from scorer.metrics.averages import unknown
 from scorer.metrics.base import SHARE, Formula, Known, Metric, by_name
@@ -27,7 +28,6 @@ from scorer.metrics.counts import Counts, Events
 from scorer.metrics.weights import Weights
 from scorer.read.cells import Cells
 
-ANY = "any"
 _CLASS = "class"  # a label's place among the gold's and then the run's own
 
 
@@ -144,7 +144,6 @@ class Open(Kind[OpenPair]):
         return task.having(labels_of_the_gold=known.labels), values
 
 
-@dataclass(frozen=True, kw_only=True)
 class OpenClassification(Open):
     name = "classification"
     alignment = Rows("value")

@@ -16,7 +16,7 @@ from scorer.base.problems import Log
 from scorer.base.toml_keys import key, one_of
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.kinds.base import Gold, Kind, Pair, Task
-from scorer.kinds.open_labels import ANY
+from scorer.kinds.keys import ANY
 from scorer.metrics.averages import Averaged, named
 from scorer.metrics.base import Metric, by_name
 from scorer.metrics.counts import Counts, Events, Totals
@@ -137,7 +137,6 @@ class OpenSetPair(Pair):
         return Values({LABEL: tuples([()] * len(self.gold))})
 
 
-@dataclass(frozen=True, kw_only=True)
 class _OverMembers(Averaged[OpenSetPair]):
     def counts(self, pair: OpenSetPair) -> Counts:
         return pair.members

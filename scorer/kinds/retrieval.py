@@ -163,7 +163,6 @@ class _TrecRanking(ranking.Ranking):
 _METRICS = ranking.catalogue(needs_scores=False, of_class=_TrecRanking)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Retrieval(Kind[RetrievalPair]):
     name = "regression"
     alignment = Queries()

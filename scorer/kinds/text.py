@@ -14,7 +14,7 @@ import numpy as np
 from scorer.align.base import GoldFile
 from scorer.align.items import Items
 from scorer.align.rows import Rows
-from scorer.base.arrays import LABEL, Flags, Floats, Values, tuples
+from scorer.base.arrays import LABEL, Array, Flags, Floats, Ints, Values, tuples
 from scorer.base.problems import Log
 from scorer.fields.base import Field, Spelling, found_at
 from scorer.fields.texts import TextField, is_single_value
@@ -40,6 +40,8 @@ class AnswerPair(Pair):
         self._normalize = normalize
         self._tokens = tokens
         self._credits: dict[str, Floats] = {}  # by metric
+        self._compared: dict[tuple[bool, bool], list[str]] = {}  # the answers, by how they are compared
+        self._references: dict[tuple[bool, bool], Array] = {}  # likewise
 
     @cached_property
     def answers(self) -> list[tuple[tuple[str, ...], str]]:
@@ -51,10 +53,31 @@ class AnswerPair(Pair):
             metric, normalize=metric.normalize or self._normalize, tokens=metric.tokens or self._tokens
         )
 
+    @cached_property
+    def _differing(self) -> Ints:
+        """The items to compare in full. An answer that is the only reference, letter for letter, is right."""
+        return np.flatnonzero((self.predicted != self.gold.truth) | self.perfect._has_several_references)
+
+    @cached_property
+    def _has_several_references(self) -> Flags:
+        return np.array([len(own) > 1 for own in self.gold.answers[REFERENCES]])
+
+    def _tidied_references(self, metric: OfAnswers) -> Array:
+        if metric.comparison not in self._references:
+            tidied = list(map(metric.tidied_references, self.gold.answers[REFERENCES]))
+            self._references[metric.comparison] = tuples(tidied)
+        return self._references[metric.comparison]
+
     def credits(self, metric: OfAnswers) -> Floats:
         metric = self.with_defaults(metric)
+        if metric.comparison not in self._compared:
+            self._compared[metric.comparison] = list(map(metric.tidied, self.predicted[self._differing]))
         if metric.name not in self._credits:
-            self._credits[metric.name] = np.array([metric.credit(*item) for item in self.answers])
+            references = self.perfect._tidied_references(metric)[self._differing]
+            by_unit = np.ones(len(self.gold))
+            answers = self._compared[metric.comparison]
+            by_unit[self.unit_of[self._differing]] = list(map(metric.credit, references, answers))
+            self._credits[metric.name] = by_unit
         return self._credits[metric.name]
 
     def credits_by_item(self, family: str) -> Floats:
@@ -112,6 +135,8 @@ def _is_plain_text(cell: Cell) -> bool:
     """Return whether the cell is a string, and not a printed NaN, record or list of texts."""
     if not isinstance(cell, str) or cell in ("nan", "NaN"):
         return False
+    if "{" not in cell and "[" not in cell:
+        return True
     looks_printed = _SPELT_RECORD.match(cell) or (cell.startswith("[") and _SPELT_LIST.fullmatch(cell))
     return not looks_printed
 

@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import Protocol
 
@@ -16,7 +17,7 @@ from scorer.base.toml_keys import key, one_of
 from scorer.metrics.base import SHARE, Metric, by_name
 from scorer.metrics.weights import Weights
 
-_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 _ARTICLE = re.compile(r"\b(a|an|the)\b")
 # Thai, Lao, Tibetan, Myanmar, Khmer, the two Japanese syllabaries, and the Han characters.
 _WITHOUT_SPACES = (
@@ -28,7 +29,7 @@ _UNSPACED_CHARACTER = re.compile(f"[{_WITHOUT_SPACES}]")
 
 def as_squad_has_it(text: str) -> str:
     """Return the text in lower case, with no ASCII punctuation, no English articles and single spaces."""
-    return " ".join(_ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split())
+    return " ".join(_ARTICLE.sub(" ", _PUNCTUATION.sub("", text.lower())).split())
 
 
 def usual_tokens(references: Iterable[str]) -> str:
@@ -43,10 +44,12 @@ def usual_tokens(references: Iterable[str]) -> str:
 
 
 def _token_f1(reference: str, answer: str) -> float:
-    wanted = Counter(reference.split())
-    given = Counter(answer.split())
-    both = wanted.total() + given.total()
-    return 2 * (wanted & given).total() / both if both else 1.0
+    wanted = reference.split()
+    given = answer.split()
+    distinct = set(wanted)
+    has_repeats = len(distinct) < len(wanted)
+    shared = (Counter(wanted) & Counter(given)).total() if has_repeats else len(distinct.intersection(given))
+    return 2 * shared / (len(wanted) + len(given)) if wanted or given else 1.0
 
 
 class Answered(Protocol):
@@ -72,24 +75,33 @@ class OfAnswers(Metric[Answered]):
     normalize: str | None = key(one_of("squad", "none"), None)
     tokens: str | None = key(one_of("spaces", "mixed"), None)
 
-    def _tidied(self, text: str) -> str:
+    @cached_property
+    def comparison(self) -> tuple[bool, bool]:
+        """Whether texts are normalized as in SQuAD, and whether some scripts are split into characters."""
+        is_squad = self.normalize == "squad"
+        return is_squad, self.tokens == "mixed" and (is_squad or self.family != "exact_match")
+
+    def tidied(self, text: str) -> str:
         """Return the text as it is compared, with spaces between its tokens."""
+        is_squad, splits_characters = self.comparison
         text = unicodedata.normalize("NFC", text.strip())
-        if self.normalize == "squad":
+        if is_squad:
             text = as_squad_has_it(text)
-        if self.tokens == "mixed" and (self.normalize == "squad" or self.family != "exact_match"):
+        if splits_characters:
             text = " ".join(_UNSPACED_CHARACTER.sub(r" \g<0> ", text).split())
         return text
 
-    def _compared(self, references: Sequence[str], answer: str) -> tuple[list[str], str]:
-        """Return the texts as they are compared. Only an item with no other reference has the empty one."""
-        return list(filter(None, map(self._tidied, references))) or [""], self._tidied(answer)
+    def tidied_references(self, references: Sequence[str]) -> tuple[str, ...]:
+        """Return the references as they are compared. Only an item with no other one has the empty one."""
+        return tuple(filter(None, map(self.tidied, references))) or ("",)
 
     def credit(self, references: Sequence[str], answer: str) -> float:
-        references, answer = self._compared(references, answer)
-        if self.family == "exact_match":
-            return float(answer in references)
-        return max(_token_f1(reference, answer) for reference in references)
+        """Return an item's score, given its texts as they are compared."""
+        if answer in references:
+            return 1.0
+        if self.family == "exact_match" or not answer:
+            return 0.0
+        return max([_token_f1(reference, answer) for reference in references])
 
     def compute(self, pair: Answered, weights: Weights) -> Floats:
         return weights.means(pair.credits(self))[0]
@@ -104,7 +116,7 @@ class OfAnswers(Metric[Answered]):
             return 2 / (len(given) / shared + len(wanted) / shared) if shared else float(wanted == given)
 
         metric = pair.with_defaults(self)
-        compared = (metric._compared(*item) for item in pair.answers)
+        compared = ((metric.tidied_references(own), metric.tidied(answer)) for own, answer in pair.answers)
         return fmean(
             max(one(reference, answer) for reference in references) for references, answer in compared
         )

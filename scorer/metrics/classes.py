@@ -96,7 +96,6 @@ class OverClasses(Averaged[Classed]):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
 class FOfMeans(OverClasses):
     """The harmonic mean of macro precision and macro recall, which is not the mean of the classes' F."""
 

@@ -73,7 +73,6 @@ class Combined(Metric[Any]):
         return faults
 
 
-@dataclass(frozen=True, kw_only=True)
 class Mean(Combined):
     def compute(self, pair: Any, weights: Weights) -> Floats:
         mean: Floats = np.mean([part.compute(pair, weights) for part in self.parts], axis=0)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Protocol
 
@@ -56,7 +55,6 @@ class InAHierarchy(Protocol):
     def counts_with_ancestors(self) -> Counts: ...
 
 
-@dataclass(frozen=True, kw_only=True)
 class Hierarchical(Averaged[InAHierarchy]):
     def counts(self, pair: InAHierarchy) -> Counts:
         return pair.counts_with_ancestors

@@ -217,7 +217,6 @@ class CrossEntropy(OfScores):
         return -sum(share * log(min(max(p, self.clip), 1 - self.clip)) for share, p in terms) / len(gold)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Brier(OfScores):
     """The probabilities' squared error: summed over three or more classes, and averaged over a set's."""
 
@@ -255,7 +254,6 @@ def bin_of(probabilities: Floats) -> Ints:
     return np.searchsorted(np.arange(1, BINS) / BINS, probabilities)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Calibration(OfScores):
     """The expected calibration error: how far each bin's probabilities are from how often they come true."""
 

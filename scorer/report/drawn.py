@@ -5,14 +5,13 @@ What draws them is imported when it is asked for, so that a plain score does not
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Self
 
 from scorer.scoring.results import differences, scores, standings, wrong_items
 from scorer.scoring.results.base import Outcome
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
 class _Drawn(Outcome):
     @classmethod
     def of(cls, result: Outcome) -> Self:

@@ -12,7 +12,6 @@ from collections.abc import Callable, Hashable
 from scorer.base import limits
 from scorer.base.problems import Refusal, counted
 from scorer.kinds.base import Gold
-from scorer.kinds.retrieval import Retrieval
 from scorer.read import binary
 from scorer.read.document import Document
 
@@ -54,7 +53,7 @@ class Allowance:
         extra = texts + size * len(task.kind.known().labels)  # a run may have the texts, and all scores
         self._size = size
         # `where` picks the run's rows out of a larger file, and a TREC run may rank any number of documents.
-        self._applies = not task.run_layout.where and not isinstance(task.kind, Retrieval)
+        self._applies = not task.run_layout.where and task.kind.alignment.item != "query"
         lines = limits.LINES_AN_ITEM * size + texts // _SHORT_LINE
         may_have_a_row_for_each_span = task.kind.name == "spans"
         rows = lines if may_have_a_row_for_each_span else limits.ROWS_AN_ITEM * size

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from scorer.base.problems import counted, listed, quoted
 from scorer.kinds.base import Gold
-from scorer.kinds.retrieval import Retrieval
 from scorer.read.layout import Column, Layout
 from scorer.runs.checking import Run
 
@@ -35,7 +34,7 @@ def of_the_gold(gold: Gold, is_in_memory: bool) -> str:
     kind = gold.task.kind
     known = kind.known()
     size = counted(len(gold), "item" if gold.starts is None else kind.alignment.item)
-    if isinstance(kind, Retrieval):
+    if kind.alignment.item == "query":
         return f"{_source(str(gold.task.gold), gold.layout)}: {counted(len(gold), 'query')}"
     if gold.starts is not None:
         size += f" in {counted(gold.units, 'sentence')}"

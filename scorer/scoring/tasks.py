@@ -9,7 +9,6 @@ from math import isclose, isfinite
 from scorer.align.base import Aligned
 from scorer.base.options import Options
 from scorer.base.problems import Log, Refusal, plural
-from scorer.explain import details
 from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown
 from scorer.kinds.base import Pair
 from scorer.kinds.entity_pair import EntityPair
@@ -133,7 +132,9 @@ def _result(
         ),
     )
     if options.by_label and not options.on_a_board:
-        result = replace(result, tables=details.tables_of(pairs, reveal=True))
+        from scorer.explain.details import tables_of
+
+        result = replace(result, tables=tables_of(pairs, reveal=True))
     # A hosted participant gets no details, as their changes would tell single labels.
     wants_details = (options.details or options.breakdown or slicer) and not options.hosted
     return _with_details(result, pairs, options, slicer) if wants_details else result
@@ -179,6 +180,8 @@ def _with_details(
     result: TaskResult, pairs: list[Pair], options: Options, slicer: Slicer | None
 ) -> TaskResult:
     """Return the result with its breakdown. Slices get intervals only where they were asked for."""
+    from scorer.explain import details
+
     metric = pairs[0].gold.task.metric
     is_asked_for = options.details or slicer is not None
     runs = list(map(slicer or own_slices, pairs))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,8 +12,7 @@ from scorer.base.problems import ScorerError, quoted, suggestion
 from scorer.base.toml_keys import LABELS, SWITCH, TEXT, TEXTS, Rule
 from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, kind_of
 from scorer.kinds.base import Task
-from scorer.kinds.keys import NAME
-from scorer.kinds.open_labels import ANY
+from scorer.kinds.keys import ANY, NAME
 from scorer.read.names import words
 
 FILE = "suite.toml"
@@ -48,17 +47,27 @@ _TOP = {
 }  # fmt: skip
 _GROUP = {"tasks": Rule("a list of different tasks", lambda v: TEXTS.test(v) and bool(v))}
 _BINDING = {"kind": toml_keys.one_of(*KINDS), "metric": binding.METRIC, "report": binding.METRICS}
-TASK_KEYS = (
-    _BINDING
-    | toml_keys.rules(Task)
-    | {k: r for kind in KINDS.values() for k, r in toml_keys.rules(kind).items()}
-    | {"labels": Rule(f'{LABELS.wanted}, or "{ANY}"', lambda v: v == ANY or LABELS.test(v))}
-)
+_LABELS = Rule(f'{LABELS.wanted}, or "{ANY}"', lambda value: value == ANY or LABELS.test(value))
+
+
+def task_keys(kinds: Iterable[str] = KINDS) -> dict[str, Rule]:
+    """Return the rule of each key that a task of one of these kinds may have."""
+    of_the_kinds = {key: rule for name in kinds for key, rule in toml_keys.rules(KINDS[name]).items()}
+    return _BINDING | toml_keys.rules(Task) | of_the_kinds | {"labels": _LABELS}
+
+
+def _key_faults(table: toml_keys.TomlTable) -> list[str]:
+    """Return the faults of single keys. Other kinds are imported only to tell what a faulty key may mean."""
+    required = "kind", "gold", "metric"
+    own_kind = [name for name in KINDS if name == table.get("kind")]
+    if not toml_keys.faults(table, task_keys(own_kind), required):
+        return []
+    return toml_keys.faults(table, task_keys(), required)
 
 
 def bound(name: str, table: toml_keys.TomlTable) -> tuple[Task | None, list[str]]:
     """Return the task, bound to its kind and its metric, or what is wrong with the keys of its table."""
-    if faults := toml_keys.faults(table, TASK_KEYS, ("kind", "gold", "metric")):
+    if faults := _key_faults(table):
         return None, faults
     kind_class = kind_of(table["kind"], table)
     if table.get("labels") == ANY and table["kind"] not in WITH_ANY_LABELS:

@@ -19,7 +19,7 @@ from scorer.infer.gold import Evidence
 from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, kind_of
 from scorer.kinds import gold as golds
 from scorer.kinds.base import Gold, Task
-from scorer.kinds.open_labels import ANY
+from scorer.kinds.keys import ANY
 from scorer.read.document import Document, decode, read_bytes
 from scorer.read.layout import LAYOUT, Layout
 from scorer.read.standoff import document_at

@@ -68,7 +68,7 @@ def merged(table: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def check(keys: Mapping[str, Any]) -> None:
-    if faults := toml_keys.faults(keys, configs.TASK_KEYS):
+    if keys and (faults := toml_keys.faults(keys, configs.task_keys())):
         raise ScorerError("\n".join(faults))
 
 

@@ -75,7 +75,6 @@ class Outcome:
         }
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
 class Tabular(Outcome):
     def _records(self) -> Iterable[dict[str, Any]]:
         """Return a record for each row, with the keys of `_columns`."""
