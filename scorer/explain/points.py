@@ -31,6 +31,7 @@ from scorer.metrics.base import Metric
 from scorer.metrics.classes import FOfMeans, accuracy
 from scorer.metrics.combined import Combined, PerSlice
 from scorer.metrics.counts import ratio
+from scorer.metrics.hierarchy import Hierarchical
 from scorer.metrics.overlap import Overlap
 from scorer.metrics.parsing import OfParses
 from scorer.metrics.scores import Area, Brier, CrossEntropy, OfScores
@@ -73,7 +74,11 @@ def _of_run(pair: Any, metric: Metric[Any]) -> Points | None:
         return _by_kind_of_error(mistakes.losses, lambda item: mistakes.of_item(item).kind)
     if isinstance(pair, ClassPair) and metric.family == "accuracy" and not isinstance(metric, Averaged):
         return _of_an_average(pair, accuracy())
-    if isinstance(metric, Averaged) and not isinstance(pair, OpenSetPair):
+    if (
+        isinstance(metric, Averaged)
+        and not isinstance(pair, OpenSetPair)
+        and not isinstance(metric, Hierarchical)
+    ):
         return _of_an_average(pair, metric)
     if isinstance(metric, OfScores):
         return _of_scores(pair, metric)

@@ -46,7 +46,10 @@ def _offset(cell: Cell) -> int:
 
 
 def _first_of(record: Record, names: tuple[str, ...]) -> Cell:
-    return next((record[name] for name in names if record.get(name) is not None), None)
+    for name in names:
+        if (cell := record.get(name)) is not None:
+            return cell
+    return None
 
 
 def is_span(cell: Cell) -> bool:
@@ -57,23 +60,28 @@ def is_span(cell: Cell) -> bool:
 
 
 def _span_of_record(record: Record) -> Span:
-    if not is_span(record):
+    start = _first_of(record, _STARTS)
+    end = _first_of(record, _ENDS)
+    if start is None or end is None:
         cause = ", which a slow tokenizer leaves empty" if "start" in record else ""
         raise NoSpans(f"A record needs a 'start' and an 'end'{cause}.")
     name = _first_of(record, _TYPES)
-    if isinstance(name, tuple) and len(name) == 1:
+    if name is None:
+        _refuse_a_type_under_another_key(record)
+    elif isinstance(name, tuple) and len(name) == 1:
         name = name[0]
     text = _first_of(record, ("text", "word"))
-    words = [key for key, value in record.items() if isinstance(value, str) and not is_number(value)]
-    if name is None and (others := [key for key in words if _NO_TYPES.isdisjoint(name_words(key))]):
-        raise NoSpans(
-            f"Its {quoted(others[0])} may be its type. Name that key as `type` in the layout if it is."
-        )
-    start = _offset(_first_of(record, _STARTS))
-    end = _offset(_first_of(record, _ENDS))
     gaps = record.get(GAPS)
     edges = tuple(map(_offset, gaps)) if isinstance(gaps, tuple) else ()
-    return Span(start, end, name, text if isinstance(text, str) else None, edges)
+    return Span(_offset(start), _offset(end), name, text if isinstance(text, str) else None, edges)
+
+
+def _refuse_a_type_under_another_key(record: Record) -> None:
+    for key, value in record.items():
+        if isinstance(value, str) and not is_number(value) and _NO_TYPES.isdisjoint(name_words(key)):
+            raise NoSpans(
+                f"Its {quoted(key)} may be its type. Name that key as `type` in the layout if it is."
+            )
 
 
 def _with_usual_keys(cell: Cell, keys: Sequence[Column | None]) -> Cell:

@@ -19,7 +19,7 @@ from scorer.kinds.base import Gold, Kind, Pair, Task
 from scorer.kinds.keys import ANY
 from scorer.metrics.averages import Averaged, named
 from scorer.metrics.base import Metric, by_name
-from scorer.metrics.counts import Counts, Events, Totals
+from scorer.metrics.counts import Counts, Totals
 from scorer.metrics.overlap import OF_LABEL_SETS
 from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, cell_of
@@ -116,12 +116,7 @@ class OpenSetPair(Pair):
     @cached_property
     def members(self) -> Counts:
         """The counts, with all members as one class."""
-        shared, gold, run = self._sizes
-        units = np.arange(len(shared))
-        errors = Events(
-            np.tile(units, 2), np.repeat([0, 1], len(units)), 2, np.append(gold - shared, run - shared)
-        )
-        return Counts(Events(units, np.zeros_like(units), 1, gold), errors, ["members"])
+        return Counts.pooled(*self._sizes)
 
     def outcomes(self, metric: Metric[Self]) -> Array:
         if metric.family == "accuracy":

@@ -65,6 +65,11 @@ class ScoredPair(Pair):
     def counts_with_ancestors(self) -> Counts:
         return hierarchy.counts_of(self.sets_with_ancestors, self.unit_of, self.names)
 
+    @cached_property
+    def pooled_with_ancestors(self) -> Counts:
+        sizes = np.array([(len(gold & run), len(gold), len(run)) for gold, run in self.sets_with_ancestors])
+        return Counts.pooled(*sizes[np.argsort(self.unit_of)].T)
+
     def score(self, metric: Metric[Self]) -> float:
         """Return NaN for a metric of labels, if the scores give an order of the items and no labels."""
         return nan if SCALE_IS_UNKNOWN in self.run and not metric.needs_scores else super().score(metric)

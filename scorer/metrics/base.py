@@ -131,7 +131,7 @@ class Metric(ABC, Generic[T]):
         """Return why it cannot be used for this task."""
         return []
 
-    @property
+    @cached_property
     def options(self) -> dict[str, Any]:
         return toml_keys.table_of(self)
 

@@ -85,6 +85,14 @@ class Counts:
         column = np.concatenate([gold.column[missed], wrong[1] + gold.classes])
         return cls(gold, Events(unit, column, 2 * gold.classes), names)
 
+    @classmethod
+    def pooled(cls, shared: Ints, gold: Ints, predicted: Ints) -> Counts:
+        """Return the counts of a single class, given the sizes of each unit's sets and their overlap."""
+        units = np.arange(len(shared))
+        missed_and_spurious = np.append(gold - shared, predicted - shared).astype(float)
+        errors = Events(np.tile(units, 2), np.repeat([0, 1], len(units)), 2, missed_and_spurious)
+        return cls(Events(units, np.zeros_like(units), 1, gold.astype(float)), errors, ["all"])
+
     def _totals(self, gold: Floats, errors: Floats) -> Totals:
         size = len(self.names)
         found = gold - errors[:, :size]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -52,18 +52,20 @@ class InAHierarchy(Protocol):
     def sets_with_ancestors(self) -> list[tuple[set[int], set[int]]]: ...
 
     @property
-    def counts_with_ancestors(self) -> Counts: ...
+    def pooled_with_ancestors(self) -> Counts: ...
 
 
 class Hierarchical(Averaged[InAHierarchy]):
     def counts(self, pair: InAHierarchy) -> Counts:
-        return pair.counts_with_ancestors
+        return pair.pooled_with_ancestors
 
     def usual_classes(self, pair: InAHierarchy, totals: Totals) -> Flags:
         return np.ones(totals.gold.shape, bool)
 
-    def outcomes(self, pair: Any) -> Floats:
-        by_item: Floats = pair.counts_with_ancestors.errors.by_unit(pair.gold.units)[pair.unit_of]
+    def outcomes(self, pair: InAHierarchy) -> Floats:
+        by_item: Floats = np.array(
+            [len(gold - run) + np.sqrt(2) * len(run - gold) for gold, run in pair.sets_with_ancestors]
+        )
         return by_item
 
     def reference(self, pair: InAHierarchy) -> float:
