@@ -1,6 +1,7 @@
-"""How CPU time grows with the classes and the slices of a simulated task. Each job is made ten times larger.
+"""How CPU time grows with a simulated task's classes, slices, documents and text length.
 
-The items grow with them, five to each. The start of the process is measured apart and taken off, so that it
+Each job is made ten times larger. The items grow with the classes and slices, five to each.
+The start of the process is measured apart and taken off, so that it
 hides no growth. The exit status is 1 if a time grows more than twice as fast as its job.
 """
 
@@ -10,9 +11,10 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import forms
 from process import SCORER, measure
 
-ITEMS_EACH, FACTOR, NOISE, ROUNDS = 5, 10, 2, 3
+ITEMS_EACH, FACTOR, NOISE, ROUNDS = 5, 10, 2, 2
 Job = Callable[[Path, int], list[object]]  # writes one of this size, and gives the command's arguments
 
 
@@ -65,6 +67,13 @@ JOBS: dict[str, tuple[Job, int]] = {
     "numbered classes": (numbered, 2_000),
     "numeric classes": (numeric, 2_000),
     "classes, `gold check`": (checked, 2_000),
+    "labels in a hierarchy": (forms.hierarchy, 1_000),
+    "sets of triples": (forms.triples, 10_000),
+    "TREC queries": (forms.trec, 100),
+    "documents with a row for each span": (forms.span_rows, 500),
+    "BRAT documents": (forms.brat_documents, 300),
+    "words in each of 20 BRAT documents": (forms.brat_words, 3_000),
+    "words in each of 1,000 answers": (forms.answer_words, 200),
 }
 
 

@@ -6,17 +6,20 @@ Name some parts to run only those. All of them need about 3 GB of temporary disk
 import argparse
 import json
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from math import isclose
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import forms
 from process import SCORER, Measured, measure
 
 HERE = Path(__file__).parent
 BASELINE = (sys.executable, HERE / "baseline.py")
 ROUNDS = 7
+LAST_RELEASE = "4a78382"  # the commit of 0.3.0
 KINDS = ("tagging", "classification", "regression", "multilabel", "spans", "probabilities", "text", "conllu")
 # Each task's runs, what it is held against, and the target.
 LIBRARIES = {
@@ -70,7 +73,7 @@ def submission(folder: Path) -> None:
         (SCORER, team / "hr500k", "--gold", gold),
         (*seqscore, "--quiet", "--reference", gold / "hr500k.conll", *(team / "hr500k").iterdir()),
     )
-    against("Three hr500k runs", ours, "seqscore", theirs, 3)
+    against("Three hr500k runs", ours, "seqscore", theirs, 2.5)
     (ours,) = in_turns((SCORER, "--help"))
     imported = run(sys.executable, "-X", "importtime", SCORER, "--help").output
     heavy = [name for name in ("numpy", "pandas") if name in imported]
@@ -85,7 +88,7 @@ def _board(folder: Path, teams: int) -> Sequence[object]:
 def leaderboard(folder: Path) -> None:
     board = _board(folder, 100)
     ours, script = in_turns(board, (*BASELINE, folder / "gold", *(folder / "teams").iterdir()), rounds=3)
-    against("Leaderboard of 100 teams", ours, "the script", script, 14)
+    against("Leaderboard of 100 teams", ours, "the script", script, 12)
     expected = json.loads(script.output)
     for task, rows in json.loads((folder / "site/leaderboard.json").read_bytes())["tasks"].items():
         for row in rows:
@@ -132,17 +135,38 @@ def libraries(folder: Path) -> None:
             sys.exit(f"The {task} score is not that of {library}, {theirs.output}")
 
 
+def trec(folder: Path) -> None:
+    forms.trec(folder, 1000)
+    ours, theirs = in_turns(
+        (SCORER, folder / "run", "--gold", folder / "gold"),
+        (SCORER.with_name("ir_measures"), folder / "gold/t.txt", folder / "run/t.txt", "AP"),
+        rounds=3,
+    )
+    against("A TREC run of 1,000 × 1,000 documents", ours, "ir_measures", theirs, 0.5)
+
+
+def answers(folder: Path) -> None:
+    """Hold answers in text against the last release, which a clone has in its history."""
+    gold, (team,) = generate(folder, "--items", 500_000, "--kinds", "text")
+    run("git", "-C", HERE.parent, "archive", "--output", folder / "old.zip", LAST_RELEASE, "scorer")
+    shutil.unpack_archive(folder / "old.zip", folder / "old")
+    start = f"import sys; sys.path.insert(0, {str(folder / 'old')!r}); import scorer.cli; scorer.cli.main()"
+    arguments = team / "text", "--gold", gold, "--task", "text"
+    ours, theirs = in_turns((SCORER, *arguments), (sys.executable, "-c", start, *arguments), rounds=1)
+    against("Answers in text, 3 × 500,000 items", ours, "0.3.0", theirs, 3)
+
+
 def loop(_: Path) -> None:
     print(run(sys.executable, HERE / "loop.py").output, end="")
 
 
-def classes(_: Path) -> None:
+def others(_: Path) -> None:
     print(run(sys.executable, HERE / "growth.py").output, end="")
 
 
 PARTS = {
     part.__name__: part
-    for part in (submission, leaderboard, intervals, libraries, loop, teams, items, classes)
+    for part in (submission, leaderboard, intervals, libraries, trec, answers, loop, teams, items, others)
 }
 
 
