@@ -20,7 +20,7 @@ from helpers import ROOT, as_json, cli, tree
 import scorer
 
 RELEASED = ROOT / "tests" / "released"
-COMMITS = ["10f57e1", "14a97a9"]
+COMMITS = ["10f57e1", "14a97a9", "4a78382"]
 CALLS = {commit: json.loads((RELEASED / commit / "calls.json").read_bytes()) for commit in COMMITS}
 OPTIONS, PYTHON = (json.loads((RELEASED / f"{name}.json").read_bytes()) for name in ("options", "python"))
 MAY_BE_CORRECTED = {"ci", "p", "verdict", "better", "rank_range", "tied_with_best", "details", "problems"}
@@ -60,7 +60,7 @@ def test_stored_files_give_the_same_scores_statuses_and_fingerprints(stored, com
     has_no_suite = "--gold suite/moods.jsonl" in call
     done = cli(*call.split(), *["--set", "average_over=gold"] * has_no_suite, "--format", "json")
     assert done.exit_code == then["exit"]
-    if call.startswith("compare"):  # CHANGELOG.md says that `labels` are now differences of costs
+    if call.startswith("compare"):  # CHANGELOG.md says that `labels` are now differences of the points lost
         for task in then["json"]["tasks"].values():
             task["labels"] = {}
     assert_holds(json.loads(done.stdout), then["json"])
@@ -80,7 +80,11 @@ def test_a_stored_leaderboard_opens_and_nobody_has_moved(stored):
 def test_a_stored_suite_gives_the_same_pack_and_template(stored, commit, tmp_path, gold):
     assert cli("gold", "blind", "--gold", gold, "--out", tmp_path / "pack").exit_code == 0
     assert cli("template", "--gold", gold, "--out", tmp_path / "template").exit_code == 0
-    assert tree(tmp_path / "template") == tree(RELEASED / commit / "teams/template")
+    now, then = tree(tmp_path / "template"), tree(RELEASED / commit / "teams/template")
+    parses = {
+        path: b"" for path in then if path.endswith(".conllu")
+    }  # whose placeholders fill more columns now
+    assert now | parses == then | parses
     now, then = tree(tmp_path / "pack"), tree(RELEASED / commit / "pack")
     assert now | {"suite.toml": b""} == then | {"suite.toml": b""}
     assert scorer.validate("teams/template", gold=tmp_path / "pack") == scorer.validate(

@@ -1,0 +1,1 @@
+<c><pair id="1" entailment="None" similarity="1.5"><t>t1</t><h>h1</h></pair><pair id="2" entailment="Entailment" similarity="2.5"><t>t2</t><h>h2</h></pair></c>
