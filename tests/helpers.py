@@ -1,5 +1,6 @@
 """What the tests share. The suite in tests/cases/gold is model-labelled."""
 
+import inspect
 import json
 from pathlib import Path
 
@@ -76,9 +77,9 @@ def toml(value):
     return json.dumps(value)
 
 
-def suite(folder, files, name="own", extra="", **tasks):
+def suite(folder, files, name="own", extra="", format=2, **tasks):
     """Each keyword is a task's keys."""
-    lines = ["format = 1", f"name = {json.dumps(name)}"]
+    lines = [f"format = {format}", f"name = {json.dumps(name)}"]
     for task, keys in tasks.items():
         lines += [f"[tasks.{task}]", *(f"{key} = {toml(value)}" for key, value in keys.items())]
     return write(folder / name, files | {"suite.toml": "\n".join([*lines, extra])})
@@ -89,6 +90,24 @@ def labelled(folder, truth, ids=None, metric="accuracy", **keys):
     kind = "regression" if metric in ("r2", "pearson", "spearman", "mse", "mae") else "classification"
     gold = table(zip(ids or range(len(truth)), truth, strict=True), "id\tlabel")
     return suite(folder, {"t.tsv": gold}, t={"kind": kind, "gold": "t.tsv", "metric": metric, **keys})
+
+
+SCORED = []  # for each case of the running property test, whether it got a score
+
+
+def scoring_at_least(share):
+    """Fail a property test in which too few cases were scored, since a refusal is never a wrong score."""
+
+    def decorated(property_test):
+        def test(**fixtures):
+            SCORED.clear()
+            property_test(**fixtures)
+            assert sum(SCORED) >= share * len(SCORED) > 0
+
+        test.__signature__ = inspect.signature(property_test)
+        return test
+
+    return decorated
 
 
 def wilson(p, n, z=1.959964):

@@ -22,7 +22,7 @@ TAGS = "token\tner\ttag\nAna\tB-per\tO\nvoli\tO\tB-per\n\nSplit\tB-per\tB-per\n"
 )
 def test_format_1_takes_a_column_where_format_2_refuses(tmp_path, gold, keys, run, status):
     task = {"kind": "classification", "gold": "t.txt", "metric": "accuracy"} | keys
-    folder = suite(tmp_path, {"t.txt": gold}, t=task)
+    folder = suite(tmp_path, {"t.txt": gold}, format=1, t=task)
     result = scorer.score(run, gold=folder).tasks["t"]
     assert (result.score, result.status) == (1, status)
 

@@ -4,7 +4,7 @@ import json
 
 import forms
 import pytest
-from helpers import MINI, sentences
+from helpers import MINI, SCORED, scoring_at_least, sentences
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
@@ -73,6 +73,7 @@ def damaged(pieces, random):
     return pieces[at:] if how == "behead" else pieces[:at] + ends[how]
 
 
+@scoring_at_least(0.1)
 @settings(max_examples=150)
 @given(submissions(), st.randoms(use_true_random=True), st.booleans())
 def test_damage_gives_a_result_or_a_coded_error(submission, random, lenient):
@@ -84,11 +85,13 @@ def test_damage_gives_a_result_or_a_coded_error(submission, random, lenient):
             data = b"".join(damaged(pieces, random)) if pieces else data
         result = score(task, name, data, lenient)
         errors = [problem.code for problem in result.problems if problem.severity == "error"]
+        SCORED.append(not errors)
         assert set(errors) <= set(CODES["error"])
         assert bool(errors) == (task not in result.tasks or result.tasks[task].score is None), (name, data)
         assert json.dumps(result.to_dict(), allow_nan=False)
 
 
+@scoring_at_least(0.02)
 @given(submissions(), st.randoms(use_true_random=True))
 def test_a_dropped_or_repeated_line_never_changes_a_score(submission, random):
     task, files, expected = submission
@@ -98,5 +101,6 @@ def test_a_dropped_or_repeated_line_never_changes_a_score(submission, random):
         lines[at : at + 1] = [lines[at]] * random.choice([0, 2])
         result = score(task, name, b"".join(lines))
         warned = any(problem.code == "uncertain-reading" for problem in result.problems)
-        if result.ok and not warned and name != "series-no-index.csv":  # whose header can pass for a value
+        SCORED.append(result.ok and not warned)
+        if SCORED[-1] and name != "series-no-index.csv":  # whose header can pass for a value
             assert result.tasks[task].score == pytest.approx(expected, abs=1e-12), (name, lines)

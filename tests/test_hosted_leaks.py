@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from helpers import cli, codes, suite, table, tree, write
+from helpers import SCORED, cli, codes, scoring_at_least, suite, table, tree, write
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from platform_mock import scores_of, seen, unpacked
@@ -157,6 +157,7 @@ def uploads(draw):
     return files
 
 
+@scoring_at_least(0.1)
 @settings(max_examples=60)
 @given(uploads(), st.booleans())
 @example(HONEST | {"mood/seed2.tsv": run_of("mood", ["up"] * SIZE), "names/seed1.tsv": ""}, False)
@@ -164,6 +165,7 @@ def uploads(draw):
 def test_no_refusal_depends_on_a_label_or_a_withheld_column(bundles, files, strict):
     first, *others = (seen(bundle, files, strict=strict) for bundle in bundles)
     assert first[0] in (0, 1)
+    SCORED.append(first[0] == 0)
     assert [other[0] for other in others] == [first[0]] * 2
     assert first[0] == 0 or others == [first] * 2
 

@@ -41,7 +41,7 @@ def test_what_is_official(preds, gold, keys, wanted):
 
 
 def test_a_shuffled_index_means_nothing_to_a_gold_with_no_ids():
-    assert official(FRAME.guess, FRAME.label.to_numpy()) in (None, pytest.approx(F1))
+    assert official(FRAME.guess, FRAME.label.to_numpy()) == pytest.approx(F1)
 
 
 @pytest.mark.parametrize(

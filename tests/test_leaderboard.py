@@ -90,7 +90,7 @@ def test_one_worker_and_two_write_the_same_bytes(tmp_path):
         json.loads(tree(tmp_path)["2/leaderboard.json"])["groups"]["overall"],
         scorer.score(TEAMS / "large", gold=DEMO),
     )
-    assert best["score"] == alone.groups["overall"].score
+    assert best["score"] == alone.groups["overall"].score > 0.8
 
 
 def test_regrading_replaces_its_own_files_and_no_others(contest, tmp_path):

@@ -1,6 +1,6 @@
 """Whatever real files carry beside their labels, a score is right, provisional or refused.
 
-The gold is a lone file, of which nothing is told but the metric.
+The gold is a single file, and only the metric is given.
 """
 
 import csv
@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import write
+from helpers import SCORED, scoring_at_least, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from seqeval.metrics import f1_score
@@ -123,10 +123,12 @@ def of_tables(gold, run, values, ids, shuffled, surplus, seed):
     return outcome(gold, rows["gold"], run, rows["run"], metric), None if surplus else pytest.approx(right)
 
 
+@scoring_at_least(0.4)
 @settings(max_examples=250)
 @given(CASES)
 def test_tables(case):
     found, right = of_tables(**case)
+    SCORED.append(found is not None)
     assert found is None or found == right
 
 
@@ -190,10 +192,12 @@ def of_tokens(gold, run, shuffled, surplus, seed):
     return score, None if surplus else pytest.approx(right)
 
 
+@scoring_at_least(0.6)
 @settings(max_examples=100)
 @given(TOKEN_CASES)
 def test_tokens(case):
     found, right = of_tokens(**case)
+    SCORED.append(found is not None)
     assert found is None or found == right
 
 

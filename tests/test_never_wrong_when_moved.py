@@ -1,6 +1,7 @@
 """Values are nested, class columns permuted, offsets shifted and frames shuffled.
 
 The result may be refused or provisional. If it is official, it is the score of what was meant.
+Each test states the share of its cases that must be official.
 """
 
 import json
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import write
+from helpers import SCORED, scoring_at_least, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score
@@ -30,7 +31,9 @@ def assert_never_wrong(preds, gold, wanted, **options):
         try:
             (task,) = scorer.score(preds, gold=gold, resamples=0, **options).tasks.values()
         except scorer.ScorerError:
+            SCORED.append(False)
             return
+    SCORED.append(task.status == "official")
     assert task.status != "official" or task.score == pytest.approx(wanted)
 
 
@@ -56,6 +59,7 @@ NESTS = st.sampled_from(
 )
 
 
+@scoring_at_least(0.3)
 @settings(max_examples=120)
 @given(SEEDS, NESTS, NESTS, st.sampled_from(["jsonl", "csv"]), st.sampled_from([1, 0.75]))
 def test_nested_values(seed, of_gold, of_run, form, score):
@@ -69,6 +73,7 @@ def test_nested_values(seed, of_gold, of_run, form, score):
     assert_never_wrong(run, {f"g.{form}": written("label", of_gold, truth)}, accuracy, metric="accuracy")
 
 
+@scoring_at_least(0.4)
 @settings(max_examples=120)
 @given(
     SEEDS,
@@ -98,6 +103,7 @@ COUNTS = {
 }
 
 
+@scoring_at_least(0.08)
 @settings(max_examples=120)
 @given(SEEDS, st.sampled_from(list(COUNTS)), st.sampled_from(list(COUNTS)), st.booleans())
 def test_shifted_offsets(seed, of_gold, of_run, quotes):
@@ -127,6 +133,7 @@ SHAPES = st.sampled_from(
 )
 
 
+@scoring_at_least(0.6)
 @settings(max_examples=120)
 @given(SEEDS, SHAPES, SHAPES, st.sampled_from([0, 1, 500]))
 def test_shuffled_frames(seed, of_gold, of_run, first):

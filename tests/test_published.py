@@ -114,6 +114,7 @@ def test_one_gold_file_stands_in_for_the_assin_script(data, real_gold):
     assert [task.score for task in alone.values()] == pytest.approx(
         [task.score for task in in_suite.values()]
     )
+    assert [task.status for task in alone.values()] == ["official"] * 2
     assert list(alone) == ["assin2-test-rte", "assin2-test-sts"]
 
 

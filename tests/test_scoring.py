@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -128,7 +129,8 @@ def test_sanity_warnings(tmp_path, predicted, code, words):
 
 
 def test_a_fair_run_gets_no_warning(tmp_path):
-    assert codes(scorer.score(["c"] * 20 + TRUTH[20:], gold=labelled(tmp_path, TRUTH)), "warning") == []
+    result = scorer.score(["c"] * 20 + TRUTH[20:], gold=labelled(tmp_path, TRUTH))
+    assert (result.ok, codes(result, "warning")) == (True, [])
 
 
 def test_a_reversed_scale_is_noticed(tmp_path):
@@ -208,7 +210,9 @@ def test_one_gold_file_needs_no_suite(tmp_path, case, gold, options, metric, sco
 
 def run(*arguments, **environment):
     command = [sys.executable, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=True, env=os.environ | environment)
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", check=True, env=os.environ | environment
+    )
 
 
 def test_help_imports_neither_numpy_nor_pandas():
@@ -221,7 +225,7 @@ def test_help_imports_neither_numpy_nor_pandas():
 
 def test_scoring_imports_no_slow_library_and_prints_to_any_terminal():
     done = run("-X", "importtime", "-m", "scorer", "demo", PYTHONIOENCODING="ascii")
-    assert "overall" in done.stdout
+    assert re.search(r"overall .* 0\.\d+–0\.\d+", done.stdout)  # in UTF-8, whatever the code page
     assert not {"pandas", "scipy", "sklearn"} & {line.split()[-1] for line in done.stderr.splitlines()}
 
 

@@ -51,10 +51,8 @@ def test_combine(tmp_path, combine, expected):
 def test_a_picked_run_has_its_own_interval_and_says_how_it_was_picked(tmp_path):
     gold = labelled(tmp_path, TRUTH, combine="best")
     several, alone = write(tmp_path, RUNS) / "a", write(tmp_path / "alone", {"t.tsv": right(18)})
-    assert (
-        as_json(several, "--gold", gold)["tasks"]["t"]["ci"]
-        == as_json(alone, "--gold", gold)["tasks"]["t"]["ci"]
-    )
+    low, high = as_json(several, "--gold", gold)["tasks"]["t"]["ci"]
+    assert [low, high] == as_json(alone, "--gold", gold)["tasks"]["t"]["ci"]
     assert "on the test set" in " ".join(cli(several, "--gold", gold).output.split())
 
 

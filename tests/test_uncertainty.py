@@ -204,7 +204,8 @@ def test_tasks_over_the_same_items_share_resamples(tmp_path):
         y=keys | {"gold": "y.tsv"},
     )
     result = scorer.score(write(tmp_path / "p", {"x.tsv": RIGHT_70, "y.tsv": RIGHT_70}), gold=gold)
-    assert result.groups["g"].ci == pytest.approx(result.tasks["x"].ci)
+    low, high = result.groups["g"].ci
+    assert (low, high) == pytest.approx(result.tasks["x"].ci)
 
 
 def test_a_submission_does_not_differ_from_itself():
