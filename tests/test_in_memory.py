@@ -40,8 +40,10 @@ def test_what_is_official(preds, gold, keys, wanted):
     assert official(preds, gold, keys=keys) == pytest.approx(wanted)
 
 
-def test_a_shuffled_index_means_nothing_to_a_gold_with_no_ids():
-    assert official(FRAME.guess, FRAME.label.to_numpy()) == pytest.approx(F1)
+def test_a_shuffled_index_is_in_doubt_against_a_gold_with_no_ids():
+    gold = FRAME.label.to_numpy()
+    assert scorer.score(FRAME.guess, gold=gold).tasks["gold"].status == "provisional"
+    assert scorer.score(FRAME.guess, gold=gold, keys={"run_layout": {"id": False}}).score == pytest.approx(F1)
 
 
 @pytest.mark.parametrize(
