@@ -1,7 +1,8 @@
-"""Holding a reading against its score. Most misreadings score like a system that knows nothing.
+"""Using a run's score to detect that it was misread. Most misread files score no better than chance.
 
-A run is provisional if its reading assumed something, and either a plain other reading scores far better
-or the run is no better than the baseline. These checks need the labels, so no hosted participant gets them.
+If something was assumed in reading a run, its score is provisional when a common alternative reading scores
+far better, or when the run does not beat the baseline. These checks could reveal the gold labels, so they are
+skipped in a hosted competition.
 """
 
 from __future__ import annotations
@@ -13,20 +14,20 @@ from typing import Any
 
 import numpy as np
 
-from scorer.align import offsets as placing
 from scorer.align.base import Aligned
+from scorer.align.offsets import moved
 from scorer.base.arrays import LABEL, Ints, Values
 from scorer.base.problems import Log, Remedy, doubts
 from scorer.infer import offsets
 from scorer.infer.doubts import doubt
-from scorer.kinds.base import Pair
-from scorer.read.layout import Assumption
+from scorer.kinds.base import Gold, Pair
+from scorer.read.layout import Assumption, Layout
 
-_FAR_BETTER = 0.3  # in likeness to the gold, where chance is 0 and perfect is 1
-_BEYOND_CHANCE = 3  # standard errors
-_BEYOND_CHANCE_ANYWHERE = 4.5  # for the best of all places at which a row could be missing
-_ORDER = "Write each item's id, or its tokens."
-_IN_WORDS: dict[Assumption, str] = {
+_FAR_BETTER = 0.3  # a gain in agreement with the gold, where chance is 0 and perfect is 1
+_BEYOND_CHANCE = 3  # in standard errors
+_BEYOND_CHANCE_ANYWHERE = 4.5  # stricter, because every position at which a row could be missing is tested
+_ORDER_ADVICE = "Write each item's id, or its tokens."
+_ASSUMPTIONS: dict[Assumption, str] = {
     "column": "which column holds the answers",
     "row order": "that the rows are in the gold's order",
     "class order": "which class each number or score belongs to",
@@ -36,10 +37,10 @@ _IN_WORDS: dict[Assumption, str] = {
 
 @dataclass(frozen=True, eq=False)
 class _OtherReading:
-    """A run as it would be if something that was assumed of it is wrong."""
+    """A run as it would be if one of the assumptions in reading it were wrong."""
 
     pair: Pair
-    words: str  # completes "It would score far higher with"
+    description: str  # completes the sentence "This run would score far higher with"
     advice: str
     remedies: Sequence[Remedy] = ()
 
@@ -57,77 +58,93 @@ def doubt_another_reading(pair: Pair, run: Aligned, log: Log) -> bool:
     """Warn if another reading scores far better, and return whether one does."""
     if pair.is_constant() or pair.perfect.is_constant():
         return False
-    other = _far_better(pair, run)
+    other = _far_better_reading(pair, run)
     if other is None and "row order" in run.layout.assumed:
         other = _shifted_in_part(pair)
     if other:
-        doubt(log, f"This run would score far higher with {other.words}. {other.advice}", other.remedies)
+        message = f"This run would score far higher with {other.description}. {other.advice}"
+        doubt(log, message, other.remedies)
     return other is not None
 
 
 def doubt_a_weak_score(pair: Pair, run: Aligned, log: Log) -> None:
-    """Warn that a score which is no better than the baseline confirms nothing that was inferred."""
-    layout = run.layout
-    gold = pair.gold
-    assumed = [one for one in _IN_WORDS if one in layout.assumed | gold.layout.assumed]
-    if (
-        "offsets" in assumed
-        and gold.text_name
-        and offsets.fit_words(pair.predicted, gold.texts[gold.text_name])
-    ):
-        assumed.remove("offsets")
-    if layout.is_vouched_for or not assumed or doubts(log.problems):
+    """Warn that a score no better than the baseline may be due to a wrong assumption in reading the files."""
+    if run.layout.is_vouched_for or doubts(log.problems):
         return
-    confirming: dict[str, Any] = {}
-    if "column" in gold.layout.assumed:
-        confirming["gold_layout.label"] = gold.layout.label
-    if "column" in layout.assumed:
-        confirming |= {f"run_layout.{field}": columns for field, columns in layout.fields.items()}
-    if "row order" in assumed:
-        confirming["run_layout.id"] = False
-    if "class order" in assumed:
-        confirming["run_layout.classes"] = list(layout.classes or gold.task.kind.known().labels)
-    if "offsets" in assumed:
-        confirming["run_layout.offsets"] = "characters"
-    of_the_gold = (
-        {"column": "which of the gold's columns holds the labels"} if "column" in gold.layout.assumed else {}
-    )
-    inferred = ", and ".join(of_the_gold.get(one, _IN_WORDS[one]) for one in assumed)
+    assumed = _unconfirmed_assumptions(pair, run.layout)
+    if not assumed:
+        return
+    descriptions = dict(_ASSUMPTIONS)
+    if "column" in pair.gold.layout.assumed:
+        descriptions["column"] = "which of the gold's columns holds the labels"
+    inferred = ", and ".join(descriptions[assumption] for assumption in assumed)
     message = (
         f"It was inferred {inferred}. "
         "The score is no better than the baseline, as that of a misread file would be. "
         "Check the reading. A file with ids and one column of labels leaves nothing to infer."
     )
-    doubt(log, message, [confirming])
+    doubt(log, message, [_confirming_settings(assumed, run.layout, pair.gold)])
 
 
-def _far_better(pair: Pair, run: Aligned) -> _OtherReading | None:
-    enough = max(max(pair.likeness(), 0) + _FAR_BETTER, _BEYOND_CHANCE / sqrt(pair.evidence()))
-    if enough > 1:
+def _unconfirmed_assumptions(pair: Pair, layout: Layout) -> list[Assumption]:
+    """Return what was assumed about the run or the gold. Spans of whole words confirm their offsets."""
+    gold = pair.gold
+    in_either_file = layout.assumed | gold.layout.assumed
+    assumed = [assumption for assumption in _ASSUMPTIONS if assumption in in_either_file]
+    texts = gold.texts[gold.text_name] if gold.text_name else None
+    if "offsets" in assumed and texts is not None and offsets.cover_whole_words(pair.predicted, texts):
+        assumed.remove("offsets")
+    return assumed
+
+
+def _confirming_settings(assumed: list[Assumption], layout: Layout, gold: Gold) -> Remedy:
+    """Return the settings with which the user would state explicitly what was assumed."""
+    settings: dict[str, Any] = {}
+    if "column" in gold.layout.assumed:
+        settings["gold_layout.label"] = gold.layout.label
+    if "column" in layout.assumed:
+        settings |= {f"run_layout.{field}": columns for field, columns in layout.fields.items()}
+    if "row order" in assumed:
+        settings["run_layout.id"] = False
+    if "class order" in assumed:
+        settings["run_layout.classes"] = list(layout.classes or gold.task.kind.known().labels)
+    if "offsets" in assumed:
+        settings["run_layout.offsets"] = "characters"
+    return settings
+
+
+def _far_better_reading(pair: Pair, run: Aligned) -> _OtherReading | None:
+    threshold = max(max(pair.likeness(), 0) + _FAR_BETTER, _BEYOND_CHANCE / sqrt(pair.evidence()))
+    if threshold > 1:
         return None
-    better = (other for other in _other_readings(pair, run) if other.pair.likeness() >= enough)
+    better = (other for other in _other_readings(pair, run) if other.pair.likeness() >= threshold)
     return max(better, key=lambda other: other.pair.likeness(), default=None)
 
 
 def _other_readings(pair: Pair, run: Aligned) -> Iterator[_OtherReading]:
-    for rows, words, remedies in _other_orders(pair, run):
-        yield _OtherReading(pair.with_run(pair.run.take(rows)), words, _ORDER, remedies)
+    for rows, description, remedies in _other_orders(pair, run):
+        yield _OtherReading(pair.with_run(pair.run.take(rows)), description, _ORDER_ADVICE, remedies)
     if "row order" in run.layout.assumed:
         yield from (_shifted(pair, step) for step in (1, -1))
     if run.layout.assumed & {"class order", "class numbers"} and (swapped := pair.swapped()):
         yield _OtherReading(*swapped, "Write the labels themselves.", [{"run_layout.classes": ...}])
     if "offsets" in run.layout.assumed:
-        gold = pair.gold
-        texts = gold.texts[gold.text_name] if gold.text_name else [""] * len(gold)
-        for way in offsets.other_ways(run.layout):
-            if gold.text_name or "offsets" not in (way.setting or ()):
-                moved = Values(pair.run | {LABEL: placing.moved(pair.predicted, texts, way.place)})
-                words = f"offsets that are {way.words}"
-                yield _OtherReading(pair.with_run(moved), words, way.advice, way.remedies("run_layout")[:-1])
+        yield from _other_offsets(pair, run.layout)
+
+
+def _other_offsets(pair: Pair, layout: Layout) -> Iterator[_OtherReading]:
+    gold = pair.gold
+    texts = gold.texts[gold.text_name] if gold.text_name else [""] * len(gold)
+    for reading in offsets.other_readings(layout):
+        if "offsets" in reading.setting and not gold.text_name:
+            continue  # bytes, code units and tokens can be counted only in a text
+        other = pair.with_run(Values(pair.run | {LABEL: moved(pair.predicted, texts, reading.convert)}))
+        description = f"offsets that are {reading.description}"
+        yield _OtherReading(other, description, reading.advice, reading.remedies("run_layout"))
 
 
 def _other_orders(pair: Pair, run: Aligned) -> Iterator[tuple[Ints, str, list[Remedy]]]:
-    """Yield other orders of the run's rows, with their words and their remedies."""
+    """Yield other orders of the run's rows, each with its description and its remedies."""
     gold = pair.gold
     if "row order" in run.layout.assumed:
         yield np.arange(len(gold))[::-1], "its rows reversed", []
@@ -140,21 +157,24 @@ def _other_orders(pair: Pair, run: Aligned) -> Iterator[tuple[Ints, str, list[Re
 
 
 def _shifted(pair: Pair, step: int) -> _OtherReading:
-    """Return the run with each item given the next row or the one before. The item at the end is right."""
+    """Return the run with each item given the next row (step 1) or the previous row (step -1).
+
+    The item that is left without a row is counted as correct.
+    """
     size = len(pair.gold)
     rows = np.arange(size) + step
     vacant = size - 1 if step > 0 else 0
-    rows[vacant] = size + vacant  # its own row of the gold, which follows the run's rows below
+    rows[vacant] = size + vacant  # this item's gold answer; the gold's rows are appended to the run's below
     shifted = type(pair.run).joined([pair.run, pair.perfect.run]).take(rows)
     cause = "as when a header is taken for a row" if step > 0 else "as when a row is taken for a header"
-    return _OtherReading(pair.with_run(shifted), f"its rows shifted by one, {cause}", _ORDER)
+    return _OtherReading(pair.with_run(shifted), f"its rows shifted by one, {cause}", _ORDER_ADVICE)
 
 
 def _shifted_in_part(pair: Pair) -> _OtherReading | None:
-    """Return a shift that puts the first or the last rows right, as when one between them is missing.
+    """Return a shift that corrects only the first or the last rows, as when a row in between is missing.
 
-    An item gains 1 if the shift puts it right, and -1 if it spoils it. By chance, a stretch's sum stays
-    near the square root of the number of such items.
+    An item gains 1 if the shift makes it correct, and -1 if the shift makes it wrong. By chance alone, the
+    sum over a stretch of items stays near the square root of the number of items that change.
     """
     forwards = _shifted(pair, 1)
     backwards = _shifted(pair, -1)

@@ -1,16 +1,17 @@
-"""Which label a run's class numbers and scores stand for."""
+"""Deciding which label each of a run's class numbers and scores stands for."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from scorer.base.arrays import LABEL, ROW, SCORE
+from scorer.base.arrays import LABEL, ROW, SCORE, Floats
 from scorer.base.problems import Log, Refusal, Remedy, has_errors, listed, quoted
 from scorer.fields import scales
-from scorer.fields.base import MODEL_CONFIG, Spelling
+from scorer.fields.base import MODEL_CONFIG, Field, Spelling
 from scorer.fields.label_sets import LabelSetField
 from scorer.fields.labels import LabelField
 from scorer.fields.scores import ScoreField, class_named
@@ -23,28 +24,28 @@ from scorer.read.layout import Layout
 from scorer.read.names import name_words
 from scorer.read.table import Table
 
-Lists = Mapping[str, Sequence[str]]  # the classes that files beside the run give, by the file's name
-_SPARE_CLASSES = 1000  # that a model may have beyond the task's labels
+ClassLists = Mapping[str, Sequence[str]]  # the classes in files such as labels.txt, by the file's name
+_SPARE_CLASSES = 1000  # a model may have this many classes beyond the task's labels
 _CELLS_TRIED = 2000
 
 
-def usable(lists: Lists, task: Task, log: Log) -> dict[str, tuple[str, ...]]:
-    """Return the lists that are this task's classes. A labels.txt with a line for each item is not."""
-    names = _names(task, ())
-    found: dict[str, tuple[str, ...]] = {}
+def usable_lists(lists: ClassLists, task: Task, log: Log) -> dict[str, tuple[str, ...]]:
+    """Return the lists that hold this task's classes. A labels.txt with a line for each item does not."""
+    label_field = _label_field(task)
+    usable: dict[str, tuple[str, ...]] = {}
     for file, lines in lists.items():
-        repeats = len(set(lines)) < len(lines) - list(lines).count("")
-        if repeats or len(lines) > 2 * len(names.labels) + _SPARE_CLASSES:
-            log.add(
-                "adapted", f"Did not take {file} for a list of classes, since it has a line for each item."
-            )
-        elif names.classes_in(lines) and not (found and all(line.startswith("LABEL_") for line in lines)):
-            found[file] = tuple(lines)
-    return found
+        has_repeats = len(set(lines)) < len(lines) - list(lines).count("")
+        has_default_names = all(line.startswith("LABEL_") for line in lines)
+        if has_repeats or len(lines) > 2 * len(label_field.labels) + _SPARE_CLASSES:
+            message = f"Did not take {file} for a list of classes, since it has a line for each item."
+            log.add("adapted", message)
+        elif label_field.classes_in(lines) and not (usable and has_default_names):
+            usable[file] = tuple(lines)
+    return usable
 
 
-def _names(task: Task, classes: Sequence[str]) -> LabelField:
-    """Return the field that reads one label."""
+def _label_field(task: Task, classes: Sequence[str] = ()) -> LabelField:
+    """Return the field that reads a single label, also where an item has a set of labels or typed spans."""
     field = task.fields(Spelling(task.label_map, classes=classes))[LABEL]
     if isinstance(field, LabelSetField):
         return field.one
@@ -53,108 +54,138 @@ def _names(task: Task, classes: Sequence[str]) -> LabelField:
     return field if isinstance(field, LabelField) else LabelField((), Spelling())
 
 
-def with_classes(layout: Layout, table: Table, task: Task, lists: Lists, log: Log) -> Layout:
-    """Return the layout with the order of the classes, where the run's answers depend on one."""
-    names = _names(task, ())
-    if layout.classes or not names.labels:
+def with_classes(layout: Layout, table: Table, task: Task, lists: ClassLists, log: Log) -> Layout:
+    """Return the layout with the order of the classes, where the run's answers depend on that order."""
+    label_field = _label_field(task)
+    if layout.classes or not label_field.labels:
         return layout
-    cells = {
+    fields = task.fields(Spelling.of(layout, task.label_map))
+    cells = _sample_cells(table, layout, fields)
+    # A single score is taken for that of the positive label, but could be that of the other one.
+    if _has_a_single_score(cells) or label_field.numbers or label_field.order:
+        layout = layout.assuming("class numbers")
+    is_by_position = _are_classes_by_position(cells, fields)
+    if lists:
+        if by_list := _with_listed_classes(layout, cells, is_by_position, task, lists, log):
+            return by_list
+    elif not label_field.order and not task.needs_scores:
+        _refuse_numbered_logits(layout, table)
+    return _with_default_order(layout, label_field, cells, log) if is_by_position else layout
+
+
+def _sample_cells(table: Table, layout: Layout, fields: Mapping[str, Field]) -> dict[str, Cells]:
+    """Return enough of each field's cells to try a class order on: distinct labels, and the first score."""
+    cells: dict[str, Cells] = {
         field: list(dict.fromkeys(column))[:_CELLS_TRIED] if field == LABEL else column[:1]
         for field, column in reader.cells_of(table, layout).items()
         if field != ROW
     }
-    fields = task.fields(Spelling.of(layout, task.label_map))
+    score = fields.get(SCORE)
+    place = table.single(layout.score)
+    if isinstance(score, ScoreField) and place is not None:
+        cells[SCORE] = score.with_their_class(cells[SCORE], table.name(place))
+    return cells
+
+
+def _has_a_single_score(cells: Mapping[str, Cells]) -> bool:
+    """Return whether each item has just one score, and its column's name does not say for which class."""
+    return SCORE in cells and is_number(cells[SCORE][0])
+
+
+def _are_classes_by_position(cells: Mapping[str, Cells], fields: Mapping[str, Field]) -> bool:
+    """Return whether only their positions say which classes the run's scores or 0/1 values belong to."""
     label, score = fields[LABEL], fields.get(SCORE)
     has_vectors = isinstance(label, LabelSetField) and LABEL in cells and label.holds_vectors(cells[LABEL])
-    is_by_position = has_vectors
-    if isinstance(score, ScoreField) and SCORE in cells:
-        column = table.single(layout.score)
-        named = cells[SCORE] if column is None else score.with_their_class(cells[SCORE], table.name(column))
-        cells[SCORE] = named
-        is_by_position |= score.order_matters(named[0])
-        if is_number(named[0]):  # it is the positive label's, unless the other's would score far better
-            layout = layout.assuming("class numbers")
-    if names.numbers or names.order:
-        layout = layout.assuming("class numbers")
-    if lists and (by_list := _by_a_list(layout, cells, is_by_position, task, lists, log)):
-        return by_list
-    if not lists and not names.order and not task.needs_scores:
-        _refuse_numbered_logits(layout, table)
-    if not is_by_position or names.order:
-        return layout
-    if names.has_order:
-        return layout.assuming("class order")
-    return _in_sorted_order(layout, names, cells, log)
+    has_scores = isinstance(score, ScoreField) and SCORE in cells and score.order_matters(cells[SCORE][0])
+    return has_vectors or has_scores
 
 
-def _by_a_list(
-    layout: Layout, cells: Mapping[str, Cells], is_by_position: bool, task: Task, lists: Lists, log: Log
+def _outcome(layout: Layout, classes: Sequence[str], cells: Mapping[str, Cells], task: Task) -> str | None:
+    """Return the values that the cells have with these classes, for comparison, or None on an error."""
+    fields = task.fields(Spelling.of(replace(layout, classes=tuple(classes)), task.label_map))
+    log = Log()
+    try:
+        values = [
+            fields[name].read(column, np.zeros(len(column), np.intp), log) for name, column in cells.items()
+        ]
+    except Refusal:
+        return None
+    return None if has_errors(log.problems) else repr([array.tolist() for array in values])
+
+
+def _with_listed_classes(
+    layout: Layout, cells: Mapping[str, Cells], is_by_position: bool, task: Task, lists: ClassLists, log: Log
 ) -> Layout | None:
     """Return the layout with the first list's classes, unless they change nothing or are less likely."""
-
-    def reading(classes: Sequence[str]) -> str | None:
-        fields = task.fields(Spelling.of(replace(layout, classes=tuple(classes)), task.label_map))
-        own_log = Log()
-        try:
-            values = [
-                fields[name].read(own, np.zeros(len(own), np.intp), own_log) for name, own in cells.items()
-            ]
-        except Refusal:
-            return None
-        return None if has_errors(own_log.problems) else repr([own.tolist() for own in values])
-
     (file, classes), *others = lists.items()
     by_list = replace(layout, classes=tuple(classes)).assuming("class order")
-    with_the_list = reading(classes)
-    without = reading(())
-    if without is not None and with_the_list in (None, without):
-        return by_list if is_by_position and with_the_list else None
-    remedies: list[Remedy] = [{"run_layout.classes": list(own)} for own in lists.values()]
-    has_numbered_names = any("label_" in text_of(cell).lower() for cell in cells.get(LABEL, ()))
-    names = _names(task, ())
-    if without is not None and names.numbers and not is_by_position and not has_numbered_names:
-        # Beside config.json, trainers write the labels themselves.
-        takes_the_list = file != MODEL_CONFIG and LABEL in cells
-        readings = ["the labels themselves", f"class numbers of {file}"]
-        taken, other = readings[::-1] if takes_the_list else readings
-        remedies.append({"run_layout.classes": list(names.labels)})
-        doubt(
-            log,
-            f"The numbers were taken for {taken}, but could be {other}. Remove {file} if it is wrong.",
-            remedies,
-        )
-        return by_list if takes_the_list else None
+    outcome = _outcome(layout, classes, cells, task)
+    without_list = _outcome(layout, (), cells, task)
+    if without_list is not None:
+        if outcome in (None, without_list):
+            return by_list if is_by_position and outcome else None
+        if not is_by_position and _may_be_numeric_labels(cells, task):
+            return by_list if _choose_class_numbers(file, cells, task, lists, log) else None
     log.add("adapted", f"Read class numbers with {file}.")
     for other_file, other_classes in others:
-        if reading(other_classes) != with_the_list:
+        if _outcome(layout, other_classes, cells, task) != outcome:
             message = f"The classes were taken in the order of {file}, but {other_file} has another."
-            doubt(log, f"{message} Remove the wrong one.", remedies)
+            doubt(log, f"{message} Remove the wrong one.", _remedies(*lists.values()))
     return by_list
 
 
-def _in_sorted_order(layout: Layout, names: LabelField, cells: Mapping[str, Cells], log: Log) -> Layout:
-    """Return the layout with the order in which scikit-learn has its classes, and a doubt."""
-    are_numbers = len(names.numbers) == len(names.labels)
-    classes = tuple(sorted(names.labels, key=lambda label: (number_of(label) if are_numbers else 0, label)))
-    remedies: list[Remedy] = [{"run_layout.classes": list(classes)}]
+def _remedies(*orders: Sequence[str]) -> list[Remedy]:
+    return [{"run_layout.classes": list(classes)} for classes in orders]
+
+
+def _may_be_numeric_labels(cells: Mapping[str, Cells], task: Task) -> bool:
+    """Return whether the task has numbers as labels, and the run does not write class numbers as LABEL_1."""
+    has_default_names = any("label_" in text_of(cell).lower() for cell in cells.get(LABEL, ()))
+    return bool(_label_field(task).numbers) and not has_default_names
+
+
+def _choose_class_numbers(
+    file: str, cells: Mapping[str, Cells], task: Task, lists: ClassLists, log: Log
+) -> bool:
+    """Return whether to read numbers that could also be labels as positions in this list, and warn."""
+    # A trainer that saves config.json writes the labels themselves as its predictions.
+    uses_the_list = file != MODEL_CONFIG and LABEL in cells
+    taken, other = "the labels themselves", f"class numbers of {file}"
+    if uses_the_list:
+        taken, other = other, taken
+    message = f"The numbers were taken for {taken}, but could be {other}. Remove {file} if it is wrong."
+    doubt(log, message, _remedies(*lists.values(), _label_field(task).labels))
+    return uses_the_list
+
+
+def _with_default_order(
+    layout: Layout, label_field: LabelField, cells: Mapping[str, Cells], log: Log
+) -> Layout:
+    """Use the task's order of classes if it has one. Otherwise sort them as scikit-learn does, and warn."""
+    if label_field.order:
+        return layout
+    if label_field.has_order:
+        return layout.assuming("class order")
+    classes = sorted(label_field.labels)
+    if len(label_field.numbers) == len(classes):
+        classes.sort(key=number_of)
+    remedies = _remedies(classes, classes[::-1]) if len(classes) == 2 else _remedies(classes)
     message = (
         f"The classes were taken in the order {listed(classes)}, but may be in another. "
         "Put labels.txt beside the run."
     )
-    if len(classes) == 2:
-        remedies.append({"run_layout.classes": list(classes[::-1])})
-    if SCORE in cells and is_number(cells[SCORE][0]):
+    if _has_a_single_score(cells):
         message = (
             f"The score was taken for that of {quoted(classes[1])}, but may be that of {quoted(classes[0])}. "
             "Put its label in the column's name."
         )
         remedies = [{"positive": label} for label in classes[::-1]] + remedies
     doubt(log, message, remedies)
-    return replace(layout, classes=classes).assuming("class order")
+    return replace(layout, classes=tuple(classes)).assuming("class order")
 
 
 def _refuse_numbered_logits(layout: Layout, table: Table) -> None:
-    """Refuse to decide by columns such as `logit_0`, which number a model's outputs and name no label."""
+    """Refuse to derive labels from columns such as 'logit_0', whose names do not say which label is which."""
     places = table.places(layout.score)
     titles = [name_words(table.name(place)) for place in places]
     are_numbered = all(
@@ -169,29 +200,20 @@ def _refuse_numbered_logits(layout: Layout, table: Table) -> None:
 
 
 def with_confidence(layout: Layout, table: Table, task: Task, log: Log) -> Layout:
-    """Decide whether a lone score belongs to the label beside it, or to the positive label."""
-    label, score = table.single(layout.label), table.single(layout.score)
-    known = task.kind.known()
-    if label is None or score is None or task.kind.name != "classification" or len(known.labels) != 2:
+    """Decide whether a binary run's single score is that of the predicted label or of the positive label."""
+    clues = _confidence_clues(layout, table, task)
+    if clues is None:
         return layout
-    name = table.name(score)
-    numbers = np.array([number_of(cell) for cell in table.columns[score]])[:, None]
-    if not np.isfinite(numbers).all() or class_named(name, known.labels, known.usual_positive) is not None:
-        return layout
-    scale = layout.scale or scales.named(name_words(name)) or scales.shown_by(numbers, exclusive=False)
-    chances = scales.probabilities(numbers, scale or scales.LOGIT, exclusive=False)[0][:, 0]
-    codes = _names(task, layout.classes or ()).read(table.columns[label], table.lines, Log())
-    is_positive = codes == list(known.labels).index(known.usual_positive or known.labels[1])
-    if is_positive.all():
-        return layout
-    follows_a_threshold = chances[~is_positive].max() <= chances[is_positive].min(initial=2)
-    is_always_high = scale not in (None, scales.LOGIT) and chances.min() >= 0.5
-    is_named = not {"confidence", "conf"}.isdisjoint(name_words(name))
-    is_told = task.run_layout.score is not None
-    is_of_a_pipeline = (table.name(label), name) == ("label", "score") and not is_told
-    if (is_always_high and (is_named or is_of_a_pipeline)) or (is_named and not follows_a_threshold):
+    is_given = task.run_layout.score is not None
+    if clues.is_named_confidence:
+        is_confidence = clues.is_always_high or not clues.separates_labels
+        may_be_confidence = True
+    else:
+        is_confidence = clues.is_always_high and clues.has_pipeline_names and not is_given
+        may_be_confidence = clues.is_always_high and not clues.separates_labels
+    if is_confidence:
         return replace(layout, is_confidence=True)
-    if not is_told and (is_named or (is_always_high and not follows_a_threshold)):
+    if may_be_confidence and not is_given:
         message = (
             "The scores were taken for the positive label's, "
             "but may be the confidence in each item's own label. "
@@ -199,3 +221,44 @@ def with_confidence(layout: Layout, table: Table, task: Task, log: Log) -> Layou
         )
         doubt(log, message, [{"run_layout.score": layout.score}])
     return layout
+
+
+class _ConfidenceClues(NamedTuple):
+    is_named_confidence: bool
+    has_pipeline_names: bool  # the columns are 'label' and 'score', as in a transformers pipeline
+    is_always_high: bool  # the scores are probabilities, and none is below 0.5
+    separates_labels: bool  # a threshold on the scores separates the positive predictions from the others
+
+
+def _confidence_clues(layout: Layout, table: Table, task: Task) -> _ConfidenceClues | None:
+    """Return what suggests that a run's scores are confidences, or None if the question does not arise."""
+    label, score = table.single(layout.label), table.single(layout.score)
+    known = task.kind.known()
+    if label is None or score is None or task.kind.name != "classification" or len(known.labels) != 2:
+        return None
+    name = table.name(score)
+    numbers = np.array([number_of(cell) for cell in table.columns[score]])[:, None]
+    if not np.isfinite(numbers).all() or class_named(name, known.labels, known.usual_positive) is not None:
+        return None
+    probabilities, scale = _as_probabilities(numbers, name, layout)
+    codes = _label_field(task, layout.classes or ()).read(table.columns[label], table.lines, Log())
+    is_positive = codes == list(known.labels).index(known.usual_positive or known.labels[1])
+    if is_positive.all():
+        return None
+    return _ConfidenceClues(
+        is_named_confidence=not {"confidence", "conf"}.isdisjoint(name_words(name)),
+        has_pipeline_names=(table.name(label), name) == ("label", "score"),
+        is_always_high=scale != scales.LOGIT and probabilities.min() >= 0.5,
+        separates_labels=probabilities[~is_positive].max() <= probabilities[is_positive].min(initial=2),
+    )
+
+
+def _as_probabilities(numbers: Floats, name: str, layout: Layout) -> tuple[Floats, str]:
+    """Return a column of scores as probabilities, and its scale. Scores on an unknown scale are logits."""
+    scale = (
+        layout.scale
+        or scales.named(name_words(name))
+        or scales.shown_by(numbers, exclusive=False)
+        or scales.LOGIT
+    )
+    return scales.probabilities(numbers, scale, exclusive=False)[0][:, 0], scale

@@ -1,4 +1,4 @@
-"""Whether the texts bear out what the offsets of spans were taken to count."""
+"""Checking against the texts that the offsets of spans were read correctly, such as in the right unit."""
 
 from __future__ import annotations
 
@@ -15,21 +15,19 @@ from scorer.infer.doubts import doubt
 from scorer.read.cells import Cells
 from scorer.read.layout import Layout
 
+_Quote = tuple[int, Ends, str]  # a span's row, its ends in characters, and the text that it claims to cover
 
-class Way(NamedTuple):
+
+class OffsetReading(NamedTuple):
     """Another way to read offsets."""
 
-    words: str
-    place: Callable[[str, Ends], Ends]
-    setting: Remedy | None = None  # the key of a layout that says so, if there is one
+    description: str  # completes the sentence "The offsets may be"
+    convert: Callable[[str, Ends], Ends]
+    setting: Remedy  # the layout's key that selects this reading; empty if there is no such key
     advice: str = "Count characters from 0, with an exclusive end."
 
-    def remedies(self, layout: str) -> list[Remedy]:
-        """Return the settings for this way, and then those that confirm the usual way."""
-        usual = {"inclusive": False} if "inclusive" in (self.setting or ()) else {"offsets": "characters"}
-        return [
-            {f"{layout}.{key}": value for key, value in one.items()} for one in (self.setting, usual) if one
-        ]
+    def remedies(self, layout_key: str) -> list[Remedy]:
+        return [{f"{layout_key}.{key}": value} for key, value in self.setting.items()]
 
 
 def _counted_in(unit: str) -> Callable[[str, Ends], Ends]:
@@ -42,25 +40,33 @@ def _trimmed(text: str, ends: Ends) -> Ends:
     return (start, start + len(covered.strip())) if covered.strip() and ends[1] <= len(text) else ends
 
 
-def other_ways(layout: Layout) -> Iterator[Way]:
-    """Yield the plain other ways to read offsets that the layout leaves open."""
+def other_readings(layout: Layout) -> Iterator[OffsetReading]:
+    """Yield the other common ways to read offsets, except those that the layout rules out."""
     if layout.offsets is None:
-        yield Way("counted in UTF-16 code units", _counted_in("utf-16"), {"offsets": "utf-16"})
-        yield Way("counted in bytes", _counted_in("bytes"), {"offsets": "bytes"})
-        yield Way("counted in tokens", _counted_in("tokens"), {"offsets": "tokens"})
-        yield Way("meant without the spaces around a word", _trimmed, advice="Trim the spans.")
-        yield Way("counted from 1", lambda _, ends: (max(ends[0] - 1, 0), ends[1] - 1))
-        yield Way("counted from 1 and inclusive", lambda _, ends: (max(ends[0] - 1, 0), ends[1]))
+        yield OffsetReading("counted in UTF-16 code units", _counted_in("utf-16"), {"offsets": "utf-16"})
+        yield OffsetReading("counted in bytes", _counted_in("bytes"), {"offsets": "bytes"})
+        yield OffsetReading("counted in tokens", _counted_in("tokens"), {"offsets": "tokens"})
+        yield OffsetReading("meant without the spaces around a word", _trimmed, {}, "Trim the spans.")
+        yield OffsetReading("counted from 1", lambda _, ends: (max(ends[0] - 1, 0), ends[1] - 1), {})
+        yield OffsetReading(
+            "counted from 1 and inclusive", lambda _, ends: (max(ends[0] - 1, 0), ends[1]), {}
+        )
     if layout.inclusive is None:
-        yield Way("inclusive at the end", lambda _, ends: (ends[0], ends[1] + 1), {"inclusive": True})
+        yield OffsetReading(
+            "inclusive at the end", lambda _, ends: (ends[0], ends[1] + 1), {"inclusive": True}
+        )
 
 
 def review(
     cells: Cells, texts: Sequence[str] | None, lines: Ints, layout: Layout, key: str, log: Log
 ) -> None:
-    """Doubt the spans in these cells, given each one's text. `key` is the layout's name in suite.toml."""
-    rows = parsed(cells, lines, Spelling.of(layout), own_log := Log())
-    if own_log.problems:
+    """Warn if the spans in these cells may have been misread.
+
+    `texts` has the text of each cell's item, and `key` is "gold_layout" or "run_layout".
+    """
+    parse_log = Log()
+    rows = parsed(cells, lines, Spelling.of(layout), parse_log)
+    if parse_log.problems:
         return
     filled = [cell for cell, spans in zip(cells, rows, strict=True) if spans]
     if any(len(spans) == 2 for spans in rows) and all(map(is_bare_pair, filled)):
@@ -69,72 +75,108 @@ def review(
             "but may be a start and an end."
         )
         doubt(log, f"{message} Write a span as a list in a list, such as [[4, 8]].")
-    if texts is not None and _quotes_agree(rows, texts, lines, layout, key, log):
+    if texts is not None and _check_quotes(rows, texts, lines, layout, key, log):
         _check_word_edges(rows, texts, layout, key, log)
 
 
-def _doubt(evidence: str, way: Way, key: str, line: int | None, log: Log) -> None:
-    doubt(log, f"{evidence} The offsets may be {way.words}. {way.advice}", way.remedies(key), line)
+def _doubt_offsets(evidence: str, reading: OffsetReading, key: str, line: int | None, log: Log) -> None:
+    """Warn, and offer the setting for the other reading and then the one that confirms the default."""
+    default: Remedy = {f"{key}.offsets": "characters"}
+    if "inclusive" in reading.setting:
+        default = {f"{key}.inclusive": False}
+    message = f"{evidence} The offsets may be {reading.description}. {reading.advice}"
+    doubt(log, message, [*reading.remedies(key), default], line)
 
 
-def _quotes_agree(
+def _first_mismatch(quotes: list[_Quote], texts: Sequence[str], layout: Layout) -> _Quote | None:
+    """Return the first span whose offsets do not cover the text that it quotes.
+
+    Differences only in surrounding spaces are accepted if the layout says what the offsets count.
+    """
+    wrong = [
+        (row, ends, quote) for row, ends, quote in quotes if not bears_out(texts[row][slice(*ends)], quote)
+    ]
+    only_spaces_differ = all(bears_out(texts[row][slice(*ends)].strip(), quote) for row, ends, quote in wrong)
+    if not wrong or (only_spaces_differ and layout.offsets):
+        return None
+    return wrong[0]
+
+
+def _reading_that_fits(quotes: list[_Quote], texts: Sequence[str], layout: Layout) -> OffsetReading | None:
+    """Return another reading of the offsets under which every span covers the text that it quotes."""
+    for reading in other_readings(layout):
+        if all(
+            bears_out(texts[row][slice(*reading.convert(texts[row], ends))], quote)
+            for row, ends, quote in quotes
+        ):
+            return reading
+    return None
+
+
+def _check_quotes(
     rows: list[list[Span]], texts: Sequence[str], lines: Ints, layout: Layout, key: str, log: Log
 ) -> bool:
-    """Return whether each span that has its own text covers that text, and doubt the offsets if not."""
+    """Return whether the spans that quote their text really cover it, and warn if they do not."""
     quotes = [
         (row, in_characters(texts[row], span[:2], layout.offsets or "characters"), span.text)
         for row, spans in enumerate(rows)
         for span in spans
         if span.text is not None
     ]
-    wrong = [(row, ends, said) for row, ends, said in quotes if not bears_out(texts[row][slice(*ends)], said)]
-    differ_in_spaces = all(bears_out(texts[row][slice(*ends)].strip(), said) for row, ends, said in wrong)
-    if not wrong or (differ_in_spaces and layout.offsets):
+    mismatch = _first_mismatch(quotes, texts, layout)
+    if mismatch is None:
         return True
-    row, (start, end), said = wrong[0]
-    evidence = f"A span says {quoted(said)}, and its offsets cover {quoted(texts[row][start:end])}."
-    for way in other_ways(layout):
-        if all(bears_out(texts[at][slice(*way.place(texts[at], ends))], text) for at, ends, text in quotes):
-            _doubt(evidence, way, key, int(lines[row]), log)
-            return False
-    doubt(log, f"{evidence} The offsets may count in another text.", [{"check_text": False}], int(lines[row]))
+    row, (start, end), quote = mismatch
+    line = int(lines[row])
+    evidence = f"A span says {quoted(quote)}, and its offsets cover {quoted(texts[row][start:end])}."
+    if reading := _reading_that_fits(quotes, texts, layout):
+        _doubt_offsets(evidence, reading, key, line, log)
+    else:
+        doubt(log, f"{evidence} The offsets may count in another text.", [{"check_text": False}], line)
     return False
 
 
 def _cuts_a_word(text: str, ends: Ends) -> bool:
+    """Return whether a span starts or ends inside a word or with a space, or ends beyond the text."""
     start, end = ends
     if end > len(text) or text[start:end] != text[start:end].strip():
         return True
-    return any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in ends)
+    return any(0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum() for edge in ends)
 
 
-def fit_words(rows: Iterable[Sequence[Span]], texts: Sequence[str]) -> bool:
-    """Return whether no span starts or ends inside a word, which bears the offsets out."""
+def cover_whole_words(rows: Iterable[Sequence[Span]], texts: Sequence[str]) -> bool:
+    """Return whether no span cuts a word, which is evidence that the offsets were read correctly."""
     return not any(
         _cuts_a_word(text, span[:2]) for spans, text in zip(rows, texts, strict=True) for span in spans
     )
 
 
+def _cuts_at_most(most: int, spans: list[tuple[str, Ends]], reading: OffsetReading) -> bool:
+    """Return whether at most `most` spans cut a word under this reading, without testing more than needed."""
+    cutting = (ends for text, ends in spans if _cuts_a_word(text, reading.convert(text, ends)))
+    return len(list(islice(cutting, most + 1))) <= most
+
+
 def _check_word_edges(
     rows: list[list[Span]], texts: Sequence[str], layout: Layout, key: str, log: Log
 ) -> None:
-    """Doubt spans that cut words, if they would not when read in another way.
+    """Warn of spans that cut words, if at most a tenth as many would under another reading.
 
-    A system may well cut words or take a space along, so for a run only bytes and UTF-16 are tried.
+    A system may well cut words or include a space, so for a run only bytes and UTF-16 are tried.
     """
     unit = layout.offsets or "characters"
     spans = [
         (text, in_characters(text, span[:2], unit))
-        for text, own in zip(texts, rows, strict=True)
-        for span in own
+        for text, row in zip(texts, rows, strict=True)
+        for span in row
     ]
     cutting = [(text, ends) for text, ends in spans if _cuts_a_word(text, ends)]
-    few = len(cutting) // 10
-    for way in other_ways(layout) if cutting else ():
-        if key == "run_layout" and way.setting not in ({"offsets": "utf-16"}, {"offsets": "bytes"}):
+    if not cutting:
+        return
+    for reading in other_readings(layout):
+        if key == "run_layout" and reading.setting.get("offsets") not in ("utf-16", "bytes"):
             continue
-        would_cut = (ends for text, ends in spans if _cuts_a_word(text, way.place(text, ends)))
-        if len(list(islice(would_cut, few + 1))) <= few:
+        if _cuts_at_most(len(cutting) // 10, spans, reading):
             text, (start, end) = cutting[0]
-            _doubt(f"Spans cut words, as {quoted(text[start:end])} does.", way, key, None, log)
+            _doubt_offsets(f"Spans cut words, as {quoted(text[start:end])} does.", reading, key, None, log)
             return
