@@ -30,8 +30,8 @@ from scorer.read.names import Role, name_words
 from scorer.read.table import Table
 
 ENTITY_TAG = re.compile(r"O|[BIESLUM][-_].+|.+[-_][BIESLUM]")
-FEW_ROWS = 10  # whose values may all differ by chance
-# A "code" is like an id. A "class" is one of few strings, and "text" is one of mostly distinct strings.
+FEW_ROWS = 10  # in a table this small, all values of a column may differ by chance
+# A "code" column looks like ids. A "class" column has few distinct strings, and a "text" column has many.
 Type = Literal["empty", "whole", "decimal", "list", "code", "class", "text"]
 
 
@@ -47,10 +47,14 @@ def are_mostly_distinct(texts: Sequence[str]) -> bool:
     return len(set(texts)) > len(texts) / 2
 
 
+def _is_a_fraction(text: str) -> bool:
+    return is_number(text) and whole_number(bare_number(text)) is None
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     table: Table
-    place: int
+    place: int  # the position in the table, from 0
 
     @property
     def name(self) -> str:
@@ -66,12 +70,12 @@ class Column:
 
     @property
     def called(self) -> ColumnName:
-        """What a layout calls it."""
+        """How a layout refers to the column: by its name, or by its number from 1."""
         return self.table.called(self.place) or self.place + 1
 
     @property
     def title(self) -> str:
-        """What a message calls it."""
+        """How a message refers to the column."""
         return f"column {self.table.titles([self.place])}"
 
     @property
@@ -84,7 +88,7 @@ class Column:
 
     @cached_property
     def some(self) -> list[str]:
-        """A sample of its values, without those that stand for none."""
+        """A sample of its values, without missing values such as '' and 'NA'."""
         texts = sample(self.texts, rows_to_try(self.table.width))
         return [text.strip() for text in texts if not is_mark(text)]
 
@@ -113,28 +117,31 @@ class Column:
 
     @cached_property
     def holds_flags(self) -> bool:
-        """Whether most cells are 0 or 1, so that a bad one is an error and costs the task no label."""
+        """Whether most cells are 0 or 1.
+
+        A few others are allowed, so that they are reported as errors instead of the column being ignored.
+        """
         filled = [text for text in self.some if text != "-1"]
         return mostly(lambda text: flag_of(text) is not None, filled, 0.8)
 
     @cached_property
     def type(self) -> Type:
-        some = self.some
-        if not some:
+        texts = self.some
+        if not texts:
             return "empty"
-        if mostly(is_number, some) and None in (
-            whole_number(bare_number(text)) for text in some if is_number(text)
-        ):
+        if mostly(is_number, texts) and any(map(_is_a_fraction, texts)):
             return "decimal"
-        if mostly(lambda text: lists.is_list(text) or lists.is_structure(text), some):
+        if mostly(lambda text: lists.is_list(text) or lists.is_structure(text), texts):
             return "list"
-        if mostly(lambda text: is_number(text) or flag_of(text) is not None, some):
+        if mostly(lambda text: is_number(text) or flag_of(text) is not None, texts):
             return "whole"
+        return self._type_of_strings()
+
+    def _type_of_strings(self) -> Type:
         rows = len(self.table)
-        are_distinct = rows > FEW_ROWS and len(self.counts) > 0.7 * rows
-        if are_distinct and mostly(is_code, some):
-            return "code"
-        return "text" if are_distinct or (is_prose(some) and len(self.counts) > 0.3 * rows) else "class"
+        if rows > FEW_ROWS and len(self.counts) > 0.7 * rows:
+            return "code" if mostly(is_code, self.some) else "text"
+        return "text" if is_prose(self.some) and len(self.counts) > 0.3 * rows else "class"
 
     def has_the_values_of(self, other: Column) -> bool:
         """Return whether both have the same values equally often, in whatever order."""
@@ -145,7 +152,7 @@ class Column:
 
 
 def free_columns(table: Table, layout: Layout) -> list[Column]:
-    """Return the columns to which the layout gives no job."""
+    """Return the columns that the layout does not use yet."""
     jobs = [layout.id, layout.text, layout.query, layout.slice, *layout.fields.values()]
     if layout.cluster != DOCUMENT or table.named(DOCUMENT) is not None:
         jobs.append(layout.cluster)
@@ -157,12 +164,12 @@ def free_columns(table: Table, layout: Layout) -> list[Column]:
 
 
 def called(columns: Sequence[Column]) -> ColumnName | tuple[ColumnName, ...]:
-    """Return what a layout calls one column, or several together."""
+    """Return how a layout refers to one column, or to several together."""
     return tuple(column.called for column in columns) if len(columns) > 1 else columns[0].called
 
 
 def titled(columns: Sequence[Column]) -> str:
-    """Return what a message calls one column, or several together."""
+    """Return how a message refers to one column, or to several together."""
     if len(columns) == 1:
         return columns[0].title
     return f"columns {columns[0].table.titles([column.place for column in columns])}"

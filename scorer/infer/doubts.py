@@ -1,4 +1,4 @@
-"""Choosing among candidates, and saying so where the choice is unclear."""
+"""Choosing among candidates, and warning where the choice is unclear."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ from typing import TypeVar
 from scorer.base.problems import DOUBT, Log, Remedy
 
 Candidate = TypeVar("Candidate")
-_MOST_NAMED = 6
+_MOST_LISTED = 6
 
 
 def doubt(log: Log, message: str, remedies: Sequence[Remedy] = (), line: int | None = None) -> None:
-    """Warn that the likelier of several readings was taken, which makes the score provisional."""
+    """Warn that a file could be read in another way than it was, which makes the score provisional."""
     log.add(DOUBT, message, line, remedies=remedies)
 
 
 def narrowed(candidates: Iterable[Candidate], *tests: Callable[[Candidate], object]) -> list[Candidate]:
-    """Return the candidates that pass each test in turn. A test that none of them passes decides nothing."""
+    """Filter the candidates by each test in turn, skipping any test that would leave none of them."""
     remaining = list(candidates)
     for test in tests:
         if len(remaining) > 1:
@@ -26,7 +26,8 @@ def narrowed(candidates: Iterable[Candidate], *tests: Callable[[Candidate], obje
 
 
 def either(words: Iterable[str]) -> str:
-    """Return the words joined by "or"."""
-    named = list(words)
-    rest = f" or {len(named) - _MOST_NAMED:,} more" if len(named) > _MOST_NAMED else ""
-    return " or ".join(named[:_MOST_NAMED]) + rest
+    """Return the words joined by "or". Of a long list, only the first few are shown."""
+    choices = list(words)
+    if len(choices) > _MOST_LISTED:
+        choices[_MOST_LISTED:] = [f"{len(choices) - _MOST_LISTED:,} more"]
+    return " or ".join(choices)
