@@ -26,12 +26,12 @@ from scorer.read.layout import Assumption, Layout
 _FAR_BETTER = 0.3  # a gain in agreement with the gold, where chance is 0 and perfect is 1
 _BEYOND_CHANCE = 3  # in standard errors
 _BEYOND_CHANCE_ANYWHERE = 4.5  # stricter, because every position at which a row could be missing is tested
-_ORDER_ADVICE = "Write each item's id, or its tokens."
+_ORDER_ADVICE = "Include each item's id, or its tokens, in the file."
 _ASSUMPTIONS: dict[Assumption, str] = {
-    "column": "which column holds the answers",
+    "column": "which column holds the predictions",
     "row order": "that the rows are in the gold's order",
     "class order": "which class each number or score belongs to",
-    "offsets": "what the offsets count",
+    "offsets": "which unit the offsets count",
 }
 
 
@@ -48,10 +48,10 @@ class _OtherReading:
 def doubt_a_copy(log: Log) -> None:
     """Warn of a perfect run that was chosen among several columns or files."""
     message = (
-        "These predictions are identical to the gold, and others stand beside them, "
-        "so they are probably a copy."
+        "These predictions are identical to the gold, and were chosen among several columns or files. "
+        "They are probably a copy of the gold. Remove that copy from the submission."
     )
-    doubt(log, f"{message} Take the gold's copy out.")
+    doubt(log, message)
 
 
 def doubt_another_reading(pair: Pair, run: Aligned, log: Log) -> bool:
@@ -79,9 +79,10 @@ def doubt_a_weak_score(pair: Pair, run: Aligned, log: Log) -> None:
         descriptions["column"] = "which of the gold's columns holds the labels"
     inferred = ", and ".join(descriptions[assumption] for assumption in assumed)
     message = (
-        f"It was inferred {inferred}. "
-        "The score is no better than the baseline, as that of a misread file would be. "
-        "Check the reading. A file with ids and one column of labels leaves nothing to infer."
+        f"The scorer had to infer {inferred}. "
+        "The score is no better than the baseline, which is typical of a misread file. "
+        "Check that the files were read as you intended. "
+        "A file with ids and one column of labels needs no inference."
     )
     doubt(log, message, [_confirming_settings(assumed, run.layout, pair.gold)])
 
@@ -127,7 +128,8 @@ def _other_readings(pair: Pair, run: Aligned) -> Iterator[_OtherReading]:
     if "row order" in run.layout.assumed:
         yield from (_shifted(pair, step) for step in (1, -1))
     if run.layout.assumed & {"class order", "class numbers"} and (swapped := pair.swapped()):
-        yield _OtherReading(*swapped, "Write the labels themselves.", [{"run_layout.classes": ...}])
+        advice = "Write the labels instead of class numbers."
+        yield _OtherReading(*swapped, advice, [{"run_layout.classes": ...}])
     if "offsets" in run.layout.assumed:
         yield from _other_offsets(pair, run.layout)
 
@@ -149,7 +151,7 @@ def _other_orders(pair: Pair, run: Aligned) -> Iterator[tuple[Ints, str, list[Re
     if "row order" in run.layout.assumed:
         yield np.arange(len(gold))[::-1], "its rows reversed", []
         if gold.starts is None and gold.has_keys:
-            yield gold.unit_of, "its rows in the order of their ids as text", []
+            yield gold.unit_of, "its rows in the alphabetical order of their ids", []
             by_number = np.argsort([key.zfill(30) for key in gold.keys])
             yield np.argsort(by_number), "its rows in the order of their ids", []
     if run.rows is not None and "ids" in run.layout.assumed:
@@ -166,7 +168,7 @@ def _shifted(pair: Pair, step: int) -> _OtherReading:
     vacant = size - 1 if step > 0 else 0
     rows[vacant] = size + vacant  # this item's gold answer; the gold's rows are appended to the run's below
     shifted = type(pair.run).joined([pair.run, pair.perfect.run]).take(rows)
-    cause = "as when a header is taken for a row" if step > 0 else "as when a row is taken for a header"
+    cause = "as when a header is read as a row" if step > 0 else "as when a row is read as a header"
     return _OtherReading(pair.with_run(shifted), f"its rows shifted by one, {cause}", _ORDER_ADVICE)
 
 

@@ -534,7 +534,7 @@ def _check_choice(chosen: Candidate, possible: list[Candidate], log: Log) -> Non
         if _should_be_the_answers(other, chosen):
             _refuse_unreadable_answers(other, chosen)
     if chosen.rank == Rank.METADATA and chosen.first.role != "prediction":
-        message = f"The predictions were taken from {chosen.title}, whose name suggests something else."
+        message = f"The predictions were taken from {chosen.title}, but that name suggests other content."
         doubt(log, f"{message} {_RENAME_ADVICE}", [chosen.remedy], chosen.run.first_line)
     if unexplained := _unexplained_column(chosen, unreadable):
         _doubt_a_gold_copy(chosen, unexplained, log)
@@ -563,7 +563,8 @@ def _refuse_unreadable_answers(unreadable: Candidate, chosen: Candidate) -> NoRe
     message = (
         f"Column {quoted(unreadable.first.name)} is named like an answer, "
         f"but holds {quoted(unreadable.first.texts[0])}. "
-        f"That is no reason to take {chosen.title}, which may be the gold or a remark. {_RENAME_ADVICE}"
+        f"The scorer does not fall back on {chosen.title}, which may hold the gold or a comment. "
+        f"{_RENAME_ADVICE}"
     )
     remedies = [unreadable.remedy] if chosen.is_the_gold else [unreadable.remedy, chosen.remedy]
     raise Refusal("ambiguous-columns", message, chosen.run.first_line, remedies)
@@ -596,7 +597,10 @@ def _doubt_a_gold_copy(chosen: Candidate, unexplained: Candidate, log: Log) -> N
         )
     else:
         return
-    message += f" The {unexplained.title} holds {quoted(unexplained.first.texts[0])}. {_RENAME_ADVICE}"
+    message += (
+        f" The real predictions may be in {unexplained.title}, but it has invalid values, "
+        f"and starts with {quoted(unexplained.first.texts[0])}. {_RENAME_ADVICE}"
+    )
     if run.has_tokens and chosen.is_the_gold:
         raise Refusal("ambiguous-columns", message, run.first_line, [unexplained.remedy])
     doubt(log, message, [unexplained.remedy], run.first_line)
@@ -618,8 +622,8 @@ def _doubt_other_numbering(chosen: Candidate, candidates: list[Candidate], log: 
             continue
         if _is_a_relabelling([other.cells[row] for row in rows], truth) and not other.is_the_gold:
             message = (
-                f"The {other.title} has the gold's classes under other numbers, "
-                "which the predictions may use too. Write the labels themselves."
+                f"The values in {other.title} are the gold's classes, numbered differently. "
+                "The predictions may use that numbering too. Write the labels instead of class numbers."
             )
             doubt(log, message, [{"run_layout.classes": ...}], run.first_line)
             return

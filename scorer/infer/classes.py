@@ -37,7 +37,7 @@ def usable_lists(lists: ClassLists, task: Task, log: Log) -> dict[str, tuple[str
         has_repeats = len(set(lines)) < len(lines) - list(lines).count("")
         has_default_names = all(line.startswith("LABEL_") for line in lines)
         if has_repeats or len(lines) > 2 * len(label_field.labels) + _SPARE_CLASSES:
-            message = f"Did not take {file} for a list of classes, since it has a line for each item."
+            message = f"Did not use {file} as a list of classes, since it has a line for each item."
             log.add("adapted", message)
         elif label_field.classes_in(lines) and not (usable and has_default_names):
             usable[file] = tuple(lines)
@@ -129,8 +129,10 @@ def _with_listed_classes(
     log.add("adapted", f"Read class numbers with {file}.")
     for other_file, other_classes in others:
         if _outcome(layout, other_classes, cells, task) != outcome:
-            message = f"The classes were taken in the order of {file}, but {other_file} has another."
-            doubt(log, f"{message} Remove the wrong one.", _remedies(*lists.values()))
+            message = (
+                f"The order of the classes was taken from {file}, but {other_file} has a different order."
+            )
+            doubt(log, f"{message} Remove the wrong file.", _remedies(*lists.values()))
     return by_list
 
 
@@ -150,10 +152,10 @@ def _choose_class_numbers(
     """Return whether to read numbers that could also be labels as positions in this list, and warn."""
     # A trainer that saves config.json writes the labels themselves as its predictions.
     uses_the_list = file != MODEL_CONFIG and LABEL in cells
-    taken, other = "the labels themselves", f"class numbers of {file}"
+    taken, other = "the labels themselves", f"the class numbers that {file} defines"
     if uses_the_list:
         taken, other = other, taken
-    message = f"The numbers were taken for {taken}, but could be {other}. Remove {file} if it is wrong."
+    message = f"The numbers were read as {taken}, but could be {other}. Remove {file} if it is wrong."
     doubt(log, message, _remedies(*lists.values(), _label_field(task).labels))
     return uses_the_list
 
@@ -171,13 +173,13 @@ def _with_default_order(
         classes.sort(key=number_of)
     remedies = _remedies(classes, classes[::-1]) if len(classes) == 2 else _remedies(classes)
     message = (
-        f"The classes were taken in the order {listed(classes)}, but may be in another. "
-        "Put labels.txt beside the run."
+        f"The classes were assumed to be in the order {listed(classes)}, but may be in another order. "
+        "List them in a file labels.txt beside the run."
     )
     if _has_a_single_score(cells):
         message = (
-            f"The score was taken for that of {quoted(classes[1])}, but may be that of {quoted(classes[0])}. "
-            "Put its label in the column's name."
+            f"The scores were assumed to be for {quoted(classes[1])}, but may be for {quoted(classes[0])}. "
+            "Put the label in the name of the column of scores."
         )
         remedies = [{"positive": label} for label in classes[::-1]] + remedies
     doubt(log, message, remedies)
@@ -194,7 +196,8 @@ def _refuse_numbered_logits(layout: Layout, table: Table) -> None:
     if len(places) > 1 and are_numbered and layout.label is None:
         message = (
             f"Found a score for each class in columns {table.titles(places)}, but no decision. "
-            "Write the best label, or put labels.txt or config.json beside the file for their order."
+            "Write the predicted label, or give the order of the classes "
+            "in a labels.txt or config.json beside the file."
         )
         raise Refusal("ambiguous-columns", message, table.line(0), [{"run_layout.classes": ...}])
 
@@ -215,8 +218,8 @@ def with_confidence(layout: Layout, table: Table, task: Task, log: Log) -> Layou
         return replace(layout, is_confidence=True)
     if may_be_confidence and not is_given:
         message = (
-            "The scores were taken for the positive label's, "
-            "but may be the confidence in each item's own label. "
+            "The scores were assumed to be for the positive label, "
+            "but may be the confidence in each item's predicted label. "
             "Write a score for each label."
         )
         doubt(log, message, [{"run_layout.score": layout.score}])

@@ -327,7 +327,9 @@ def _column_with_the_gold_ids(columns: list[Column], gold: Items) -> Column | No
         lambda column: not column.is_counter,
     )
     if len({items[column].tobytes() for column in best}) > 1:
-        message = f"The ids could be in {either(column.title for column in best)}. Name their column 'id'."
+        message = (
+            f"The ids could be in {either(column.title for column in best)}. Name the column of ids 'id'."
+        )
         remedies = [{"run_layout.id": column.called} for column in best]
         raise Refusal("ambiguous-columns", message, best[0].table.line(0), remedies)
     return best[0] if best else None
@@ -414,8 +416,8 @@ def _reads_better_as_ids(column: Column, first: int, gold: Items, log: Log) -> b
             return _is_named_as_ids(column, gold, log)
     if _may_be_a_ranking(column, gold):
         message = (
-            f"The numbers in {column.title} were taken for the gold's row numbers, "
-            "but could be a rank, or the index of a shuffled frame."
+            f"The numbers in {column.title} were read as the gold's row numbers, "
+            "but could be ranks, or the index of a shuffled data frame."
         )
         _doubt_ids(column, message, log)
     return False
@@ -430,7 +432,7 @@ def _is_named_as_ids(column: Column, gold: Items, log: Log) -> bool:
         is_clear = column.is_counter and column.table.names == _RUN_GLUE_HEADER
     if not is_clear:
         taken, other = ("ids", "row numbers") if are_ids else ("row numbers", "ids")
-        message = f"The numbers in {column.title} were taken for {taken}, but could be {other}."
+        message = f"The numbers in {column.title} were read as {taken}, but could be {other}."
         _doubt_ids(column, f"{message} Write the test set's ids in a column 'id'.", log)
     return are_ids
 
@@ -485,8 +487,8 @@ def _refuse_misplaced_rows(shared: list[SharedColumn], items: Ints, expected: Ex
         if expected.is_shown(match.gold_name):
             message += f"expected {quoted(gold.texts[match.gold_name][items[row]])}. "
         else:
-            message += "where the test set has another item's value. "
-        message += "That is another item's text or key: keep the test set's order and ids."
+            message += "where the test set has a different value. "
+        message += "The text or key in this row belongs to another item. Keep the test set's order and ids."
         key = [other.column for other in _shared_key(shared, column.table, gold)]
         remedies = [{"run_layout.id": called(key)}] if key else []
         raise Refusal("token-mismatch", message, column.table.line(row), remedies)
@@ -542,8 +544,8 @@ def _check_texts(column: Column, layout: Layout, items: Ints, expected: Expected
     if not inputs or len(unknown) <= len(rows) / 2:
         return
     message = (
-        f"Found the text {quoted(column.texts[unknown[0]])}, which is no item's. "
-        "Check that this is the test set."
+        f"Found the text {quoted(column.texts[unknown[0]])}, which does not match its item's text. "
+        "Check that these predictions are for the test set."
     )
     line = column.table.line(unknown[0])
     if _is_the_given_text(column, layout) or (_is_by_position(layout) and not column.name):
@@ -560,6 +562,9 @@ def _check_slices(column: Column, items: Ints, expected: Expected, log: Log) -> 
     gold_slices = [gold.part_of[1]] * len(gold) if gold.part_of else gold.slice_names
     for row, (name, item) in enumerate(zip(column.texts, items.tolist(), strict=True)):
         if item >= 0 and name in known and name != gold_slices[item]:
-            message = f"This row is in the slice {quoted(name)}, and its item in {quoted(gold_slices[item])}."
-            doubt(log, f"{message} The rows may be in another order.", (), column.table.line(row))
+            message = (
+                f"This row names the slice {quoted(name)}, but its item is in {quoted(gold_slices[item])}. "
+                "The rows may be in another order."
+            )
+            doubt(log, message, line=column.table.line(row))
             return

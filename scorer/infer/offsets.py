@@ -1,4 +1,4 @@
-"""Checking against the texts that the offsets of spans were read correctly, such as in the right unit."""
+"""Comparing spans with their texts, to detect offsets that count something other than what was assumed."""
 
 from __future__ import annotations
 
@@ -36,8 +36,10 @@ def _counted_in(unit: str) -> Callable[[str, Ends], Ends]:
 
 def _trimmed(text: str, ends: Ends) -> Ends:
     covered = text[ends[0] : ends[1]]
+    if not covered.strip() or ends[1] > len(text):
+        return ends
     start = ends[1] - len(covered.lstrip())
-    return (start, start + len(covered.strip())) if covered.strip() and ends[1] <= len(text) else ends
+    return start, start + len(covered.strip())
 
 
 def other_readings(layout: Layout) -> Iterator[OffsetReading]:
@@ -46,7 +48,7 @@ def other_readings(layout: Layout) -> Iterator[OffsetReading]:
         yield OffsetReading("counted in UTF-16 code units", _counted_in("utf-16"), {"offsets": "utf-16"})
         yield OffsetReading("counted in bytes", _counted_in("bytes"), {"offsets": "bytes"})
         yield OffsetReading("counted in tokens", _counted_in("tokens"), {"offsets": "tokens"})
-        yield OffsetReading("meant without the spaces around a word", _trimmed, {}, "Trim the spans.")
+        yield OffsetReading("too wide, including the spaces around a word", _trimmed, {}, "Trim the spans.")
         yield OffsetReading("counted from 1", lambda _, ends: (max(ends[0] - 1, 0), ends[1] - 1), {})
         yield OffsetReading(
             "counted from 1 and inclusive", lambda _, ends: (max(ends[0] - 1, 0), ends[1]), {}
@@ -71,8 +73,8 @@ def review(
     filled = [cell for cell, spans in zip(cells, rows, strict=True) if spans]
     if any(len(spans) == 2 for spans in rows) and all(map(is_bare_pair, filled)):
         message = (
-            "Each pair of numbers was taken for the positions of two characters, "
-            "but may be a start and an end."
+            "Each pair of numbers was read as the positions of two characters, "
+            "but may be the start and the end of a span."
         )
         doubt(log, f"{message} Write a span as a list in a list, such as [[4, 8]].")
     if texts is not None and _check_quotes(rows, texts, lines, layout, key, log):
@@ -128,11 +130,11 @@ def _check_quotes(
         return True
     row, (start, end), quote = mismatch
     line = int(lines[row])
-    evidence = f"A span says {quoted(quote)}, and its offsets cover {quoted(texts[row][start:end])}."
+    evidence = f"A span's text is {quoted(quote)}, but its offsets cover {quoted(texts[row][start:end])}."
     if reading := _reading_that_fits(quotes, texts, layout):
         _doubt_offsets(evidence, reading, key, line, log)
     else:
-        doubt(log, f"{evidence} The offsets may count in another text.", [{"check_text": False}], line)
+        doubt(log, f"{evidence} The offsets may refer to another text.", [{"check_text": False}], line)
     return False
 
 
@@ -178,5 +180,8 @@ def _check_word_edges(
             continue
         if _cuts_at_most(len(cutting) // 10, spans, reading):
             text, (start, end) = cutting[0]
-            _doubt_offsets(f"Spans cut words, as {quoted(text[start:end])} does.", reading, key, None, log)
+            evidence = (
+                f"Some spans do not start and end at word boundaries, such as {quoted(text[start:end])}."
+            )
+            _doubt_offsets(evidence, reading, key, None, log)
             return

@@ -254,8 +254,11 @@ def _doubt_unsorted_ids(records: list[Any], layout: Layout, log: Log) -> None:
             continue
         numbers = [list(map(int, _DIGITS.findall(str(record.get(key))))) for record in records]
         if numbers != sorted(numbers):
-            message = f"The records were taken in the test set's order, and not in that of {quoted(key)}."
-            doubt(log, f"{message} Give each record its 'text'.", [{"run_layout.id": False}])
+            message = (
+                f"The records were matched by position, but the values of {quoted(key)} are out of order. "
+                "Give each record its 'text'."
+            )
+            doubt(log, message, [{"run_layout.id": False}])
             return
 
 
@@ -270,11 +273,11 @@ def _span_key(records: list[Any], task: Task, expected: Expected, log: Log) -> s
     remedies = [{"run_layout.label": key} for key in (best, *others)]
     message = (
         f"The predictions could be in the field {either(map(quoted, (best, *others)))}. "
-        "Name theirs 'prediction'."
+        "Name the field of predictions 'prediction'."
     )
     if ranks[others[0]] == ranks[best]:
         raise Refusal("ambiguous-columns", message, None, remedies)
-    doubt(log, f"{message} The first was taken.", remedies)
+    doubt(log, f"{message} The first of these fields was used.", remedies)
     return best
 
 
@@ -334,7 +337,7 @@ def _review_unpredicted_labels(task: Task, run: Aligned, log: Log) -> None:
 
 
 def _review_scheme(task: Task, kind: Tagging, run: Aligned, items: Items, log: Log) -> None:
-    """Warn if the run's tags seem to follow another scheme than the gold's, where that may affect the score."""
+    """Warn if the run's tags seem to follow another scheme than the gold's, and the score may suffer."""
     run_scheme, gold_scheme, counted_in = kind.schemes_of(run)
     if run_scheme is gold_scheme:
         return
@@ -342,13 +345,13 @@ def _review_scheme(task: Task, kind: Tagging, run: Aligned, items: Items, log: L
     tagged = kind.tags.tagged(run.values[LABEL], items)
     is_strict = any(part.family.startswith("strict_") for part in task.metric.simple_parts)
     if is_strict and len(np.unique(tagged.prefix)) == 1 and tagged.fits(gold_scheme):
-        message = f"The tags were taken for {run_scheme.name}, but may be ill-formed {gold_scheme.name}."
+        message = f"The tags were read as {run_scheme.name}, but may be ill-formed {gold_scheme.name}."
         doubt(log, message, remedies)
     is_unconverted = run_scheme is not counted_in and run_scheme.prefixes == counted_in.prefixes
     if is_unconverted and not task.metric.of_entities:
         message = (
-            f"The tags look like {run_scheme.name}, but were counted as they are written, "
-            f"and not as {counted_in.name}."
+            f"The tags look like {run_scheme.name}, but were scored as they are written, "
+            f"without being converted to {counted_in.name}."
         )
         doubt(log, message, remedies)
 
@@ -356,7 +359,7 @@ def _review_scheme(task: Task, kind: Tagging, run: Aligned, items: Items, log: L
 def doubt_new_labels(new_labels: set[str], gold: Gold, log: Log) -> None:
     """Warn of labels that only the run has, and that may be other spellings of the gold's."""
     message = (
-        f"The run predicts {listed(sorted(new_labels))}, which the gold never has, so that counts as wrong. "
-        "It could also be another spelling of one of the gold's labels."
+        f"The run predicts {listed(sorted(new_labels))}, which the gold does not contain. "
+        "Such a prediction counts as wrong, but could be another spelling of one of the gold's labels."
     )
     doubt(log, message, [{"labels": gold.task.table()["labels"]}, {"label_map": ...}])
