@@ -1,4 +1,7 @@
-"""Translating a task of suite format 1, which took a gold column where format 2 asks or refuses."""
+"""Translating a task from suite format 1 to format 2.
+
+Format 1 chose the gold's column by default in some cases where format 2 warns or refuses the file.
+"""
 
 from __future__ import annotations
 
@@ -20,11 +23,8 @@ from scorer.read.table import Table
 
 
 def translated(task: Task, document: Document, log: Log) -> Task:
-    """Return the task with all that format 1 took for granted of this gold file said outright."""
-    is_newer = document.files or task.gold_layout.start  # than anything that format 1 could read
-    if is_newer or task.kind.alignment.has_a_fixed_form:
-        return task
-    if formats.recognised(document, task.gold_layout, Wanted(task.kind.name)):
+    """Return the task with explicit settings for everything that format 1 assumed about this gold file."""
+    if not _needs_translation(task, document):
         return task
     is_tagging = task.kind.name == "tagging"
     form = task.kind.alignment.form
@@ -36,13 +36,25 @@ def translated(task: Task, document: Document, log: Log) -> Task:
     if is_tagging and not task.kind.known().labels:
         layout = gold.layout_of(document, task.layout(of_a_run=False), form, evidence, Log())
         tags = gold_labels.counted(reader.cells_of(reader.table_of(document, layout, form), layout)[LABEL])
-        if None not in map(whole_number, tags):  # numbers were classes, whatever their column's name
+        if None not in map(whole_number, tags):  # format 1 read numbers as classes, in any column
             task = task.having(labels=gold_labels.found_in(tags))
     return task
 
 
+def _needs_translation(task: Task, document: Document) -> bool:
+    """Return whether format 1 could read this gold, and had to choose a column in it."""
+    is_new_in_format_2 = document.files or task.gold_layout.start
+    if is_new_in_format_2 or task.kind.alignment.has_a_fixed_form:
+        return False
+    return not formats.recognised(document, task.gold_layout, Wanted(task.kind.name))
+
+
 def _label_column(task: Task, table: Table) -> int | None:
-    """Return `label` or the only column for a `column` that is missing, and a lone `score` for no label."""
+    """Return the column of labels that format 1 fell back on.
+
+    If the task's `column` is missing, that is `label`, or the last of at most two unnamed columns.
+    If the task has no `column`, it is the only column of scores, unless a column is named for labels.
+    """
     if task.column:
         return table.width - 1 if not table.names and table.width <= 2 else table.named("label")
     scores = table.having("score")
@@ -50,20 +62,27 @@ def _label_column(task: Task, table: Table) -> int | None:
 
 
 def _tag_column(task: Task, table: Table, log: Log) -> int | None:
-    """Return the only column of tags for a `column` that is missing, and the last of several for none."""
+    """Return the column of tags that format 1 fell back on.
+
+    If the task's `column` is missing, that is the only column that can hold the tags.
+    """
     columns = [column for column in range(table.width) if are_entity_tags(table.texts(column))]
-    if task.column:
-        if table.width == 2 or len(columns) == 1:
-            return (columns or [1])[-1]
-        return None
+    if not task.column:
+        return _last_named_column(columns, table, log)
+    if table.width == 2 or len(columns) == 1:
+        return columns[-1] if columns else 1
+    return None
+
+
+def _last_named_column(columns: list[int], table: Table, log: Log) -> int | None:
+    """Return the last of several different columns that are named for tags, and warn of the others."""
     named = [column for column in columns if table.role(column) == "label"]
     if len({tuple(table.texts(column)) for column in named}) < 2 or table.having("gold"):
         return None
+    *others, last = named
     message = (
-        f"The gold's tags were taken from column {table.titles(named[-1:])}, "
-        f"and not {table.titles(named[:-1])}."
+        f"The gold's tags were taken from column {table.titles([last])}, and not {table.titles(others)}."
     )
-    doubt(
-        log, message, [{"gold_layout.label": table.called(column)} for column in named[::-1]], table.line(0)
-    )
-    return named[-1]
+    remedies = [{"gold_layout.label": table.called(column)} for column in reversed(named)]
+    doubt(log, message, remedies, table.line(0))
+    return last

@@ -1,48 +1,41 @@
-"""Finding the header of a gold or of a run, by how a row differs from those below it."""
+"""Finding the header of a gold file or a run, by how a row differs from the rows below it."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from scorer.base.problems import Log, counted, quoted
 from scorer.infer.columns import ENTITY_TAG, mostly
 from scorer.infer.doubts import doubt
 from scorer.read import lists
-from scorer.read.cells import (
-    is_code,
-    is_mark,
-    is_number,
-    is_prose,
-    rows_to_try,
-    sample,
-    unquoted,
-    whole_number,
-)
+from scorer.read.cells import is_code, is_mark, is_number, is_prose, rows_to_try, sample, unquoted
 from scorer.read.delimited import header_cells
 from scorer.read.grid import Grid
 from scorer.read.layout import Layout
 from scorer.read.names import name_words, role
 
-# The evidence that a cell is a name. It is negative for a value, and a row's is the sum of its cells'.
-_SURE = 2
-_LIKELY = 1
+# Points of evidence that a cell is a column's name. A cell that looks like data gets negative points.
+# The evidence that a row is the header is the sum over its cells.
+_STRONG = 2
+_WEAK = 1
 _ROWS_SEARCHED = 50
 _COLUMNS_SEARCHED = 50
-_ENOUGH_ROWS = 20  # for a label that comes only once to stand out
-_MOST_TAGS = 200
+_ENOUGH_ROWS = 20  # from this many rows on, a label that occurs only once is conspicuous
+_MOST_TAGS = 200  # a column with more distinct values holds tokens
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hints:
-    """What the task or the other file says about a file, before that is read."""
+    """What is known about a file before it is read, from the task or from the other of gold and run."""
 
-    layout: str  # its key in suite.toml
+    layout: str  # the key of the file's layout in suite.toml: "gold_layout" or "run_layout"
     is_answer: Callable[[str], bool] = lambda _: False
     is_id: Callable[[str], bool] | None = None
-    names: Collection[str | None] = ()  # that its columns may have
-    rows: int | None = None  # that it should have
+    names: Collection[str | None] = ()  # names that the file's columns may have
+    rows: int | None = None  # how many items a run should have; None if there is no gold to count them in
     sentences: int | None = None
     is_open: bool = False  # any text is an answer
     blanks_are_items: bool = False
@@ -55,37 +48,49 @@ class Hints:
 
 
 @dataclass(frozen=True)
-class _Below:
-    """The cells of one column."""
+class _ColumnProfile:
+    """The cells of one column, with which a possible header cell is compared."""
 
-    some: list[str]  # from below the first rows
+    sampled: list[str]  # a sample of the cells below the rows that may be the header
     counts: Counter[str]
-    holds_tokens: bool  # which say nothing by coming again
+    holds_tokens: bool  # any word can be a token, so a cell that recurs here may still be a name
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [text for text in self.sampled if not is_mark(text)]
+
+    @property
+    def values_recur(self) -> bool:
+        """Whether the column is long, and nearly all of its values occur more than once."""
+        singletons = sum(count == 1 for count in self.counts.values())
+        return singletons <= 2 and self.counts.total() >= _ENOUGH_ROWS
 
     def evidence(self, cell: str, hints: Hints) -> int:
-        is_name = hints.is_name(cell) and not (" " in cell and is_prose(self.some))
+        """Return the points of evidence that the cell is this column's name."""
+        is_name = hints.is_name(cell) and not (" " in cell and is_prose(self.sampled))
         if self.holds_tokens:
-            return _SURE if is_name and not hints.is_value(cell) else 0
+            return _STRONG if is_name and not hints.is_value(cell) else 0
         if self.counts[cell] > (2 if is_name else 1):
-            return -_SURE
+            return -_STRONG
         if is_mark(cell):
             return 0
-        filled = [text for text in self.some if not is_mark(text)]
-        for test in (is_number, ENTITY_TAG.fullmatch, lists.is_list, hints.is_value):
-            if mostly(test, filled):
-                return -_SURE if test(cell) or (hints.is_value(cell) and test is not is_number) else _SURE
-        if hints.is_value(cell):
-            return -_SURE
-        return _SURE if is_name else self._by_its_look(cell, filled)
+        return self._evidence_from_type(cell, is_name, hints)
 
-    def _by_its_look(self, cell: str, filled: list[str]) -> int:
-        if mostly(is_code, filled) and len(self.counts) > len(self.some) / 2:
-            return -_SURE if is_code(cell) else _SURE
-        if is_prose(self.some):
-            return -_LIKELY if len(cell.split()) > 2 or is_number(cell) else _LIKELY
-        singles = sum(count == 1 for count in self.counts.values())
-        stands_alone = singles <= 2 and self.counts.total() >= _ENOUGH_ROWS
-        return _LIKELY if stands_alone or _style(cell) not in map(_style, self.some) else 0
+    def _evidence_from_type(self, cell: str, is_name: bool, hints: Hints) -> int:
+        for has_type in (is_number, ENTITY_TAG.fullmatch, lists.is_list, hints.is_value):
+            if mostly(has_type, self.filled):
+                is_data = has_type(cell) or (hints.is_value(cell) and has_type is not is_number)
+                return -_STRONG if is_data else _STRONG
+        if hints.is_value(cell):
+            return -_STRONG
+        return _STRONG if is_name else self._evidence_from_spelling(cell)
+
+    def _evidence_from_spelling(self, cell: str) -> int:
+        if mostly(is_code, self.filled) and len(self.counts) > len(self.sampled) / 2:
+            return -_STRONG if is_code(cell) else _STRONG
+        if is_prose(self.sampled):
+            return -_WEAK if len(cell.split()) > 2 or is_number(cell) else _WEAK
+        return _WEAK if self.values_recur or _style(cell) not in map(_style, self.sampled) else 0
 
 
 def _style(cell: str) -> tuple[bool, bool, bool]:
@@ -98,103 +103,144 @@ def with_header(layout: Layout, grid: Grid, hints: Hints, has_tokens: bool, log:
         return layout
     searched = 1 if layout.skip is not None else min(_ROWS_SEARCHED, rows_to_try(grid.usual_width))
     rows = [header_cells(grid, row) for row in range(min(len(grid), searched))]
-    named = [name_words(name) for name in layout.names]
-    at = next((at for at, row in enumerate(rows) if named and any(name_words(c) in named for c in row)), None)
-    if at is not None:
-        has_header = True
-    elif has_tokens and hints.is_answer(rows[0][-1]):
-        at, has_header = 0, bool(layout.header or named)
-    else:
-        at, evidence = _likeliest(rows, grid, hints, has_tokens)
-        has_header = bool(layout.header or named) or _is_a_header(
-            rows[at], at, evidence, grid, hints, has_tokens, log
-        )
-    if not at or (at > len(grid) / 2 and not named):  # a title is never most of a file
-        return replace(layout, header=has_header and not at)
-    message = f"Passed over {counted(at, 'line')} above the data, from {quoted(' '.join(rows[0]))}."
+    start, has_header = _start_of_table(rows, layout, grid, hints, has_tokens, log)
+    if start == 0:
+        return replace(layout, header=has_header)
+    if start > len(grid) / 2 and not layout.names:  # a title is never most of a file
+        return replace(layout, header=False)
+    message = f"Skipped {counted(start, 'line')} above the data, starting with {quoted(' '.join(rows[0]))}."
     log.add("adapted", message, int(grid.lines[0]))
-    return replace(layout, skip=int(grid.lines[at]) - 1, header=has_header)
+    return replace(layout, skip=int(grid.lines[start]) - 1, header=has_header)
 
 
-def _likeliest(rows: list[list[str]], grid: Grid, hints: Hints, has_tokens: bool) -> tuple[int, int]:
+def _start_of_table(
+    rows: list[list[str]], layout: Layout, grid: Grid, hints: Hints, has_tokens: bool, log: Log
+) -> tuple[int, bool]:
+    """Return which of the first rows starts the table, and whether that row is a header."""
+    names = [name_words(name) for name in layout.names]
+    if names:
+        for row, cells in enumerate(rows):
+            if any(name_words(cell) in names for cell in cells):
+                return row, True
+    must_have_header = bool(layout.header or names)
+    if has_tokens and hints.is_answer(rows[0][-1]):
+        return 0, must_have_header
+    row, evidence = _likeliest_start(rows, grid, hints, has_tokens)
+    return row, must_have_header or _is_a_header(rows[row], row, evidence, grid, hints, has_tokens, log)
+
+
+def _likeliest_start(rows: list[list[str]], grid: Grid, hints: Hints, has_tokens: bool) -> tuple[int, int]:
     """Return the header's row, or else the first row of data, and the evidence that it is a header."""
-    if _is_plainly_a_header(rows[0], 0, grid, hints):
-        return 0, _SURE
-    below = _below(grid, min(len(rows), max(len(grid) // 2, 1)), has_tokens)
-    width = grid.usual_width
-    header = None
-    for at, cells in enumerate(rows):
-        if _is_plainly_a_header(cells, at, grid, hints):
-            return at, _SURE
-        evidence = sum(column.evidence(cell, hints) for cell, column in zip(cells, below, strict=False))
-        is_short = len(cells) < width - 1 or (len(cells) < width and not all(map(hints.is_name, cells)))
-        is_a_remark = grid.first_cells[at].startswith("#") and evidence < _SURE
-        if evidence >= 0 and (is_short or is_a_remark):
+    if _is_plainly_a_header(rows[0], 0, grid, hints):  # the usual case, which needs no profiles
+        return 0, _STRONG
+    columns = _profiles(grid, min(len(rows), max(len(grid) // 2, 1)), has_tokens)
+    best_row = best_evidence = 0
+    for row, cells in enumerate(rows):
+        if _is_plainly_a_header(cells, row, grid, hints):
+            return row, _STRONG
+        evidence = sum(column.evidence(cell, hints) for cell, column in zip(cells, columns, strict=False))
+        if _is_a_title_or_comment(cells, row, evidence, grid, hints):
             continue
-        if evidence <= 0 or (header and evidence < _SURE):
-            return header or (at, evidence)
-        if header is None or evidence >= header[1]:
-            header = at, evidence
-    return header or (0, 0)
+        if best_evidence > 0 and evidence < _STRONG:
+            break
+        if evidence <= 0:
+            return row, evidence
+        if evidence >= best_evidence:
+            best_row, best_evidence = row, evidence
+    return best_row, best_evidence
 
 
-def _is_plainly_a_header(cells: Sequence[str], at: int, grid: Grid, hints: Hints) -> bool:
+def _is_plainly_a_header(cells: Sequence[str], row: int, grid: Grid, hints: Hints) -> bool:
     """Return whether the row has a name such as `id`, or the name of a column of the other file."""
     if len(cells) < grid.usual_width - 1:
         return False
-    has_a_row_to_spare = hints.rows is not None and len(grid) - at - 1 == hints.rows
-    if any(cell in hints.names and (has_a_row_to_spare or not hints.is_value(cell)) for cell in cells):
+    all_items_follow = hints.rows is not None and len(grid) - row - 1 == hints.rows
+    if any(cell in hints.names and (all_items_follow or not hints.is_value(cell)) for cell in cells):
         return len(cells) >= grid.usual_width
-    plain = [cell for cell in cells if name_words(cell) in (["id"], ["label"], ["prediction"])]
-    return len(cells) > 1 and not all(map(hints.is_value, plain))
+    usual_names = [cell for cell in cells if name_words(cell) in (["id"], ["label"], ["prediction"])]
+    return len(cells) > 1 and not all(map(hints.is_value, usual_names))
 
 
-def _below(grid: Grid, first: int, has_tokens: bool) -> list[_Below]:
+def _is_a_title_or_comment(cells: list[str], row: int, evidence: int, grid: Grid, hints: Hints) -> bool:
+    width = grid.usual_width
+    is_short = len(cells) < width - 1 or (len(cells) < width and not all(map(hints.is_name, cells)))
+    is_a_comment = grid.first_cells[row].startswith("#") and evidence < _STRONG
+    return evidence >= 0 and (is_short or is_a_comment)
+
+
+def _profiles(grid: Grid, first_sampled_row: int, has_tokens: bool) -> list[_ColumnProfile]:
     width = min(grid.usual_width, _COLUMNS_SEARCHED)
-    columns = []
+    profiles = []
     for place, cells in enumerate(map(grid.table(width).texts, range(width))):
         counts = Counter[str]()
         for cell, count in Counter(cells).items():
             counts[unquoted(cell)] += count
         holds_tokens = has_tokens and width > 1 and (place == 0 or len(counts) > _MOST_TAGS)
-        columns.append(_Below(list(map(unquoted, sample(cells[first:] or cells))), counts, holds_tokens))
-    return columns
+        sampled = [unquoted(cell) for cell in sample(cells[first_sampled_row:] or cells)]
+        profiles.append(_ColumnProfile(sampled, counts, holds_tokens))
+    return profiles
 
 
 def _is_a_header(
-    cells: list[str], at: int, evidence: int, grid: Grid, hints: Hints, has_tokens: bool, log: Log
+    cells: list[str], row: int, evidence: int, grid: Grid, hints: Hints, has_tokens: bool, log: Log
 ) -> bool:
     """Decide by the number of rows that the file should have, if that is known, and else by the evidence."""
-    spare = None if hints.rows is None else len(grid) - at - hints.rows
-    if spare == 0 and has_tokens and hints.is_id and hints.is_id(cells[0]):
+    extra_rows = None if hints.rows is None else len(grid) - row - hints.rows
+    if extra_rows == 0 and has_tokens and hints.is_id and hints.is_id(cells[0]):
         return False
-    names = cells[1:] if not cells[0] else cells
-    is_of_pandas = bool(names) and names == [str(number) for number in range(len(names))]
-    if is_of_pandas and not cells[0]:
+    if not cells[0] and _are_column_numbers(cells[1:]):  # pandas leaves its index column unnamed
         return True
-    last_cells = grid.last_cells[at + 1 :]
-    stands_out = is_number(cells[-1]) and whole_number(cells[-1]) is not None and len(last_cells) > 1
-    stands_out = (
-        stands_out and all("." in cell or "," in cell for cell in last_cells) and cells[-1].isdecimal()
-    )
-    if spare is None:
-        is_likely = (
-            evidence > 0
-            or (is_of_pandas and stands_out)
-            or (evidence == 0 and len(cells) > 2 and not has_tokens)
-        )
-        is_clear = evidence >= _SURE or (evidence < 0 and not is_likely) or (evidence == 0 and has_tokens)
-    elif evidence <= 0 and (is_of_pandas or (stands_out and all(map(hints.is_answer, cells)))):
-        is_likely = spare == 1
-        is_clear = stands_out == is_likely or spare not in (0, 1)
+    stands_out = _is_whole_above_decimals(cells[-1], grid.last_cells[row + 1 :])
+    if extra_rows is None:
+        is_header, is_clear = _decide_by_evidence(cells, evidence, stands_out, has_tokens)
     else:
-        is_named = any(map(hints.is_name, cells)) and not (hints.is_open and spare == 0 and len(cells) == 1)
-        return evidence > 0 and (spare > 0 or is_named or evidence > _SURE)
+        is_header, is_clear = _decide_by_row_count(cells, evidence, stands_out, extra_rows, hints)
     if not is_clear:
-        taken, other = ("a header", "an item") if is_likely else ("an item", "a header")
-        message = f"The first line, {quoted(' '.join(cells))}, was taken for {taken}, but could be {other}."
-        if spare is not None:
-            message += " Give the file a header such as id,prediction, and a row for each item."
-        remedies = [{f"{hints.layout}.header": choice} for choice in (is_likely, not is_likely)]
-        doubt(log, message, remedies, int(grid.lines[at]))
-    return is_likely
+        _doubt_header(cells, is_header, int(grid.lines[row]), hints, log)
+    return is_header
+
+
+def _are_column_numbers(cells: list[str]) -> bool:
+    """Return whether the cells are 0, 1, 2 and so on, which pandas writes for columns without names."""
+    return bool(cells) and cells == [str(number) for number in range(len(cells))]
+
+
+def _is_whole_above_decimals(cell: str, below: list[str]) -> bool:
+    is_whole = cell.isdecimal() and is_number(cell)
+    return is_whole and len(below) > 1 and all("." in text or "," in text for text in below)
+
+
+def _decide_by_evidence(
+    cells: list[str], evidence: int, stands_out: bool, has_tokens: bool
+) -> tuple[bool, bool]:
+    """Return whether the row is a header, and whether that is clear."""
+    if evidence > 0:
+        return True, evidence >= _STRONG
+    is_pandas_header = stands_out and _are_column_numbers(cells)
+    if evidence < 0:
+        return is_pandas_header, not is_pandas_header
+    if has_tokens:
+        return is_pandas_header, True
+    return is_pandas_header or len(cells) > 2, False
+
+
+def _decide_by_row_count(
+    cells: list[str], evidence: int, stands_out: bool, extra_rows: int, hints: Hints
+) -> tuple[bool, bool]:
+    """Return whether the row is a header, and whether that is clear."""
+    if evidence > 0:
+        may_be_an_answer = hints.is_open and extra_rows == 0 and len(cells) == 1
+        has_a_name = any(map(hints.is_name, cells)) and not may_be_an_answer
+        return extra_rows > 0 or has_a_name or evidence > _STRONG, True
+    if _are_column_numbers(cells) or (stands_out and all(map(hints.is_answer, cells))):
+        is_header = extra_rows == 1
+        return is_header, stands_out == is_header or extra_rows not in (0, 1)
+    return False, True
+
+
+def _doubt_header(cells: list[str], is_header: bool, line: int, hints: Hints, log: Log) -> None:
+    chosen, other = ("a header", "an item") if is_header else ("an item", "a header")
+    message = f"The first line, {quoted(' '.join(cells))}, was read as {chosen}, but could be {other}."
+    if hints.rows is not None:
+        message += " Give the file a header such as id,prediction, and a row for each item."
+    doubt(log, message, [{f"{hints.layout}.header": choice} for choice in (is_header, not is_header)], line)
