@@ -1,4 +1,7 @@
-"""The task of a gold file that has no suite. Its kind follows from the gold's answers and the run's."""
+"""Inferring the task of a gold file that has no suite.
+
+The task's kind follows from the gold's and a run's values.
+"""
 
 from __future__ import annotations
 
@@ -37,99 +40,153 @@ from scorer.read.document import Document
 from scorer.read.layout import LINE, WHITESPACE, Form, Layout
 from scorer.read.table import Table
 
+# The two tasks of the ASSIN corpus: the suffix of each name, and its kind and column.
 _ASSIN = {"rte": ("classification", "entailment"), "sts": ("regression", "similarity")}
-_TAGGED = (".conll", ".conllu", ".conllup", ".conll03", ".cupt", ".iob", ".iob2", ".bio", ".ner", ".tags")
-_OF_SPLITS = ("split", "set", "subset", "partition", "part", "fold")
-_TEST_SETS = ("test", "dev", "validation", "valid", "val")  # the first that a file has is its gold
-_ITEMS_SEEN = 200
-_MOST_COLUMNS = 200  # of a run, that are looked at
-_FEW_FORMS = 5  # that are tags by chance, as TO is
+_TAGGING_SUFFIXES = (
+    ".conll",
+    ".conllu",
+    ".conllup",
+    ".conll03",
+    ".cupt",
+    ".iob",
+    ".iob2",
+    ".bio",
+    ".ner",
+    ".tags",
+)
+_SPLIT_COLUMNS = ("split", "set", "subset", "partition", "part", "fold")
+_TEST_SETS = ("test", "dev", "validation", "valid", "val")  # in order of preference
+_ITEMS_SAMPLED = 200
+_MOST_RUN_COLUMNS = 200
+_FEW_WORDS = 5  # this many words may equal their tags by chance, as TO does
 _MOST_CLASSES = 30  # whole numbers with more distinct values may be a scale
 
 
 @dataclass(frozen=True)
 class Inferred:
+    """One task that a gold file holds."""
+
     kind: str
-    layout: Layout | None = None  # of the gold, if it depends on the run
-    suffix: str = ""  # of the task's name, where the file holds several tasks
+    layout: Layout | None = None  # the gold's layout, if it depends on the run
+    suffix: str = ""  # added to the task's name, if the file holds several tasks
     column: str | None = None
-    has_any_labels: bool = False
-    format: str | None = None  # of the gold, where that decides how the task is scored
+    has_any_labels: bool = False  # any text is a label
+    format: str | None = None  # the gold's format, if that decides how the task is scored
 
 
 def tasks_in(
     path: PurePath, document: Document, told: Layout, evidence: Evidence, run: Document | None, log: Log
 ) -> list[Inferred]:
-    """Return the file's tasks. `evidence.kinds` are those that fit the caller's settings."""
-    kinds = evidence.kinds
-    wanted = Wanted(next(iter(kinds)) if len(kinds) == 1 else None)
-    if in_a_format := formats.recognised(document, told, wanted):
-        if kind := wanted.kind or in_a_format[1].kind:
-            return [Inferred(kind)]
-        document, told = formats.applied(document, told, wanted, Log())
-    if told.start and "spans" in kinds:
-        return [Inferred("spans")]
-    if _is_for_retrieval(path, document, told, run) and not {"regression", "classification"}.isdisjoint(
-        kinds
-    ):
-        return [Inferred("regression", format=trec.NAME)]
-    if "conllu" in kinds and (len(kinds) == 1 or (not told.fields and conllu.is_a_treebank(document.text))):
-        return [Inferred("conllu")]
-    has_spans = "spans" in kinds and _holds_spans(document, told)
-    if "tagging" in kinds and (len(kinds) == 1 or (not has_spans and _is_tagging(path, document, told))):
-        evidence = replace(evidence, run=_columns_of(run, "token"))
-        has_any_labels = evidence.is_open or _has_forms_for_tags(document, told, evidence)
-        layout = gold_layouts.layout_of(
-            document, told, "token", replace(evidence, is_open=has_any_labels), log
-        )
-        return [Inferred("tagging", None if in_a_format else layout, has_any_labels=has_any_labels)]
-    if both := _assin(document, told, kinds):
-        return both
+    """Return the file's tasks.
 
-    form: Form = "list" if document.tree or isinstance(told.label, tuple) else "value"
-    evidence = replace(evidence, run=_columns_of(run, "list"))
-    layout = gold_layouts.layout_of(document, told, form, evidence, Log())
-    kind = wanted.kind or (
-        "spans" if has_spans else _kind_of(reader.table_of(document, layout, form), layout, evidence, log)
-    )
-    # How a file is cut can depend on its kind, as blank lines do, so the kind settles the layout.
-    of_the_kind = KINDS[kind]()
+    `told` is the layout that the caller gave, and `evidence.kinds` are the kinds that fit its settings.
+    """
+    wanted = Wanted(_only_kind(evidence))
+    recognised = formats.recognised(document, told, wanted)
+    if not recognised:
+        return _tasks_by_content(path, document, told, evidence, run, log)
+    _, content = recognised
+    if kind := wanted.kind or content.kind:
+        return [Inferred(kind)]
+    records, layout = formats.applied(document, told, wanted, Log())
+    tasks = _tasks_by_content(path, records, layout, evidence, run, log)
+    return [replace(task, layout=None) for task in tasks]  # those layouts fit the records, not the file
+
+
+def _only_kind(evidence: Evidence) -> str | None:
+    return next(iter(evidence.kinds)) if len(evidence.kinds) == 1 else None
+
+
+def _tasks_by_content(
+    path: PurePath, document: Document, given: Layout, evidence: Evidence, run: Document | None, log: Log
+) -> list[Inferred]:
+    kinds = evidence.kinds
+    if task := _task_of_a_fixed_form(path, document, given, kinds, run):
+        return [task]
+    has_spans = "spans" in kinds and _holds_spans(document, given)
+    if "tagging" in kinds and (len(kinds) == 1 or (not has_spans and _is_tagging(path, document, given))):
+        return [_task_of_tokens(document, given, replace(evidence, run=_columns_of(run, "token")), log)]
+    if tasks := _assin_tasks(document, given, kinds):
+        return tasks
+    return [_task_of_rows(document, given, replace(evidence, run=_columns_of(run, "list")), has_spans, log)]
+
+
+def _task_of_a_fixed_form(
+    path: PurePath, document: Document, given: Layout, kinds: Collection[str], run: Document | None
+) -> Inferred | None:
+    """Return the task of a file with a row for each span, of TREC's qrels, or of a treebank."""
+    if given.start and "spans" in kinds:
+        return Inferred("spans")
+    if _is_for_retrieval(path, document, given, run) and ("regression" in kinds or "classification" in kinds):
+        return Inferred("regression", format=trec.NAME)
+    if "conllu" in kinds and (len(kinds) == 1 or (not given.fields and conllu.is_a_treebank(document.text))):
+        return Inferred("conllu")
+    return None
+
+
+def _task_of_tokens(document: Document, given: Layout, evidence: Evidence, log: Log) -> Inferred:
+    is_open = evidence.is_open or _tags_are_word_forms(document, given, evidence)
+    layout = gold_layouts.layout_of(document, given, "token", replace(evidence, is_open=is_open), log)
+    return Inferred("tagging", layout, has_any_labels=is_open)
+
+
+def _task_of_rows(
+    document: Document, given: Layout, evidence: Evidence, has_spans: bool, log: Log
+) -> Inferred:
+    form: Form = "list" if document.tree or isinstance(given.label, tuple) else "value"
+    layout = gold_layouts.layout_of(document, given, form, evidence, Log())
+    name = _only_kind(evidence)
+    if not name:
+        name = (
+            "spans" if has_spans else _kind_of(reader.table_of(document, layout, form), layout, evidence, log)
+        )
+    # The kind can change how the file is read, such as its blank lines, so the layout is inferred again.
+    kind = KINDS[name]()
     evidence = replace(
         evidence,
-        kinds=[kind],
-        is_open=evidence.is_open or of_the_kind.is_open,
-        blanks_are_items=evidence.blanks_are_items or of_the_kind.blanks_are_values,
+        kinds=[name],
+        is_open=evidence.is_open or kind.is_open,
+        blanks_are_items=evidence.blanks_are_items or kind.blanks_are_values,
     )
-    form = "list" if kind == "text" else of_the_kind.alignment.form
-    layout = gold_layouts.layout_of(document, told, form, evidence, log)
-    return [Inferred(kind, None if in_a_format else layout)]
+    form = "list" if name == "text" else kind.alignment.form
+    return Inferred(name, gold_layouts.layout_of(document, given, form, evidence, log))
 
 
-def _is_for_retrieval(path: PurePath, document: Document, told: Layout, run: Document | None) -> bool:
-    """Return whether the gold is TREC's qrels. Its name or a TREC run lets its second column be anything."""
-    if told.format or told.fields:
-        return told.format == trec.NAME
+def _is_for_retrieval(path: PurePath, document: Document, given: Layout, run: Document | None) -> bool:
+    """Return whether the gold is TREC's qrels.
+
+    If the file's name or a TREC run suggests qrels, the second column may hold anything.
+    """
+    if given.format or given.fields:
+        return given.format == trec.NAME
     is_expected = "qrel" in path.name.lower() or (run is not None and trec.is_a_run(run))
     return trec.has_qrels(document, is_expected)
+
+
+def _table_of_values(document: Document, given: Layout) -> Table:
+    """Return the gold's rows and columns, without choosing among the columns."""
+    layout = gold_layouts.shape_of(document, given, "value", Evidence(), Log())
+    return reader.table_of(document, layout, "value")
 
 
 def test_rows(document: Document, told: Layout) -> dict[str, str] | None:
     """Return the `where` that keeps the test set, if a column says which split each row is in."""
     try:
-        table = reader.table_of(
-            document, gold_layouts.shape_of(document, told, "value", Evidence(), Log()), "value"
-        )
+        table = _table_of_values(document, told)
     except Refusal:
         return None
-    for place in [place for name in _OF_SPLITS if (place := table.named(name)) is not None]:
-        splits = {text.strip().casefold(): text.strip() for text in table.texts(place)}
-        for name in [name for name in _TEST_SETS if name in splits]:
-            return {table.name(place): splits[name]}
+    for place in map(table.named, _SPLIT_COLUMNS):
+        if place is None:
+            continue
+        spellings = {text.strip().casefold(): text.strip() for text in table.texts(place)}
+        for split in _TEST_SETS:
+            if split in spellings:
+                return {table.name(place): spellings[split]}
     return None
 
 
 def _columns_of(run: Document | None, form: Form) -> list[Column]:
-    """Return a run's columns, as far as they can be told without the gold."""
+    """Return a run's columns, as far as they can be inferred without the gold."""
     if run is None:
         return []
     hints = Hints(layout="run_layout", is_answer=lambda cell: form == "token" and are_entity_tags([cell]))
@@ -139,40 +196,55 @@ def _columns_of(run: Document | None, form: Form) -> list[Column]:
         table = reader.table_of(run, shape.of(run, layout, form, hints, Log()), form)
     except Refusal:
         return []
-    return [Column(table, place) for place in range(min(table.width, _MOST_COLUMNS))]
+    return [Column(table, place) for place in range(min(table.width, _MOST_RUN_COLUMNS))]
 
 
-def _is_tagging(path: PurePath, document: Document, told: Layout) -> bool:
-    if any(suffix.lower() in _TAGGED for suffix in path.suffixes[-2:]) or told.sentence:
+def _is_tagging(path: PurePath, document: Document, given: Layout) -> bool:
+    if any(suffix.lower() in _TAGGING_SUFFIXES for suffix in path.suffixes[-2:]) or given.sentence:
         return True
-    if document.syntax == "xml" or conllu.recognises(document.text):
-        return document.syntax != "xml"
+    if document.syntax == "xml":
+        return False
+    if conllu.recognises(document.text):
+        return True
     try:
-        layout = gold_layouts.shape_of(document, told, "token", Evidence(), Log())
+        layout = gold_layouts.shape_of(document, given, "token", Evidence(), Log())
         table = reader.table_of(document, layout, "token")
     except Refusal:
         return False
+    return _has_entity_tags(table) or _has_sentences(document, layout, table)
+
+
+def _has_entity_tags(table: Table) -> bool:
+    has_sentences = len(table.sentence_starts) > 1
+    places = table.having("gold", "label") or (range(table.width) if has_sentences else [-1])
+    return any(are_entity_tags(cells) and set(cells) != {"O"} for cells in map(table.texts, places))
+
+
+def _has_sentences(document: Document, layout: Layout, table: Table) -> bool:
+    """Return whether the rows form sentences, which reveals other tags, such as parts of speech."""
     sentences = len(table.sentence_starts)
-    possible = table.having("gold", "label") or (range(table.width) if sentences > 1 else [-1])
-    if any(are_entity_tags(cells := table.texts(place)) and set(cells) != {"O"} for place in possible):
-        return True
     if document.tree or layout.listed is not None:  # lists of labels are tags only beside as many tokens
         return sentences > 1 and any(all(table.texts(place)) for place in table.having("token"))
     if layout.sentence == LINE:
         return len(table) > 3 * sentences
-    # Other tags, such as parts of speech, show in the blank lines and the repeats in the first column.
+    has_quoted_paragraphs = '"\n' in document.text and layout.separator not in ("\t", WHITESPACE)
+    return sentences > 2 and not has_quoted_paragraphs and _has_a_token_a_row(table)
+
+
+def _has_a_token_a_row(table: Table) -> bool:
+    """Return whether the first column repeats itself as words do, and no column holds running text."""
     first = table.texts(0)
-    if table.width == 1 and (sentences > len(table) / 4 or all(map(is_number, first[1:]))):
-        return False  # values, of which some are blank
-    has_paragraphs = '"\n' in document.text and layout.separator not in ("\t", WHITESPACE)
+    has_many_blank_lines = len(table.sentence_starts) > len(table) / 4
+    if table.width == 1 and (has_many_blank_lines or all(map(is_number, first[1:]))):
+        return False  # one value a line, where the blank lines are missing values
     has_prose = any(is_prose(table.texts(place)) for place in range(table.width))
-    return sentences > 2 and len(set(first)) < len(first) and not has_paragraphs and not has_prose
+    return len(set(first)) < len(first) and not has_prose
 
 
-def _has_forms_for_tags(document: Document, told: Layout, evidence: Evidence) -> bool:
-    """Return whether many tags are their own tokens, as lemmas and normal forms are."""
+def _tags_are_word_forms(document: Document, given: Layout, evidence: Evidence) -> bool:
+    """Return whether many tags equal their tokens, as lemmas and normalised spellings do."""
     try:
-        layout = gold_layouts.layout_of(document, told, "token", replace(evidence, is_open=True), Log())
+        layout = gold_layouts.layout_of(document, given, "token", replace(evidence, is_open=True), Log())
     except Refusal:
         return False
     table = reader.table_of(document, layout, "token")
@@ -181,16 +253,14 @@ def _has_forms_for_tags(document: Document, told: Layout, evidence: Evidence) ->
         return False
     pairs = zip(table.texts(tokens), table.texts(tags), strict=True)
     unchanged = {tag for token, tag in pairs if token == tag and any(map(str.isalpha, tag))}
-    return len(unchanged) > max(len(set(table.texts(tags))) / 4, _FEW_FORMS)
+    return len(unchanged) > max(len(set(table.texts(tags))) / 4, _FEW_WORDS)
 
 
-def _assin(document: Document, told: Layout, kinds: Collection[str]) -> list[Inferred]:
+def _assin_tasks(document: Document, given: Layout, kinds: Collection[str]) -> list[Inferred]:
     """Return the two tasks of a file in ASSIN's form."""
-    if told.label is not None:
+    if given.label is not None:
         return []
-    table = reader.table_of(
-        document, gold_layouts.shape_of(document, told, "value", Evidence(), Log()), "value"
-    )
+    table = _table_of_values(document, given)
     if table.named("label") is not None or any(table.named(column) is None for _, column in _ASSIN.values()):
         return []
     return [
@@ -198,88 +268,120 @@ def _assin(document: Document, told: Layout, kinds: Collection[str]) -> list[Inf
     ]
 
 
-def _holds_spans(document: Document, told: Layout) -> bool:
-    """Return whether the labels are pairs or records, or positions of which most follow one another."""
+def _holds_spans(document: Document, given: Layout) -> bool:
+    """Return whether the labels are spans: pairs, records, or lists of mostly consecutive positions."""
     if not document.tree and "[" not in document.text[:100_000]:
         return False
     form: Form = "list" if document.tree else "value"
     try:
-        layout = gold_layouts.layout_of(document, told, form, Evidence(), Log())
+        layout = gold_layouts.layout_of(document, given, form, Evidence(), Log())
         cells = reader.cells_of(reader.table_of(document, layout, form), layout).get(LABEL, ())
-        parsed = [lists.parsed(cell) for cell in cells[:_ITEMS_SEEN] if not is_mark(cell)]
-        spans = [span for value in parsed for span in spans_in(value)]
+        return _are_spans([lists.parsed(cell) for cell in cells[:_ITEMS_SAMPLED] if not is_mark(cell)])
     except (Refusal, NoSpans):
         return False
-    values = [value for value in parsed if isinstance(value, tuple)]
-    are_nested = any(isinstance(part, tuple | Record) for value in values for part in value)
-    are_distinct = all(len(set(map(str, value))) == len(value) for value in values)
-    are_stretches = are_distinct and sum(span.end - span.start for span in spans) > 3 * len(spans)
-    return bool(spans) and (are_nested or are_stretches)
+
+
+def _are_spans(values: Cells) -> bool:
+    lengths = [span.end - span.start for value in values for span in spans_in(value)]
+    if not lengths:
+        return False
+    rows = [value for value in values if isinstance(value, tuple)]
+    if any(isinstance(part, tuple | Record) for row in rows for part in row):
+        return True
+    positions_are_distinct = all(len(set(map(str, row))) == len(row) for row in rows)
+    return positions_are_distinct and sum(lengths) > 3 * len(lengths)
 
 
 def _kind_of(table: Table, layout: Layout, evidence: Evidence, log: Log) -> str:
     """Return the kind of a gold that has a row for each item, and no spans."""
-    kinds = evidence.kinds
-    if layout.label is None:  # it has soft labels alone
+    if layout.label is None:  # the gold has only soft labels
         return "classification"
     cells = [cell for cell in reader.cells_of(table, layout)[LABEL] if not is_mark(cell)]
-    distinct = {text.strip() for text in texts_of(cells)}
-    run = narrowed(
-        (
-            column
-            for column in evidence.run
-            if column.role not in ("id", "index", "other", "gold") and not column.is_counter
-        ),
-        lambda column: column.role == "prediction",
-        lambda column: column.type != "text",
-    )
     if cells and all(isinstance(cell, Record) for cell in cells):
-        return _of_sets([tuple(cell.values()) for cell in cells if isinstance(cell, Record)], kinds, log)
-    column = Column(table, table.places(layout.label)[0])
+        rows = [tuple(cell.values()) for cell in cells if isinstance(cell, Record)]
+        return _kind_of_sets(rows, evidence.kinds, log)
+    return _kind_of_values(cells, Column(table, table.places(layout.label)[0]), evidence, log)
+
+
+def _kind_of_values(cells: Cells, column: Column, evidence: Evidence, log: Log) -> str:
+    distinct = {text.strip() for text in texts_of(cells)}
+    run = _prediction_columns(evidence.run)
     are_numbers = sum(map(is_number, distinct)) > 0.8 * len(distinct)
-    has_decimals = any(whole_number(bare_number(text)) is None for text in distinct)
-    if distinct and all(map(lists.is_list, distinct)) and not (are_numbers and has_decimals):
-        if "text" in kinds and len(distinct) > 0.7 * len(cells) and [one.type for one in run] == ["text"]:
-            return "text"
-        return _of_sets([lists.flat(cell) or () for cell in set(cells)], kinds, log)
-    if are_numbers and "regression" in kinds:
-        return _of_numbers(distinct, has_decimals, run, kinds, log)
-    joined = [
-        text
-        for text in distinct
-        if len(parts := parts_of(text, lambda _: False)) > 1 and not distinct.isdisjoint(parts)
+    has_decimals = are_numbers and any(whole_number(bare_number(text)) is None for text in distinct)
+    if distinct and all(map(lists.is_list, distinct)) and not has_decimals:  # [0.5] is a number
+        return _kind_of_lists(cells, distinct, run, evidence.kinds, log)
+    if are_numbers and "regression" in evidence.kinds:
+        return _kind_of_numbers(distinct, has_decimals, run, evidence.kinds, log)
+    return _kind_of_strings(distinct, column, evidence, log)
+
+
+def _prediction_columns(run: Sequence[Column]) -> list[Column]:
+    possible = [
+        column
+        for column in run
+        if column.role not in ("id", "index", "other", "gold") and not column.is_counter
     ]
-    if "multilabel" in kinds and len(joined) > (0.1 * len(distinct) if column.type == "text" else 0):
+    return narrowed(
+        possible, lambda column: column.role == "prediction", lambda column: column.type != "text"
+    )
+
+
+def _kind_of_lists(
+    cells: Cells, distinct: set[str], run: Sequence[Column], kinds: Collection[str], log: Log
+) -> str:
+    """Lists are several references for each item if most of them differ and the run has one text for each."""
+    if "text" in kinds and len(distinct) > 0.7 * len(cells) and [column.type for column in run] == ["text"]:
+        return "text"
+    return _kind_of_sets([lists.flat(cell) or () for cell in set(cells)], kinds, log)
+
+
+def _kind_of_sets(rows: Sequence[Cells], kinds: Collection[str], log: Log) -> str:
+    """Lists are sets of labels, unless one repeats a label, as the tags of a sentence do."""
+    are_flags = all(flag_of(part) is not None for row in rows for part in row)
+    if are_flags and len(set(map(len, rows))) == 1:
         if "classification" in kinds:
-            message = f"The gold's {quoted(min(joined))} was taken for a set of labels, but may be one class."
-            doubt(log, message, [{"kind": "multilabel"}, {"kind": "classification"}])
+            _doubt_one_hot(rows, log)
         return "multilabel"
-    is_free_text = (
-        column.type == "text" and len(table) > FEW_ROWS and not evidence.labels and not evidence.is_open
-    )
-    return "text" if "text" in kinds and (is_free_text or "classification" not in kinds) else "classification"
-
-
-def _of_sets(rows: Sequence[Cells], kinds: Collection[str], log: Log) -> str:
-    are_vectors = (
-        all(flag_of(part) is not None for row in rows for part in row) and len(set(map(len, rows))) == 1
-    )
-    if (
-        are_vectors
-        and len(rows[0]) > 1
-        and "classification" in kinds
-        and all(sum(map(bool, map(flag_of, row))) == 1 for row in rows)
-    ):
-        message = "The gold's zeros and ones were taken for sets of one label, but may be one-hot classes."
-        doubt(log, f"{message} For classes, give each item's by name or number.", [{"kind": "multilabel"}])
-    repeats_a_label = any(len(set(row)) < len(row) for row in rows) and not are_vectors
+    repeats_a_label = any(len(set(row)) < len(row) for row in rows)
     return "tagging" if repeats_a_label and "tagging" in kinds else "multilabel"
 
 
-def _of_numbers(
+def _doubt_one_hot(vectors: Sequence[Cells], log: Log) -> None:
+    if len(vectors[0]) > 1 and all(sum(map(bool, map(flag_of, vector))) == 1 for vector in vectors):
+        message = (
+            "The gold's zeros and ones were read as sets of one label, but may be one-hot classes. "
+            "If they are classes, give each item's class by name or number."
+        )
+        doubt(log, message, [{"kind": "multilabel"}])
+
+
+def _kind_of_strings(distinct: set[str], column: Column, evidence: Evidence, log: Log) -> str:
+    kinds = evidence.kinds
+    if "multilabel" in kinds and (example := _joined_labels(distinct, column)):
+        if "classification" in kinds:
+            message = f"The gold's {quoted(example)} was read as a set of labels, but may be one class."
+            doubt(log, message, [{"kind": "multilabel"}, {"kind": "classification"}])
+        return "multilabel"
+    has_given_labels = evidence.labels or evidence.is_open
+    is_free_text = column.type == "text" and len(column.table) > FEW_ROWS and not has_given_labels
+    return "text" if "text" in kinds and (is_free_text or "classification" not in kinds) else "classification"
+
+
+def _joined_labels(distinct: set[str], column: Column) -> str | None:
+    """Return a value such as `sport,politics`, a part of which also occurs alone, unless that is chance."""
+    joined = []
+    for text in distinct:
+        parts = parts_of(text, lambda _: False)
+        if len(parts) > 1 and not distinct.isdisjoint(parts):
+            joined.append(text)
+    by_chance = 0.1 * len(distinct) if column.type == "text" else 0
+    return min(joined) if len(joined) > by_chance else None
+
+
+def _kind_of_numbers(
     distinct: set[str], has_decimals: bool, run: Sequence[Column], kinds: Collection[str], log: Log
 ) -> str:
-    """Tell a scale from numbered classes. Whole numbers are a scale if the run has decimals for them."""
+    """Distinguish a scale from numbered classes. Whole numbers are a scale if the run predicts decimals."""
     if has_decimals and "multilabel" in kinds:
         _doubt_decimal_commas(distinct, log)
     if has_decimals or "classification" not in kinds:
@@ -287,25 +389,26 @@ def _of_numbers(
     if len(distinct) > 2 and [column.type for column in run] == ["decimal"]:
         is_a_confidence = max(map(number_of, run[0].some)) <= 1 < max(map(number_of, distinct))
         return "classification" if is_a_confidence and "multilabel" in kinds else "regression"
-    if len(distinct) <= _MOST_CLASSES:
-        return "classification"
+    return "classification" if len(distinct) <= _MOST_CLASSES else _kind_of_many_numbers(distinct, run, log)
+
+
+def _kind_of_many_numbers(distinct: set[str], run: Sequence[Column], log: Log) -> str:
     numbers = [number_of(text) for text in distinct if is_number(text)]
-    could_number_classes = min(numbers) >= -1 and max(numbers) < 2 * len(numbers)
-    if not could_number_classes or (run and all(column.type == "decimal" for column in run)):
-        return "regression" if len(run) < _MOST_CLASSES else "classification"
-    message = (
-        f"The gold's {len(distinct)} whole numbers were taken for classes, but may be values on a scale."
-    )
+    may_be_class_numbers = min(numbers) >= -1 and max(numbers) < 2 * len(numbers)
+    if not may_be_class_numbers or (run and all(column.type == "decimal" for column in run)):
+        has_a_score_for_each_class = len(run) >= _MOST_CLASSES
+        return "classification" if has_a_score_for_each_class else "regression"
+    message = f"The gold's {len(distinct)} whole numbers were read as classes, but may be values on a scale."
     doubt(log, message, [{"kind": "classification"}, {"kind": "regression"}])
     return "classification"
 
 
 def _doubt_decimal_commas(texts: set[str], log: Log) -> None:
-    """Warn of `4,9` where the parts of nearly all such cells stand alone in others, as class numbers do."""
+    """Warn of `4,9` if the parts of nearly all such cells also occur alone, as class numbers would."""
     with_commas = sorted(text for text in texts if "," in text)
     like_sets = [
         text for text in with_commas if len(set(parts := text.split(","))) > 1 and texts.issuperset(parts)
     ]
     if len(like_sets) > 0.8 * len(with_commas):
-        message = f"The gold's {quoted(like_sets[0])} was taken for a number, but may be a set of labels."
+        message = f"The gold's {quoted(like_sets[0])} was read as a number, but may be a set of labels."
         doubt(log, message, [{"kind": "regression"}, {"kind": "multilabel"}])
