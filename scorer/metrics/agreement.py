@@ -1,7 +1,7 @@
-"""Matthews' correlation and Cohen's kappa, for runs with one class an item. No answer is a class of its own.
+"""Matthews' correlation and Cohen's kappa, for runs with one class per item.
 
-As in scikit-learn, MCC is 0 where either side is constant. Kappa does not exist where chance agreement is
-perfect.
+"No answer" is a class of its own. As in scikit-learn, MCC is 0 if the gold or the run is constant. Kappa is
+undefined if chance agreement is perfect.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from scorer.metrics.counts import ratio
 from scorer.metrics.weights import Weights
 from scorer.read.cells import number_of
 
-_MOST_GRADES = 1000
+_MAX_GRADES = 1000
 
 
 class OneClass(Classed, Protocol):
@@ -39,32 +39,29 @@ def mcc(pair: OneClass, weights: Weights) -> Floats:
 def _mcc_by_sklearn(pair: OneClass) -> float:
     from sklearn.metrics import matthews_corrcoef
 
-    with warnings.catch_warnings(action="ignore"):  # of a single label
+    with warnings.catch_warnings(action="ignore"):  # scikit-learn warns if there is only one label
         return float(matthews_corrcoef(*pair.sides()))
 
 
-def _places(labels: Sequence[str]) -> Floats:
-    """Return each label's place on the scale: its value if all are numbers in order, or else its index."""
+def _positions(labels: Sequence[str]) -> Floats:
+    """Return each label's position on the scale: its value if the labels are sorted numbers, or its index."""
     values = np.array([number_of(label) for label in labels])
     steps = np.diff(values)
-    return (
-        values
-        if len(steps) and ((steps > 0).all() or (steps < 0).all())
-        else np.arange(len(labels), dtype=float)
-    )
+    are_sorted_numbers = len(steps) > 0 and ((steps > 0).all() or (steps < 0).all())
+    return values if are_sorted_numbers else np.arange(len(labels), dtype=float)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Kappa(Metric[OneClass]):
-    """1 − observed disagreement / that of chance. With weights, no answer is as far off as a label can be."""
+    """1 − observed disagreement / chance disagreement. With weights, "no answer" has the largest cost."""
 
     weights: str | None = key(one_of("linear", "quadratic"), None)
 
     def _costs(self, labels: Sequence[str]) -> Floats:
-        """Return the cost of each gold class, by row, being predicted as each class, by column."""
-        places = _places(labels)
-        distances = np.full((len(labels) + 1, len(labels) + 1), max(np.ptp(places), 1), float)
-        distances[:-1, :-1] = np.abs(places[:, None] - places)
+        """Return the cost matrix, with a row for each gold class and a column for each predicted class."""
+        positions = _positions(labels)
+        distances = np.full((len(labels) + 1, len(labels) + 1), max(np.ptp(positions), 1), float)
+        distances[:-1, :-1] = np.abs(positions[:, None] - positions)
         return np.square(distances) if self.weights == "quadratic" else distances
 
     def compute(self, pair: OneClass, weights: Weights) -> Floats:
@@ -83,14 +80,14 @@ class Kappa(Metric[OneClass]):
     def reference(self, pair: OneClass) -> float | None:
         from sklearn.metrics import cohen_kappa_score
 
-        (gold, predicted) = pair.sides()
-        places = _places(pair.classes.names[:-1])
+        gold, predicted = pair.sides()
+        positions = _positions(pair.classes.names[:-1])
         if self.weights:  # scikit-learn needs every grade of the scale, in whole steps
-            if len(places) in predicted or (places % 1).any() or np.ptp(places) > _MOST_GRADES:
+            if len(positions) in predicted or (positions % 1).any() or np.ptp(positions) > _MAX_GRADES:
                 return None
-            grades = (places - places.min()).astype(int)
+            grades = (positions - positions.min()).astype(int)
             gold, predicted = grades[gold], grades[predicted]
-        with warnings.catch_warnings(action="ignore"):  # where it does not exist
+        with warnings.catch_warnings(action="ignore"):  # scikit-learn warns if kappa is undefined
             every_class = range(max(gold.max(), predicted.max()) + 2)
             return float(cohen_kappa_score(gold, predicted, labels=every_class, weights=self.weights))
 

@@ -1,4 +1,4 @@
-"""Metrics of an answer in text. Each item scores as much as its best reference gives."""
+"""Metrics for text answers. Each item gets its highest score against any of its references."""
 
 from __future__ import annotations
 
@@ -27,13 +27,13 @@ _WITHOUT_SPACES = (
 _UNSPACED_CHARACTER = re.compile(f"[{_WITHOUT_SPACES}]")
 
 
-def as_squad_has_it(text: str) -> str:
+def _squad_normalized(text: str) -> str:
     """Return the text in lower case, with no ASCII punctuation, no English articles and single spaces."""
     return " ".join(_ARTICLE.sub(" ", _PUNCTUATION.sub("", text.lower())).split())
 
 
 def usual_tokens(references: Iterable[str]) -> str:
-    """Return the default of the option `tokens`. References without letters, such as years, have no say."""
+    """Return the default of the option `tokens`. References without letters, such as years, are ignored."""
     unspaced = spaced = 0
     for reference in references:
         if not reference.isascii() and _UNSPACED_CHARACTER.search(reference):
@@ -55,18 +55,18 @@ def _token_f1(reference: str, answer: str) -> float:
 class Answered(Protocol):
     @property
     def answers(self) -> Sequence[tuple[Sequence[str], str]]:
-        """Each unit's references and its answer."""
+        """Each unit's references and its predicted answer."""
 
     def with_defaults(self, metric: OfAnswers) -> OfAnswers:
-        """Return the metric with the task's choice for each option that it leaves out."""
+        """Return the metric with the task's default for each option that is not set."""
 
     def credits(self, metric: OfAnswers) -> Floats:
-        """Return what each unit scores."""
+        """Return each unit's score."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class OfAnswers(Metric[Answered]):
-    """Exact match, or the F1 of tokens. Outer white space and Unicode forms never count."""
+    """Exact match, or the F1 of tokens. Surrounding white space and Unicode forms are always ignored."""
 
     bounds: tuple[float, float] = SHARE
     lower_is_better: bool = False
@@ -86,17 +86,17 @@ class OfAnswers(Metric[Answered]):
         is_squad, splits_characters = self.comparison
         text = unicodedata.normalize("NFC", text.strip())
         if is_squad:
-            text = as_squad_has_it(text)
+            text = _squad_normalized(text)
         if splits_characters:
             text = " ".join(_UNSPACED_CHARACTER.sub(r" \g<0> ", text).split())
         return text
 
     def tidied_references(self, references: Sequence[str]) -> tuple[str, ...]:
-        """Return the references as they are compared. Only an item with no other one has the empty one."""
+        """Return the references as they are compared. An empty one is kept only if there is no other."""
         return tuple(filter(None, map(self.tidied, references))) or ("",)
 
     def credit(self, references: Sequence[str], answer: str) -> float:
-        """Return an item's score, given its texts as they are compared."""
+        """Return an item's score, given its references and answer after `tidied`."""
         if answer in references:
             return 1.0
         if self.family == "exact_match" or not answer:
@@ -107,7 +107,7 @@ class OfAnswers(Metric[Answered]):
         return weights.means(pair.credits(self))[0]
 
     def reference(self, pair: Answered) -> float:
-        def one(reference: str, answer: str) -> float:
+        def score(reference: str, answer: str) -> float:
             if self.family == "exact_match":
                 return float(reference == answer)
             wanted = reference.split()
@@ -116,10 +116,11 @@ class OfAnswers(Metric[Answered]):
             return 2 / (len(given) / shared + len(wanted) / shared) if shared else float(wanted == given)
 
         metric = pair.with_defaults(self)
-        compared = ((metric.tidied_references(own), metric.tidied(answer)) for own, answer in pair.answers)
-        return fmean(
-            max(one(reference, answer) for reference in references) for references, answer in compared
-        )
+        scores = []
+        for references, answer in pair.answers:
+            tidied = metric.tidied(answer)
+            scores.append(max(score(reference, tidied) for reference in metric.tidied_references(references)))
+        return fmean(scores)
 
 
 METRICS: dict[str, Metric[Answered]] = by_name(

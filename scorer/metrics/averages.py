@@ -1,7 +1,7 @@
 """Precision, recall and F-beta, averaged over classes.
 
 Precision = hits / predicted, recall = hits / gold, and F = (1 + β²) hits / (β² gold + predicted). Each is 0
-where its denominator is.
+if its denominator is 0.
 """
 
 from __future__ import annotations
@@ -32,32 +32,38 @@ SOME_LABELS = Rule(LABELS.wanted, lambda v: LABELS.test(v) and bool(v), LABELS.c
 def fraction(totals: Totals, measure: Measure, beta: float = 1) -> tuple[Floats, Floats]:
     """Return each class's numerator and denominator."""
     hits, predicted, gold, found = totals
-    if measure != "f1":
-        return (hits, predicted) if measure == "precision" else (found, gold)
+    if measure == "precision":
+        return hits, predicted
+    if measure == "recall":
+        return found, gold
     if hits is found:
         return (1 + beta**2) * hits, beta**2 * gold + predicted
     return (1 + beta**2) * hits * found, beta**2 * gold * hits + predicted * found
 
 
 def unknown(options: Sequence[str], known: Sequence[str], what: str) -> list[str]:
-    strangers = [name for name in options if known and name not in known]
+    """Return an error message for each name in `options` that is not known. `what` names the known ones."""
     return [
         f"The metric names {quoted(name)}, which is not among the {what} {listed(known)}."
-        for name in strangers
+        for name in options
+        if known and name not in known
     ]
 
 
-def named(prefix: str, averages: Sequence[Average], title: str = "") -> Iterator[dict[str, Any]]:
-    """Yield the fields that set apart the precision, recall and F of each of these averages."""
+def named(
+    prefix: str, averages: Sequence[Average], title: str = "", takes_labels: bool = True
+) -> Iterator[dict[str, Any]]:
+    """Yield the constructor arguments for the precision, recall and F metric of each of these averages."""
+    label_options = ("labels", "without") if takes_labels else ()
     for average in averages:
+        options = ("positive",) if average == "binary" else label_options
         for measure in MEASURES:
-            chosen = ("positive",) if average == "binary" else ("labels", "without")
             yield {
                 "family": f"{prefix}{average}_{measure}",
                 "words": f"{title}{average} {measure.replace('f1', 'F1')}",
                 "average": average,
                 "measure": measure,
-                "takes": (*chosen, "beta") if measure == "f1" else chosen,
+                "takes": (*options, "beta") if measure == "f1" else options,
             }
 
 
@@ -75,11 +81,11 @@ class Averaged(Metric[T]):
 
     @abstractmethod
     def counts(self, pair: T) -> Counts | None:
-        """Return the pair's counts, or None where the metric does not exist."""
+        """Return the pair's counts, or None if the metric is undefined for it."""
 
     @abstractmethod
     def usual_classes(self, pair: T, totals: Totals) -> Flags:
-        """Return the classes that count without `labels`: a row for each weighting, or one for all."""
+        """Return which classes count if `labels` is not set: a row for each weighting, or one for all."""
 
     def counted(self, pair: T, names: Sequence[str], totals: Totals) -> Flags:
         if self.labels:
@@ -99,20 +105,20 @@ class Averaged(Metric[T]):
     @property
     def title(self) -> str:
         """The title, in which F1 with a beta is F2 or F0.5."""
-        return (
-            super().title if self.beta == 1 else replace(self, beta=1).title.replace("F1", f"F{self.beta}", 1)
-        )
+        if self.beta == 1:
+            return super().title
+        return replace(self, beta=1).title.replace("F1", f"F{self.beta}", 1)
 
     def _parts(self, totals: Totals, counted: Flags) -> tuple[Floats, Floats]:
         """Return each class's part of the numerator, and the denominator."""
-        if self.average == "micro" and totals.hits is not totals.found:  # F is then no sum over classes
+        if self.average == "micro" and totals.hits is not totals.found:  # F needs the pooled counts
             totals = Totals(*(np.where(counted, part, 0).sum(axis=1, keepdims=True) for part in totals))
             counted = np.ones(totals.gold.shape, bool)
-        top, bottom = fraction(totals, self.measure, self.beta)
+        numerator, denominator = fraction(totals, self.measure, self.beta)
         if self.average == "micro":
-            return np.where(counted, top, 0), np.where(counted, bottom, 0).sum(axis=1)
+            return np.where(counted, numerator, 0), np.where(counted, denominator, 0).sum(axis=1)
         weight = np.where(counted, totals.gold if self.average == "weighted" else 1.0, 0)
-        return ratio(top, bottom) * weight, weight.sum(axis=1)
+        return ratio(numerator, denominator) * weight, weight.sum(axis=1)
 
     def compute(self, pair: T, weights: Weights) -> Floats:
         counts = self.counts(pair)
@@ -127,18 +133,25 @@ class Averaged(Metric[T]):
         hits = sum(len(gold & predicted) for gold, predicted in sides)
         precision = hits / max(sum(len(predicted) for _, predicted in sides), 1)
         recall = hits / max(sum(len(gold) for gold, _ in sides), 1)
-        both = (1 + self.beta**2) / (1 / precision + self.beta**2 / recall) if hits else 0.0
-        return {"precision": precision, "recall": recall, "f1": both}[self.measure]
+        return self._measure_from(precision, recall)
+
+    def _measure_from(self, precision: float, recall: float) -> float:
+        """Return the precision, the recall or their F score, whichever the metric measures."""
+        if self.measure == "precision":
+            return precision
+        if self.measure == "recall":
+            return recall
+        return (1 + self.beta**2) / (1 / precision + self.beta**2 / recall) if precision and recall else 0.0
 
     def observations(self, pair: T) -> float | None:
-        """Return the gold's count. A macro mean rests on fewer, as each class has its harmonic mean."""
+        """Return the gold count. For a macro average, it is classes × the harmonic mean of their sizes."""
         counts = self.counts(pair)
         if counts is None:
             return None
         sizes = counts.whole.gold[self.counted(pair, counts.names, counts.whole) & (counts.whole.gold > 0)]
-        return float(
-            len(sizes) ** 2 / (1 / sizes).sum() if self.average == "macro" and sizes.any() else sizes.sum()
-        )
+        if self.average == "macro" and sizes.any():
+            return float(len(sizes) ** 2 / (1 / sizes).sum())
+        return float(sizes.sum())
 
     def measures(self, pair: T) -> Measures | None:
         counts = self.counts(pair)

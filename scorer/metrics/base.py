@@ -34,19 +34,24 @@ _OPTIONS_IN_WORDS = {
 
 @dataclass(frozen=True)
 class Known:
-    """What a task knows of its classes. Where it lists none, they are empty until its gold is read."""
+    """A task's classes. If the task does not list them, they are empty until its gold is read."""
 
     labels: Sequence[str] = ()
-    types: Sequence[str] = ()  # of entities
+    types: Sequence[str] = ()  # entity types
     positive: str | None = None
-    parents: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by label
+    parents: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each label's parents
 
     @property
     def usual_positive(self) -> str | None:
-        """The positive label. Where the task names none, it is 1 beside 0, or true beside false."""
-        by_name = {label.casefold(): label for label in self.labels}
-        has_one = by_name.keys() in ({"0", "1"}, {"false", "true"})
-        return self.positive or ((by_name.get("1") or by_name["true"]) if has_one else None)
+        """The positive label. If the task names none, it is 1 for labels 0 and 1, or true for booleans."""
+        if self.positive:
+            return self.positive
+        spellings = {label.casefold(): label for label in self.labels}
+        if spellings.keys() == {"0", "1"}:
+            return spellings["1"]
+        if spellings.keys() == {"false", "true"}:
+            return spellings["true"]
+        return None
 
 
 class Measures(NamedTuple):
@@ -54,7 +59,7 @@ class Measures(NamedTuple):
 
     precision: float
     recall: float
-    aligned_accuracy: float | None = None  # of a parser, over the words that it shares with the gold
+    aligned_accuracy: float | None = None  # a parser's accuracy on the words that match a gold word
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,14 +71,14 @@ class Metric(ABC, Generic[T]):
     bounds: tuple[float, float]
     lower_is_better: bool
     whole_numbers: bool = False  # it sums only counts, for which single precision is exact and faster
-    is_smooth: bool = False  # it measures by how much an item is off, and does not count right ones
-    tells_errors_apart: bool = True  # it matters which wrong label an item gets
+    is_smooth: bool = False  # it measures the size of each error, instead of counting correct items
+    tells_errors_apart: bool = True  # the score depends on which wrong label an item gets
     of_entities: bool = False  # its classes are entity types, and not labels
     takes: tuple[str, ...] = ()  # the options that a task may set
-    of_types: bool = True  # it tells entity types apart
-    needs_scores: bool = False  # beside or in place of a run's labels
-    needs_only_an_order: bool = False  # of the scores, and not their values
-    needs_soft_labels: bool = False  # in the gold
+    of_types: bool = True  # it distinguishes entity types
+    needs_scores: bool = False  # a run must have scores, with or without labels
+    needs_only_an_order: bool = False  # only the order of the scores matters, and not their values
+    needs_soft_labels: bool = False  # the gold must have soft labels
 
     @abstractmethod
     def compute(self, pair: T, weights: Weights) -> Floats:
@@ -84,11 +89,11 @@ class Metric(ABC, Generic[T]):
         """Return the score by a library or a plain second implementation, or None if there is neither."""
 
     def observations(self, pair: T) -> float | None:
-        """Return how many observations the score rests on, unless they are the gold's items."""
+        """Return the number of observations behind the score, or None if it is the number of gold items."""
         return None
 
     def outcomes(self, pair: T) -> Floats | None:
-        """Return a number for each item that is equal for runs which fare alike, if the pair cannot tell."""
+        """Return a replacement for the pair's `outcomes`, or None if those suit this metric."""
         return None
 
     def measures(self, pair: T) -> Measures | None:
@@ -97,7 +102,7 @@ class Metric(ABC, Generic[T]):
 
     @property
     def simple_parts(self) -> list[Metric[Any]]:
-        """The metrics that it is a mean of, or else itself."""
+        """The metrics that this metric is a mean of, or else just this metric."""
         return [self]
 
     @property
@@ -111,12 +116,12 @@ class Metric(ABC, Generic[T]):
 
     @property
     def needs_order(self) -> bool:
-        """Whether the order of the task's labels moves it."""
+        """Whether the score depends on the order of the task's labels."""
         return False
 
     @property
     def code_file(self) -> str | None:
-        """The organizer's file that it runs, from the suite's folder."""
+        """The organizer's Python file that the metric runs, relative to the suite's folder."""
         return None
 
     def with_code(self, source: bytes) -> Self:
@@ -124,11 +129,11 @@ class Metric(ABC, Generic[T]):
 
     @property
     def is_ready(self) -> bool:
-        """Whether it can be computed, which it cannot while it lacks its code."""
+        """Whether the metric can be computed. A custom metric cannot until its code is loaded."""
         return True
 
     def faults(self, known: Known) -> list[str]:
-        """Return why it cannot be used for this task."""
+        """Return an error message for each reason why the metric cannot be used for this task."""
         return []
 
     @cached_property
@@ -142,7 +147,7 @@ class Metric(ABC, Generic[T]):
 
     @cached_property
     def name(self) -> str:
-        """The one spelling for each choice of options, as in `micro_f1(without=["Other"])`."""
+        """The canonical name, including the options, as in `micro_f1(without=["Other"])`."""
         options = [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.options.items()]
         return f"{self.family}({', '.join(options)})" if options else self.family
 
@@ -159,7 +164,7 @@ class Metric(ABC, Generic[T]):
 
 @dataclass(frozen=True, kw_only=True)
 class Formula(Metric[T]):
-    """A metric with no options, from two functions."""
+    """A metric with no options. `formula` computes it, and `second` checks it for `--verify`."""
 
     formula: Callable[[T, Weights], Floats]
     second: Callable[[T], float]

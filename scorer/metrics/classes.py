@@ -1,12 +1,13 @@
 """Precision, recall and F over classes.
 
 Without `labels`, a macro or weighted average runs over the classes that occur in the gold, and with
-`average_over = "seen"` also over those that the run predicts. A micro average runs over all of the task's.
-No answer is never a hit.
+`average_over = "seen"` also over those that the run predicts. A micro average runs over all of the task's
+classes. "No answer" is never a hit.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -32,20 +33,20 @@ class Classed(Protocol):
     def average_over(self) -> str: ...
 
     def sides(self) -> tuple[Array, Array]:
-        """Return both sides as scikit-learn takes them: classes by number, or a column for each."""
+        """Return the gold and the run for scikit-learn: as class numbers, or with a column per label."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class OverClasses(Averaged[Classed]):
     positive: str | None = key(ONE_LABEL, None)
-    gold_only: bool = False  # a plain micro average too leaves out the classes that the gold lacks
-    counts_no_answer: bool = False  # as a wrong prediction, in a micro average
+    gold_only: bool = False  # even a micro average leaves out the classes that the gold lacks
+    counts_no_answer: bool = False  # a micro average counts "no answer" as a wrong prediction
 
     def counts(self, pair: Classed) -> Counts:
         return pair.classes
 
-    def _classes(self, pair: Classed) -> str:
-        """Return which classes count, as the key `average_over` says it."""
+    def _average_over(self, pair: Classed) -> str:
+        """Return which classes count, as a value of the key `average_over`: "gold", "seen" or "all"."""
         if self.average != "micro":
             return pair.average_over
         return "gold" if self.gold_only and not self.without else "all"
@@ -54,46 +55,49 @@ class OverClasses(Averaged[Classed]):
         names = pair.classes.names
         if self.average == "binary":
             return np.array([[name == (self.positive or pair.positive) for name in names]])
-        if self._classes(pair) == "all":
+        if self._average_over(pair) == "all":
             return np.array([[*[True] * (len(names) - 1), self.counts_no_answer and self.average == "micro"]])
-        if self._classes(pair) == "seen":
+        if self._average_over(pair) == "seen":
             return (totals.gold + totals.predicted > 0) & (np.arange(len(names)) < len(names) - 1)
         return totals.gold > 0
 
     def faults(self, known: Known) -> list[str]:
         if self.average == "binary" and (self.positive or known.positive) is None:
             return [f"{quoted(self.family)} needs the key 'positive'."]
-        return super().faults(known) + unknown(
-            [self.positive] if self.positive else [], known.labels, "labels"
-        )
+        faults = super().faults(known)
+        if self.positive:
+            faults += unknown([self.positive], known.labels, "labels")
+        return faults
 
-    def sklearn_labels(self, pair: Classed) -> list[int]:
+    def _sklearn_labels(self, pair: Classed) -> list[int]:
+        """Return the codes of the classes that count, found independently of `usual_classes`."""
         names = list(pair.classes.names)
-        if self.labels or self.average == "binary":
-            return [names.index(name) for name in self.labels or [str(self.positive or pair.positive)]]
-        sides = np.concatenate(pair.sides()[: 2 if self._classes(pair) == "seen" else 1])
-        occurring = np.unique(sides) if sides.ndim == 1 else np.flatnonzero(sides.any(axis=0))
-        usual = occurring[occurring < len(names) - 1].tolist()
-        if self._classes(pair) == "all":
-            usual = range(len(names) if self.counts_no_answer and self.average == "micro" else len(names) - 1)
-        return [code for code in usual if names[code] not in self.without]
+        if self.labels:
+            return [names.index(name) for name in self.labels]
+        if self.average == "binary":
+            return [names.index(str(self.positive or pair.positive))]
+        return [code for code in self._usual_codes(pair) if names[code] not in self.without]
+
+    def _usual_codes(self, pair: Classed) -> Sequence[int]:
+        no_answer = len(pair.classes.names) - 1
+        if self._average_over(pair) == "all":
+            return range(no_answer + 1 if self.counts_no_answer and self.average == "micro" else no_answer)
+        gold, predicted = pair.sides()
+        rows = np.concatenate([gold, predicted]) if self._average_over(pair) == "seen" else gold
+        occurring = np.unique(rows) if rows.ndim == 1 else np.flatnonzero(rows.any(axis=0))
+        return list(occurring[occurring < no_answer].tolist())
 
     def reference(self, pair: Classed) -> float:
         from sklearn.metrics import precision_recall_fscore_support
 
-        gold, predicted = pair.sides()
-        labels = self.sklearn_labels(pair)
-        options: dict[str, Any] = {
-            "labels": labels,
-            "average": self.average.replace("binary", "macro"),
-            "beta": self.beta,
-            "zero_division": 0,
-        }
-        return (
-            float(precision_recall_fscore_support(gold, predicted, **options)[MEASURES.index(self.measure)])
-            if labels
-            else 0.0
+        labels = self._sklearn_labels(pair)
+        if not labels:
+            return 0.0
+        average = "macro" if self.average == "binary" else self.average
+        scores = precision_recall_fscore_support(
+            *pair.sides(), labels=labels, average=average, beta=self.beta, zero_division=0
         )
+        return float(scores[MEASURES.index(self.measure)])
 
 
 class FOfMeans(OverClasses):
@@ -111,18 +115,18 @@ class FOfMeans(OverClasses):
 
     def reference(self, pair: Classed) -> float:
         precision, recall = (mean.reference(pair) for mean in self._means())
-        return (1 + self.beta**2) / (1 / precision + self.beta**2 / recall) if precision and recall else 0.0
+        return self._measure_from(precision, recall)
 
 
 _MACRO = OverClasses(family="", words="", average="macro", measure="f1")
 
 
 def catalogue(title: str = "", **shared: Any) -> dict[str, Metric[Classed]]:
-    """Return the metrics by name, each with the fields `shared`."""
+    """Return the metrics by name. `shared` holds constructor arguments for all but `f1_of_means`."""
     return by_name(
         *(
-            OverClasses(**own, **shared, tells_errors_apart=own["average"] != "micro")
-            for own in named("", ("macro", "micro", "weighted", "binary"), title)
+            OverClasses(**fields, **shared, tells_errors_apart=fields["average"] != "micro")
+            for fields in named("", ("macro", "micro", "weighted", "binary"), title)
         ),
         FOfMeans(
             family="f1_of_means",
@@ -135,7 +139,7 @@ def catalogue(title: str = "", **shared: Any) -> dict[str, Metric[Classed]]:
 
 
 def accuracy(title: str = "") -> OverClasses:
-    """Return the accuracy of one class an item. With `labels`, it is over the items that have them."""
+    """Return the accuracy for one class per item. With `labels`, only items with those gold labels count."""
     return OverClasses(
         family="accuracy",
         words=f"{title}accuracy",

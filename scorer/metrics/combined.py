@@ -18,7 +18,7 @@ from scorer.metrics.weights import Weights
 class Sliced(Protocol):
     @property
     def slices(self) -> Sequence[tuple[Any, Ints, Ints]]:
-        """Each slice's pair, the place of each of its units in the test set, and their sizes."""
+        """For each slice: its pair, the indices of its units in the test set, and the units' sizes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +27,7 @@ class Combined(Metric[Any]):
 
     @classmethod
     def of(cls, parts: Sequence[Metric[Any]], family: str, words: str) -> Self:
-        """Return the metric of these parts, which needs all that any of them needs."""
+        """Return the combination of these metrics, which has the requirements of all of them."""
         return cls(
             parts=tuple(parts),
             family=family,
@@ -97,7 +97,7 @@ class Mean(Combined):
 
 @dataclass(frozen=True, kw_only=True)
 class PerSlice(Combined):
-    """A slice of which a resample has no item is left out of that resample's mean."""
+    """A metric's mean over the slices. A resample's mean leaves out the slices that it has no item of."""
 
     takes: tuple[str, ...] = ("per", "weigh")
 
@@ -130,7 +130,10 @@ class PerSlice(Combined):
         return fmean(scores, sizes if self.weigh else None) if len(scores) == len(sizes) else None
 
     def faults(self, known: Known) -> list[str]:
-        return super().faults(known) + ([] if self.per else ["""'weigh' goes with per = "slice"."""])
+        faults = super().faults(known)
+        if not self.per:
+            faults.append("""'weigh' goes with per = "slice".""")
+        return faults
 
     @property
     def spec(self) -> dict[str, Any]:

@@ -12,29 +12,30 @@ import numpy as np
 from scorer.base.arrays import Array, Flags, Floats, Ints
 from scorer.metrics.weights import Weights
 
-# Up to here a units-by-classes matrix is small, and float32 sums its whole numbers exactly.
+# Up to this size a units-by-classes matrix is small, and float32 sums its whole numbers exactly.
 _DENSE_CELLS = 8_000_000
 
 
 class Totals(NamedTuple):
-    """Each is one row a weighting, one column a class."""
+    """Each array has a row for each weighting and a column for each class."""
 
     hits: Floats
     predicted: Floats
     gold: Floats
-    found: Floats  # the hits by the gold's class, which is another only where types need not match
+    found: Floats  # the hits by gold class; the same array as `hits` unless entity types need not match
 
 
 class Events:
-    """Things to count, each in one unit and of one class."""
+    """Things to count, such as labels or entities. Each is in one unit and has one class (`column`)."""
 
     def __init__(self, unit: Ints, column: Ints, classes: int, amount: Floats | None = None) -> None:
-        """Count each thing once, or by its `amount`, which is a share of it."""
+        """Each event counts once, unless `amount` gives the weight of each event."""
         self.unit = unit
         self.column = column
         self.classes = classes
         self.amount = amount
-        # The sums for one weighting and for many. They serve the next metric, and the gold's the next run.
+        # The latest sums for a single weighting (True) and for many (False). The next metric reuses them,
+        # and for the gold's events so does the next run.
         self._last: dict[bool, tuple[Weights, Floats]] = {}
 
     @cached_property
@@ -47,9 +48,10 @@ class Events:
 
     def sums(self, weights: Weights) -> Floats:
         """Return a row of counts for each weighting, with a column for each class."""
-        last = self._last.get(one := len(weights) == 1)
+        is_single = len(weights) == 1
+        last = self._last.get(is_single)
         if last is None or last[0] is not weights:
-            last = self._last[one] = weights, self._summed(weights)
+            last = self._last[is_single] = weights, self._summed(weights)
         return last[1]
 
     def _summed(self, weights: Weights) -> Floats:
@@ -65,22 +67,25 @@ class Events:
         row = (np.cumsum(has_events) - 1)[cluster]
         cells = np.bincount(row * self.classes + self.column, self.amount, len(drawn) * self.classes)
         matrix = cells.reshape(len(drawn), self.classes).astype(np.float32)
-        sums: Floats = (matrix.T @ drawn).T.astype(np.float64)  # by columns, which sum faster
+        sums: Floats = (matrix.T @ drawn).T.astype(np.float64)  # column-major order sums faster
         return sums
 
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """A run is the gold, which all runs share, and its errors, which are few."""
+    """A run's counts, stored as the gold's events, which all runs share, and the run's errors, which are few.
+
+    The columns of `errors` list the classes twice: for the missed gold events, and for the wrong predictions.
+    Where entity types need not match, they list the classes a third time, for all predictions.
+    """
 
     gold: Events
-    errors: Events  # the classes twice: of the gold things that it missed, and of its wrong predictions
-    # Where types need not match, the errors have the classes a third time: of all its predictions.
-    names: Sequence[str]  # of the classes
+    errors: Events
+    names: Sequence[str]  # the classes' names
 
     @classmethod
     def of(cls, gold: Events, missed: Flags | Ints, wrong: tuple[Ints, Ints], names: Sequence[str]) -> Counts:
-        """Return the counts, given the missed gold things and each wrong prediction's unit and class."""
+        """Return the counts, given the missed gold events and each wrong prediction's unit and class."""
         unit = np.concatenate([gold.unit[missed], wrong[0]])
         column = np.concatenate([gold.column[missed], wrong[1] + gold.classes])
         return cls(gold, Events(unit, column, 2 * gold.classes), names)
@@ -107,7 +112,7 @@ class Counts:
 
     @cached_property
     def whole(self) -> Totals:
-        """The totals of the test set as it is."""
+        """The totals of the test set itself, without resampling."""
         return self._totals(self.gold.whole, self.errors.whole)
 
 

@@ -1,4 +1,4 @@
-"""An organizer's own metric: a Python function of two lists, with an element for each row or sentence."""
+"""An organizer's custom metric: a Python function of two lists, with an element for each row or sentence."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from scorer.metrics.weights import Weights
 class WithElements(Protocol):
     @property
     def elements(self) -> tuple[list[Any], list[Any], Ints]:
-        """The gold's and the run's labels in the gold's order, and each one's unit."""
+        """The gold's and the run's labels in the gold's order, and the unit of each label."""
 
     @property
     def frames(self) -> tuple[Any, Any, Ints]:
@@ -56,29 +56,30 @@ _BOUNDS = Rule(
 
 @contextmanager
 def _running(name: str) -> Iterator[None]:
-    """Drop what the function prints, since it would spoil the JSON, and could show participants the gold."""
+    """Run the organizer's code, and turn its exceptions into a `CodeFault`.
+
+    What it prints is dropped, since it would corrupt the JSON output and could reveal the gold.
+    """
     try:
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
             yield
     except Refusal:
         raise
     except (Exception, SystemExit) as error:
-        own = [
-            frame.lineno
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename == name.partition(":")[0]
-        ]
-        where = f" on line {own[-1]}" if own else ""
-        message = (
-            f"The suite's metric {name} failed{where}: "
-            f"{type(error).__name__}: {error}. That is no team's fault."
-        )
-        raise CodeFault(f"{message} Where it does not exist, as may be in a resample, return nan.") from error
+        file = name.partition(":")[0]
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == file]
+        where = f" on line {lines[-1]}" if lines else ""
+        raise CodeFault(
+            f"The suite's metric {name} failed{where}: {type(error).__name__}: {error}. "
+            "That is no team's fault. "
+            "If the metric is undefined for some data, as can happen in a resample, it must return nan."
+        ) from error
 
 
 @cache
 def _loaded(name: str, source: bytes) -> Callable[[Any, Any], Any]:
-    """Load it from bytes, so that nothing is written in the suite's folder or imported from there."""
+    """Load the function from bytes, so that nothing is written to the suite's folder or imported from it."""
     file, _, function = name.rpartition(":")
     module = ModuleType(f"suite_metric_{len(sys.modules)}")
     sys.modules[module.__name__] = module
@@ -94,7 +95,7 @@ class Custom(Metric[WithElements]):
     words: str = ""
     takes: tuple[str, ...] = ("python", "lower_is_better", "bounds", "frames")
     is_smooth: bool = True
-    source: bytes | None = field(default=None, repr=False)  # only with --allow-code
+    source: bytes | None = field(default=None, repr=False)  # the file's code, loaded only with --allow-code
 
     python: str = key(_FUNCTION, "")
     lower_is_better: bool = key(SWITCH, False)
@@ -106,11 +107,12 @@ class Custom(Metric[WithElements]):
             raise ScorerError(f"{self.python} was not loaded.")
         function = _loaded(self.python, self.source)
         gold, predicted, units = pair.frames if self.frames else pair.elements
+        call = _call_with_frames if self.frames else _call_with_lists
         scores = []
         with _running(self.python), np.errstate(all="ignore"):
             for row in weights.rows():
                 drawn = np.repeat(np.arange(len(units)), row[units].astype(np.intp)).tolist()
-                value = (_of_frames if self.frames else _of_lists)(function, gold, predicted, drawn)
+                value = call(function, gold, predicted, drawn)
                 if not isinstance(value, Real):
                     raise TypeError(f"it returned {type(value).__name__}, and not a number")
                 scores.append(float(value))
@@ -147,22 +149,24 @@ class Custom(Metric[WithElements]):
         return self.python
 
 
-def _of_lists(function: Callable[[Any, Any], Any], gold: Any, predicted: Any, drawn: list[int]) -> Any:
-    return function([_fresh(gold[at]) for at in drawn], [_fresh(predicted[at]) for at in drawn])
+def _call_with_lists(function: Callable[[Any, Any], Any], gold: Any, predicted: Any, drawn: list[int]) -> Any:
+    return function([_copied(gold[row]) for row in drawn], [_copied(predicted[row]) for row in drawn])
 
 
-def _of_frames(function: Callable[[Any, Any], Any], gold: Any, predicted: Any, drawn: list[int]) -> Any:
+def _call_with_frames(
+    function: Callable[[Any, Any], Any], gold: Any, predicted: Any, drawn: list[int]
+) -> Any:
     """Call the function. If it asks for a column that only the gold has, that is the run's fault."""
     try:
         return function(gold.iloc[drawn].reset_index(drop=True), predicted.iloc[drawn].reset_index(drop=True))
     except KeyError as error:
-        for name in error.args[:1]:
-            if isinstance(name, str) and name in gold and name not in predicted:
-                message = f"The task's metric needs the column {quoted(name)}, which the file lacks."
-                raise Refusal("missing-value", message) from None
+        name = error.args[0] if error.args else None
+        if isinstance(name, str) and name in gold and name not in predicted:
+            message = f"The task's metric needs the column {quoted(name)}, which the file lacks."
+            raise Refusal("missing-value", message) from None
         raise
 
 
-def _fresh(element: Any) -> Any:
-    """Return a copy, so that a function which changes its arguments spoils no later call."""
+def _copied(element: Any) -> Any:
+    """Return a copy, so that a function which changes its arguments does not affect later calls."""
     return element.copy() if type(element) in (list, set) else element

@@ -1,4 +1,4 @@
-"""Micro precision, recall and F, once each label on both sides has brought its ancestors."""
+"""Micro precision, recall and F, after each gold and predicted label's ancestors have been added."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ Parents = Mapping[str, Sequence[str]]
 
 
 def cycle_in(parents: Parents) -> list[str]:
-    """Return labels that lead from child to parent back to the first, or none if there is no such cycle."""
+    """Return the labels of a cycle, each child before its parent, or an empty list if there is no cycle."""
     try:
         TopologicalSorter(parents).prepare()
     except CycleError as error:
@@ -40,9 +40,9 @@ def counts_of(sides: Sequence[tuple[set[int], set[int]]], unit_of: Ints, names: 
     """Return the counts of each item's gold and predicted set."""
     units = unit_of.tolist()
     rows = list(zip(units, sides, strict=True))
-    of_the_gold = [(unit, code, code not in run) for unit, (gold, run) in rows for code in gold]
+    gold_events = [(unit, code, code not in run) for unit, (gold, run) in rows for code in gold]
     spurious = [(unit, code) for unit, (gold, run) in rows for code in run - gold]
-    unit, code, is_missed = np.array(of_the_gold, np.intp).reshape(-1, 3).T
+    unit, code, is_missed = np.array(gold_events, np.intp).reshape(-1, 3).T
     wrong_unit, wrong_code = np.array(spurious, np.intp).reshape(-1, 2).T
     return Counts.of(Events(unit, code, len(names)), is_missed > 0, (wrong_unit, wrong_code), names)
 

@@ -1,8 +1,9 @@
 """Pairing predicted entities with the gold's, and counting the pairs.
 
 Under `exact`, a pair has the same boundaries and type. Otherwise each prediction, in text order, takes the
-free gold entity that has its boundaries, or else the first free one that it overlaps, whatever its type.
-Under `proportional` nothing is paired: a span earns the share of it that the other side covers with its type.
+unpaired gold entity that has its boundaries, or else the first unpaired one that it overlaps, of any type.
+Under `proportional` nothing is paired: a span's credit is the share of it that is covered by the other
+side's spans of the same type.
 """
 
 from __future__ import annotations
@@ -20,19 +21,22 @@ MATCHES = ("exact", "overlap", "boundary", "partial", "proportional")
 
 
 class Entities(NamedTuple):
-    """In the order of these fields, with none twice. Places run on from one sentence or text to the next."""
+    """Distinct entities, sorted by these fields in turn.
+
+    Positions refer to the whole test set, and do not restart with each sentence or text.
+    """
 
     first: Ints
     last: Ints
     type: Ints
-    gaps: Array | None = None  # the edges of each one's gaps, if any entity is in pieces
+    gaps: Array | None = None  # the edges of each entity's gaps, or None if no entity is discontinuous
 
     def only(self, kept: Flags | Ints) -> Entities:
         gaps = None if self.gaps is None else self.gaps[kept]
         return Entities(self.first[kept], self.last[kept], self.type[kept], gaps)
 
     def joined(self, others: Entities) -> Entities:
-        """Return these entities and then the others, none of which is in pieces."""
+        """Return these entities followed by the others. None of them may be discontinuous."""
         return Entities(*map(np.append, self[:3], others[:3]))
 
     def rows(self) -> list[tuple[int, int, int]]:
@@ -41,10 +45,10 @@ class Entities(NamedTuple):
     def outlines(self) -> list[tuple[int, ...]]:
         """Return the edges of each entity and of its gaps."""
         gaps = [()] * len(self.first) if self.gaps is None else self.gaps.tolist()
-        return [(first, last, *own) for (first, last, _), own in zip(self.rows(), gaps, strict=True)]
+        return [(first, last, *edges) for (first, last, _), edges in zip(self.rows(), gaps, strict=True)]
 
 
-def _places_in_pieces(these: Entities, others: Entities, typed: bool) -> Ints:
+def _places_with_gaps(these: Entities, others: Entities, typed: bool) -> Ints:
     def keys(side: Entities) -> list[Any]:
         return list(zip(side.outlines(), side.type.tolist(), strict=True)) if typed else side.outlines()
 
@@ -53,14 +57,14 @@ def _places_in_pieces(these: Entities, others: Entities, typed: bool) -> Ints:
 
 
 def places(these: Entities, others: Entities, typed: bool) -> Ints:
-    """Return for each the place of another with its boundaries, and if `typed` its type, or else -1."""
+    """Return each entity's index in `others`, or -1. Boundaries must be equal, and with `typed` types too."""
     if not len(others.first) or not len(these.first):
         return np.full(len(these.first), -1)
     if these.gaps is not None or others.gaps is not None:
-        return _places_in_pieces(these, others, typed)
+        return _places_with_gaps(these, others, typed)
     last = len(others.first) - 1
-    at: Ints = np.minimum(np.searchsorted(others.first, these.first), last)
-    if (others.first[1:] == others.first[:-1]).any():  # spans may start together: look among those
+    index: Ints = np.minimum(np.searchsorted(others.first, these.first), last)
+    if (others.first[1:] == others.first[:-1]).any():  # spans share a start, so search by the end too
         longest = max(int((side.last - side.first).max()) for side in (these, others)) + 1
         types = max(int(side.type.max()) for side in (these, others)) + 1
 
@@ -69,9 +73,11 @@ def places(these: Entities, others: Entities, typed: bool) -> Ints:
             return bounds * types + side.type if typed else bounds
 
         known = keys(others, np.searchsorted(others.first, others.first))
-        at = np.minimum(np.searchsorted(known, keys(these, at)), last)
-    same = (others.first[at] == these.first) & (others.last[at] == these.last)
-    return np.where(same & (others.type[at] == these.type) if typed else same, at, -1)
+        index = np.minimum(np.searchsorted(known, keys(these, index)), last)
+    same = (others.first[index] == these.first) & (others.last[index] == these.last)
+    if typed:
+        same &= others.type[index] == these.type
+    return np.where(same, index, -1)
 
 
 def among(these: Entities, others: Entities, typed: bool = True) -> Flags:
@@ -79,43 +85,53 @@ def among(these: Entities, others: Entities, typed: bool = True) -> Flags:
 
 
 def reach(these: Entities, others: Entities) -> tuple[Ints, Ints]:
-    """Return for each the range of the others outside which none overlaps it."""
-    return np.searchsorted(np.maximum.accumulate(others.last), these.first), np.searchsorted(
-        others.first, these.last, "right"
-    )
+    """Return for each entity a range of indices into `others` that holds all entities that it overlaps."""
+    starts = np.searchsorted(np.maximum.accumulate(others.last), these.first)
+    ends = np.searchsorted(others.first, these.last, "right")
+    return starts, ends
 
 
 def partners(gold: Entities, predicted: Entities) -> Ints:
-    """Return each prediction's gold entity, or -1."""
+    """Return the index of the gold entity that each prediction is paired with, or -1."""
     outlines = gold.outlines()
     lasts = gold.last.tolist()
     types = gold.type.tolist()
     taken = [False] * len(outlines)
+
+    def preferred(candidates: list[int], outline: tuple[int, ...], code: int) -> int:
+        """Return the first candidate with these boundaries and type, or these boundaries, or else any."""
+        same_bounds = [index for index in candidates if outlines[index] == outline]
+        same_type = [index for index in same_bounds if types[index] == code]
+        return (same_type or same_bounds or candidates)[0]
+
     chosen = []
     lows, highs = (part.tolist() for part in reach(predicted, gold))
-    for outline, name, low, high in zip(
+    for outline, code, low, high in zip(
         predicted.outlines(), predicted.type.tolist(), lows, highs, strict=True
     ):
-        free = [at for at in range(low, high) if not taken[at] and lasts[at] >= outline[0]]
-        if len(free) > 1:
-            same = [at for at in free if outlines[at] == outline]
-            free = [at for at in same if types[at] == name] or same or free
-        if free:
-            taken[free[0]] = True
-        chosen.append(free[0] if free else -1)
+        free = [index for index in range(low, high) if not taken[index] and lasts[index] >= outline[0]]
+        if not free:
+            chosen.append(-1)
+            continue
+        partner = free[0] if len(free) == 1 else preferred(free, outline, code)
+        taken[partner] = True
+        chosen.append(partner)
     return np.array(chosen, np.intp)
 
 
 def _credits(gold: Entities, predicted: Entities, match: str) -> tuple[Floats, Floats]:
-    """Return what each gold and each predicted entity counts for."""
+    """Return the credit, from 0 to 1, of each gold entity and of each predicted entity."""
     partner = partners(gold, predicted)
     paired = np.flatnonzero(partner >= 0)
-    ours = predicted.only(paired)
-    theirs = gold.only(partner[paired])
-    same_bounds = np.array(list(map(eq, ours.outlines(), theirs.outlines())), bool)
-    credit = {"overlap": ours.type == theirs.type, "boundary": same_bounds, "partial": 0.5 + same_bounds / 2}[
-        match
-    ]
+    guesses = predicted.only(paired)
+    truths = gold.only(partner[paired])
+    same_bounds = np.array(list(map(eq, guesses.outlines(), truths.outlines())), bool)
+    by_match = {
+        "overlap": guesses.type == truths.type,
+        "boundary": same_bounds,
+        "partial": 0.5 + same_bounds / 2,
+    }
+    credit = by_match[match]
     found = np.zeros(len(gold.first))
     right = np.zeros(len(predicted.first))
     found[partner[paired]] = credit
@@ -142,7 +158,7 @@ def counts(
 def _with_credits(
     gold: Events, found: Floats, predicted: Events, right: Floats, names: Sequence[str]
 ) -> Counts:
-    """Return the counts, given what each gold and each predicted entity counts for."""
+    """Return the counts, given the credit of each gold entity (`found`) and of each prediction (`right`)."""
     size = len(names)
     unit = np.concatenate([gold.unit, predicted.unit, predicted.unit])
     column = np.concatenate([gold.column, predicted.column + size, predicted.column + 2 * size])
@@ -151,7 +167,7 @@ def _with_credits(
 
 
 def _merged(entities: Entities) -> Entities:
-    """Return the entities with those of one type merged where they overlap, by type and then by place."""
+    """Merge overlapping entities of the same type. The result is sorted by type and then by position."""
     merged: list[list[int]] = []
     for first, last, code in entities.only(np.lexsort((entities.first, entities.type))).rows():
         if merged and merged[-1][2] == code and first <= merged[-1][1]:
@@ -165,15 +181,15 @@ def _shares_covered(these: Entities, others: Entities) -> Floats:
     """Return the share of each merged entity that the others of its type cover."""
     shares = np.zeros(len(these.first))
     for code in np.intersect1d(these.type, others.type):
-        own = these.only(these.type == code)
+        of_type = these.only(these.type == code)
         covering = others.only(others.type == code)
-        covered = _covered_before(own.last + 1, covering) - _covered_before(own.first, covering)
-        shares[these.type == code] = covered / (own.last + 1 - own.first)
+        covered = _covered_before(of_type.last + 1, covering) - _covered_before(of_type.first, covering)
+        shares[these.type == code] = covered / (of_type.last + 1 - of_type.first)
     return shares
 
 
 def _covered_before(places: Ints, entities: Entities) -> Ints:
-    """Return how much these entities, of which none overlap, cover before each place."""
+    """Return how many positions before each place are covered by these entities, which must not overlap."""
     running = np.append(0, np.cumsum(entities.last + 1 - entities.first))
     begun = np.searchsorted(entities.first, places)
     beyond_the_place = np.where(begun > 0, entities.last[begun - 1] + 1 - places, 0).clip(min=0)

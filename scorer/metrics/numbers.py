@@ -1,6 +1,6 @@
 """Regression metrics. Predictions are never clipped or rounded.
 
-A correlation does not exist where either side is constant, nor R² where the gold is. Values are
+A correlation is undefined if the gold or the run is constant, and R² if the gold is. Values are
 centred before they are squared, so that a large offset costs no precision.
 """
 
@@ -18,7 +18,7 @@ from scorer.base.arrays import Floats, Ints
 from scorer.metrics.base import CORRELATION, Formula, Metric, by_name
 from scorer.metrics.weights import Weights
 
-# A spread this small a share of the sum of squares is rounding left over from a constant.
+# A variance below this share of the mean square is only the rounding error of a constant series.
 _FLAT = 1e-12
 
 
@@ -33,7 +33,7 @@ class Series:
 
     @cached_property
     def places(self) -> Ints:
-        """Each unit's place among the distinct values."""
+        """Each unit's index among the sorted distinct values."""
         return np.unique(self.values, return_inverse=True)[1]
 
 
@@ -76,11 +76,11 @@ def spearman(pair: Numbers, weights: Weights) -> Floats:
         ranks: Floats = np.cumsum(sizes) - (sizes + sizes.sum()) / 2
         return ranks[place]
 
-    def one(row: Floats) -> float:
+    def correlation(row: Floats) -> float:
         x, y = (centred_ranks(place, row) for place in (pair.x.places, pair.y.places))
         return float((row * x) @ y / np.sqrt(((row * x) @ x) * ((row * y) @ y)))
 
-    result: Floats = np.clip([one(np.asarray(row, np.float64)) for row in weights.rows()], -1, 1)
+    result: Floats = np.clip([correlation(np.asarray(row, np.float64)) for row in weights.rows()], -1, 1)
     return result
 
 
@@ -90,6 +90,8 @@ def kendall(pair: Numbers, weights: Weights) -> Floats:
 
 
 def _tau(pair: Numbers, rows: Floats) -> Floats:
+    """Return tau-b for each row of weights."""
+    # `few` is the side with fewer distinct values, for which counting the inversions is faster.
     few, many = sorted((pair.x.places, pair.y.places), key=np.max)
     both = np.unique(many * (few.max() + 1) + few, return_inverse=True)[1]
 
@@ -99,22 +101,20 @@ def _tau(pair: Numbers, rows: Floats) -> Floats:
         pairs: Floats = (sizes * sizes).sum(axis=1)
         return pairs
 
-    pairs = rows.sum(axis=1) ** 2  # each pair counts both ways
+    pairs = rows.sum(axis=1) ** 2  # each pair of units is counted in both orders
     tied_few = tied(few)
     tied_many = tied(many)
-    agreeing = (
-        pairs
-        - tied_few
-        - tied_many
-        + tied(both)
-        - 4 * _inversions(few, np.argsort(both, kind="stable"), rows)
-    )
+    untied = pairs - tied_few - tied_many + tied(both)
+    agreeing = untied - 4 * _inversions(few, np.argsort(both, kind="stable"), rows)  # concordant − discordant
     result: Floats = np.clip(agreeing / np.sqrt((pairs - tied_few) * (pairs - tied_many)), -1, 1)
     return result
 
 
 def _inversions(places: Ints, order: Ints, rows: Floats) -> Floats:
-    """Return the weight of the pairs that fall in this order, each at the highest bit that differs."""
+    """Return the total weight of the pairs of units whose `places` decrease when they are put in `order`.
+
+    As in a radix sort, each pair is counted at the highest bit in which its two places differ.
+    """
     total = np.zeros(len(rows))
     for bit in reversed(range(int(places.max()).bit_length())):
         higher = places[order] >> (bit + 1)
@@ -145,7 +145,7 @@ def _scipy(name: str) -> Callable[[Numbers], float]:
 
         if np.ptp(pair.x.values) == 0 or np.ptp(pair.y.values) == 0:
             return nan
-        with warnings.catch_warnings(action="ignore"):  # of nearly constant input
+        with warnings.catch_warnings(action="ignore"):  # SciPy warns of nearly constant input
             return float(getattr(stats, name)(pair.x.values, pair.y.values).statistic)
 
     return correlation

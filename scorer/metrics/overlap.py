@@ -17,7 +17,7 @@ from scorer.metrics.weights import Weights
 class WithSets(Protocol):
     @property
     def set_sizes(self) -> tuple[Floats, Floats]:
-        """Each unit's size of what the two sets share, and their two sizes together."""
+        """For each unit, the size of the two sets' intersection, and the sum of their sizes."""
 
     def plain_sets(self) -> list[tuple[Set[int], Set[int]]]:
         """Return each item's gold and predicted set, for a second implementation."""
@@ -25,9 +25,7 @@ class WithSets(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Overlap(Metric[WithSets]):
-    """Dice's coefficient, which is F1; Jaccard's, which is intersection over union; or whether they are
-    equal.
-    """
+    """Dice's coefficient (F1), Jaccard's index (intersection over union), or whether the sets are equal."""
 
     way: Literal["dice", "jaccard", "equal"]
     bounds: tuple[float, float] = SHARE
@@ -37,20 +35,22 @@ class Overlap(Metric[WithSets]):
     def of_each_unit(self, pair: WithSets) -> Floats:
         shared, both = pair.set_sizes
         top, bottom = (shared, both - shared) if self.way == "jaccard" else (2 * shared, both)
-        return np.where(top == bottom, 1.0, 0.0 if self.way == "equal" else top / np.maximum(bottom, 1))
+        if self.way == "equal":
+            return np.where(top == bottom, 1.0, 0.0)
+        return np.where(top == bottom, 1.0, top / np.maximum(bottom, 1))
 
     def compute(self, pair: WithSets, weights: Weights) -> Floats:
         return weights.means(self.of_each_unit(pair))[0]
 
     def reference(self, pair: WithSets) -> float:
-        def one(gold: Set[int], predicted: Set[int]) -> float:
+        def score(gold: Set[int], predicted: Set[int]) -> float:
             if gold == predicted or self.way == "equal":
                 return float(gold == predicted)
-            return len(gold & predicted) / (
-                len(gold | predicted) if self.way == "jaccard" else (len(gold) + len(predicted)) / 2
-            )
+            if self.way == "jaccard":
+                return len(gold & predicted) / len(gold | predicted)
+            return 2 * len(gold & predicted) / (len(gold) + len(predicted))
 
-        return fmean(one(*sets) for sets in pair.plain_sets())
+        return fmean(score(*sets) for sets in pair.plain_sets())
 
 
 OF_LABEL_SETS = (

@@ -1,4 +1,4 @@
-"""The scores of the CoNLL 2018 shared task. Each is an F1: 2 × correct / (the gold's + the system's)."""
+"""The scores of the CoNLL 2018 shared task. Each is an F1: 2 × correct / (gold count + system count)."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Tally(NamedTuple):
     correct: Array
     gold: Array
     system: Array
-    aligned: Array  # of the gold's, those that the system has too
+    aligned: Array  # the gold words that match a system word
 
 
 class Parsed(Protocol):
@@ -37,15 +37,15 @@ class OfParses(Metric[Parsed]):
     bounds: tuple[float, float] = SHARE
     lower_is_better: bool = False
     counts: str = "words"  # or tokens, sentences or content words
-    compares: tuple[str, ...] = ()  # what a correct word has right
+    compares: tuple[str, ...] = ()  # the aspects in which a word must match the gold to be correct
 
     without: tuple[str, ...] = key(LABELS, ())  # the gold relations whose words do not count
 
     def faults(self, known: Known) -> list[str]:
-        subtypes = [relation for relation in self.without if ":" in relation]
         return [
-            f"Relations are compared without subtypes, so 'without' cannot name {quoted(one)}."
-            for one in subtypes
+            f"Relations are compared without subtypes, so 'without' cannot name {quoted(relation)}."
+            for relation in self.without
+            if ":" in relation
         ]
 
     @property
@@ -60,7 +60,7 @@ class OfParses(Metric[Parsed]):
 
     def observations(self, pair: Parsed) -> float | None:
         tally = pair.tally(self)
-        return tally and float(tally.gold.sum())
+        return None if tally is None else float(tally.gold.sum())
 
     def reference(self, pair: Parsed) -> float:
         return pair.recounted(self)

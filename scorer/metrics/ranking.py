@@ -32,10 +32,11 @@ class Ranked:
     query: Ints
     gain: Floats
     score: Floats
-    unit: Ints  # the item's place among the ids, when those are sorted as text
-    are_queries_drawn_whole: bool
-    is_retrieved: Flags | None = None  # where a run leaves items out, which then have the lowest scores
-    by_query: dict[str, tuple[Floats, Floats, Ints]] = field(default_factory=dict, init=False)  # by metric
+    unit: Ints  # the item's index among the ids, when those are sorted as text
+    are_queries_drawn_whole: bool  # each query lies within one cluster, so no resample splits it
+    is_retrieved: Flags | None = None  # set if a run may leave items out; those have the lowest scores
+    # A cache of each query's results, by the metric's name.
+    by_query: dict[str, tuple[Floats, Floats, Ints]] = field(default_factory=dict, init=False)
 
 
 class WithRanks(Protocol):
@@ -43,7 +44,7 @@ class WithRanks(Protocol):
     def ranked(self) -> Ranked: ...
 
 
-class _Lists:
+class _RankedLists:
     """The ranks of all queries, one query after another and from the best rank to the worst.
 
     Consecutive ranks with the same score form a tie, and each order of a tie's items is equally likely.
@@ -51,7 +52,7 @@ class _Lists:
     """
 
     def __init__(self, ranked: Ranked, items: Ints, score: Floats, k: int | None) -> None:
-        """Take these items, which are in the order of the ranks. `score` is equal only for tied ones."""
+        """`items` must be sorted by query and rank. `score` is equal only for tied items."""
         query = ranked.query[items]
         gain = ranked.gain[items]
         score = score[items]
@@ -85,15 +86,15 @@ class _Lists:
         return np.add.reduceat(each, self.starts)
 
 
-def _average_precision(lists: _Lists) -> Floats:
+def _average_precision(lists: _RankedLists) -> Floats:
     # Given a hit at this rank, the tie's other relevant items are spread evenly over its other ranks.
     share_of_others = (lists.relevant_in_tie - 1) / np.maximum(lists.tie_size - 1, 1)
     hits_so_far = lists.relevant_above_tie + 1 + lists.place_in_tie * share_of_others
     return ratio(lists.summed(lists.chance_of_a_hit * hits_so_far / lists.rank), lists.relevant_in_query)
 
 
-def _reciprocal_rank(lists: _Lists) -> Floats:
-    """Only the first tie with a relevant item matters. Queries in which it is alike are worked out once."""
+def _reciprocal_rank(lists: _RankedLists) -> Floats:
+    """Only the first tie with a relevant item matters. Equal ties in several queries are computed once."""
     firsts = (lists.place_in_tie == 0) & (lists.relevant_in_tie > 0) & (lists.relevant_above_tie == 0)
     firsts &= lists.is_retrieved
     ties = np.column_stack([lists.rank, lists.tie_size, lists.relevant_in_tie])[firsts]
@@ -113,11 +114,11 @@ def _mean_reciprocal_rank(first_rank: int, size: int, relevant: int, k: int) -> 
     return float((chance_of_none_before * chance_of_a_hit / ranks)[ranks <= k].sum())
 
 
-def _precision(lists: _Lists) -> Floats:
+def _precision(lists: _RankedLists) -> Floats:
     return lists.summed(lists.chance_of_a_hit / lists.k)
 
 
-def _ndcg(lists: _Lists) -> Floats:
+def _ndcg(lists: _RankedLists) -> Floats:
     discount = (lists.rank <= lists.k) / np.log2(lists.rank + 1)
     relevant = np.flatnonzero(lists.gain)
     ideal = np.zeros(len(lists.gain))
@@ -130,7 +131,7 @@ def _ndcg(lists: _Lists) -> Floats:
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking(Metric[WithRanks]):
-    by_query: Callable[[_Lists], Floats]
+    by_query: Callable[[_RankedLists], Floats]
     bounds: tuple[float, float] = SHARE
     lower_is_better: bool = False
     takes: tuple[str, ...] = ("k", "ties", "empty")
@@ -144,7 +145,7 @@ class Ranking(Metric[WithRanks]):
         """Return the items by query and rank, and a number for each that is equal only for tied items."""
         if self.ties == "average":
             return np.lexsort((-ranked.score, ranked.query)), ranked.score
-        if self.ties == "trec":  # trec_eval holds scores in single precision
+        if self.ties == "trec":  # trec_eval stores scores in single precision
             order = np.lexsort((-ranked.unit, -ranked.score.astype(np.float32), ranked.query))
         else:
             order = np.lexsort((-ranked.score, ranked.query))
@@ -152,7 +153,7 @@ class Ranking(Metric[WithRanks]):
 
     def _of_queries(self, ranked: Ranked, items: Ints, score: Floats) -> tuple[Floats, Floats, Ints]:
         """Return each query's value, 1 if it counts towards the mean and else 0, and its first unit."""
-        lists = _Lists(ranked, items, score, self.k)
+        lists = _RankedLists(ranked, items, score, self.k)
         counts = (lists.relevant_in_query > 0) | (self.empty == "zero")
         return self.by_query(lists), counts.astype(float), ranked.unit[items[lists.starts]]
 
@@ -167,7 +168,7 @@ class Ranking(Metric[WithRanks]):
     def ranks(self, ranked: Ranked) -> Floats:
         """Return each item's rank within its query. Tied items share the mean of their ranks."""
         order, score = self.best_first(ranked)
-        lists = _Lists(ranked, order, score, self.k)
+        lists = _RankedLists(ranked, order, score, self.k)
         ranks = np.empty(len(order))
         shared = lists.rank - lists.place_in_tie + (lists.tie_size - 1) / 2
         ranks[order] = np.where(lists.is_retrieved, shared, np.inf)
@@ -188,7 +189,7 @@ class Ranking(Metric[WithRanks]):
         return np.array(means)
 
     def outcomes(self, pair: WithRanks) -> Floats | None:
-        """Return each query's value at its first item, since two runs fare alike where those are equal."""
+        """Return each query's value at its first item, since runs differ only where those values differ."""
         ranked = pair.ranked
         if not ranked.are_queries_drawn_whole:
             return None
@@ -223,10 +224,14 @@ class Ranking(Metric[WithRanks]):
         ideal = sum(gain / log2(rank + 1) for rank, gain in enumerate(gains[: self.k], 1))
         relevant = sum(map(bool, gains))
         total = 0.0
-        ranks_above = hits_above = 0
+        ranks_above = 0
+        hits_above = 0
         for tie in ties:
-            size, hits, mean_gain = len(tie), sum(map(bool, tie)), fmean(tie)
-            for place in range(min(size, (self.k or len(gains)) - ranks_above) if hits else 0):
+            size = len(tie)
+            hits = sum(map(bool, tie))
+            mean_gain = fmean(tie)
+            places_in_the_top = min(size, (self.k or len(gains)) - ranks_above) if hits else 0
+            for place in range(places_in_the_top):
                 rank = ranks_above + place + 1
                 if self.family == "map":
                     pairs_of_hits = place * comb(hits, 2) / max(comb(size, 2), 1)

@@ -1,7 +1,7 @@
-"""Metrics of a score for each class.
+"""Metrics for runs that have a score for each class.
 
-With two classes they are about the positive one. With more, or with label sets, ROC AUC and average precision
-are macro means of each label against the rest.
+With two classes they evaluate the positive class. With more, or with label sets, ROC AUC and average
+precision are macro means of each label against the rest.
 """
 
 from __future__ import annotations
@@ -37,11 +37,11 @@ class Scores:
     probability: Floats
     ranking: Floats
     exclusive: bool  # an item has exactly one label
-    positive: int | None  # of exactly two exclusive labels
+    positive: int | None  # the positive label's column, if there are exactly two exclusive labels
 
     @property
     def labels(self) -> list[int]:
-        """The columns that are each held against the rest."""
+        """The columns that are evaluated, each as one label against the rest."""
         return list(range(self.truth.shape[1])) if self.positive is None else [self.positive]
 
 
@@ -65,18 +65,18 @@ class _Side:
         return block.take(self._clusters, axis=1)
 
     def running(self, block: Array) -> Floats:
-        """Return the weight of the first 0, 1, 2, … of its items."""
+        """Return the cumulative weight of the first 0, 1, 2, … items."""
         running = np.zeros((len(block), len(self.falling) + 1))
         np.cumsum(self.weights(block), axis=1, out=running[:, 1:])
         return running
 
     def above(self, others: _Side, side: Literal["left", "right"]) -> Ints:
-        """Return how many of its items are above each of the others. On the right side, ties are above."""
+        """Return how many of these items score above each of the others. With "right", ties count too."""
         return np.searchsorted(self.falling, others.falling, side)
 
 
 def _blocks(weights: Weights) -> list[Array]:
-    """Return a few weightings at a time, so that what is made of them stays in the processor's cache."""
+    """Return a few weightings at a time, so that the intermediate arrays stay in the processor's cache."""
     rows = max(1, _CACHED_CELLS // weights.units)
     return [weights.drawn[start : start + rows] for start in range(0, len(weights), rows)]
 
@@ -92,11 +92,11 @@ def roc_auc(truth: Flags, ranking: Floats, weights: Weights) -> Floats:
     for block in _blocks(weights):
         drawn = positives.weights(block)
         running = negatives.running(block)
-        lost = running.take(higher, axis=1)
+        outranked_by = running.take(higher, axis=1)
         if has_ties:
-            lost = (lost + running.take(not_lower, axis=1)) / 2
+            outranked_by = (outranked_by + running.take(not_lower, axis=1)) / 2
         pairs = drawn.sum(axis=1, dtype=float) * running[:, -1]
-        areas.append(1 - np.einsum("ij,ij->i", drawn, lost) / np.where(pairs > 0, pairs, nan))
+        areas.append(1 - np.einsum("ij,ij->i", drawn, outranked_by) / np.where(pairs > 0, pairs, nan))
     return np.concatenate(areas)
 
 
@@ -108,8 +108,8 @@ def precisions(truth: Flags, ranking: Floats, weights: Weights) -> Iterator[tupl
     negatives_down_to = negatives.above(positives, "right")
     for block in _blocks(weights):
         hits = positives.running(block).take(positives_down_to, axis=1)
-        false_alarms = negatives.running(block).take(negatives_down_to, axis=1)
-        yield positives.weights(block), ratio(hits, hits + false_alarms)
+        false_positives = negatives.running(block).take(negatives_down_to, axis=1)
+        yield positives.weights(block), ratio(hits, hits + false_positives)
 
 
 def average_precision(truth: Flags, ranking: Floats, weights: Weights) -> Floats:
@@ -131,7 +131,7 @@ class OfScores(Metric[Scored]):
 
 @dataclass(frozen=True, kw_only=True)
 class Area(OfScores):
-    """ROC AUC or average precision. A label for which it does not exist is left out of the mean."""
+    """ROC AUC or average precision. A label for which it is undefined is left out of the mean."""
 
     lower_is_better: bool = False
     is_smooth: bool = False
@@ -142,7 +142,7 @@ class Area(OfScores):
         return self.family == "average_precision" and pair.average_over != "gold"
 
     def observations(self, pair: Scored) -> float | None:
-        """Return the number of items on a label's rarer side, on average."""
+        """Return the number of positive or of negative items, whichever is smaller, averaged over labels."""
         positives = pair.scores.truth[:, pair.scores.labels].sum(axis=0)
         return float(np.minimum(positives, len(pair.scores.truth) - positives).mean())
 
@@ -164,7 +164,7 @@ class Area(OfScores):
 
         scores = pair.scores
         area = getattr(metrics, f"{self.family}_score")
-        with warnings.catch_warnings(action="ignore"):  # of a label that the gold lacks
+        with warnings.catch_warnings(action="ignore"):  # scikit-learn warns of a label that the gold lacks
             areas = [
                 area(scores.truth[:, c], scores.ranking[:, c])
                 for c in scores.labels
@@ -179,7 +179,7 @@ class Area(OfScores):
 
 @dataclass(frozen=True, kw_only=True)
 class CrossEntropy(OfScores):
-    """The mean of −Σ gold × ln(probability). For label sets it is the mean of each label's yes or no."""
+    """The mean of −Σ gold × ln(probability). For label sets, the mean binary cross-entropy of the labels."""
 
     bounds: tuple[float, float] = (0.0, inf)
     takes: tuple[str, ...] = ("clip",)
@@ -187,13 +187,12 @@ class CrossEntropy(OfScores):
     clip: float = key(_CLIP, float(np.finfo(float).eps))
 
     def _sides(self, scores: Scores) -> tuple[Floats, Floats]:
-        """Return both sides' probabilities. A label of a set also has a column for its absence."""
+        """Return the gold and predicted probabilities. In label sets, a label's absence has a column too."""
         gold = scores.soft_truth if self.needs_soft_labels else scores.truth.astype(float)
         if scores.exclusive:
             return gold, scores.probability
-        return np.hstack([gold, 1 - gold]) / gold.shape[1], np.hstack(
-            [scores.probability, 1 - scores.probability]
-        )
+        run = scores.probability
+        return np.hstack([gold, 1 - gold]) / gold.shape[1], np.hstack([run, 1 - run])
 
     def losses(self, scores: Scores) -> Floats:
         """Return each unit's loss."""
@@ -210,7 +209,7 @@ class CrossEntropy(OfScores):
         scores = pair.scores
         if scores.exclusive and not self.needs_soft_labels:
             clipped = scores.probability.clip(self.clip, 1 - self.clip)
-            with warnings.catch_warnings(action="ignore"):  # of rounded probabilities
+            with warnings.catch_warnings(action="ignore"):  # scikit-learn warns of rounded probabilities
                 return float(log_loss(scores.truth.argmax(axis=1), clipped, labels=range(clipped.shape[1])))
         gold, run = self._sides(scores)
         terms = zip(gold.ravel().tolist(), run.ravel().tolist(), strict=True)
@@ -218,7 +217,7 @@ class CrossEntropy(OfScores):
 
 
 class Brier(OfScores):
-    """The probabilities' squared error: summed over three or more classes, and averaged over a set's."""
+    """The probabilities' squared error, summed over three or more classes but averaged in label sets."""
 
     @staticmethod
     def losses(scores: Scores) -> Floats:
@@ -250,7 +249,7 @@ def forecasts(scores: Scores) -> list[tuple[Floats, Flags]]:
 
 
 def bin_of(probabilities: Floats) -> Ints:
-    """Return each one's bin. A bin has its upper edge, and the first also has 0."""
+    """Return each probability's bin. A bin includes its upper edge, and the first bin also includes 0."""
     return np.searchsorted(np.arange(1, BINS) / BINS, probabilities)
 
 
@@ -268,14 +267,12 @@ class Calibration(OfScores):
     def reference(self, pair: Scored) -> float:
         def error(probabilities: Floats, came_true: Flags) -> float:
             edges = [-1, *(n / BINS for n in range(1, BINS + 1))]
-            bins = [(low < probabilities) & (probabilities <= high) for low, high in pairwise(edges)]
-            return float(
-                sum(
-                    one.mean() * abs(probabilities[one].mean() - came_true[one].mean())
-                    for one in bins
-                    if one.any()
-                )
-            )
+            total = 0.0
+            for low, high in pairwise(edges):
+                in_bin = (low < probabilities) & (probabilities <= high)
+                if in_bin.any():
+                    total += in_bin.mean() * abs(probabilities[in_bin].mean() - came_true[in_bin].mean())
+            return float(total)
 
         return fmean(error(*forecast) for forecast in forecasts(pair.scores))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from scorer.base.arrays import Array, Floats, Ints
 
-BLOCK_CELLS = 4_000_000  # the weights that are held at once
+BLOCK_CELLS = 4_000_000  # the most weights that are in memory at once
 
 
 @dataclass(frozen=True, eq=False)

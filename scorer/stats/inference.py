@@ -13,7 +13,7 @@ from scorer.stats import student
 
 Interval = tuple[float, float]
 ALPHA = 0.05
-_ROUNDING = 1e-6  # a standard error below this share of a grain is none
+_ROUNDING = 1e-6  # a standard error below this share of `Estimate.grain` is only rounding error
 
 
 def mean(values: Sequence[float]) -> float:
@@ -21,16 +21,17 @@ def mean(values: Sequence[float]) -> float:
 
 
 def std(values: Sequence[float]) -> float | None:
-    """Return the sample standard deviation, which one value does not have."""
+    """Return the sample standard deviation, or None for a single value."""
     centre = mean(values)
     return sqrt(fsum((v - centre) ** 2 for v in values) / (len(values) - 1)) if len(values) > 1 else None
 
 
 def seed_terms(scores: Sequence[float]) -> Floats:
-    """Return s²/S, and what it adds to the top and the bottom of the Welch–Satterthwaite formula.
+    """Return s²/S, and what it adds to the numerator and denominator of the Welch–Satterthwaite formula.
 
-    There it counts (S + 1)/(S − 1) times. When a few seeds agree by luck, the plain formula takes the seeds
-    for unimportant and gives too many degrees of freedom, just when the interval is too narrow already.
+    s is the standard deviation of the S seeds' scores. In the formula, s²/S is weighted by (S + 1)/(S − 1).
+    Without that weight, a few seeds that agree by luck give too many degrees of freedom, just when the
+    interval is already too narrow.
     """
     term = (std(scores) or 0.0) ** 2 / len(scores)
     freedom = max(len(scores) - 1, 1)
@@ -41,8 +42,8 @@ def seed_terms(scores: Sequence[float]) -> Floats:
 def share_and_freedom(sizes: Array) -> tuple[float, float]:
     """Return the share of the variance that a bootstrap of these clusters finds, and its degrees of freedom.
 
-    For n of one size they are (n − 1)/n and n − 1. Both fall where a few large clusters decide the score.
-    They are Satterthwaite's, for the worst case that a cluster's items are all right or wrong together.
+    For n clusters of equal size they are (n − 1)/n and n − 1. Both are lower if a few large clusters decide
+    the score. They follow Satterthwaite, for the worst case: a cluster's items are all right or all wrong.
     """
     if len(sizes) < 2:
         return 1, 1
@@ -57,11 +58,13 @@ def share_and_freedom(sizes: Array) -> tuple[float, float]:
 
 
 def error_and_freedom(item_variance: Floats, seeds: Floats, item_freedom: float) -> tuple[Floats, Floats]:
-    """Return the standard errors and their degrees of freedom. `seeds` has a row of terms for each."""
-    seed_variance, top, bottom = seeds.T
+    """Return the standard errors and their degrees of freedom. `seeds` has `seed_terms` for each error."""
+    seed_variance, numerator, denominator = seeds.T
     with np.errstate(all="ignore"):
-        bottom = bottom + item_variance / item_freedom * item_variance
-        freedom = np.nan_to_num((item_variance + top) / bottom * (item_variance + top), nan=inf, posinf=inf)
+        denominator = denominator + item_variance / item_freedom * item_variance
+        freedom = np.nan_to_num(
+            (item_variance + numerator) / denominator * (item_variance + numerator), nan=inf, posinf=inf
+        )
     return np.sqrt(item_variance + seed_variance), freedom.clip(min=1)
 
 
@@ -76,12 +79,12 @@ def wilson(distance: float, scale: float, span: float = inf) -> Interval:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Estimate:
     value: float
-    noise: Floats  # its deviation in each resample, scaled so that the squares sum to the variance
+    noise: Floats  # the score's deviation in each resample, scaled so that the squares sum to the variance
     seeds: Floats  # the three seed terms, each summed over the systems and tasks
-    freedom: float  # of the items' variance
-    grain: float  # how far one observation can move it
-    is_smooth: bool  # as its metric is
-    outcomes: Array  # a number for each cluster, which is the same for systems that fare alike on it
+    freedom: float  # the degrees of freedom of the variance over test items
+    grain: float  # how far one observation can move the score
+    is_smooth: bool  # see `Metric.is_smooth`
+    outcomes: Array  # a number for each cluster, equal for systems that have the same result on it
 
     @classmethod
     def mean_of(cls, parts: Sequence[Estimate]) -> Estimate:
@@ -96,7 +99,7 @@ class Estimate:
         )
 
     def without_seeds(self) -> Estimate:
-        """Return the estimate for these very runs, which covers the choice of test items alone."""
+        """Return the estimate for these particular runs, which covers only the choice of test items."""
         return replace(self, seeds=np.zeros(3))
 
     @property
@@ -111,12 +114,12 @@ class Estimate:
 
     @property
     def unseen_error(self) -> float:
-        """The size of an error that the test set may have missed, and that resamples then know nothing of.
+        """The size of one error that the test set may happen to lack, and that no resample can then show.
 
-        A smooth metric shows its spread on any items, unless all of them are exactly alike.
+        It is 0 for a smooth metric, whose variance shows on any items, unless all items score exactly alike.
         """
-        shows_its_spread = self.is_smooth and sqrt(self.item_variance) > _ROUNDING * self.grain
-        return 0 if shows_its_spread else self.grain
+        has_variance = self.is_smooth and sqrt(self.item_variance) > _ROUNDING * self.grain
+        return 0 if has_variance else self.grain
 
     def interval(self, bounds: Interval = (-inf, inf)) -> Interval:
         """Return Wilson's 95% interval with a continuity correction, for the effective number of items."""
@@ -128,8 +131,9 @@ class Estimate:
             return self.value - t * sqrt(variance), self.value + t * sqrt(variance)
         span = highest - lowest
         distance = highest - self.value if isfinite(highest) else self.value - lowest
-        room = distance * (1 - distance / span) + self.unseen_error
-        step = variance / (room or self.grain)  # 1/n for an accuracy
+        # The variance of a single observation. For an accuracy p it is p(1 − p).
+        unit_variance = distance * (1 - distance / span) + self.unseen_error
+        step = variance / (unit_variance or self.grain)  # 1/n for an accuracy
         near = wilson(distance - step / 2, t * t * step, span)[0]
         far = wilson(distance + step / 2, t * t * step, span)[1]
         low, high = (highest - far, highest - near) if isfinite(highest) else (lowest + near, lowest + far)

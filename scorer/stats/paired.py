@@ -1,8 +1,8 @@
 """The paired test of two systems, which `compare`, leads and rank ranges all use.
 
 It is a t-test on the differences within resamples, with two guards for systems that differ on few clusters.
-With m of them, the difference is first cut by a typical one's share, as in McNemar's continuity correction.
-And p is never below that of m coins that all fall alike.
+If they differ on m clusters, the difference is first reduced by a typical cluster's share of it, as in
+McNemar's continuity correction. And p is never below 2/2ᵐ, the chance that m coins all show the same side.
 """
 
 from __future__ import annotations
@@ -37,11 +37,13 @@ def _p_values(
 def p_values(estimates: Sequence[Estimate]) -> Floats:
     """Return a matrix with the two-sided p of each pair."""
     a, b = np.triu_indices(len(estimates), 1)
-    value = np.array([one.value for one in estimates])
-    noise = np.array([one.noise for one in estimates])
-    seeds = np.array([one.seeds for one in estimates])
-    outcomes = np.array([one.outcomes for one in estimates])
-    differing = np.concatenate([(outcomes[at + 1 :] != own).sum(axis=1) for at, own in enumerate(outcomes)])
+    value = np.array([estimate.value for estimate in estimates])
+    noise = np.array([estimate.noise for estimate in estimates])
+    seeds = np.array([estimate.seeds for estimate in estimates])
+    outcomes = np.array([estimate.outcomes for estimate in estimates])
+    differing = np.concatenate(
+        [(outcomes[index + 1 :] != row).sum(axis=1) for index, row in enumerate(outcomes)]
+    )
     covariance = noise @ noise.T
     variance = (covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]).clip(min=0)
     matrix = np.ones(covariance.shape)
@@ -57,7 +59,7 @@ class Gap:
     """The difference of two systems' scores."""
 
     estimate: Estimate
-    differing: int  # the clusters on which they do not fare alike
+    differing: int  # the number of clusters on which their results differ
 
     @classmethod
     def between(cls, a: Estimate, b: Estimate) -> Gap:
@@ -70,42 +72,43 @@ class Gap:
     @property
     def seed_share(self) -> float:
         """The part of the variance that comes from the seeds."""
-        of_seeds = float(self.estimate.seeds[0])
-        return of_seeds and of_seeds / (of_seeds + self.estimate.item_variance)
+        seed_variance = float(self.estimate.seeds[0])
+        return seed_variance / (seed_variance + self.estimate.item_variance) if seed_variance else 0.0
 
     @property
-    def _cut(self) -> float:
+    def _continuity_correction(self) -> float:
         return float(_correction(np.array(self.estimate.item_variance), np.array(self.differing)))
 
     def p_value(self) -> float:
         """Return the two-sided p for a true difference of 0."""
-        own = self.estimate
-        delta, variance, differing = np.array([[own.value], [own.item_variance], [self.differing]])
-        return float(_p_values(delta, variance, own.seeds[None], own.freedom, differing)[0])
+        estimate = self.estimate
+        delta, variance, differing = np.array([[estimate.value], [estimate.item_variance], [self.differing]])
+        return float(_p_values(delta, variance, estimate.seeds[None], estimate.freedom, differing)[0])
 
     def interval(self, span: float = inf) -> Interval:
-        """Return the 95% interval, which holds 0 exactly if the test finds no difference.
+        """Return the 95% interval, which includes 0 exactly if the test finds no difference.
 
-        A true gap needs errors to make it, which bring a spread of their own even where few were seen.
+        A true gap implies errors, and those add variance even if few of them occur in this test set.
         """
         error, freedom = self.estimate.spread
         t = student.critical_value(freedom)
         grain = self.estimate.unseen_error
 
         def upper_end(delta: float) -> float:
-            usual = delta + self._cut + t * error
+            usual = delta + self._continuity_correction + t * error
             if delta < 0 and self.p_value() < ALPHA:
                 return usual
-            return min(max(usual, wilson(delta + grain / 2, t * t * grain)[1] if delta > -grain else 0), span)
+            with_unseen_errors = wilson(delta + grain / 2, t * t * grain)[1] if delta > -grain else 0
+            return min(max(usual, with_unseen_errors), span)
 
         return -upper_end(-self.estimate.value), upper_end(self.estimate.value)
 
     def p_reaching(self, limit: float) -> float:
-        """Return the one-sided p for a true difference that reaches the limit, on the limit's side of 0."""
+        """Return the one-sided p for the hypothesis that the true difference is at the limit or beyond."""
         error, freedom = self.estimate.spread
         grain = self.estimate.unseen_error
         distance = abs(limit) - copysign(1, limit) * self.estimate.value
-        t = _ratio(distance - self._cut, error)
+        t = _ratio(distance - self._continuity_correction, error)
         if grain:
             t = min(t, _ratio(distance - grain / 2, sqrt(grain * abs(limit))))
         tail = float(student.two_sided_p(t, freedom)[0]) / 2
@@ -113,4 +116,6 @@ class Gap:
 
 
 def _ratio(distance: float, error: float) -> float:
-    return distance / error if error else copysign(inf, distance) if distance else 0.0
+    if error:
+        return distance / error
+    return copysign(inf, distance) if distance else 0.0

@@ -35,11 +35,11 @@ def holm(p: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """The rows of one table, best first, and what the tests say of their order."""
+    """The rows of one table, best first, and the results of the pairwise tests between them."""
 
     ranks: Ints
     teams: Array
-    p: Floats  # of each pair, not corrected; NaN where it was not tested
+    p: Floats  # the uncorrected p-value of each pair of rows, or NaN if the pair was not tested
 
     @cached_property
     def _is_first(self) -> Flags:
@@ -48,12 +48,12 @@ class Contest:
 
     @cached_property
     def rivals(self) -> Flags:
-        """The rows that could contest the lead: those behind it, of other teams than the leader's."""
+        """The rows that could contest the lead, which are all rows of teams that are not in first place."""
         return ~np.isin(self.teams, self.teams[self._is_first])
 
     @cached_property
     def contesting(self) -> Flags:
-        """The rivals that the plain test does not put behind the lead."""
+        """The rivals that are not significantly worse than a leader, by the uncorrected test."""
         return self.rivals & (self.p[self._is_first] >= ALPHA).any(axis=0)
 
     @property
@@ -74,7 +74,7 @@ class Contest:
 
 
 def contest(best_first: Sequence[Estimate], teams: Sequence[str], is_minor: Sequence[bool]) -> Contest:
-    """Test all pairs, but for those of two minor rows, such as checkpoints that are no system's best."""
+    """Test all pairs of rows, unless both are minor, such as checkpoints that are not a system's best."""
     ranks = np.array(shared_ranks([estimate.value for estimate in best_first]))
     p = p_values(best_first)
     p[ranks[:, None] == ranks] = 1

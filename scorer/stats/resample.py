@@ -1,6 +1,6 @@
 """Bootstrap resamples, as the number of times that each unit is drawn.
 
-They depend on the seed and the number of units alone, so all runs, systems and tasks over the same
+They depend only on the seed and the number of units, so all runs, systems and tasks over the same
 items share them. They come from PCG64's raw stream, which NumPy keeps the same in all its releases.
 """
 
@@ -19,9 +19,9 @@ from scorer.metrics.base import Metric
 from scorer.metrics.weights import BLOCK_CELLS, Weights
 
 T = TypeVar("T")
-_MOST_CLUSTERS = 20_000  # above which fixed random groups of them are drawn
+_MAX_CLUSTERS = 20_000  # with more clusters than this, fixed random groups of clusters are drawn instead
 _GROUPS = 4_000
-_DRAW_CELLS = 32_000  # what is drawn at once, to stay in the processor's cache
+_DRAW_CELLS = 32_000  # how many numbers are drawn at once, so that they stay in the processor's cache
 
 
 def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[Weights]:
@@ -30,7 +30,7 @@ def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[W
     draw_rows = max(1, _DRAW_CELLS // units)
     by_columns = precision == "float32" and block_rows >= resamples
     for start in range(0, resamples, block_rows):
-        # Weights for counts lie by columns, since each run takes out those of the units that it has wrong.
+        # Weights for counts are stored column-major, since each run selects the columns of its wrong units.
         block = np.empty((min(block_rows, resamples - start), units), precision, "F" if by_columns else "C")
         for first in range(0, len(block), draw_rows):
             rows = block[first : first + draw_rows]
@@ -45,15 +45,15 @@ def _blocks(units: int, resamples: int, seed: int, precision: str) -> Iterator[W
 
 
 @lru_cache(maxsize=16)
-def _kept(units: int, resamples: int, seed: int, precision: str) -> tuple[Weights, ...]:
+def _cached_blocks(units: int, resamples: int, seed: int, precision: str) -> tuple[Weights, ...]:
     return tuple(_blocks(units, resamples, seed, precision))
 
 
 def weights(units: int, resamples: int, seed: int, precision: str = "float32") -> Iterable[Weights]:
-    """Return the resamples, a block of rows at a time. Those of one block are kept for the next team."""
+    """Return the resamples, a block of rows at a time. If they fit in one block, they are cached."""
     if units * resamples > BLOCK_CELLS:
         return _blocks(units, resamples, seed, precision)
-    return _kept(units, resamples, seed, precision)
+    return _cached_blocks(units, resamples, seed, precision)
 
 
 @lru_cache(maxsize=4)
@@ -66,7 +66,7 @@ def drawn_together(items: Items) -> Ints | None:
     """Return each unit's cluster, or its group in a large set, or None where units are drawn one by one."""
     clusters = items.cluster_of_unit
     count = items.cluster_count or items.units
-    if count <= _MOST_CLUSTERS:
+    if count <= _MAX_CLUSTERS:
         return clusters
     return _groups(count) if clusters is None else _groups(count)[clusters]
 
@@ -78,8 +78,8 @@ def resampled(metric: Metric[T], pairs: Sequence[T], items: Items, resamples: in
     if clusters is None:
         blocks = weights(items.units, resamples, seed, precision)
     else:
-        of_clusters = weights(int(clusters.max()) + 1, resamples, seed, precision)
-        blocks = (Weights(block.drawn, clusters) for block in of_clusters)
+        cluster_blocks = weights(int(clusters.max()) + 1, resamples, seed, precision)
+        blocks = (Weights(block.drawn, clusters) for block in cluster_blocks)
     with np.errstate(all="ignore"):
         return np.concatenate(
             [np.mean([metric.compute(pair, block) for pair in pairs], axis=0) for block in blocks]
@@ -87,11 +87,11 @@ def resampled(metric: Metric[T], pairs: Sequence[T], items: Items, resamples: in
 
 
 @cache
-def _pools() -> Callable[..., Any]:
+def _thread_limiter() -> Callable[..., Any]:
     limit: Callable[..., Any] = ThreadpoolController().limit
     return limit
 
 
 def one_thread() -> Any:
     """Return a context in which BLAS sums in one fixed order, and leaves the other cores to other workers."""
-    return _pools()(limits=1)
+    return _thread_limiter()(limits=1)
