@@ -37,19 +37,20 @@ from scorer.read.document import Document
 from scorer.read.layout import Layout
 from scorer.read.table import Table
 
-# What participants get. The items hold it as each word's piece of the running text.
-RAW_TEXT, TOKENS = "text", "tokens"
-_SOME_TAGS = ("NOUN", "VERB", "ADJ", "ADV", "PRON", "ADP")
-_SHOWN = 20  # characters from where two texts differ
+# The two kinds of input that participants may get. For both, an item holds its piece of the running text.
+RAW_TEXT = "text"
+TOKENS = "tokens"
+_PLACEHOLDER_TAGS = ("NOUN", "VERB", "ADJ", "ADV", "PRON", "ADP")
+_EXCERPT_LENGTH = 20  # how many characters a message shows from where two texts differ
 
 
 class _WordField(TextField):
     @property
     def help(self) -> str:
-        return "Tokens and sentences may be your own, as long as their characters are the text's."
+        return "You may split the text into tokens and sentences in any way, but not change its characters."
 
     def placeholders(self, chance: Floats) -> list[str]:
-        return [_SOME_TAGS[int(number * len(_SOME_TAGS))] for number in chance.tolist()]
+        return [_PLACEHOLDER_TAGS[int(number * len(_PLACEHOLDER_TAGS))] for number in chance.tolist()]
 
 
 def _running_text(items: Items) -> list[str]:
@@ -61,11 +62,13 @@ def _characters(items: Items) -> str:
 
 
 def _of_raw_text(raw: str) -> Items:
-    """Return items that tell no more than the text does: what stands between spaces, by paragraph."""
+    """Split the text at spaces and into paragraphs, so that the items do not reveal the gold's tokens."""
     paragraphs = [chunks for paragraph in raw.split(PARAGRAPH) if (chunks := paragraph.split())]
     if not paragraphs:
         raise Refusal("empty-file", "The file has no text.")
-    pieces = [(" " if at else PARAGRAPH) + chunk for chunks in paragraphs for at, chunk in enumerate(chunks)]
+    pieces = []
+    for first, *others in paragraphs:
+        pieces += [PARAGRAPH + first, *(" " + chunk for chunk in others)]
     return Items(
         keys=[piece.strip() for piece in pieces],
         lines=np.zeros(len(pieces), np.intp),
@@ -75,32 +78,61 @@ def _of_raw_text(raw: str) -> Items:
     )
 
 
-def _as_conllu(items: Items, tags: Sequence[str] = ()) -> str:
-    """Return the items' tokens and words. With tags, each word also depends on the one before it.
+def _token_ends(pieces: list[str]) -> dict[int, int]:
+    """Map the index of each token's first word to the index after its last word.
 
-    A token's text is on its first word, so a word with none is a later one of a multiword token.
+    A token's text is stored on its first word, so a word without text continues a multiword token.
     """
+    starts = [index for index, piece in enumerate(pieces) if piece]
+    return dict(zip(starts, [*starts[1:], len(pieces)], strict=True))
+
+
+def _word_line(number: int, form: str, tag: str | None, misc: str) -> str:
+    """Return a CoNLL-U line. With a tag, it has a placeholder parse in which the head is the word before."""
+    if tag is None:
+        annotation = [EMPTY] * 6
+    else:
+        annotation = [form, tag, tag, "Number=Sing", str(number - 1), "dep" if number > 1 else "root"]
+    return "\t".join([str(number), form, *annotation, EMPTY, misc])
+
+
+def _as_conllu(items: Items, tags: Sequence[str] = ()) -> str:
+    """Return the items' tokens and words as CoNLL-U, with a placeholder parse if there are tags."""
     pieces = _running_text(items)
-    token_starts = [at for at, piece in enumerate(pieces) if piece]
-    token_ends = dict(zip(token_starts, [*token_starts[1:], len(pieces)], strict=True))
+    token_ends = _token_ends(pieces)
     numbers = (np.arange(len(items)) - items.unit_starts[items.unit_of] + 1).tolist()
     lines = []
-    for at, number, form, tag in zip(
-        range(len(items)), numbers, items.keys, cycle(tags or [EMPTY]), strict=False
-    ):
-        end = token_ends.get(at)
-        misc = "SpaceAfter=No" if end and end < len(pieces) and not pieces[end][0].isspace() else EMPTY
-        if at and number == 1:
+    for index, (number, form, tag) in enumerate(zip(numbers, items.keys, cycle(tags or [None]))):
+        if index > 0 and number == 1:
             lines.append("")
-        if end and (end > at + 1 or pieces[at].strip() != form.strip()):
-            lines.append(
-                "\t".join([f"{number}-{number + end - at - 1}", pieces[at].strip(), *[EMPTY] * 7, misc])
-            )
-            misc = EMPTY
-        tree = [str(number - 1), "dep" if number > 1 else "root"] if tags else [EMPTY, EMPTY]
-        morphology = [form, tag, tag, "Number=Sing"] if tags else [EMPTY] * 4
-        lines.append("\t".join([str(number), form, *morphology, *tree, EMPTY, misc]))
+        misc = EMPTY
+        if index in token_ends:
+            end = token_ends[index]
+            token = pieces[index].strip()
+            if end < len(pieces) and not pieces[end][0].isspace():
+                misc = "SpaceAfter=No"
+            if end > index + 1 or token != form.strip():  # the token needs a range line of its own
+                lines.append("\t".join([f"{number}-{number + end - index - 1}", token, *[EMPTY] * 7, misc]))
+                misc = EMPTY
+        lines.append(_word_line(number, form, tag, misc))
     return "\n".join(lines) + "\n\n"
+
+
+def _report_mismatch(parse: words.Words, wanted: str, log: Log) -> None:
+    """Report the first character at which the parse differs from the text of the test set."""
+    given = "".join(parse.cells[TOKEN])
+    offset = next(index for index, pair in enumerate(zip_longest(given, wanted)) if pair[0] != pair[1])
+
+    def excerpt(text: str) -> str:
+        return f"has {quoted(text[offset : offset + _EXCERPT_LENGTH])}" if offset < len(text) else "ends"
+
+    message = (
+        f"The text differs from the test set's: here the file {excerpt(given)}, "
+        f"and the test set {excerpt(wanted)}. "
+        "Tokens may be split in any way, but only spaces may be added or left out."
+    )
+    word = int(np.searchsorted(list(accumulate(map(len, parse.cells[TOKEN]))), offset, "right"))
+    log.add("token-mismatch", message, parse.lines[min(word, len(parse.lines) - 1)])
 
 
 class Characters(Alignment):
@@ -117,7 +149,7 @@ class Characters(Alignment):
         if blind and not conllu.recognises(document.text):
             return GoldFile(_of_raw_text(document.text), {}, Layout())
         parse = words.read(document.text)
-        given = TOKENS if blind else RAW_TEXT
+        text_name = TOKENS if blind else RAW_TEXT
         lines = np.array(parse.lines)
         cluster = layout.cluster
         items = Items(
@@ -125,8 +157,8 @@ class Characters(Alignment):
             lines=lines,
             starts=np.flatnonzero(parse.cells[OPENS_SENTENCE]),
             clusters=None if cluster is False else clusters.by_marks(document, lines, cluster),
-            texts={given: parse.running_text},
-            text_name=given,
+            texts={text_name: parse.running_text},
+            text_name=text_name,
         )
         return GoldFile(items, parse.cells, layout)
 
@@ -139,26 +171,15 @@ class Characters(Alignment):
         if document.tree:
             raise Refusal("unreadable", "A parse is a CoNLL-U file, and not lists or records.")
         parse = words.read(document.text)
-        given = "".join(parse.cells[TOKEN])
         wanted = _characters(expected.items)
-        if given != wanted:
-            differing = (at for at, pair in enumerate(zip_longest(given, wanted)) if pair[0] != pair[1])
-            at = next(differing)
-            word = int(np.searchsorted(list(accumulate(map(len, parse.cells[TOKEN]))), at, "right"))
-            written, missed = (
-                quoted(side[at : at + _SHOWN]) if side[at:] else "its end" for side in (given, wanted)
-            )
-            message = (
-                f"The text differs from the test set's: here it has {written}, and the test set {missed}."
-            )
-            remedy = "Tokens may be cut in any way, but only spaces may be added or left out."
-            log.add("token-mismatch", f"{message} {remedy}", parse.lines[min(word, len(parse.lines) - 1)])
+        if "".join(parse.cells[TOKEN]) != wanted:
+            _report_mismatch(parse, wanted, log)
             return None
         edges = [0, *accumulate(map(len, parse.cells[TOKEN]))]
         for name, rows in expected.items.slices.items():
             start = len(without_spaces("".join(_running_text(expected.items)[: rows[0]])))
             if start not in edges:
-                message = f"This token runs on into the text of {quoted(name)}. End it where that starts."
+                message = f"This token crosses into the slice {quoted(name)}. End it where that slice starts."
                 log.add("token-mismatch", message, parse.lines[int(np.searchsorted(edges, start)) - 1])
         return Aligned(words.values_of(parse.cells), np.array(parse.lines))
 
@@ -176,12 +197,12 @@ class Characters(Alignment):
         return _as_conllu(public, predictions[LABEL])
 
 
-def _parts(metrics: Iterable[Metric[Any]]) -> list[OfParses]:
+def _parse_metrics(metrics: Iterable[Metric[Any]]) -> list[OfParses]:
     return [part for metric in metrics for part in metric.simple_parts if isinstance(part, OfParses)]
 
 
 def _needs_trees(task: Task) -> bool:
-    return any(part.needs_trees for part in _parts([task.metric]))
+    return any(part.needs_trees for part in _parse_metrics([task.metric]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -191,7 +212,7 @@ class Conllu(Kind[ParsePair]):
     is_open = True
     has_a_table_of_metrics = True
 
-    # These come from the gold. A blind pack cannot tell whether the gold has the optional columns.
+    # These come from the gold. A blind pack does not reveal whether the gold fills the optional columns.
     relations: tuple[str, ...] = ()
     parts_of_speech: tuple[str, ...] = ()
     unfilled: frozenset[str] = frozenset(["xpos", "features"])
@@ -226,7 +247,7 @@ class Conllu(Kind[ParsePair]):
                 f"The gold has no trees, which {task.metric.title} needs. Choose another metric.",
             )
         relations = {relation.lower() for relation in set(values[LABEL])}
-        for metric in _parts(task.metrics.values()):
+        for metric in _parse_metrics(task.metrics.values()):
             if metric.without and relations.isdisjoint(relation.lower() for relation in metric.without):
                 log.add("broken-gold", f"No word of the gold has the relation {listed(metric.without)}.")
         task = task.having(
@@ -240,9 +261,11 @@ class Conllu(Kind[ParsePair]):
         """Spell relations and parts of speech in the gold's letter case. spaCy writes ROOT for root."""
         values = Values(run.values)
         for field, spellings in ((LABEL, self.relations), (UPOS, self.parts_of_speech)):
-            in_the_gold = {spelling.lower(): spelling for spelling in spellings}
-            strangers = sorted(set(values[field]).difference(spellings))
-            respelt = {tag: in_the_gold[tag.lower()] for tag in strangers if tag.lower() in in_the_gold}
+            gold_spelling_of = {spelling.lower(): spelling for spelling in spellings}
+            unknown = sorted(set(values[field]).difference(spellings))
+            respelt = {
+                tag: gold_spelling_of[tag.lower()] for tag in unknown if tag.lower() in gold_spelling_of
+            }
             if respelt:
                 log.add("adapted", f"Read {listed(respelt)} without regard to letter case.")
                 values[field] = np.array([respelt.get(tag, tag) for tag in values[field].tolist()], object)
@@ -253,7 +276,7 @@ class Conllu(Kind[ParsePair]):
             message = f"The file has no trees, which {task.metric.title} needs. Fill in HEAD and DEPREL."
             log.add("missing-value", message, int(run.lines[0]), remedies=[{"metric": "upos"}])
             return
-        compared = {column for metric in _parts([task.metric]) for column in metric.compares}
+        compared = {column for metric in _parse_metrics([task.metric]) for column in metric.compares}
         if missing := sorted(compared & (words.unfilled(run.values) - self.unfilled)):
             message = f"Every word has _ as its {missing[0]}, which {task.metric.title} needs. Fill it in."
             log.add("missing-value", message, int(run.lines[0]))
@@ -263,8 +286,8 @@ class Conllu(Kind[ParsePair]):
         if task.inputs not in (None, (RAW_TEXT,), (TOKENS,)):
             faults.append(f"""The 'inputs' of a conllu task are ["{RAW_TEXT}"] or ["{TOKENS}"].""")
         layouts = replace(task.gold_layout, cluster=None), task.run_layout
-        has_keys_of_tables = task.column or task.label_map or task.unlabelled or task.missing is not None
-        if has_keys_of_tables or task.needs_rows or any(layout != Layout() for layout in layouts):
+        has_table_keys = task.column or task.label_map or task.unlabelled or task.missing is not None
+        if has_table_keys or task.needs_rows or any(layout != Layout() for layout in layouts):
             faults.append("A conllu task reads whole files. To score one column, make it a tagging task.")
         return faults
 
@@ -274,6 +297,7 @@ class Conllu(Kind[ParsePair]):
             "id": list(range(1, gold.units + 1)),
             "tokens": gold.by_unit(gold.keys),
         }
-        for title in ("lemma", "upos", "xpos", "feats", "head", "deprel") if gold.values else ():
-            columns[title] = [[word[title] for word in sentence] for sentence in gold.perfect.plain]
+        if gold.values:
+            for title in ("lemma", "upos", "xpos", "feats", "head", "deprel"):
+                columns[title] = [[word[title] for word in sentence] for sentence in gold.perfect.plain]
         return columns

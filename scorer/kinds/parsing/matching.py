@@ -1,7 +1,7 @@
-"""Which of a system's words is which of the gold's.
+"""Aligning a system's words with the gold's words.
 
-Words are the same if they cover the same characters. Inside multiword tokens they have no characters of their
-own, so there it is the longest common subsequence of their forms in lower case.
+Two words match if they cover the same characters. Words inside multiword tokens have no characters of their
+own, so they are matched by the longest common subsequence of their lower-case forms.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ _FUNCTION_RELATIONS = frozenset(["aux", "cop", "mark", "det", "clf", "case", "cc
 
 
 class Parse:
-    """A file's words, placed on the characters of its text."""
+    """A file's words, with the character offsets of their tokens in the text without spaces."""
 
     def __init__(self, fields: Values) -> None:
         self.fields = fields
@@ -40,7 +40,7 @@ class Parse:
         return len(self.start)
 
     def spans(self, opens: Flags) -> list[tuple[int, int]]:
-        """Return the characters of the tokens or the sentences that these words open."""
+        """Return the start and end offsets of the tokens or sentences whose first words `opens` flags."""
         starts = self.start[opens].tolist()
         return list(zip(starts, [*starts[1:], int(self.end[-1])], strict=True))
 
@@ -72,33 +72,37 @@ class Parse:
 
 
 class _Cursor:
+    """A position in the words of a parse."""
+
     def __init__(self, parse: Parse) -> None:
         self.words = parse.placed
         self.forms = parse.fields[FORM]
-        self.at = 0
+        self.index = 0
 
     @property
     def is_done(self) -> bool:
-        return self.at == len(self.words)
+        return self.index == len(self.words)
 
     @property
     def start(self) -> int:
-        return self.words[self.at][0]
+        return self.words[self.index][0]
 
     @property
     def end(self) -> int:
-        return self.words[self.at][1]
+        return self.words[self.index][1]
 
     @property
     def in_multiword(self) -> bool:
-        return self.words[self.at][2]
+        return self.words[self.index][2]
 
     def is_within(self, end: int) -> bool:
-        """Return whether its word ends by here, or is of a multiword token that starts before."""
-        return not self.is_done and (self.start < end if self.in_multiword else self.end <= end)
+        """Return whether the current word ends by `end`, or is in a multiword token that starts earlier."""
+        if self.is_done:
+            return False
+        return self.start < end if self.in_multiword else self.end <= end
 
     def forms_since(self, first: int) -> list[str]:
-        return [without_spaces(form).lower() for form in self.forms[first : self.at]]
+        return [without_spaces(form).lower() for form in self.forms[first : self.index]]
 
 
 def partners(gold_parse: Parse, system_parse: Parse) -> Ints:
@@ -116,41 +120,44 @@ def partners(gold_parse: Parse, system_parse: Parse) -> Ints:
             for gold_word, system_word in _across_multiwords(gold, system):
                 partner[gold_word] = system_word
         elif (gold.start, gold.end) == (system.start, system.end):
-            partner[gold.at] = system.at
-            gold.at += 1
-            system.at += 1
+            partner[gold.index] = system.index
+            gold.index += 1
+            system.index += 1
+        elif gold.start <= system.start:
+            gold.index += 1
         else:
-            (gold if gold.start <= system.start else system).at += 1
+            system.index += 1
     return partner
 
 
 def _across_multiwords(gold: _Cursor, system: _Cursor) -> list[tuple[int, int]]:
-    """Move both over the shortest stretch that cuts no multiword token, and return its pairs of words."""
+    """Advance both cursors over the shortest stretch that splits no multiword token, and match its words."""
     opener, other = (gold, system) if gold.in_multiword else (system, gold)
     end = opener.end
     if not other.in_multiword and other.start < opener.start:
-        other.at += 1
-    gold_first = gold.at
-    system_first = system.at
+        other.index += 1
+    gold_first = gold.index
+    system_first = system.index
     while gold.is_within(end) or system.is_within(end):
         gold_is_behind = not gold.is_done and (system.is_done or gold.start <= system.start)
         behind = gold if gold_is_behind else system
         if behind.in_multiword:
             end = max(end, behind.end)
-        behind.at += 1
+        behind.index += 1
     common = _common_subsequence(gold.forms_since(gold_first), system.forms_since(system_first))
     return [(gold_first + left, system_first + right) for left, right in common]
 
 
 def _common_subsequence(left: list[str], right: list[str]) -> list[tuple[int, int]]:
-    """Return the places of a longest common subsequence. Of two that are as long, it skips on the left."""
-    longest = np.zeros((len(left) + 1, len(right) + 1), np.int32)  # from these two places on
-    others = np.array(right, object)
-    for at in reversed(range(len(left))):
+    """Return the index pairs of a longest common subsequence. In a tie, the word on the left is skipped."""
+    # longest[a, b] is the length of the longest common subsequence of left[a:] and right[b:].
+    longest = np.zeros((len(left) + 1, len(right) + 1), np.int32)
+    right_forms = np.array(right, object)
+    for a in reversed(range(len(left))):
         without_skipping_right = np.maximum(
-            longest[at + 1, :-1], (longest[at + 1, 1:] + 1) * (others == left[at])
+            longest[a + 1, :-1], (longest[a + 1, 1:] + 1) * (right_forms == left[a])
         )
-        longest[at, :-1] = np.maximum.accumulate(without_skipping_right[::-1])[::-1]
+        longest[a, :-1] = np.maximum.accumulate(without_skipping_right[::-1])[::-1]
     pairs = []
     a = b = 0
     while a < len(left) and b < len(right):

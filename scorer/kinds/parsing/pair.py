@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from math import nan
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -37,13 +37,17 @@ def counted_by(metric: OfParses, parse: Parse) -> Flags:
     return parse.opens_token if metric.counts == "tokens" else parse.opens_sentence
 
 
+def _first_parse_metric(metric: Metric[Any]) -> OfParses | None:
+    return next((part for part in metric.simple_parts if isinstance(part, OfParses)), None)
+
+
 class ParsePair(Pair):
     def __init__(self, gold: Gold, run: Values) -> None:
         super().__init__(gold, run)
         self._agreements: dict[str, Flags] = {}
         self._tallies: dict[str, Tally | None] = {}
-        # A part of a pair takes its counts from that pair's alignment.
-        self._derived: Callable[[OfParses], Tally | None] | None = None
+        # Set in the pair of a slice, which takes its counts from the alignment of the whole test set.
+        self._tally_from_whole: Callable[[OfParses], Tally | None] | None = None
 
     @cached_property
     def system(self) -> Parse:
@@ -66,16 +70,16 @@ class ParsePair(Pair):
 
         def tally(metric: OfParses) -> Tally | None:
             whole = self.tally(metric)
-            return whole and Tally(*(counts[units] for counts in whole))
+            return None if whole is None else Tally(*(counts[units] for counts in whole))
 
         pair = ParsePair(part, run)
-        pair._derived = tally
+        pair._tally_from_whole = tally
         return pair
 
     # Scoring
 
     def agrees(self, aspect: str) -> Flags:
-        """Return which of the gold's words the system has, and has right in this respect."""
+        """Return which gold words are matched by a system word that is correct in this aspect."""
         if aspect not in self._agreements:
             self._agreements[aspect] = (self.partner != UNMATCHED) & self._is_equal(aspect)
         return self._agreements[aspect]
@@ -105,7 +109,7 @@ class ParsePair(Pair):
         )
 
     def correct(self, metric: OfParses) -> Flags:
-        """Return which of the gold's words are correct, of those that the metric counts."""
+        """Return which gold words the metric counts and the system has correct."""
         counted = counted_by(metric, self.truth)
         if metric.counts in ("tokens", "sentences"):
             given = set(self.system.spans(self.counted_in_system(metric)))
@@ -132,7 +136,7 @@ class ParsePair(Pair):
         return (metric.needs_trees and not self._has_trees) or not self._unfilled.isdisjoint(metric.compares)
 
     def counted_in_system(self, metric: OfParses) -> Flags:
-        """Return the system's words that count. `without` goes by the gold's relation, if there is one."""
+        """Return the system's words that count. For a matched word, `without` tests the gold relation."""
         counted = counted_by(metric, self.system)
         if metric.without:
             is_matched = self.partner != UNMATCHED
@@ -141,7 +145,7 @@ class ParsePair(Pair):
 
     def tally(self, metric: OfParses) -> Tally | None:
         if metric.name not in self._tallies:
-            self._tallies[metric.name] = (self._derived or self._tally)(metric)
+            self._tallies[metric.name] = (self._tally_from_whole or self._tally)(metric)
         return self._tallies[metric.name]
 
     def _tally(self, metric: OfParses) -> Tally | None:
@@ -157,17 +161,20 @@ class ParsePair(Pair):
         )
 
     def recounted(self, metric: OfParses) -> float:
-        """Describe each side's words in terms of the gold's, and count the descriptions that they share."""
+        """Return the score by a second implementation: the F1 of two sets of word descriptions."""
         if self._lacks_columns_for(metric):
             return nan
         gold_word = {partner: word for word, partner in enumerate(self.partner.tolist())}
         gold = self._described(self.truth, list(range(len(self.truth))), metric)
-        system = self._described(
-            self.system, [gold_word.get(word, -1 - word) for word in range(len(self.system))], metric
-        )
+        system_ids = [gold_word.get(word, -1 - word) for word in range(len(self.system))]
+        system = self._described(self.system, system_ids, metric)
         return 2 * len(gold & system) / max(len(gold) + len(system), 1)
 
-    def _described(self, parse: Parse, names: list[int], metric: OfParses) -> set[Any]:
+    def _described(self, parse: Parse, ids: list[int], metric: OfParses) -> set[Any]:
+        """Describe each counted word by its id and the aspects that the metric compares.
+
+        A word's id is the index of its gold word, or a unique negative number if it is unmatched.
+        """
         counted = counted_by(metric, parse) if parse is self.truth else self.counted_in_system(metric)
         if metric.counts in ("tokens", "sentences"):
             return set(parse.spans(counted))
@@ -175,20 +182,20 @@ class ParsePair(Pair):
 
         def aspect_of(word: int, aspect: str) -> Any:
             if aspect == "head":
-                return names[parse.head[word]]
+                return ids[parse.head[word]]
             if aspect == "function words":
                 tags = ("relation", "upos", "features")
                 return tuple(
-                    (names[one], *(aspect_of(one, tag) for tag in tags))
-                    for one in function_words.get(word, ())
+                    (ids[dependent], *(aspect_of(dependent, tag) for tag in tags))
+                    for dependent in function_words.get(word, ())
                 )
             is_any_lemma = (
-                aspect == "lemma" and names[word] >= 0 and self.truth.fields[LEMMA][names[word]] == EMPTY
+                aspect == "lemma" and ids[word] >= 0 and self.truth.fields[LEMMA][ids[word]] == EMPTY
             )
             return EMPTY if is_any_lemma else parse.fields[FIELD_OF[aspect]][word]
 
         return {
-            (names[word], *(aspect_of(word, aspect) for aspect in metric.compares))
+            (ids[word], *(aspect_of(word, aspect) for aspect in metric.compares))
             for word in np.flatnonzero(counted).tolist()
         }
 
@@ -212,27 +219,23 @@ class ParsePair(Pair):
             )
         return sentences
 
-    # Noticing slips
+    # Sanity checks of a run
 
     @cached_property
     def word_metric(self) -> OfParses:
-        """The metric by which a word is wrong: the task's own, or else LAS or AllTags."""
-        fallback = METRICS["las" if self._has_trees else "alltags"]
-        return next(
-            one for one in (*self.gold.task.metric.simple_parts, fallback) if isinstance(one, OfParses)
-        )
+        """The metric that decides whether a word is wrong: the official one, or else LAS or AllTags."""
+        fallback = cast(OfParses, METRICS["las" if self._has_trees else "alltags"])
+        return _first_parse_metric(self.gold.task.metric) or fallback
 
     def wrong(self) -> Flags:
         return counted_by(self.word_metric, self.truth) & ~self.correct(self.word_metric)
 
     def outcomes(self, metric: Metric[Self]) -> Array:
-        tally = self.tally(
-            next((one for one in metric.simple_parts if isinstance(one, OfParses)), self.word_metric)
-        )
+        tally = self.tally(_first_parse_metric(metric) or self.word_metric)
         outcomes = np.zeros(len(self.gold))
         outcomes[self.gold.unit_starts] = tally.correct - np.sqrt(2) * tally.system if tally else 0
         return outcomes
 
     def is_perfect(self) -> bool:
-        """Return whether all of the file is the gold. Given tokens, or perfect sentences, are no surprise."""
+        """Return whether every field equals the gold. Perfect tokens or sentences alone are normal."""
         return all(np.array_equal(values, self.gold.answers[name]) for name, values in self.run.items())

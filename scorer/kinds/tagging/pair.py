@@ -21,7 +21,10 @@ from scorer.metrics.counts import Counts, Events
 from scorer.metrics.entities import Entity, Listed
 from scorer.metrics.matching import Entities
 
-_IN_SEQEVAL = {"BIOES": "IOBES", "IO": None}  # IO has no strict mode, since all of its sequences are valid
+_SEQEVAL_SCHEMES = {
+    "BIOES": "IOBES",
+    "IO": None,
+}  # IO has no strict mode, since all of its sequences are valid
 
 
 class TagPair(EntityPair, ClassPair):
@@ -32,7 +35,7 @@ class TagPair(EntityPair, ClassPair):
         self.tags = tags
         self.types = tags.types
         self.has_entities = tags.has_entities
-        # Each of these is by whether entities are found strictly, and the last by the way of matching too.
+        # These caches are keyed by `strict`, and the last one by `match` as well.
         self._entities: dict[bool, tuple[Entities, Events]] = {}
         self._listed: dict[bool, Listed] = {}
         self._counts: dict[tuple[bool, str], Counts] = {}
@@ -47,10 +50,10 @@ class TagPair(EntityPair, ClassPair):
 
     @property
     def _misfits(self) -> Ints:
-        """The first token of each span that fits no tokens, and so is a wrong entity."""
+        """The first token of each predicted span that misses the token boundaries. Such a span is wrong."""
         return np.repeat(np.arange(len(self.gold)), self.run.get(MISFITS, 0))
 
-    def _own_entities(self, strict: bool) -> tuple[Entities, Events]:
+    def _run_entities(self, strict: bool) -> tuple[Entities, Events]:
         """Return the run's entities, and their sentences and types as events."""
         if strict not in self._entities:
             entities = self._tagged.entities(self.scheme if strict else schemes.LOOSE)
@@ -66,14 +69,14 @@ class TagPair(EntityPair, ClassPair):
         return self._entities[strict]
 
     def entities(self, strict: bool) -> tuple[Entities, Entities]:
-        return self.perfect._own_entities(strict)[0], self._own_entities(strict)[0]
+        return self.perfect._run_entities(strict)[0], self._run_entities(strict)[0]
 
     def entity_counts(self, strict: bool = False, match: str = "exact") -> Counts | None:
         if not self.tags.has_entities:
             return None
         if (strict, match) not in self._counts:
-            gold, gold_events = self.perfect._own_entities(strict)
-            run, run_events = self._own_entities(strict)
+            gold, gold_events = self.perfect._run_entities(strict)
+            run, run_events = self._run_entities(strict)
             if match == "proportional":
                 counts = matching.proportional_counts(gold, run, self.unit_of.take, self.types)
             else:
@@ -88,10 +91,12 @@ class TagPair(EntityPair, ClassPair):
 
     def _by_seqeval(self, strict: bool) -> Listed:
         if strict not in self._listed:
-            scheme = _IN_SEQEVAL.get(self.scheme.name, self.scheme.name) if strict else None
+            scheme = _SEQEVAL_SCHEMES.get(self.scheme.name, self.scheme.name) if strict else None
             codes = self.predicted.tolist()
             edges = pairwise([*self.gold.unit_starts.tolist(), len(codes)])
-            self._listed[strict] = _seqeval_entities([codes[a:b] for a, b in edges], self.tags, scheme)
+            self._listed[strict] = _seqeval_entities(
+                [codes[start:end] for start, end in edges], self.tags, scheme
+            )
             for number, unit in enumerate(self.unit_of[self._misfits].tolist(), 1):
                 self._listed[strict][unit].append((-number, -number, NO_ANSWER))
         return self._listed[strict]
@@ -106,8 +111,8 @@ class TagPair(EntityPair, ClassPair):
 
 
 def _seqeval_entities(sentences: list[list[int]], tagset: TagSet, scheme: str | None) -> Listed:
-    """Return the entities that seqeval finds. It gets types by number, as it cuts a name at some hyphens."""
-    from seqeval import scheme as by_scheme
+    """Return the entities that seqeval finds. Types are passed as numbers, as it cuts names at hyphens."""
+    from seqeval import scheme as seqeval_schemes
     from seqeval.metrics.sequence_labeling import get_entities
 
     types = tagset.types
@@ -116,14 +121,14 @@ def _seqeval_entities(sentences: list[list[int]], tagset: TagSet, scheme: str | 
     def entities_of(codes: list[int]) -> list[Entity]:
         tags = [spelt[code] for code in codes]
         if scheme:
-            strict = by_scheme.Tokens(tags, getattr(by_scheme, scheme)).entities
+            strict = seqeval_schemes.Tokens(tags, getattr(seqeval_schemes, scheme)).entities
             entities = [(entity.start, entity.end, types[int(entity.tag)]) for entity in strict]
         else:
             entities = [(first, last + 1, types[int(kind)]) for kind, first, last in get_entities(tags)]
-        for unanswered, group in groupby(range(len(codes)), lambda at: codes[at] == len(tagset.tags)):
+        for unanswered, group in groupby(range(len(codes)), lambda token: codes[token] == len(tagset.tags)):
             if unanswered:
-                places = list(group)
-                entities.append((places[0], places[-1] + 1, NO_ANSWER))
+                tokens = list(group)
+                entities.append((tokens[0], tokens[-1] + 1, NO_ANSWER))
         return sorted(entities)
 
     return list(map(entities_of, sentences))

@@ -1,8 +1,8 @@
 """Tag schemes: finding the entities in a sequence of tags, and writing entities as tags.
 
 Every scheme's prefixes are read as B, I, E and S: BILOU's L and U are E and S, BMES's M is I, and a tag of IO
-is I. By default, as in conlleval and seqeval, every token with a type is in an entity. Strictly, an entity
-counts only if it starts and ends as its scheme allows. No entity crosses a sentence break.
+is I. By default, as in conlleval and seqeval, every token with a type is in an entity. In strict mode, an
+entity counts only if it starts and ends as its scheme allows. No entity crosses a sentence break.
 """
 
 from __future__ import annotations
@@ -18,14 +18,21 @@ from scorer.base.arrays import Flags, Ints
 from scorer.metrics.matching import Entities
 
 PREFIXES = "OBIES"
-OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
-Pairs = NDArray[np.bool_]  # by the earlier prefix, the later one, and whether their types are the same
+# The index of each prefix in PREFIXES.
+OUTSIDE = 0
+BEGIN = 1
+INSIDE = 2
+END = 3
+SINGLE = 4
+# A flag for each pair of adjacent tags, indexed by [earlier prefix, later prefix, whether the types match].
+Pairs = NDArray[np.bool_]
 
 
 def _pairs(rules: str) -> Pairs:
     """Return the pairs of tags that these rules allow.
 
-    `BI>IE=` is B or I, and then I or E of the same type. `≠` is another type, and `*` any.
+    The rule `BI>IE=` allows B or I, followed by I or E of the same type. A final `≠` requires different
+    types instead, and `*` stands for any prefix.
     """
     table = np.zeros((5, 5, 2), bool)
     for rule in rules.split():
@@ -38,7 +45,7 @@ def _pairs(rules: str) -> Pairs:
 
 @dataclass(frozen=True)
 class Scheme:
-    """The pairs of tags at which an entity starts, goes on and ends, as seqeval's strict mode has them."""
+    """The pairs of tags at which an entity starts, continues and ends, as in seqeval's strict mode."""
 
     name: str
     prefixes: str
@@ -58,9 +65,9 @@ IOE2 = Scheme("IOE2", "IE", "OE>IE I>IE≠", "I>IE=", "E>*")
 IOE1 = Scheme("IOE1", "IE", "OE>I I>I≠ E>E=", "I>IE=", "I>O I>IE≠ E>IE=")
 BIOES = Scheme("BIOES", "BIES", "*>BS", "BI>IE=", "ES>*")
 IO = Scheme("IO", "I", "*>I", "I>I=", "*>*")
-ALL = (IOB2, IOB1, IOE2, IOE1, BIOES, IO)  # the commoner first
+ALL = (IOB2, IOB1, IOE2, IOE1, BIOES, IO)  # the most common schemes come first
 BY_NAME = {scheme.name: scheme for scheme in ALL} | {"BILOU": BIOES, "BMES": BIOES}
-_CLEAR = 5  # ill-formed entities, from which on another scheme is believed over the one that is expected
+_CLEAR_EVIDENCE = 5  # this many ill-formed entities are clear evidence against the expected scheme
 
 
 def _previous(values: NDArray[Any], first: int) -> NDArray[Any]:
@@ -71,29 +78,35 @@ def _next(values: NDArray[Any], last: int) -> NDArray[Any]:
     return np.concatenate([values, np.array([last], values.dtype)])[1:]
 
 
-def _pair(earlier: Ints, later: Ints, same: Flags) -> Ints:
-    place: Ints = (earlier * len(PREFIXES) + later) * 2 + same
-    return place
+def _pair_index(earlier: Ints, later: Ints, same_type: Flags) -> Ints:
+    index: Ints = (earlier * len(PREFIXES) + later) * 2 + same_type
+    return index
 
 
 class Tagged:
-    """The tokens that have a type, and how each stands to its neighbours."""
+    """The tokens that have an entity type, and how each relates to the token before it."""
 
-    def __init__(self, at: Ints, prefix: Ints, types: Ints, opens_sentence: Flags) -> None:
-        self.at = at
+    def __init__(self, positions: Ints, prefix: Ints, types: Ints, opens_sentence: Flags) -> None:
+        self.positions = positions
         self.prefix = prefix
         self.types = types
-        self.joined = (at - _previous(at, -2) == 1) & ~opens_sentence[at]
-        self.same = self.joined & (types == _previous(types, -1))
-        # Each token's pair with the one before it, as a place in a table of pairs.
-        self._before = _pair(np.where(self.joined, _previous(prefix, OUTSIDE), OUTSIDE), prefix, self.same)
+        # Whether a token directly follows a typed token in its sentence, and whether their types match too.
+        self.joined = (positions - _previous(positions, -2) == 1) & ~opens_sentence[positions]
+        self.same_type = self.joined & (types == _previous(types, -1))
+        # Each token's pair with the token before it, as an index into a flattened `Pairs` table.
+        self._before = _pair_index(
+            np.where(self.joined, _previous(prefix, OUTSIDE), OUTSIDE), prefix, self.same_type
+        )
 
     def _spans(self, scheme: Scheme) -> tuple[Ints, Ints]:
-        """Return the entities' ends as places in `at`. A chain of tags is one entity from its first start."""
+        """Return each entity's first and last token, as indices into `positions`.
+
+        A chain is a run of tags that continue one another. Its entity begins at its first valid start.
+        """
         starts, goes_on, ends = scheme.tables
         opens = np.flatnonzero(~goes_on.take(self._before))
-        chain_ends = _next(opens, len(self.at)) - 1
-        if scheme is LOOSE:  # where each chain is an entity
+        chain_ends = _next(opens, len(self.positions)) - 1
+        if scheme is LOOSE:  # every chain is an entity
             return opens, chain_ends
         possible = np.flatnonzero(starts.take(self._before))
         chain = np.searchsorted(chain_ends, possible)
@@ -101,7 +114,7 @@ class Tagged:
         first = possible[earliest]
         last = chain_ends[chain[earliest]]
         following = _next(np.where(self.joined, self.prefix, OUTSIDE), OUTSIDE)[last]
-        closed = ends.take(_pair(self.prefix[last], following, _next(self.same, False)[last]))
+        closed = ends.take(_pair_index(self.prefix[last], following, _next(self.same_type, False)[last]))
         return first[closed], last[closed]
 
     @cached_property
@@ -110,12 +123,12 @@ class Tagged:
 
     def entities(self, scheme: Scheme = LOOSE) -> Entities:
         first, last = self._loose if scheme is LOOSE else self._spans(scheme)
-        return Entities(self.at[first], self.at[last], self.types[first])
+        return Entities(self.positions[first], self.positions[last], self.types[first])
 
     def written_in(self, scheme: Scheme) -> Ints:
         """Return the prefixes that the entities would have in this scheme."""
-        (first, last) = self._loose
-        prefixes = np.full(len(self.at), INSIDE)
+        first, last = self._loose
+        prefixes = np.full(len(self.positions), INSIDE)
         if scheme in (IOB2, BIOES):
             prefixes[first] = BEGIN
         if scheme in (IOE2, BIOES):
@@ -123,16 +136,16 @@ class Tagged:
         if scheme is BIOES:
             prefixes[first[first == last]] = SINGLE
         if scheme is IOB1:
-            prefixes[first[self.same[first]]] = BEGIN
+            prefixes[first[self.same_type[first]]] = BEGIN
         if scheme is IOE1:
-            prefixes[last[_next(self.same, False)[last]]] = END
+            prefixes[last[_next(self.same_type, False)[last]]] = END
         return prefixes
 
     def ill_formed(self, scheme: Scheme) -> Ints:
-        """Return the first token that breaks the scheme, of each entity that has one."""
+        """Return, for each entity that breaks the scheme, the first token that breaks it."""
         wrong = np.flatnonzero(self.written_in(scheme) != self.prefix)
         entity = np.searchsorted(self._loose[0], wrong, side="right")
-        return self.at[wrong[entity > _previous(entity, -1)]]
+        return self.positions[wrong[entity > _previous(entity, -1)]]
 
     @cached_property
     def _prefixes(self) -> set[str]:
@@ -141,16 +154,19 @@ class Tagged:
     def fits(self, scheme: Scheme) -> bool:
         return self._prefixes.issubset(scheme.prefixes)
 
-    def scheme(self, expected: Scheme | None = None, told: bool = False) -> Scheme:
-        """Return the scheme that the tags are written in: the expected one, unless it is clearly another."""
-        fitting = [scheme for scheme in ALL if self.fits(scheme)]
+    def scheme(self, expected: Scheme | None = None, is_declared: bool = False) -> Scheme:
+        """Return the scheme that the tags are written in: the expected one, unless it is clearly another.
+
+        `is_declared` says that the task names the expected scheme, so that overruling it takes more evidence.
+        """
+        fitting = list(filter(self.fits, ALL))
         usual = expected if expected and expected in fitting else fitting[0]
         faults = len(self.ill_formed(usual))
         if not faults:
             return usual
         best = min(fitting, key=lambda scheme: len(self.ill_formed(scheme)))
-        is_a_near_relative = best is not IOB2 and best.prefixes == usual.prefixes
-        needs_clear_evidence = expected is not None and (told or is_a_near_relative)
-        enough_evidence = faults >= _CLEAR or not needs_clear_evidence
-        far_better = 10 * len(self.ill_formed(best)) <= faults
-        return best if far_better and enough_evidence else usual
+        is_similar = best is not IOB2 and best.prefixes == usual.prefixes
+        needs_clear_evidence = expected is not None and (is_declared or is_similar)
+        if needs_clear_evidence and faults < _CLEAR_EVIDENCE:
+            return usual
+        return best if 10 * len(self.ill_formed(best)) <= faults else usual

@@ -1,9 +1,9 @@
-"""A task's tags: how they are spelt, and what each says of an entity."""
+"""A task's tags: how they are spelt, and the prefix and entity type of each."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -20,9 +20,10 @@ from scorer.metrics.matching import Entities
 from scorer.read import lists
 from scorer.read.cells import Cell, is_number, number_of, text_of
 
-# A token's label is its tag. These fields follow from the tags: its class for the token metrics, its file's
-# scheme, and whether it is the first of its entity to break that scheme.
-CLASS, SCHEME, ILL_FORMED = "class", "scheme", "ill_formed"
+# A token's LABEL field is its tag. These fields are derived from the tags.
+CLASS = "class"  # the token's class for the token metrics
+SCHEME = "scheme"  # the scheme of the token's file, as an index into schemes.ALL
+ILL_FORMED = "ill_formed"  # whether the token is the first of its entity to break that scheme
 UNTYPED = "entity"
 Tag = tuple[str, str]  # its prefix, as one of BIES, and its type
 _LETTERS = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
@@ -38,15 +39,15 @@ _AS_BIO = {"S-": "B-", "U-": "B-", "E-": "I-", "L-": "I-"}
 
 
 def _matches(labels: Iterable[str]) -> dict[str, re.Match[str]]:
-    """Return the parts of the labels that are in the style which most of them have."""
+    """Return each label's prefix letter and type, for the labels that are in the most common style."""
     labels = list(labels)
     best = max(({m.string: m for m in map(style.fullmatch, labels) if m} for style in _STYLES), key=len)
-    opens = any(match["letter"] in "BI" or match["type"] for match in best.values())
-    return best if opens else {}
+    are_entity_tags = any(match["letter"] in "BI" or match["type"] for match in best.values())
+    return best if are_entity_tags else {}
 
 
 def strays(labels: Sequence[str]) -> list[str]:
-    """Return the labels that say nothing of entities."""
+    """Return the labels that are neither O nor entity tags."""
     known = _matches(labels)
     return [label for label in labels if label != "O" and label not in known]
 
@@ -65,47 +66,59 @@ def as_bio(labels: Sequence[str]) -> tuple[str, ...]:
 
 
 def completed(labels: Sequence[str]) -> tuple[str, ...]:
-    """Return each type with each prefix, since a type of single tokens may be predicted on several."""
+    """Return every type with every prefix, since a run may use a prefix that a type lacks in the gold."""
     if strays(labels):
         return tuple(labels)
     parts = _matches(labels)
     types = sorted({tag["type"] for tag in parts.values()})
-    examples = {
-        tag["letter"]: tag for tag in sorted(parts.values(), key=lambda tag: "BIMELSU".index(tag["letter"]))
-    }
     if all(label == "O" or label[:2] in ("B-", "I-") for label in labels):
         return ("O", *(prefix + name for name in types for prefix in ("B-", "I-")))
-    spelt = (
-        t.string[: t.start("type")] + name + t.string[t.end("type") :]
-        for name in types
-        for t in examples.values()
-    )
-    return tuple(dict.fromkeys(["O", *spelt, *labels]))
+    return tuple(dict.fromkeys(["O", *_spelt_like(parts.values(), types), *labels]))
+
+
+def _spelt_like(tags: Iterable[re.Match[str]], types: Sequence[str]) -> Iterator[str]:
+    """Yield every type with every prefix letter of these tags, in the tags' style."""
+    in_order = sorted(tags, key=lambda tag: "BIMELSU".index(tag["letter"]))
+    examples = {tag["letter"]: tag for tag in in_order}
+    for name in types:
+        for tag in examples.values():
+            yield tag.string[: tag.start("type")] + name + tag.string[tag.end("type") :]
+
+
+def _meanings(classes: Sequence[str], unprefixed: bool) -> dict[str, Tag]:
+    """Return the prefix and type of each class that is an entity tag."""
+    if unprefixed and strays(classes):
+        return {label: ("I", label) for label in classes if label != "O"}
+    matches = _matches(classes)
+    return {label: (_LETTERS[match["letter"]], match["type"] or UNTYPED) for label, match in matches.items()}
 
 
 class TagSet:
-    """The classes, then the tags that other schemes have for the same types, and then no answer."""
+    """Codes for tags: first the task's classes, then other schemes' tags for its types, then no answer."""
 
     def __init__(self, classes: Sequence[str], unprefixed: bool) -> None:
-        """Take a label that has no prefix for a type, as IO does, if `unprefixed`."""
+        """With `unprefixed`, a label without a prefix is an entity type, as in the IO scheme."""
         self.classes = tuple(classes)
-        meanings: dict[str, Tag] = {
-            label: (_LETTERS[match["letter"]], match["type"] or UNTYPED)
-            for label, match in _matches(classes).items()
-        }
-        if unprefixed and strays(classes):
-            meanings = {label: ("I", label) for label in classes if label != "O"}
+        meanings = _meanings(classes, unprefixed)
         self.has_entities = len(meanings) + ("O" in classes) == len(classes)
         meanings = meanings if self.has_entities else {}
         self.types = [*dict.fromkeys(name for _, name in meanings.values()), NO_ANSWER]
         self.class_of = {meanings[label]: code for code, label in enumerate(classes) if label in meanings}
         others = self._other_tags()
         self.tags = [*classes, *(f"{prefix}-{name}" for prefix, name in others)]
-        self.code_of = self.class_of | {tag: len(classes) + at for at, tag in enumerate(others)}
+        self.code_of = self.class_of | {tag: len(classes) + index for index, tag in enumerate(others)}
         self.meanings = [*(meanings.get(label) for label in classes), *others, None]
-        self.prefix = np.array([PREFIXES.index(tag[0]) if tag else 0 for tag in self.meanings])
-        self.type = np.array([self.types.index(tag[1]) if tag else -1 for tag in self.meanings])
         self.label = np.array([*range(len(classes)), *map(self._folded, others), len(classes)])
+
+    @cached_property
+    def prefix(self) -> Ints:
+        """Each tag's prefix, as an index into PREFIXES."""
+        return np.array([PREFIXES.index(tag[0]) if tag else schemes.OUTSIDE for tag in self.meanings])
+
+    @cached_property
+    def type(self) -> Ints:
+        """Each tag's type, as an index into `types`, or -1 if it has none."""
+        return np.array([self.types.index(tag[1]) if tag else -1 for tag in self.meanings])
 
     def _other_tags(self) -> list[Tag]:
         used = {prefix for prefix, _ in self.class_of}
@@ -113,21 +126,26 @@ class TagSet:
         return [tag for tag in tags if used != {"B", "I"} or self._folded(tag) < len(self.classes)]
 
     def _folded(self, tag: Tag) -> int:
-        return self.class_of.get(({"S": "B", "E": "I"}.get(tag[0], tag[0]), tag[1]), len(self.classes))
+        """Return the class of a tag from another scheme, with S read as B and E as I, or else no answer."""
+        prefix, name = tag
+        bio_prefix = {"S": "B", "E": "I"}.get(prefix, prefix)
+        return self.class_of.get((bio_prefix, name), len(self.classes))
 
     def tagged(self, tags: Ints, items: Items) -> Tagged:
         opens_sentence = np.zeros(len(items), bool)
         opens_sentence[items.unit_starts] = True
-        at = np.flatnonzero((self.type >= 0).take(tags))
-        return Tagged(at, self.prefix[tags[at]], self.type[tags[at]], opens_sentence)
+        positions = np.flatnonzero((self.type >= 0).take(tags))
+        return Tagged(positions, self.prefix[tags[positions]], self.type[tags[positions]], opens_sentence)
 
     def unanswered(self, tags: Ints, items: Items) -> Entities:
-        """Return each stretch with no valid answer as an entity of its own type, which counts as spurious."""
-        at = np.flatnonzero(tags == len(self.tags))
-        if not len(at):
-            return Entities(at, at, at)
-        opens = (np.diff(at, prepend=-2) > 1) | (np.diff(items.unit_of[at], prepend=-1) > 0)
-        return Entities(at[opens], at[np.roll(opens, -1)], np.full(opens.sum(), len(self.types) - 1))
+        """Return each stretch of invalid tags as an entity of the type NO_ANSWER, which is always wrong."""
+        positions = np.flatnonzero(tags == len(self.tags))
+        if not len(positions):
+            return Entities(positions, positions, positions)
+        opens = (np.diff(positions, prepend=-2) > 1) | (np.diff(items.unit_of[positions], prepend=-1) > 0)
+        return Entities(
+            positions[opens], positions[np.roll(opens, -1)], np.full(opens.sum(), len(self.types) - 1)
+        )
 
     def values(self, tags: Ints, scheme: Scheme, ill_formed: Ints) -> Values:
         """Return all fields of these tags. `ill_formed` are the tokens that break the scheme."""
@@ -137,7 +155,7 @@ class TagSet:
         return Values({LABEL: tags, CLASS: self.label[tags], SCHEME: schemes_used, ILL_FORMED: breaks_scheme})
 
     def of_entities(self, entities: Entities, items: Items, scheme: Scheme) -> Values:
-        """Return the fields of a run with these entities, with the classes of a gold in this scheme."""
+        """Return the values of a run with these entities. Its tokens' classes follow the given scheme."""
         lengths = entities.last - entities.first + 1
         tokens = np.repeat(entities.first - starts_of(lengths), lengths) + np.arange(lengths.sum())
         owner = np.full(len(items), -1)
@@ -151,7 +169,7 @@ class TagSet:
         tags[inside] = codes[prefixes, entities.type[owner[inside]]]
         values = self.values(tags, schemes.IOB2, inside[:0])
         tagged = self.tagged(tags, items)
-        values[CLASS][tagged.at] = self.label[codes[tagged.written_in(scheme), tagged.types]]
+        values[CLASS][tagged.positions] = self.label[codes[tagged.written_in(scheme), tagged.types]]
         return values
 
     @cached_property
@@ -163,19 +181,19 @@ class TagSet:
 
 
 def _with_all_prefixes(label_map: Mapping[str, str], tags: TagSet) -> dict[str, str]:
-    """Return the map with each entry for an entity type, such as PER to person, under every prefix."""
-    of_types = {
-        f"{letter}{joint}{spelling}": "O" if meant == "O" else f"{letter}-{meant}"
-        for spelling, meant in label_map.items()
-        if tags.has_entities and meant in ("O", *tags.types)
+    """Extend the label map, so that an entry such as PER → person also maps B-PER to B-person, and so on."""
+    prefixed = {
+        f"{letter}{separator}{spelling}": "O" if target == "O" else f"{letter}-{target}"
+        for spelling, target in label_map.items()
+        if tags.has_entities and target in ("O", *tags.types)
         for letter in _LETTERS
-        for joint in "-_"
+        for separator in "-_"
     }
-    return of_types | dict(label_map)
+    return prefixed | dict(label_map)
 
 
 class TagField(LabelField):
-    """A value is a place among the tag set's tags, in whichever scheme and style the file spells it."""
+    """A value is an index into the tag set's tags, whichever scheme and style the file uses."""
 
     def __init__(
         self,
@@ -205,7 +223,7 @@ class TagField(LabelField):
         return None
 
     def _numbered(self, cell: Cell) -> Decoded:
-        """Read a list of a score for each class as the best one's number."""
+        """Read a list with a score for each class as the number of the class with the highest score."""
         scores = lists.flat(cell) if self.listed and lists.is_list(cell) else None
         if not scores or len(scores) != len(self.listed) or not all(map(is_number, scores)):
             return super()._numbered(cell)
@@ -215,31 +233,31 @@ class TagField(LabelField):
     def is_well_formed(self, cell: Cell) -> bool:
         if not self.tagset.has_entities:
             return super().is_well_formed(cell)
-        return bool(_STYLES[0].fullmatch(text_of(cell).strip())) and not strays(
-            [*self.offered, text_of(cell)]
-        )
+        text = text_of(cell)
+        return bool(_STYLES[0].fullmatch(text.strip())) and not strays([*self.offered, text])
 
     def respells(self, name: str, unused: Sequence[str]) -> bool:
-        """Compare an entity tag by its type, with the types of which the run has no tag."""
+        """For an entity tag, compare only its type with the task's types that the run never uses."""
         if not self.tagset.has_entities:
             return super().respells(name, unused)
         used_types = {tag[2:] for tag in self.offered if tag not in unused}
-        return super().respells(name[2:], [one for one in self.types.values() if one not in used_types])
+        unused_types = [type_name for type_name in self.types.values() if type_name not in used_types]
+        return super().respells(name[2:], unused_types)
 
     def cause(self, cell: Cell) -> Cause:
         text = text_of(cell)
         if caseless(text) in self.types:
             return " Entity types need B- on their first token and I- on the others.", [{"run_scheme": "IO"}]
         if self.types and _STYLES[0].fullmatch(text.strip()):
-            return f"{suggestion(text, self.offered)} Write the task's own types.", [
-                {"label_map": ...},
-                {"lenient": True},
-            ]
+            advice = f"{suggestion(text, self.offered)} Use only the task's entity types."
+            return advice, [{"label_map": ...}, {"lenient": True}]
         return super().cause(cell)
 
     def placeholders(self, chance: Floats) -> list[str]:
-        """Return tags of which each is O, or a whole entity."""
-        alone = {"IOB2": "B", "IOE2": "E", "BIOES": "S"}.get(self.template_scheme.name, "I")
+        """Return random tags, each of which is O or a complete entity of one token."""
+        single_prefix = {"IOB2": "B", "IOE2": "E", "BIOES": "S"}.get(self.template_scheme.name, "I")
         meanings = zip(self.tagset.tags, self.tagset.meanings, strict=False)
-        tags = [tag for tag, meaning in meanings if meaning is None or meaning[0] == alone] or self.offered
+        tags = [
+            tag for tag, meaning in meanings if meaning is None or meaning[0] == single_prefix
+        ] or self.offered
         return [tags[int(number * len(tags))] for number in chance.tolist()]
