@@ -11,20 +11,20 @@ from scorer.kinds.keys import ANY
 
 
 class _Kinds(Mapping[str, type[Kind[Pair]]]):
-    """Classes by their kind's name. Each is imported on first use, so that the command starts fast."""
+    """A mapping from a kind's name to its class. Classes are imported on first use, for a fast start."""
 
-    def __init__(self, **places: str) -> None:
-        self._places = places
+    def __init__(self, **import_paths: str) -> None:
+        self._import_paths = import_paths
 
     def __getitem__(self, name: str) -> type[Kind[Pair]]:
-        kind: type[Kind[Pair]] = resolve_name(f"scorer.kinds.{self._places[name]}")
+        kind: type[Kind[Pair]] = resolve_name(f"scorer.kinds.{self._import_paths[name]}")
         return kind
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._places)
+        return iter(self._import_paths)
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._import_paths)
 
 
 KINDS = _Kinds(
@@ -45,7 +45,7 @@ FOR_QRELS = _Kinds(regression="retrieval:Retrieval", classification="retrieval:R
 
 
 def kind_of(name: str, keys: Mapping[str, Any]) -> type[Kind[Pair]]:
-    """Return the class that serves a task of this kind with these keys."""
+    """Return the class that implements a task, given the name of its kind and its suite.toml keys."""
     layouts = [keys.get(layout) for layout in ("gold_layout", "run_layout")]
     formats = [layout.get("format") for layout in layouts if isinstance(layout, dict)]
     if "trec" in formats and name in FOR_QRELS:

@@ -41,13 +41,14 @@ P = TypeVar("P", bound="Pair")
 class Kind(ABC, Generic[P]):
     """A kind of task, whose metrics weigh pairs of the type P.
 
-    Its dataclass fields are the keys of suite.toml that only it has. Only the first four methods are needed.
+    Its dataclass fields are the keys of suite.toml that are specific to the kind. A subclass must implement
+    the first four methods, and the others have defaults.
     """
 
     name: ClassVar[str]
-    needs_labels: ClassVar[bool] = False  # to check a run, so that a blind pack must list them
+    needs_labels: ClassVar[bool] = False  # checking a run needs the list of labels, so a blind pack has it
     is_open: ClassVar[bool] = False  # any text is a label
-    has_a_table_of_metrics: ClassVar[bool] = False  # its field reports all of them, and not one
+    has_a_table_of_metrics: ClassVar[bool] = False  # all metrics are customarily reported, as for parsers
     blanks_are_values: ClassVar[bool] = False  # a blank line of a gold file is an item
 
     @abstractmethod
@@ -64,7 +65,7 @@ class Kind(ABC, Generic[P]):
 
     @abstractmethod
     def pair(self, gold: Gold, run: Values) -> P:
-        """Return the gold and one aligned run, as the metrics take them."""
+        """Return the pair of the gold and one aligned run, which the metrics are computed from."""
 
     # Choosing among its metrics
 
@@ -73,14 +74,14 @@ class Kind(ABC, Generic[P]):
         return list(self.metrics())
 
     def quick_metrics(self) -> Sequence[str]:
-        """Return those of the usual metrics that the quick check shows, the most wanted first."""
+        """Return the names of the metrics that the quick check shows, the most important first."""
         return self.usual_metrics()
 
     def default_metric(self) -> str:
         return self.usual_metrics()[0]
 
     def drafted_metrics(self, gold: Gold) -> list[Any]:
-        """Return the official metric for a gold file with no suite, and then those to report."""
+        """Return the metrics for a gold file without a suite: the official one, then the others to report."""
         return [self.default_metric()]
 
     def companion(self, official: Metric[P]) -> tuple[str, str, str] | None:
@@ -96,23 +97,26 @@ class Kind(ABC, Generic[P]):
     def gold_values(
         self, task: Task, items: Items, cells: Mapping[str, Cells], log: Log
     ) -> tuple[Task, Values]:
-        """Return the task as its gold completes it, and the gold's fields. These need not be a run's."""
+        """Return the task, completed from the gold, and the gold's values.
+
+        The gold's fields may differ from those of a run.
+        """
         fields = self.fields(task, Spelling())
         return task, Values({name: fields[name].read(cells[name], items.lines, log) for name in cells})
 
     def finish(self, task: Task, items: Items, run: Aligned, log: Log) -> Aligned:
-        """Return the run with the fields that follow from those that were read."""
+        """Return the run with its derived fields added, such as the labels that follow from its scores."""
         return run
 
     def is_as_expected(self, run: Aligned) -> bool:
-        """Return whether `finish` took the run for what the task expects, so that it needs no review."""
+        """Return whether `finish` found the run in the expected form, so that `infer/` need not check it."""
         return True
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
-        """Make the checks of an aligned run, or of the gold itself, that need no labels."""
+        """Log the problems of an aligned run, or of the gold itself, that show without the gold labels."""
 
     def digest(self, run: Values) -> str:
-        """Return a text that is the same for runs that predict the same."""
+        """Return a hash that is equal for runs with the same predictions."""
         digest = sha256()
         for values in run.values():
             if values.dtype != object:
@@ -123,13 +127,13 @@ class Kind(ABC, Generic[P]):
                 digest.update(repr(values.tolist()).encode())
         return digest.hexdigest()
 
-    # Its keys
+    # The kind's keys in suite.toml
 
     def known(self) -> Known:
         return Known()
 
     def faults(self, task: Task) -> list[str]:
-        """Return what is wrong with the task's keys, taken together."""
+        """Return an error message for each invalid combination of the task's keys."""
         return []
 
     def scoring_keys(self) -> dict[str, Any]:
@@ -145,29 +149,28 @@ class Kind(ABC, Generic[P]):
         return self
 
     def with_more_labels(self, labels: Collection[str]) -> Self:
-        """Return the kind with these labels too, which a run has and a lone gold file lacks."""
+        """Return the kind with extra labels, which a run predicts and a gold file without a suite lacks."""
         return self
 
     def for_another_part(self) -> Self:
-        """Return the kind without the keys that name places in the test set."""
+        """Return the kind for another split, without the keys that hold positions in the test set."""
         return self
 
     def for_a_pack(self) -> Self:
-        """Return the kind without the keys that only the gold needs."""
+        """Return the kind for a blind pack, without the keys that only the gold needs."""
         return self
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """One `[tasks.NAME]` table of suite.toml. Its kind holds the keys that only that kind has."""
+    """One `[tasks.NAME]` table of suite.toml. The keys specific to one kind are fields of `kind`."""
 
     name: str
     kind: Kind[Pair]
     metric: Metric[Pair]
     report: tuple[Metric[Pair], ...] = ()
-    gold: str | Mapping[str, str] = key(
-        keys.FILES, "", scoring=False
-    )  # the fingerprint has its content instead
+    # The fingerprint covers the content of the gold files, and not their names.
+    gold: str | Mapping[str, str] = key(keys.FILES, "", scoring=False)
     runs: int = key(keys.RUNS, 1)
     max_runs: int | None = key(keys.RUNS, None)
     combine: str | None = key(toml_keys.one_of(*keys.COMBINATIONS), None)
@@ -182,8 +185,8 @@ class Task:
     unlabelled: tuple[str, ...] = key(keys.MARKS, ())
     check_text: bool = key(SWITCH, True)
     inputs: tuple[str, ...] | None = key(TEXTS, None, scoring=False)
-    provisional: bool = key(SWITCH, False, scoring=False)  # of a blind pack whose gold could be misread
-    questions: tuple[str, ...] = key(TEXTS, (), scoring=False)  # that `gold init` could not answer
+    provisional: bool = key(SWITCH, False, scoring=False)  # the gold of this blind pack may be misread
+    questions: tuple[str, ...] = key(TEXTS, (), scoring=False)  # what `gold init` could not decide
     train: str | None = key(TEXT, None, scoring=False)
     dev: str | None = key(TEXT, None, scoring=False)
     heading: tuple[str, ...] = key(keys.HEADING, (), scoring=False)
@@ -192,13 +195,15 @@ class Task:
     build: str = key(TEXT, "", scoring=False)
     references: Mapping[str, float] = key(keys.SCORES, {}, scoring=False)
 
-    split: str = "test"  # the part that `gold` is
-    runs_need_column: bool = True  # no column of another name may stand in for `column`
-    has_guessed_labels: bool = False  # they are those of a lone gold file, so a run may add some
-    may_be_tagging: bool = False  # its lists were taken for label sets, and could be short sentences
-    holds_a_run: bool = False  # its gold file is handed in as the predictions too
-    inferred_layout: Layout | None = None  # of a lone gold file, as it was inferred beside a run
-    found_labels: Counter[str] = field(default_factory=Counter)  # the gold's spellings, if it lists no labels
+    # The remaining fields are not keys of suite.toml.
+    split: str = "test"  # the split that `gold` holds
+    runs_need_column: bool = True  # a run must use the name in `column`, and no other column is accepted
+    has_guessed_labels: bool = False  # the labels come from a gold file without a suite; a run may add more
+    may_be_tagging: bool = False  # the gold's lists were read as label sets, but could be tag sequences
+    holds_a_run: bool = False  # the gold file is also given as the predictions
+    inferred_layout: Layout | None = None  # the layout that was inferred for a gold file without a suite
+    # How often each label occurs in the gold, as it is spelt there. Empty if the task lists its labels.
+    found_labels: Counter[str] = field(default_factory=Counter)
 
     @cached_property
     def metrics(self) -> Mapping[str, Metric[Pair]]:
@@ -226,14 +231,17 @@ class Task:
 
     def fields(self, spelling: Spelling) -> Mapping[str, Field]:
         """Return the fields that a run may have."""
-        return {**self.kind.fields(self, spelling), **({ROW: RowField()} if self.needs_rows else {})}
+        fields = dict(self.kind.fields(self, spelling))
+        if self.needs_rows:
+            fields[ROW] = RowField()
+        return fields
 
     @property
     def gold_spelling(self) -> Spelling:
         return Spelling.of(self.gold_layout)
 
     def layout(self, of_a_run: bool) -> Layout:
-        """Return all that the task says of how a run's file or its gold is read."""
+        """Return the layout that the task's keys set for a run's file, or for the gold."""
         layout = self.run_layout if of_a_run else self.gold_layout
         if isinstance(self.column, int) and not layout.fields:
             layout = replace(layout, label=self.column)
@@ -241,7 +249,7 @@ class Task:
 
     @property
     def gold_files(self) -> Mapping[str, str]:
-        """The gold's files by slice. One file that is the whole gold has the empty name."""
+        """The gold files by slice name. A gold that is a single file has the name ""."""
         return {"": self.gold} if isinstance(self.gold, str) else self.gold
 
     @property
@@ -254,23 +262,26 @@ class Task:
         return self.combine in (None, "mean")
 
     def having(self, **changes: Any) -> Task:
-        """Return the task with these keys changed, be they its own or its kind's."""
-        of_kind = {
+        """Return the task with these keys changed. A key may belong to the task or to its kind."""
+        kind_changes = {
             name: changes.pop(name) for name in list(changes) if name in self.kind.__dataclass_fields__
         }
-        return replace(self, kind=replace(self.kind, **of_kind), **changes)
+        return replace(self, kind=replace(self.kind, **kind_changes), **changes)
 
     def table(self, only_scoring: bool = False) -> dict[str, Any]:
         """Return the task as suite.toml has it, without the keys that are not set."""
-        own = toml_keys.table_of(self, only_scoring)
-        if only_scoring and self.combine == "mean":  # which is what a task without the key scores
-            del own["combine"]
-        of_kind = self.kind.scoring_keys() if only_scoring else toml_keys.table_of(self.kind)
-        report = (
-            {"report": [metric.spec for metric in self.report]} if self.report and not only_scoring else {}
-        )
-        first = {"kind": self.kind.name, **({"gold": own.pop("gold")} if "gold" in own else {})}
-        return first | {"metric": self.metric.spec, **report, "runs": self.runs} | of_kind | own
+        task_keys = toml_keys.table_of(self, only_scoring)
+        if only_scoring and self.combine == "mean":  # a task without the key gets the same score
+            del task_keys["combine"]
+        kind_keys = self.kind.scoring_keys() if only_scoring else toml_keys.table_of(self.kind)
+        table: dict[str, Any] = {"kind": self.kind.name}
+        if "gold" in task_keys:
+            table["gold"] = task_keys.pop("gold")
+        table["metric"] = self.metric.spec
+        if self.report and not only_scoring:
+            table["report"] = [metric.spec for metric in self.report]
+        table["runs"] = self.runs
+        return table | kind_keys | task_keys
 
     def faults(self) -> list[str]:
         faults = self.kind.faults(self)
@@ -278,16 +289,21 @@ class Task:
             faults += metric.faults(self.kind.known())
         if self.max_runs is not None and self.max_runs < self.runs:
             faults.append("'max_runs' is less than 'runs'.")
+        faults += self._layout_faults()
+        has_row_keys = self.missing is not None or self.surplus or self.needs_rows
+        if has_row_keys and self.kind.alignment.item != "row":
+            faults.append("'missing', 'surplus' and 'frames' are for tasks whose items are rows.")
+        return faults
+
+    def _layout_faults(self) -> list[str]:
+        faults = []
         for name in ("cluster", "query", "slice"):
             if getattr(self.run_layout, name) is not None:
                 faults.append(f"Only gold_layout may have a '{name}'.")
-        places_spans = any(one.start or one.end or one.type for one in (self.gold_layout, self.run_layout))
-        if places_spans and self.kind.name != "spans":
+        layouts = self.gold_layout, self.run_layout
+        has_span_keys = any(layout.start or layout.end or layout.type for layout in layouts)
+        if has_span_keys and self.kind.name != "spans":
             faults.append("'start', 'end' and 'type' are for the layouts of a spans task.")
-        if self.kind.alignment.item != "row" and (
-            self.missing is not None or self.surplus or self.needs_rows
-        ):
-            faults.append("'missing', 'surplus' and 'frames' are for tasks whose items are rows.")
         return faults
 
 
@@ -295,15 +311,15 @@ class Task:
 class Gold(Items):
     """The items that are scored, and their labels."""
 
-    task: Task  # with the labels of the file, where suite.toml lists none
+    task: Task  # if suite.toml lists no labels, this task has those found in the gold file
     values: Values | None  # None in a blind pack
-    whole: Items | None = None  # with the unlabelled items, if there are any
-    labelled: Flags | None = None  # of those
-    layout: Layout = field(default_factory=Layout)  # as it was read
+    whole: Items | None = None  # all items including the unlabelled ones, or None if all are labelled
+    labelled: Flags | None = None  # which items of `whole` have a label
+    layout: Layout = field(default_factory=Layout)  # the layout that the gold file was read with
 
     @property
     def test_set(self) -> Items:
-        """All that a run is to cover."""
+        """All items that a run must predict, including the unlabelled ones."""
         return self if self.whole is None else self.whole
 
     @property
@@ -360,7 +376,7 @@ class Pair:
     def __init__(self, gold: Gold, run: Values) -> None:
         self.gold = gold
         self.run = run
-        self._scores: dict[str, float] = {}  # by metric
+        self._scores: dict[str, float] = {}  # a cache, by the metric's name
 
     @property
     def predicted(self) -> Array:
@@ -372,24 +388,24 @@ class Pair:
 
     @property
     def perfect(self) -> Self:
-        """The gold as its own run. What is cached on it is worked out once for all runs."""
+        """The gold paired with itself. All runs share this pair, so what it caches is computed once."""
         return cast(Self, self.gold.perfect)
 
     def with_run(self, run: Values) -> Self:
         return cast(Self, self.gold.paired(run))
 
     def on_slice(self, name: str) -> Pair:
-        """Return the pair of one slice, which costs as much as its items, and not as the test set."""
+        """Return the pair of one slice. The cost depends on the size of the slice, not of the test set."""
         return self.on_rows(self.gold.by_slice[name], self.gold.slices[name])
 
     def on_rows(self, part: Gold, rows: Ints) -> Pair:
-        """Return the pair of a part of the gold, which has these of its items."""
+        """Return the pair of a part of the gold. `rows` are the indices of the part's items."""
         return part.paired(self.run.take(rows))
 
     # Scoring
 
     def score(self, metric: Metric[Self]) -> float:
-        """Return the metric's value, or NaN where it does not exist."""
+        """Return the metric's value, or NaN where it is undefined."""
         if metric.name not in self._scores:
             with np.errstate(all="ignore"):
                 self._scores[metric.name] = float(metric.compute(self, self.gold.once_each)[0])
@@ -397,7 +413,7 @@ class Pair:
 
     @cached_property
     def official_or_nan(self) -> float:
-        """The official score of a pair that nobody handed in, on which a suite's own metric may fail."""
+        """The official score of a synthetic run, such as a baseline. NaN if a custom metric fails on it."""
         try:
             return self.score(self.gold.task.metric)
         except CodeFault:
@@ -414,13 +430,13 @@ class Pair:
 
     @property
     def elements(self) -> tuple[list[Any], list[Any], Ints]:
-        """The gold's and the run's plain labels, and each one's unit, for a suite's own metric."""
+        """The gold's and the run's plain labels, and the unit of each label, for a custom metric."""
         units = self.gold.unit_of if self.gold.starts is None else np.arange(self.gold.units)
         return self.perfect.plain, self.plain, units
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """All of the run's columns. One that has only numbers in text is numeric, as pandas would read it."""
+        """All of the run's columns. A column of numeric strings becomes numeric, as pandas would read it."""
         import pandas as pd
 
         frame = pd.DataFrame(self.run[ROW].tolist())
@@ -435,7 +451,7 @@ class Pair:
 
     @cached_property
     def slices(self) -> list[tuple[Pair, Ints, Ints]]:
-        """Each slice's pair, the place of each of its units in the test set, and their sizes."""
+        """For each slice: its pair, the indices of its units in the test set, and the units' sizes."""
         slices = []
         for name, rows in self.gold.slices.items():
             part = self.on_slice(name)
@@ -445,23 +461,22 @@ class Pair:
         return slices
 
     def ranked_by(self, gain: Floats, score: Floats) -> Ranked:
-        """Return the items for a metric of ranks. A gold with no queries is one query."""
+        """Return the items for a ranking metric. A gold without queries counts as a single query."""
         gold = self.gold
-        query = np.unique(np.zeros(len(gold)) if gold.queries is None else gold.queries, return_inverse=True)[
-            1
-        ]
+        query_names = np.zeros(len(gold)) if gold.queries is None else gold.queries
+        _, query = np.unique(query_names, return_inverse=True)
         clusters = self.unit_of if gold.clusters is None else gold.clusters
         are_drawn_whole = len(set(zip(query.tolist(), clusters.tolist(), strict=True))) == query.max() + 1
         return Ranked(query, gain, score, self.unit_of, are_drawn_whole)
 
     def outcomes(self, metric: Metric[Self]) -> Array:
-        """Return a number for each item, which is the same for runs that fare alike on it."""
+        """Return a number for each item, which is equal for two runs that have the same result on it."""
         return self.wrong()
 
-    # Noticing slips
+    # Sanity checks of a run
 
     def wrong(self) -> Flags:
-        """Return which items the run has wrong."""
+        """Return which items the run predicts incorrectly."""
         wrong: Flags = self.predicted != self.gold.truth
         return wrong
 
@@ -476,15 +491,15 @@ class Pair:
         return 1 - float(self.wrong().mean())
 
     def likeness(self) -> float:
-        """Return the agreement by which the alarm holds two readings of a run against each other."""
+        """Return the measure of agreement that is used to compare two ways of reading a run's file."""
         return self.agreement()
 
     def evidence(self) -> int:
-        """Return how many observations that likeness rests on."""
+        """Return the number of observations that `likeness` is based on."""
         return len(self.gold)
 
     def swapped(self) -> tuple[Pair, str] | None:
-        """Return the run with its labels put right, and how, if they seem to be swapped."""
+        """If the run's labels seem to be swapped, return the corrected pair and a description of the fix."""
         return None
 
     def baseline(self) -> Values | None:
@@ -497,5 +512,5 @@ class Pair:
         return nan if baseline is None else self.with_run(baseline).official_or_nan
 
     def rare_labels(self) -> dict[str, int]:
-        """Return the gold's labels of which one wrong item moves the score by a point, with their counts."""
+        """Return the counts of the gold labels that are so rare that one error moves the score by 0.01."""
         return {}

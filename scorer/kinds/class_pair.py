@@ -15,8 +15,8 @@ from scorer.kinds.base import Gold, Pair
 from scorer.metrics.base import Metric
 from scorer.metrics.counts import Counts, Events
 
-POINT = 0.01  # of a score
-RAREST_TRIED = 100  # labels, each of which costs a score
+POINT = 0.01  # one percentage point of a score
+RAREST_TRIED = 100  # the most labels that `rare_labels` tests, since each test computes a score
 
 
 class ClassPair(Pair):
@@ -66,44 +66,44 @@ class ClassPair(Pair):
         return (float(hits.sum()) - chance) / (1 - chance) if chance < 1 else 1.0
 
     def swapped(self) -> tuple[Pair, str] | None:
-        """Match each predicted label with a gold label, the commonest matches first."""
+        """Map predicted labels to gold labels greedily, from the largest cell of the confusion matrix."""
         truth, predicted = self.sides()
         size = len(self.names) - 1
         wrong = (truth != predicted) & (predicted < size)
         cells, counts = np.unique(predicted[wrong] * size + truth[wrong], return_counts=True)
         cells = np.concatenate([np.arange(size) * (size + 1), cells])
         counts = np.concatenate([self.classes.whole.hits[0, :size], counts])
-        meant: dict[int, int] = {}
+        gold_code_of: dict[int, int] = {}
         taken = set()
         moved = []
-        for at in np.argsort(-counts, kind="stable").tolist():
-            source, target = divmod(int(cells[at]), size)
-            if source not in meant and target not in taken:
-                meant[source] = target
+        for index in np.argsort(-counts, kind="stable").tolist():
+            source, target = divmod(int(cells[index]), size)
+            if source not in gold_code_of and target not in taken:
+                gold_code_of[source] = target
                 taken.add(target)
-                if source != target and counts[at] >= 3:
+                if source != target and counts[index] >= 3:
                     moved.append(self.names[source])
         if len(moved) < 2:
             return None
-        mapping = np.array([meant.get(code, code) for code in range(size + 1)])
-        mended = self.with_run(Values(self.run | {self.class_field: mapping[predicted]}))
-        return mended, f"the labels {listed(moved)} swapped: check the order of id2label"
+        mapping = np.array([gold_code_of.get(code, code) for code in range(size + 1)])
+        corrected = self.with_run(Values(self.run | {self.class_field: mapping[predicted]}))
+        return corrected, f"the labels {listed(moved)} swapped: check the order of id2label"
 
     def baseline(self) -> Values:
         truth = self.sides()[0]
-        of_the_commonest = np.argmax(truth == np.bincount(truth).argmax())
-        return self.perfect.run.take(np.full(len(truth), of_the_commonest))
+        commonest_item = np.argmax(truth == np.bincount(truth).argmax())
+        return self.perfect.run.take(np.full(len(truth), commonest_item))
 
     def rare_labels(self) -> dict[str, int]:
-        """Spoil one item of each rare label in otherwise perfect predictions."""
+        """For each rare label, score predictions that are perfect except for one item with that label."""
         metric = self.gold.task.metric
-        labels, firsts, counts = np.unique(self.sides()[0], return_index=True, return_counts=True)
+        labels, first_items, counts = np.unique(self.sides()[0], return_index=True, return_counts=True)
         rarest = np.sort(np.argsort(counts, kind="stable")[:RAREST_TRIED])
         best_score = self.perfect.score(metric)
         rare = {}
-        for at in rarest[counts[rarest] < min(1 / POINT, counts.max())].tolist():
+        for index in rarest[counts[rarest] < min(1 / POINT, counts.max())].tolist():
             rows = np.arange(len(self.gold))
-            rows[firsts[at]] = firsts[counts.argmax()]
+            rows[first_items[index]] = first_items[counts.argmax()]
             if abs(best_score - self.with_run(self.perfect.run.take(rows)).score(metric)) >= POINT:
-                rare[self.names[labels[at]]] = int(counts[at])
+                rare[self.names[labels[index]]] = int(counts[index])
         return rare

@@ -40,20 +40,21 @@ class ScoredClassPair(ScoredPair, ClassPair):
         return self.ranked_by((self.gold.truth == relevant).astype(float), self.run[RANKING][:, relevant])
 
     def is_constant(self) -> bool:
-        return not np.ptp(self.run[RANKING], axis=0).any() if self.has_scores else super().is_constant()
+        if self.has_scores:
+            return not np.ptp(self.run[RANKING], axis=0).any()
+        return super().is_constant()
 
     def is_perfect(self) -> bool:
-        has_other_scores = self.has_scores and not np.array_equal(
-            self.run[PROBABILITY], self.gold.answers[PROBABILITY]
-        )
-        return super().is_perfect() and not has_other_scores
+        if self.has_scores and not np.array_equal(self.run[PROBABILITY], self.gold.answers[PROBABILITY]):
+            return False
+        return super().is_perfect()
 
     def swapped(self) -> tuple[Pair, str] | None:
         if not self.has_scores or self.scores.positive is None:
             return super().swapped()
         flipped = {name: self.run[name][:, ::-1] for name in (PROBABILITY, RANKING)}
-        mended = Values(flipped | {LABEL: np.array([1, 0, 2])[self.predicted]})
-        return self.with_run(mended), f"the scores of {listed(self.names[:2])} swapped"
+        corrected = Values(flipped | {LABEL: np.array([1, 0, 2])[self.predicted]})
+        return self.with_run(corrected), f"the scores of {listed(self.names[:2])} swapped"
 
     def baseline(self) -> Values:
         return self.with_usual_scores(super().baseline())
@@ -88,15 +89,16 @@ class Classification(WithScores[ScoredClassPair]):
         return ScoredClassPair(gold, run, self.labels, self.positive_label)
 
     def usual_metrics(self) -> Sequence[str]:
-        return ["macro_f1", "accuracy", "weighted_f1", *([] if self.positive is None else ["binary_f1"])]
+        names = ["macro_f1", "accuracy", "weighted_f1"]
+        return names if self.positive is None else [*names, "binary_f1"]
 
     def decided(self, probabilities: Floats) -> Ints:
         if len(self.labels) != 2:
             likeliest: Ints = probabilities.argmax(axis=1)
             return likeliest
         positive = self._positive_code
-        both = probabilities.sum(axis=1).round(12)  # which is not 1 where each class has its own sigmoid
-        return np.where(probabilities[:, positive] >= self.threshold * both, positive, 1 - positive)
+        total = probabilities.sum(axis=1).round(12)  # the sum is not 1 if each class has its own sigmoid
+        return np.where(probabilities[:, positive] >= self.threshold * total, positive, 1 - positive)
 
     @property
     def _positive_code(self) -> int:
@@ -128,17 +130,19 @@ class Classification(WithScores[ScoredClassPair]):
             _check_sums(task, run, log)
 
     def finish(self, task: Task, items: Items, run: Aligned, log: Log) -> Aligned:
-        """Move a confidence to the class of the label beside it, before anything follows from the scores."""
+        """If the score is the confidence in the predicted label, first assign it to that label's class."""
         if run.layout.is_confidence:
             scores = run.values[SCORE]
-            is_of_the_other = run.own_rows & (run.values[LABEL] != self._positive_code)
-            moved = np.where(is_of_the_other[:, None], scores[:, ::-1], scores)
+            is_negative = run.own_rows & (run.values[LABEL] != self._positive_code)
+            moved = np.where(is_negative[:, None], scores[:, ::-1], scores)
             run = replace(run, values=Values(run.values | {SCORE: moved}))
         return super().finish(task, items, run, log)
 
     def faults(self, task: Task) -> list[str]:
-        has_no_use = self.threshold != 0.5 and len(self.labels) > 2
-        return super().faults(task) + ["'threshold' is for two classes, or for label sets."] * has_no_use
+        faults = super().faults(task)
+        if self.threshold != 0.5 and len(self.labels) > 2:
+            faults.append("'threshold' applies only to two classes, or to label sets.")
+        return faults
 
     def drafted(self, gold: Gold, for_suite: bool) -> Self:
         return replace(self, positive="1") if self.labels == ("0", "1") and not self.positive else self
@@ -151,5 +155,6 @@ def _check_sums(task: Task, run: Aligned, log: Log) -> None:
     too_high = np.flatnonzero(sums > 1 + scales.sum_tolerance(probabilities.shape[1]))
     losses = [metric for metric in task.metrics.values() if metric.needs_scores and metric.lower_is_better]
     if losses and len(too_high):
-        message = f"An item's probabilities sum to {sums[too_high[0]]:g}, and {losses[0].title} needs 1."
-        log.add("not-a-number", f"{message} Apply a softmax.", int(run.lines[too_high[0]]), len(too_high))
+        first = too_high[0]
+        message = f"An item's probabilities sum to {sums[first]:g}, but {losses[0].title} needs a sum of 1."
+        log.add("not-a-number", f"{message} Apply a softmax.", int(run.lines[first]), len(too_high))

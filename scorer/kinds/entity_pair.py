@@ -1,4 +1,4 @@
-"""What tagging and spans share: a run as entities."""
+"""The base class of the pairs whose runs consist of entities, which are those of tagging and spans."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class EntityPair(Pair):
         raise NotImplementedError
 
     def written(self, entities: Entities) -> Values:
-        """Return the run that has these entities. Where two cannot overlap, the later one wins."""
+        """Return a run with these entities. If the kind allows no overlaps, the later entity wins."""
         raise NotImplementedError
 
     def mentions(self) -> list[str]:
@@ -28,7 +28,7 @@ class EntityPair(Pair):
 
     @cached_property
     def scored_entities(self) -> tuple[Entities, Entities]:
-        """Both sides' entities, as the official metric finds them."""
+        """The gold's and the run's entities, decoded strictly if the official metric is strict."""
         parts = self.gold.task.metric.simple_parts
         return self.entities(any(part.family.startswith("strict_") for part in parts))
 

@@ -5,8 +5,8 @@ import re
 from scorer.base import limits, toml_keys
 from scorer.base.toml_keys import TEXTS, Rule
 
-NAME = re.compile(r"[^\W_][\w .+-]{0,99}")  # of a task or a slice, which is also a folder's or a file's
-ANY = "any"  # as `labels`, where every value is a label
+NAME = re.compile(r"[^\W_][\w .+-]{0,99}")  # a task's or a slice's name, which also names a folder or file
+ANY = "any"  # the value of `labels` that makes every value a valid label
 COMBINATIONS = ("mean", "best", "primary", "each")
 RUNS = Rule(f"a whole number from 1 to {limits.RUNS}", lambda v: type(v) is int and 1 <= v <= limits.RUNS)
 SCORES = Rule("a table of scores", lambda v: type(v) is dict and all(map(toml_keys.is_number, v.values())))
@@ -23,7 +23,7 @@ SPELLINGS = Rule(
     lambda v: {spelling: str(label) for spelling, label in v.items()},
 )
 HEADING = Rule(
-    'a list of its title in a table, after the title above that, such as ["ASSIN", "RTE"]',
+    'a list with a column title, optionally after a group title, such as ["ASSIN", "RTE"]',
     lambda v: TEXTS.test(v) and len(v) in (1, 2),
     tuple,
 )

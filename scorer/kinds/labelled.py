@@ -1,11 +1,11 @@
-"""The keys of the kinds whose values are made of labels."""
+"""The base classes of the kinds that have a fixed list of labels."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -40,7 +40,7 @@ class Labelled(Kind[P]):
 
     @property
     def positive_label(self) -> str | None:
-        """The positive label as the task's labels spell it. TOML's "true" is JSON's true, which is `True`."""
+        """The positive label in the spelling of `labels`, so that "true" matches JSON's true (`True`)."""
         spellings = [label for label in self.labels if label.casefold() == (self.positive or "").casefold()]
         return spellings[0] if len(spellings) == 1 else self.positive
 
@@ -55,7 +55,7 @@ class Labelled(Kind[P]):
 
     @property
     def order(self) -> tuple[str, ...]:
-        """The labels by class number, if the task itself says so."""
+        """The labels in the order of their class numbers, or nothing if the task does not set `numbered`."""
         return self.labels if self.numbered else ()
 
 
@@ -72,12 +72,14 @@ class WithScores(Labelled[P]):
         return replace(super().known(), parents=self.parents)
 
     def with_hierarchy(self, labels: tuple[str, ...]) -> tuple[str, ...]:
-        """Return these labels, and after them the others that `parents` names."""
+        """Return these labels, followed by any other labels that `parents` names."""
         return tuple(dict.fromkeys([*labels, *self.parents, *chain.from_iterable(self.parents.values())]))
 
     def faults(self, task: Task) -> list[str]:
-        cycle = " → ".join(map(quoted, hierarchy.cycle_in(self.parents)))
-        return super().faults(task) + ([f"'parents' has a cycle: {cycle}."] if cycle else [])
+        faults = super().faults(task)
+        if cycle := hierarchy.cycle_in(self.parents):
+            faults.append(f"'parents' has a cycle: {' → '.join(map(quoted, cycle))}.")
+        return faults
 
     @abstractmethod
     def decided(self, probabilities: Floats) -> Array:
@@ -88,47 +90,48 @@ class WithScores(Labelled[P]):
 
     def finish(self, task: Task, items: Items, run: Aligned, log: Log) -> Aligned:
         if SCORE not in run.values:
-            for metric in [metric for metric in task.metrics.values() if metric.needs_scores][:1]:
-                message = f"{metric.title} needs scores, and the run has only labels."
+            needing_scores = [metric for metric in task.metrics.values() if metric.needs_scores]
+            if needing_scores:
+                message = f"{needing_scores[0].title} needs scores, and the run has only labels."
                 log.add("missing-value", f"{message} {self.score_field(Spelling()).help}", int(run.lines[0]))
             return run
-        is_written = np.full(len(run.lines), LABEL in run.values)
+        has_label = np.full(len(run.lines), LABEL in run.values)
         if run.filled is not None and not task.fields(Spelling())[LABEL].accepts(task.missing):
-            is_written &= ~run.filled
+            has_label &= ~run.filled
         scale = self._scale_of(run, log)
         values = self._on_scale(run.values[SCORE], scale or scales.LOGIT, run.filled)
         if scale is None:
-            values = self._without_a_scale(task, run, values, bool(is_written.all()), log)
-        if is_written.any():
-            values[LABEL][is_written] = run.values[LABEL][is_written]
+            values = self._without_a_scale(task, run, values, bool(has_label.all()), log)
+        if has_label.any():
+            values[LABEL][has_label] = run.values[LABEL][has_label]
         return replace(run, values=Values(run.values | values))
 
     def _scale_of(self, run: Aligned, log: Log) -> str | None:
-        """Return the scale that the layout gives, the columns' names state, or the values show."""
-        own = run.own_rows
-        scores = run.values[SCORE][own]
+        """Return the scale of the scores: from the layout, the column names or the values, in that order."""
+        scores = run.values[SCORE][run.own_rows]
         names = run.score_names
         shared_words = set.intersection(*(set(name_words(name)) for name in names))
         scale = run.layout.scale or scales.named(shared_words.difference(self.labels))
         if scale is None:
             return scales.shown_by(scores, self.exclusive)
         is_outside = scales.outside(scores, scale)
-        if len(rows := np.flatnonzero(is_outside.any(axis=1))):
+        rows = np.flatnonzero(is_outside.any(axis=1))
+        if len(rows):
             source = "`scale`" if run.layout.scale else f"the name {quoted(names[0])}"
-            message = f"Found the score {scores[is_outside][0]:g}, but {source} says that each is a {scale}."
-            line = int(run.lines[own][rows[0]])
-            remedies = _scales_for(scores) if len(rows) > len(scores) / 10 else []
-            log.add(
-                "not-a-number",
-                f"{message} Correct the scores or the name.",
-                line,
-                len(rows),
-                remedies=remedies,
+            message = (
+                f"Found the score {scores[is_outside][0]:g}, but {source} says that each score is a {scale}. "
+                "Correct the scores or the name."
             )
+            line = int(run.lines[run.own_rows][rows[0]])
+            remedies = _scales_for(scores) if len(rows) > len(scores) / 10 else []
+            log.add("not-a-number", message, line, len(rows), remedies=remedies)
         return scale
 
     def _on_scale(self, scores: Floats, scale: str, filled: Flags | None) -> Values:
-        """Return the fields that follow from the scores. The task's `missing` may be a probability."""
+        """Return the labels, probabilities and ranking that follow from scores on this scale.
+
+        The `filled` rows hold the task's `missing` value, which may be a probability whatever the scale is.
+        """
         if filled is not None and not scales.outside(scores[filled], scales.PROBABILITY).any():
             scores = scores.copy()
             scores[filled] = scales.from_probability(scores[filled], scale)
@@ -140,32 +143,46 @@ class WithScores(Labelled[P]):
         self, task: Task, run: Aligned, values: Values, has_labels: bool, log: Log
     ) -> Values:
         """Report an error if a metric that was asked for depends on the scale, which is unknown."""
-        scores = run.values[SCORE]
-        own = scores[run.own_rows]
-        others = (self._on_scale(scores, scale, run.filled) for scale in scales.possible(own))
-        is_the_likeliest = self.exclusive and self.threshold == 0.5 and not np.isnan(own).any()
-        labels_are_known = (
-            has_labels or is_the_likeliest or all((other[LABEL] == values[LABEL]).all() for other in others)
-        )
-        # A softmax can change the order of the items, and so can a probability for the absent ones.
-        order_is_known = not self.exclusive or bool(np.isnan(own).any())
-        if len(own) < len(scores) and ((scores[~run.own_rows] > 0) & (scores[~run.own_rows] < 1)).any():
-            order_is_known = False
+        labels_are_known = has_labels or self._labels_fit_every_scale(run, values[LABEL])
+        order_is_known = self._order_fits_every_scale(run)
 
-        def is_known(metric: Metric[Any]) -> bool:
-            return order_is_known and metric.needs_only_an_order if metric.needs_scores else labels_are_known
+        def is_computable(metric: Metric[Any]) -> bool:
+            if metric.needs_scores:
+                return order_is_known and metric.needs_only_an_order
+            return labels_are_known
 
         asked_for = (part for metric in (task.metric, *task.report) for part in metric.simple_parts)
-        if dependent := next((metric for metric in asked_for if not is_known(metric)), None):
+        if dependent := next(filterfalse(is_computable, asked_for), None):
+            scores = run.values[SCORE][run.own_rows]
             message = (
-                f"The scores run from {np.nanmin(own):g} to {np.nanmax(own):g}, so their scale is unclear, "
-                f"and {dependent.title} depends on it. "
+                f"The scores run from {np.nanmin(scores):g} to {np.nanmax(scores):g}, "
+                f"so their scale is unclear, and {dependent.title} depends on it. "
                 "Write probabilities, or name the column 'logit', 'log_prob' or 'percent'."
             )
-            log.add("not-a-number", message, int(run.lines[run.own_rows][0]), remedies=_scales_for(own))
+            log.add("not-a-number", message, int(run.lines[run.own_rows][0]), remedies=_scales_for(scores))
         if not labels_are_known:
-            values[SCALE_IS_UNKNOWN] = np.ones(len(scores), bool)
+            values[SCALE_IS_UNKNOWN] = np.ones(len(run.values[SCORE]), bool)
         return values
+
+    def _labels_fit_every_scale(self, run: Aligned, labels: Array) -> bool:
+        """Return whether every possible scale of the run's scores gives these labels."""
+        scores = run.values[SCORE]
+        submitted = scores[run.own_rows]
+        if self.exclusive and self.threshold == 0.5 and not np.isnan(submitted).any():
+            return True  # the class with the highest score is predicted on any scale
+        outcomes = (self._on_scale(scores, scale, run.filled) for scale in scales.possible(submitted))
+        return all((values[LABEL] == labels).all() for values in outcomes)
+
+    def _order_fits_every_scale(self, run: Aligned) -> bool:
+        """Return whether every possible scale of the run's scores ranks the items in the same order."""
+        scores = run.values[SCORE]
+        submitted = scores[run.own_rows]
+        if len(submitted) < len(scores):
+            filled_in = scores[~run.own_rows]
+            if ((filled_in > 0) & (filled_in < 1)).any():
+                return False  # the rank of a probability among the submitted scores depends on their scale
+        # With a score for each of several exclusive classes, a softmax can change the order of the items.
+        return not self.exclusive or bool(np.isnan(submitted).any())
 
     def digest(self, run: Values) -> str:
         return super().digest(Values({name: run[name] for name in (LABEL, RANKING) if name in run}))

@@ -1,4 +1,4 @@
-"""A set of labels for each row. Each label is a yes or no of its own, and `accuracy` is of whole sets."""
+"""A set of labels for each row. Each label is a separate yes or no, but `accuracy` compares whole sets."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -93,7 +93,7 @@ class SetPair(ScoredPair):
         return self.classes.errors.by_unit(self.gold.units)[self.unit_of]
 
     def agreement(self) -> float:
-        """Return Cohen's kappa over all decisions on a label, with each label's own rates as chance."""
+        """Return Cohen's kappa over all yes-or-no decisions. Chance agreement is computed per label."""
         hits, predicted, gold, _ = (part[0] for part in self.classes.whole)
         chance = float(predicted @ gold) / len(self.gold)
         most = float(predicted.sum() + gold.sum()) / 2
@@ -104,23 +104,20 @@ class SetPair(ScoredPair):
         return self.with_usual_scores(Values({LABEL: tuples([commonest] * len(self.gold))}))
 
     def rare_labels(self) -> dict[str, int]:
-        """Take one label from one item of otherwise perfect predictions."""
+        """For each rare label, score predictions that are perfect except that one item lacks the label."""
         truth = self.gold.truth
         counts = Counter(chain.from_iterable(truth))
-        rarest = [code for code, count in counts.most_common()[:0:-1] if count < 1 / POINT]
-        best_score = self.perfect.score(self.gold.task.metric)
+        rarest_first = reversed(counts.most_common()[1:])  # without the commonest label
+        rarest = [code for code, count in rarest_first if count < 1 / POINT]
+        metric = self.gold.task.metric
+        best_score = self.perfect.score(metric)
         rare = {}
         for code in rarest[:RAREST_TRIED]:
             item = next(row for row, codes in enumerate(truth) if code in codes)
-            spoilt = truth.copy()
-            spoilt[item] = tuple(other for other in truth[item] if other != code)
-            if (
-                abs(
-                    best_score
-                    - self.with_run(Values(self.gold.answers | {LABEL: spoilt})).score(self.gold.task.metric)
-                )
-                >= POINT
-            ):
+            predicted = truth.copy()
+            predicted[item] = tuple(other for other in truth[item] if other != code)
+            score = self.with_run(Values(self.gold.answers | {LABEL: predicted})).score(metric)
+            if abs(best_score - score) >= POINT:
                 rare[self.names[code]] = counts[code]
         return rare
 
@@ -162,25 +159,25 @@ class Multilabel(WithScores[SetPair]):
             soft = soft_labels(kind.score_field(task.gold_spelling), cells[SCORE], items.lines, log)
             if LABEL not in cells:
                 return task.having(labels=kind.labels), Values({LABEL: kind.decided(soft), **certain(soft)})
-        task, sets = kind._sets(task, items, cells[LABEL], log)
+        task, sets = kind._gold_sets(task, items, cells[LABEL], log)
         if not task.needs_scores:
             return task, Values({LABEL: sets})
         shares = soft if SCORE in cells else _flags(sets, len(task.kind.known().labels)).astype(float)
         return task, Values({LABEL: sets, **certain(shares)})
 
-    def _sets(self, task: Task, items: Items, cells: Cells, log: Log) -> tuple[Task, Array]:
+    def _gold_sets(self, task: Task, items: Items, cells: Cells, log: Log) -> tuple[Task, Array]:
         check_flags(cells, items.lines)
         if None in cells:
-            message = "This item has null. Write [] for no labels."
+            message = "This item's value is null. Write [] for no labels."
             line = int(items.lines[cells.index(None)])
             log.add("missing-value", message, line, cells.count(None), remedies=[{"unlabelled": [""]}])
-        kind, rows = self._listed(cells, task.gold_layout.joined_by)
+        kind, rows = self._labels_by_item(cells, task.gold_layout.joined_by)
         flat = list(chain.from_iterable(rows))
         if not kind.labels:
             task = replace(task, found_labels=gold_labels.counted(flat))
         labels = kind.labels or gold_labels.found_in(task.found_labels)
         if not labels:
-            cause = " Its lists hold records or lists." if flat else ""
+            cause = " The gold's lists hold records or nested lists." if flat else ""
             raise Refusal(
                 "missing-value", f"No item has a label.{cause}", None, [{"labels": "any"}, {"kind": "spans"}]
             )
@@ -188,11 +185,11 @@ class Multilabel(WithScores[SetPair]):
         sizes = list(map(len, rows))
         field = LabelField(labels, task.gold_spelling, kind.order)
         codes = gold_labels.coded(field, task.label_map, flat, np.repeat(items.lines, sizes), log).tolist()
-        sets = [tuple(sorted(set(codes[a:b]))) for a, b in pairwise([0, *np.cumsum(sizes).tolist()])]
+        sets = [tuple(sorted(set(codes[start:end]))) for start, end in pairwise([0, *accumulate(sizes)])]
         return task.having(labels=labels, numbered=kind.numbered), tuples(sets)
 
-    def _listed(self, cells: Cells, joined_by: Joint) -> tuple[Self, list[Cells]]:
-        """Return each item's labels, and the kind with their order if the gold has 0 and 1 for each."""
+    def _labels_by_item(self, cells: Cells, joined_by: Joint) -> tuple[Self, list[Cells]]:
+        """Return the kind and each item's labels. A gold of 0/1 vectors also sets the kind's label order."""
         kind = self
         if isinstance(cells[0], Record) and not self.labels:
             kind = replace(self, labels=tuple(cells[0]), numbered=True)
@@ -201,7 +198,7 @@ class Multilabel(WithScores[SetPair]):
             width = len(parts[cells[0]])
             kind = replace(self, labels=self.labels or tuple(map(str, range(width))), numbered=True)
             if len(kind.labels) != width:
-                message = f"The gold has {width} zeros and ones an item, for {len(kind.labels)} labels."
+                message = f"The gold has {width} zeros and ones per item, but {len(kind.labels)} labels."
                 raise Refusal("broken-gold", message)
             parts = {cell: flagged(row, kind.labels) for cell, row in parts.items()}
         return kind, [parts[cell] for cell in cells]

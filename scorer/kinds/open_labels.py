@@ -28,14 +28,14 @@ from scorer.metrics.counts import Counts, Events
 from scorer.metrics.weights import Weights
 from scorer.read.cells import Cells
 
-_CLASS = "class"  # a label's place among the gold's and then the run's own
+_CLASS = "class"  # a field of label codes: the gold's labels come first, then those only the run has
 
 
 class OpenPair(ClassPair):
     class_field = _CLASS
 
-    def __init__(self, gold: Gold, run: Values, of_the_gold: Sequence[str], positive: str | None) -> None:
-        code_of = {label: code for code, label in enumerate(of_the_gold)}
+    def __init__(self, gold: Gold, run: Values, gold_labels: Sequence[str], positive: str | None) -> None:
+        code_of = {label: code for code, label in enumerate(gold_labels)}
         codes = np.array([code_of.setdefault(label, len(code_of)) for label in run[LABEL].tolist()], np.intp)
         super().__init__(gold, Values(run | {_CLASS: codes}), list(code_of), positive)
 
@@ -52,7 +52,7 @@ class OpenPair(ClassPair):
         return Values({LABEL: np.array(self.gold.keys, object)})
 
     def count(self, flags: Flags, weights: Weights) -> Floats:
-        """Return how many of the flagged items each weighting has."""
+        """Return the weighted count of the flagged items, for each weighting."""
         return weights.sums(np.bincount(self.unit_of, flags, self.gold.units))[0]
 
     def swapped(self) -> None:
@@ -74,7 +74,7 @@ def accuracy(pair: OpenPair, weights: Weights) -> Floats:
 
 
 def error_reduction(pair: OpenPair, weights: Weights) -> Floats:
-    """Return (accuracy − that of leaving every token as it is) / (1 − the latter)."""
+    """Return (accuracy − baseline) / (1 − baseline), where the baseline leaves every token as it is."""
     to_change = pair.count(pair.tokens[LABEL] != pair.gold.truth, weights)
     return 1 - pair.count(pair.wrong(), weights) / np.where(to_change > 0, to_change, np.nan)
 
@@ -88,7 +88,7 @@ def _plain_error_reduction(pair: OpenPair) -> float:
     return (_plain_accuracy(pair) - untouched) / (1 - untouched) if untouched < 1 else np.nan
 
 
-_OF_ROWS: dict[str, Metric[OpenPair]] = {
+_ROW_METRICS: dict[str, Metric[OpenPair]] = {
     **classes.catalogue(),
     **by_name(
         Formula(
@@ -103,7 +103,7 @@ _OF_ROWS: dict[str, Metric[OpenPair]] = {
     ),
     **agreement.METRICS,
 }
-_OF_TOKENS: dict[str, Metric[OpenPair]] = _OF_ROWS | by_name(
+_TOKEN_METRICS: dict[str, Metric[OpenPair]] = _ROW_METRICS | by_name(
     Formula(
         family="error_reduction",
         words="error reduction",
@@ -123,7 +123,7 @@ class Open(Kind[OpenPair]):
     labels: str | None = key(one_of(ANY), None)
     positive: str | None = key(ONE_LABEL, None)
 
-    labels_of_the_gold: tuple[str, ...] = ()  # which no pack or message shows
+    labels_of_the_gold: tuple[str, ...] = ()  # never shown in a blind pack or a message
 
     def fields(self, task: Task, spelling: Spelling) -> Mapping[str, Field]:
         return {LABEL: TextField(spelling)}
@@ -137,9 +137,9 @@ class Open(Kind[OpenPair]):
         task, values = super().gold_values(task, items, cells, log)
         known = Known(tuple(sorted(set(values[LABEL]))), positive=self.positive)
         faults = [fault for metric in task.metrics.values() for fault in metric.faults(known)]
-        for fault in faults + unknown(
-            [self.positive] if self.positive else [], known.labels, "gold's labels"
-        ):
+        if self.positive:
+            faults += unknown([self.positive], known.labels, "gold's labels")
+        for fault in faults:
             log.add("broken-gold", fault)
         return task.having(labels_of_the_gold=known.labels), values
 
@@ -149,7 +149,7 @@ class OpenClassification(Open):
     alignment = Rows("value")
 
     def metrics(self) -> Mapping[str, Metric[OpenPair]]:
-        return _OF_ROWS
+        return _ROW_METRICS
 
     def usual_metrics(self) -> Sequence[str]:
         return "macro_f1", "accuracy", "weighted_f1"
@@ -169,7 +169,7 @@ class OpenTagging(Open):
         return Tokens(False, (), self.documents)
 
     def metrics(self) -> Mapping[str, Metric[OpenPair]]:
-        return _OF_TOKENS
+        return _TOKEN_METRICS
 
     def usual_metrics(self) -> Sequence[str]:
         return "accuracy", "error_reduction"

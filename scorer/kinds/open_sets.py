@@ -1,4 +1,4 @@
-"""Label sets with `labels = "any"`. A member is any JSON value, such as a triple, and matches whole."""
+"""Label sets with `labels = "any"`. A member is any JSON value, such as a triple, and must match exactly."""
 
 from __future__ import annotations
 
@@ -24,11 +24,11 @@ from scorer.metrics.overlap import OF_LABEL_SETS
 from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, cell_of
 
-_UNREADABLE = "NaN"  # the member of a set that is missing, which no gold has
+_UNREADABLE = "NaN"  # the only member of a missing or unreadable set; it matches no gold member
 
 
 def _as_json(member: Cell) -> str:
-    """Return a text that equal members share, whatever the order of their keys. 1.0 is the same as 1."""
+    """Return a member as canonical JSON, in which keys are sorted and 1.0 is written as 1."""
 
     def plain(cell: Cell) -> Any:
         if isinstance(cell, Record):
@@ -41,7 +41,7 @@ def _as_json(member: Cell) -> str:
 
 
 class MembersField(Field):
-    """A value is a sorted tuple of the members in JSON, with none twice."""
+    """A value is a sorted tuple of the set's distinct members, each as JSON text."""
 
     is_open = True
     holds_several = True
@@ -65,16 +65,13 @@ class MembersField(Field):
             row = rows.index(None)
             report = log.forgive if self.spelling.lenient else log.add
             message = f"{found_at(cells, lines, row)}, expected a list. Write [] for none."
-            report(
-                "missing-value" if cells[row] is None else "unknown-label",
-                message,
-                int(lines[row]),
-                rows.count(None),
-            )
+            code = "missing-value" if cells[row] is None else "unknown-label"
+            report(code, message, int(lines[row]), rows.count(None))
         return tuples([(_UNREADABLE,) if row is None else self._value(row) for row in rows])
 
     def _value(self, members: Cells) -> tuple[str, ...]:
-        mapped = (self.spelling.label_map.get(one, one) if isinstance(one, str) else one for one in members)
+        label_map = self.spelling.label_map
+        mapped = (label_map.get(member, member) if isinstance(member, str) else member for member in members)
         return tuple(sorted(set(map(_as_json, mapped))))
 
     def blanks(self, size: int) -> Array:
@@ -88,7 +85,7 @@ class MembersField(Field):
         return [f'["member{int(number * 100)}"]' for number in chance.tolist()]
 
     def plain(self, values: Array) -> list[set[Cell]]:
-        """Return sets in which a list is a tuple, and a record a dict that can be hashed."""
+        """Return Python sets, in which lists become tuples and records become hashable dicts."""
         return [{cell_of(json.loads(member)) for member in members} for members in values]
 
     def shown(self, value: tuple[str, ...]) -> str:
@@ -103,7 +100,7 @@ class OpenSetPair(Pair):
 
     @cached_property
     def _sizes(self) -> Ints:
-        """The sizes of what each unit's two sets share, of the gold's set and of the run's."""
+        """Three rows with a size for each unit: of the intersection, the gold set and the predicted set."""
         sizes = np.array([(len(gold & run), len(gold), len(run)) for gold, run in self.plain_sets()])
         by_unit: Ints = sizes[np.argsort(self.unit_of)].T
         return by_unit
@@ -144,7 +141,7 @@ class _OverMembers(Averaged[OpenSetPair]):
 
 
 _METRICS: dict[str, Metric[OpenSetPair]] = by_name(
-    *(_OverMembers(**own | {"takes": own["takes"][2:]}) for own in named("", ["micro"])),
+    *(_OverMembers(**fields) for fields in named("", ["micro"], takes_labels=False)),
     *OF_LABEL_SETS,
 )
 

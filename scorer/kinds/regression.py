@@ -95,16 +95,11 @@ class Regression(Kind[NumberPair]):
     def gold_values(
         self, task: Task, items: Items, cells: Mapping[str, Cells], log: Log
     ) -> tuple[Task, Values]:
-        if marks := [row for row, cell in enumerate(cells[LABEL]) if is_mark(cell)]:
-            mark = text_of(cells[LABEL][marks[0]]).strip()
-            line = int(items.lines[marks[0]])
-            log.add(
-                "missing-value",
-                "This item has no score.",
-                line,
-                len(marks),
-                remedies=[{"unlabelled": [mark]}],
-            )
+        if unlabelled := [row for row, cell in enumerate(cells[LABEL]) if is_mark(cell)]:
+            mark = text_of(cells[LABEL][unlabelled[0]]).strip()
+            line = int(items.lines[unlabelled[0]])
+            message = "This item has no score."
+            log.add("missing-value", message, line, len(unlabelled), remedies=[{"unlabelled": [mark]}])
             return task, Values({LABEL: np.zeros(len(items))})
         return super().gold_values(task, items, cells, log)
 
@@ -122,7 +117,7 @@ class Regression(Kind[NumberPair]):
             log.add("out-of-range", message, int(run.lines[first]), len(outside))
 
     def drafted(self, gold: Gold, for_suite: bool) -> Self:
-        """Give a suite the whole numbers around its gold as its range."""
+        """For a suite, set `range` to the gold's minimum and maximum, rounded outwards to whole numbers."""
         low = floor(gold.truth.min())
         high = ceil(gold.truth.max())
         return replace(self, range=(low, high)) if for_suite and low < high else self

@@ -1,4 +1,4 @@
-"""Regression on TREC's qrels. An item is a query, and its value is a number for each of some documents."""
+"""Retrieval, scored against TREC qrels. An item is a query, whose value maps documents to numbers."""
 
 from __future__ import annotations
 
@@ -27,15 +27,16 @@ from scorer.read.document import Document
 from scorer.read.layout import Layout
 from scorer.read.table import Table
 
-Numbers = dict[str, float]  # by document, from the highest down
+Numbers = dict[str, float]  # each document's relevance grade or score, from the highest down
 
 
 def _best_first(numbers: Numbers) -> Numbers:
     """Return the documents in trec_eval's order: by their scores in single precision, and then by id."""
     with np.errstate(over="ignore"):
-        single = np.fromiter(numbers.values(), float, len(numbers)).astype(np.float32).tolist()
+        rounded = np.fromiter(numbers.values(), float, len(numbers)).astype(np.float32).tolist()
     return {
-        document: numbers[document] for _, document in sorted(zip(single, numbers, strict=True), reverse=True)
+        document: numbers[document]
+        for _, document in sorted(zip(rounded, numbers, strict=True), reverse=True)
     }
 
 
@@ -87,15 +88,13 @@ class Queries(Alignment):
         rows = [row_of.get(query, row_of.get(query.removeprefix(prefix), -1)) for query in gold.keys]
         absent = rows.count(-1)
         if absent == len(gold):
-            message = f"The test set has none of these queries. Its first is {quoted(gold.keys[0])}."
+            message = f"The test set has none of these queries. Its first query is {quoted(gold.keys[0])}."
             raise Refusal("unknown-id", message, table.line(0))
         if surplus := len(table) - len(gold) + absent:
-            log.add(
-                "adapted", f"The test set lacks {surplus:,} of the run's queries, which were passed over."
-            )
+            log.add("adapted", f"The test set lacks {surplus:,} of the run's queries, which were skipped.")
         if absent:
             log.add("absent-items", f"The run lacks {absent:,} of the {len(gold):,} queries, which score 0.")
-        cells = [*table.columns[1], Record()]  # the row -1 is the last of these
+        cells = [*table.columns[1], Record()]  # an absent query has the row -1, and so gets no documents
         lines = np.append(table.lines, 0)[rows]
         values = expected.label.read([cells[row] for row in rows], lines, log)
         return Aligned(Values({LABEL: values}), lines, Layout(format=trec.NAME))
@@ -113,12 +112,12 @@ class RetrievalPair(Pair):
 
     @cached_property
     def ranked(self) -> Ranked:
-        """Each query's retrieved documents in trec_eval's order, and then its other relevant ones."""
+        """Each query's retrieved documents in trec_eval's order, followed by the relevant ones it missed."""
         gains: list[float] = []
         scores: list[float] = []
         sizes = []
         for grades, retrieved in zip(self.gold.truth, self.predicted, strict=True):
-            # A document without a gain stands in for the missed ones, so that no query is empty.
+            # If no relevant document was missed, one with gain 0 is added, so that no query is empty.
             missed = [grade for name, grade in grades.items() if grade > 0 and name not in retrieved] or [0]
             gains += chain(map(grades.get, retrieved, repeat(0)), missed)
             scores += chain(retrieved.values(), repeat(-np.inf, len(missed)))
@@ -130,7 +129,7 @@ class RetrievalPair(Pair):
         )
 
     def wrong(self) -> Flags:
-        """Return the queries whose relevant documents are not all retrieved, and above all others."""
+        """Return the queries in which a relevant document is missed, or ranked below an irrelevant one."""
         wrong: Flags = _METRICS["map"].of_each_query(self.ranked) < self.perfect.has_relevant_documents
         return wrong
 
@@ -183,11 +182,10 @@ class Retrieval(Kind[RetrievalPair]):
         return sha256("\n".join(map(" ".join, run[LABEL])).encode()).hexdigest()
 
     def faults(self, task: Task) -> list[str]:
-        has_other_keys = any(
-            one not in (Layout(), Layout(format=trec.NAME)) for one in (task.gold_layout, task.run_layout)
-        )
+        allowed = Layout(), Layout(format=trec.NAME)
+        has_other_keys = task.gold_layout not in allowed or task.run_layout not in allowed
         if has_other_keys or task.label_map or task.unlabelled or task.inputs or task.column:
-            return ["TREC's files take no layout but their format, and no keys about labels or columns."]
+            return ["A task with TREC files takes no layout key but 'format', and no label or column keys."]
         return []
 
     def exported(self, gold: Gold, shown: list[str]) -> dict[str, list[Any]]:

@@ -1,4 +1,4 @@
-"""What classes and label sets share where a run has scores: their fields, and how a pair offers them."""
+"""The base class of the pairs whose runs may have scores, which are those of classes and label sets."""
 
 from __future__ import annotations
 
@@ -23,10 +23,10 @@ def certain(truth: Floats) -> Values:
 
 
 class ScoredPair(Pair):
-    """A pair whose run has the fields of scores if a metric of the task needs them."""
+    """A pair whose run has score fields if one of the task's metrics needs them."""
 
     exclusive: ClassVar[bool]
-    names: tuple[str, ...]  # of the labels, and last of no answer
+    names: tuple[str, ...]  # the labels, followed by NO_ANSWER
 
     def gold_flags(self) -> Flags:
         """Return which labels each item has in the gold."""
@@ -71,7 +71,7 @@ class ScoredPair(Pair):
         return Counts.pooled(*sizes[np.argsort(self.unit_of)].T)
 
     def score(self, metric: Metric[Self]) -> float:
-        """Return NaN for a metric of labels, if the scores give an order of the items and no labels."""
+        """Return NaN for a metric that needs labels, if they depend on the unknown scale of the scores."""
         return nan if SCALE_IS_UNKNOWN in self.run and not metric.needs_scores else super().score(metric)
 
     def outcomes(self, metric: Metric[Self]) -> Array:
@@ -81,7 +81,7 @@ class ScoredPair(Pair):
         return outcomes
 
     def likeness(self) -> float:
-        """Return the agreement of the labels, or that of the scores if it is higher."""
+        """Return the agreement of the labels, or 2 × ROC AUC − 1 of the scores if that is higher."""
         if not self.has_scores:
             return self.agreement()
         scores = self.scores
@@ -90,7 +90,7 @@ class ScoredPair(Pair):
         return max(self.agreement(), 2 * float(np.nan_to_num(areas, nan=0.5).mean()) - 1)
 
     def with_usual_scores(self, run: Values) -> Values:
-        """Return a constant run with the share that each label has of the gold as its probability."""
+        """Add constant probabilities to a run: each label's relative frequency in the gold."""
         if PROBABILITY not in self.gold.answers:
             return run
         shares = self.gold.answers[PROBABILITY].mean(axis=0)

@@ -21,7 +21,7 @@ from scorer.metrics.entities import Listed
 from scorer.metrics.matching import Entities
 
 _UNTYPED = "span"
-STRIDE = limits.OFFSET + 1  # from one text's places to the next one's
+STRIDE = limits.OFFSET + 1  # a character's position in the test set is: its unit × STRIDE + its offset
 
 
 def _characters(first: Ints, last: Ints, units: int) -> Floats:
@@ -47,15 +47,15 @@ class SpanPair(EntityPair):
         super().__init__(gold, run)
         self.has_types = bool(labels)
         self.types = (*(labels or [_UNTYPED]), NO_ANSWER)
-        self._counts: dict[str, Counts] = {}  # by the way of matching
+        self._counts: dict[str, Counts] = {}  # a cache, by the option `match`
 
     def _as_entities(self, by_item: Array) -> Entities:
-        """Return these spans with places that run on from one text to the next."""
+        """Return these spans as entities, with positions in the whole test set (see STRIDE)."""
         by_unit = by_item[np.argsort(self.unit_of)]
         sizes = np.fromiter(map(len, by_unit), np.intp, len(by_unit))
         spans = list(chain.from_iterable(by_unit))
         gaps = None
-        if max(map(len, spans), default=3) > 3:
+        if max(map(len, spans), default=3) > 3:  # after start, end and type come the edges of any gaps
             gaps = tuples([span[3:] for span in spans])
             spans = [span[:3] for span in spans]
         start, end, types = np.fromiter(chain.from_iterable(spans), np.intp, 3 * len(spans)).reshape(-1, 3).T
@@ -68,7 +68,7 @@ class SpanPair(EntityPair):
 
     @cached_property
     def pieces(self) -> Entities:
-        """The run's spans, with each piece of one as a span of its own."""
+        """The run's spans, with each discontinuous span split into its pieces."""
         if self.spans.gaps is None:
             return self.spans
         return self._as_entities(tuples([tuple(sorted(_pieces(spans))) for spans in self.predicted]))
@@ -81,17 +81,16 @@ class SpanPair(EntityPair):
         return self.perfect.spans, self.spans
 
     def entity_counts(self, strict: bool = False, match: str = "exact") -> Counts:
-        if match == "proportional" and match not in self._counts:
-            sides = self.perfect.pieces, self.pieces
-            self._counts[match] = matching.proportional_counts(
-                *sides, lambda place: place // STRIDE, self.types
-            )
-        if match not in self._counts:
-            units = self.events.unit
-            self._counts[match] = matching.counts(
-                self.perfect.events, *self.entities(), units, match, self.types
-            )
-        return self._counts[match]
+        if match in self._counts:
+            return self._counts[match]
+        if match == "proportional":
+            gold, run = self.perfect.pieces, self.pieces
+            counts = matching.proportional_counts(gold, run, lambda place: place // STRIDE, self.types)
+        else:
+            gold, run = self.entities()
+            counts = matching.counts(self.perfect.events, gold, run, self.events.unit, match, self.types)
+        self._counts[match] = counts
+        return counts
 
     def listed_entities(self, strict: bool) -> tuple[Listed, Listed]:
         def listed(side: Array) -> Listed:
@@ -125,21 +124,21 @@ class SpanPair(EntityPair):
         return differing[self.unit_of]
 
     def agreement(self) -> float:
-        """Return how far its characters overlap the gold's, beyond how far they overlap the next text's."""
+        """Return the character overlap with the gold. Chance is the overlap with the next text's gold."""
         shared, both = (float(part.sum()) for part in self.set_sizes)
         shifted = self.with_run(Values({LABEL: np.roll(self.predicted, 1)}))
         chance = float(shifted.set_sizes[0].sum())
         return (shared - chance) / (both / 2 - chance) if both / 2 > chance else 1.0
 
     def likeness(self) -> float:
-        """Return the F1 of exact boundaries, which offsets that are slightly off take to 0."""
+        """Return the F1 of exact boundaries, which falls to 0 if all offsets are slightly wrong."""
         gold, run = self.entities()
-        return (
-            2 * float(matching.among(run, gold, typed=False).sum()) / max(len(gold.first) + len(run.first), 1)
-        )
+        hits = float(matching.among(run, gold, typed=False).sum())
+        return 2 * hits / max(len(gold.first) + len(run.first), 1)
 
     def evidence(self) -> int:
-        return 4 * len(self.perfect.spans.first)  # chance hits a span's two ends far more rarely than a class
+        # A span counts as several observations: guessing both of its ends is far harder than a class.
+        return 4 * len(self.perfect.spans.first)
 
     def baseline(self) -> Values:
         return Values({LABEL: tuples([()] * len(self.gold))})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -42,10 +42,10 @@ _METRICS: dict[str, Metric[SpanPair]] = {
 
 
 class RowsOfText(Rows):
-    """Rows with the text that their offsets count in, to the character."""
+    """Rows that keep their text exactly as it is written, since span offsets refer to it."""
 
     def pack_suffix(self, items: Items) -> str:
-        return ".jsonl"  # which keeps every space and line end
+        return ".jsonl"  # JSON keeps every space and line break
 
     def read_gold(self, document: Document, layout: Layout, blind: bool, log: Log) -> GoldFile:
         if layout.span_rows:
@@ -53,9 +53,7 @@ class RowsOfText(Rows):
         file = super().read_gold(document, layout, blind, log)
         items = file.items
         if file.layout.text is None:
-            named = [name for name in items.texts if name_words(name) == ["text"]]
-            prose = named or [name for name, texts in items.texts.items() if is_prose(texts)]
-            items = replace(items, text_name=prose[0] if len(prose) == 1 else None)
+            items = replace(items, text_name=_text_column(items))
         if items.text_name is None or not document.is_delimited(self.form):
             return replace(file, items=items)
         table = reader.table_of(document, file.layout, self.form)
@@ -64,7 +62,7 @@ class RowsOfText(Rows):
         return replace(file, items=replace(items, texts={**items.texts, items.text_name: exact}))
 
     def align(self, document: Document, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
-        """Align the rows, and then count their offsets in characters."""
+        """Align the rows, and then convert their offsets to character offsets."""
         if layout.span_rows:
             return _run_of_span_rows(self.table(document, layout), layout, expected, log)
         run = super().align(document, layout, expected, log)
@@ -90,41 +88,56 @@ class RowsOfText(Rows):
         if layout.start and not layout.fields:
             return span_rows.written(items.keys, spans, layout)
         if layout.start or layout.end or layout.type:
-            keys = [str(layout.start or "start"), str(layout.end or "end"), str(layout.type or "label")]
-            records = [[dict(zip(keys, span, strict=False)) for span in own] for own in spans]
-            predictions = {LABEL: [json.dumps(own, ensure_ascii=False) for own in records]}
+            predictions = {LABEL: _as_json_records(spans, layout)}
         return super().write_run(items, predictions, layout)
 
 
+def _text_column(items: Items) -> str | None:
+    """Return the only column that is named "text", or else the only column of prose, if there is one."""
+    named = [name for name in items.texts if name_words(name) == ["text"]]
+    candidates = named or [name for name, texts in items.texts.items() if is_prose(texts)]
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def _as_json_records(spans_by_item: list[list[Any]], layout: Layout) -> list[str]:
+    """Return each item's spans as a JSON list of records, with the keys that the layout names."""
+    keys = [str(layout.start or "start"), str(layout.end or "end"), str(layout.type or "label")]
+    records_by_item = [[dict(zip(keys, span, strict=False)) for span in spans] for spans in spans_by_item]
+    return [json.dumps(records, ensure_ascii=False) for records in records_by_item]
+
+
 def _in_characters(spans: Array, items: Items, layout: Layout) -> Array:
-    if items.text_name is None:
-        _require_characters(layout)
-        return spans
-    return offsets.as_told(spans, items.texts[items.text_name], layout)
+    """Return the spans with character offsets. Converting from another unit needs the texts."""
+    if items.text_name is not None:
+        return offsets.as_told(spans, items.texts[items.text_name], layout)
+    if layout.offsets not in (None, "characters"):
+        message = f"Offsets in {layout.offsets} need the gold's texts."
+        raise Refusal("invalid-span", message, None, [{"gold_layout.text": ...}])
+    return spans
 
 
 def _gold_of_span_rows(table: Table, layout: Layout, blind: bool, log: Log) -> GoldFile:
-    """Return the gold. Each row's span is checked on its own first, so that an error names its line."""
+    """Read a gold with one span per row. Each row is checked first, so that an error names its line."""
     file, documents = span_rows.gold_file(table, layout, blind)
     rows = parsed(span_rows.cells_of(table, layout), table.lines, Spelling.of(layout), log, "gold_layout")
-    of_rows = file.items.taken(documents)
-    spans = _in_characters(packed(rows, [0] * len(rows)), of_rows, layout)
-    _check_ends(of_rows, spans, table.lines, "gold_layout", log)
+    row_items = file.items.taken(documents)
+    spans = _in_characters(packed(rows, [0] * len(rows)), row_items, layout)
+    _check_ends(row_items, spans, table.lines, "gold_layout", log)
     return replace(file, cells={LABEL: [()] * len(file.items)}) if has_errors(log.problems) else file
 
 
 def _run_of_span_rows(table: Table, layout: Layout, expected: Expected, log: Log) -> Aligned | None:
-    """Return the run. Each row's span is checked on its own first, so that an error names its line."""
+    """Read a run with one span per row. Each row is checked first, so that an error names its line."""
     documents = span_rows.documents_of(table, layout, expected, log)
     table = table.without(np.flatnonzero(documents < 0))
     documents = documents[documents >= 0]
     if has_errors(log.problems):
         return None
-    of_rows = expected.items.taken(documents)
+    row_items = expected.items.taken(documents)
     spans = expected.label.read(span_rows.cells_of(table, layout), table.lines, log)
-    spans = _in_characters(spans, of_rows, layout)
+    spans = _in_characters(spans, row_items, layout)
     if expected.check_text:
-        _check_ends(of_rows, spans, table.lines, "run_layout", log)
+        _check_ends(row_items, spans, table.lines, "run_layout", log)
     spans, lines = span_rows.by_document(spans, table.lines, documents, len(expected.items))
     return Aligned(Values({LABEL: spans}), lines, layout)
 
@@ -134,7 +147,7 @@ class Spans(Kind[SpanPair]):
     name = "spans"
     alignment = RowsOfText("list")
 
-    labels: tuple[str, ...] = key(LABELS, ())  # the types; none where spans have none
+    labels: tuple[str, ...] = key(LABELS, ())  # the span types; empty if the spans are untyped
     numbered: bool = key(SWITCH, False)
 
     def fields(self, task: Task, spelling: Spelling) -> Mapping[str, Field]:
@@ -183,13 +196,8 @@ class Spans(Kind[SpanPair]):
             _check_ends(items, run.values[LABEL], run.lines, "run_layout", log)
 
 
-def _require_characters(layout: Layout) -> None:
-    if layout.offsets not in (None, "characters"):
-        message = f"Offsets in {layout.offsets} need the gold's texts."
-        raise Refusal("invalid-span", message, None, [{"gold_layout.text": ...}])
-
-
 def _check_ends(items: Items, values: Array, lines: Ints, layout: str, log: Log) -> None:
+    """Report spans that end beyond their text. `layout` is the key that the remedies change."""
     if items.text_name is None:
         return
     texts = items.texts[items.text_name]

@@ -1,4 +1,4 @@
-"""An answer in text for each row, which the gold gives one or more references for."""
+"""A text answer for each row, which is compared with one or more references in the gold."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ from scorer.read.cells import Cell, Cells, Record, text_of
 from scorer.read.document import Document
 from scorer.read.layout import Joint, Layout
 
-REFERENCES = "references"  # the gold's field; its label is the first of them
-_SPELT_LIST = re.compile(rf"\[(\s*(?:{lists.QUOTED.pattern})\s*,?)*\s*\]")
-_SPELT_RECORD = re.compile(r"""\s*\[?\s*\{\s*['"]\w+['"]\s*:""")
+REFERENCES = "references"  # the gold's field with all references of an item; LABEL holds just one
+_PRINTED_LIST = re.compile(rf"\[(\s*(?:{lists.QUOTED.pattern})\s*,?)*\s*\]")
+_PRINTED_RECORD = re.compile(r"""\s*\[?\s*\{\s*['"]\w+['"]\s*:""")
 
 
 class AnswerPair(Pair):
@@ -39,9 +39,9 @@ class AnswerPair(Pair):
         super().__init__(gold, run)
         self._normalize = normalize
         self._tokens = tokens
-        self._credits: dict[str, Floats] = {}  # by metric
-        self._compared: dict[tuple[bool, bool], list[str]] = {}  # the answers, by how they are compared
-        self._references: dict[tuple[bool, bool], Array] = {}  # likewise
+        self._credits: dict[str, Floats] = {}  # each unit's score, by the metric's name
+        self._tidied_answers: dict[tuple[bool, bool], list[str]] = {}  # normalized answers, by comparison
+        self._references: dict[tuple[bool, bool], Array] = {}  # normalized references, by comparison
 
     @cached_property
     def answers(self) -> list[tuple[tuple[str, ...], str]]:
@@ -55,12 +55,12 @@ class AnswerPair(Pair):
 
     @cached_property
     def _differing(self) -> Ints:
-        """The items to compare in full. An answer that is the only reference, letter for letter, is right."""
+        """The items that need a full comparison: all but those whose answer equals their only reference."""
         return np.flatnonzero((self.predicted != self.gold.truth) | self.perfect._has_several_references)
 
     @cached_property
     def _has_several_references(self) -> Flags:
-        return np.array([len(own) > 1 for own in self.gold.answers[REFERENCES]])
+        return np.array([len(references) > 1 for references in self.gold.answers[REFERENCES]])
 
     def _tidied_references(self, metric: OfAnswers) -> Array:
         if metric.comparison not in self._references:
@@ -70,12 +70,14 @@ class AnswerPair(Pair):
 
     def credits(self, metric: OfAnswers) -> Floats:
         metric = self.with_defaults(metric)
-        if metric.comparison not in self._compared:
-            self._compared[metric.comparison] = list(map(metric.tidied, self.predicted[self._differing]))
+        if metric.comparison not in self._tidied_answers:
+            self._tidied_answers[metric.comparison] = list(
+                map(metric.tidied, self.predicted[self._differing])
+            )
         if metric.name not in self._credits:
             references = self.perfect._tidied_references(metric)[self._differing]
             by_unit = np.ones(len(self.gold))
-            answers = self._compared[metric.comparison]
+            answers = self._tidied_answers[metric.comparison]
             by_unit[self.unit_of[self._differing]] = list(map(metric.credit, references, answers))
             self._credits[metric.name] = by_unit
         return self._credits[metric.name]
@@ -110,14 +112,14 @@ class RowsWithReferences(Rows):
         file = Rows("list").read_gold(document, layout, blind, log)
         if LABEL not in file.cells or not document.is_delimited("list"):
             return file
-        return replace(file, cells={**file.cells, LABEL: list(map(_as_spelt, file.cells[LABEL]))})
+        return replace(file, cells={**file.cells, LABEL: list(map(_parsed_if_printed, file.cells[LABEL]))})
 
 
-def _as_spelt(cell: Cell) -> Cell:
-    """Return the list or the record that a cell of a table spells, and any other text as it is."""
-    if isinstance(cell, str) and _SPELT_RECORD.match(cell):
+def _parsed_if_printed(cell: Cell) -> Cell:
+    """Parse a table cell that holds a printed list, and wrap a printed record. Leave other cells alone."""
+    if isinstance(cell, str) and _PRINTED_RECORD.match(cell):
         return Record({"text": cell})
-    is_a_list = isinstance(cell, str) and _SPELT_LIST.fullmatch(cell.strip())
+    is_a_list = isinstance(cell, str) and _PRINTED_LIST.fullmatch(cell.strip())
     return tuple(lists.flat(cell) or ()) if is_a_list else cell
 
 
@@ -137,12 +139,12 @@ def _is_plain_text(cell: Cell) -> bool:
         return False
     if "{" not in cell and "[" not in cell:
         return True
-    looks_printed = _SPELT_RECORD.match(cell) or (cell.startswith("[") and _SPELT_LIST.fullmatch(cell))
+    looks_printed = _PRINTED_RECORD.match(cell) or (cell.startswith("[") and _PRINTED_LIST.fullmatch(cell))
     return not looks_printed
 
 
 class AnswerField(TextField):
-    """Where the references are plain text, an answer of another type is a fault in the file."""
+    """The field for a gold whose references are plain text. An answer of any other type is an error."""
 
     def accepts(self, cell: Cell) -> bool:
         return _is_plain_text(cell)
@@ -154,7 +156,8 @@ class Text(Kind[AnswerPair]):
     alignment = RowsWithReferences("value")
     is_open = True
 
-    usual_normalize: str = "none"  # for a metric that does not say
+    # The defaults for a metric that does not set the options `normalize` and `tokens`.
+    usual_normalize: str = "none"
     usual_tokens: str = "spaces"
     has_plain_references: bool = True
 
@@ -184,19 +187,18 @@ class Text(Kind[AnswerPair]):
             row = read.index(None)
             message = f"{found_at(cells[LABEL], items.lines, row)}, expected a text or a list of texts."
             log.add("unknown-label", message, int(items.lines[row]), read.count(None))
-        references = [own or ("",) for own in read]
-        firsts = np.array(
-            [max(own, key=lambda text: any(map(str.isalnum, text))) for own in references], object
-        )
+        references = [texts or ("",) for texts in read]
+        # An item's label is its first reference that has a letter or digit, or else its first reference.
+        labels = [max(texts, key=lambda text: any(map(str.isalnum, text))) for texts in references]
         parts = (part for cell in cells[LABEL] for part in (cell if isinstance(cell, tuple) else [cell]))
         task = task.having(
             usual_tokens=usual_tokens(chain.from_iterable(references)),
             has_plain_references=all(map(_is_plain_text, parts)),
         )
-        return task, Values({LABEL: firsts, REFERENCES: tuples(references)})
+        return task, Values({LABEL: np.array(labels, object), REFERENCES: tuples(references)})
 
     def exported(self, gold: Gold, shown: list[str]) -> dict[str, list[Any]] | None:
-        """Return the columns that transformers' run_qa.py reads, if the gold is an extractive task's."""
+        """Return the columns that transformers' run_qa.py reads, if the task is extractive QA."""
         if not {"question", "context"} <= set(shown):
             return None
         references = [()] * len(gold) if gold.values is None else gold.answers[REFERENCES].tolist()
