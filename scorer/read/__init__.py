@@ -1,1 +1,1 @@
-"""From a file to columns of typed cells, by a layout. Nothing here guesses, or knows of any gold."""
+"""Reading a file into columns of typed cells, as a layout says. Nothing here guesses or sees the gold."""

@@ -30,7 +30,7 @@ _COUNTERS = {
     ".parquet": declared.parquet_fields,
     ".npy": declared.array_fields,
 }
-_BATCH = 65_536  # rows
+_BATCH_ROWS = 65_536
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def _reading(what: str) -> Iterator[None]:
         )
         message = f"Reading {what} needs {needs}. Or else save the file as TSV."
         raise Refusal("unreadable", message) from None
-    except Exception as error:  # these libraries raise all sorts for a damaged file
+    except Exception as error:  # these libraries raise many types of exception for a damaged file
         message = f"This is not {what}, or it is damaged ({str(error)[:80]}). Write it again."
         raise Refusal("unreadable", message) from None
 
@@ -64,7 +64,7 @@ def gunzipped(data: bytes) -> bytes:
 
 
 def fields_in(suffix: str, data: bytes) -> int:
-    """Count the fields of a file of a type in `READ` without reading them. One that is refused has 0."""
+    """Count the fields of an Excel, Parquet or NumPy file without loading it. Return 0 if it is refused."""
     with suppress(Refusal), _reading(suffix):
         return _COUNTERS[suffix](data)
     return 0
@@ -89,7 +89,7 @@ def worksheets(data: bytes) -> dict[str, Grid]:
                 limits.enforce(fields, limits.FIELDS, "fields in a file")
                 limits.enforce(characters, limits.FILE_BYTES, "bytes in an unpacked file")
                 rows.append(_row(values))
-            while rows and not rows[-1]:  # a cell far below may only be formatted
+            while rows and not rows[-1]:  # formatting alone can add empty rows at the end
                 rows.pop()
             if rows:
                 grids[sheet.title] = Grid.of("\t", rows)
@@ -113,12 +113,13 @@ def parquet(data: bytes) -> list[dict[str, Any]]:
         file = ParquetFile(BytesIO(data))
         rows = []
         unpacked = 0
-        # Texts that are stored as changes to the one before may each be as long as the file.
-        for batch in file.iter_batches(min(_BATCH, limits.FILE_BYTES // max(stored, 1)), use_threads=False):
+        # With delta encoding, each text may unpack to the size of the whole file, so batches must be small.
+        batch_size = min(_BATCH_ROWS, limits.FILE_BYTES // max(stored, 1))
+        for batch in file.iter_batches(batch_size, use_threads=False):
             unpacked += batch.nbytes
             limits.enforce(unpacked, limits.FILE_BYTES, "bytes in an unpacked file")
             rows += batch.to_pylist()
-        # pandas keeps an index that is a range in the metadata alone.
+        # pandas stores a RangeIndex only in the metadata, and not as a column.
         for index in (file.schema_arrow.pandas_metadata or {}).get("index_columns", ()):
             if isinstance(index, dict) and (index["name"] or (index["start"], index["step"]) != (0, 1)):
                 for row, key in zip(rows, range(index["start"], index["stop"], index["step"]), strict=False):

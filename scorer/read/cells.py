@@ -18,7 +18,7 @@ from scorer.base import limits
 NUMBER = re.compile(r"[+-]?(\d{1,400}([.,]\d{0,400})?|\.\d{1,400})([eE][+-]?\d{1,3})?")
 _DECIMAL = re.compile(r"[+-]?\d*[.,]\d+([eE].*)?")
 _SCALARS = frozenset([str, int, float, bool, type(None)])
-_MARKS = frozenset([
+_NO_LABEL_MARKS = frozenset([
     "", "-", "--", "_", "?", "??", "???", "–", "—", "unlabeled", "unlabelled",
     "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n",  # as R, Excel, pandas and databases write it
 ])  # fmt: skip
@@ -55,7 +55,7 @@ def cells_of(values: list[Any]) -> list[Cell]:
 
 
 def text_of(cell: Cell) -> str:
-    """Return the cell as a name or as a message shows it. A null is the empty text."""
+    """Return the cell as text, for use as a name or in a message. A null becomes the empty string."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, tuple | Record):
@@ -80,8 +80,8 @@ def is_blank(cell: Cell) -> bool:
 
 
 def is_mark(cell: Cell) -> bool:
-    """Return whether the cell may stand for "no label"."""
-    return not isinstance(cell, tuple | Record) and text_of(cell).strip().casefold() in _MARKS
+    """Return whether the cell is a placeholder that may mean "no label", such as `-` or `N/A`."""
+    return not isinstance(cell, tuple | Record) and text_of(cell).strip().casefold() in _NO_LABEL_MARKS
 
 
 def bare_number(text: str) -> str:
@@ -97,7 +97,7 @@ def is_number(cell: Cell) -> bool:
 
 
 def number_of(cell: Cell) -> float:
-    """Return the cell's number, with a comma as its decimal mark if it has one, or else NaN."""
+    """Return the cell's number, or NaN if it is not a number. A comma is read as a decimal mark."""
     if type(cell) is float:
         return cell
     if type(cell) is int:
@@ -108,7 +108,7 @@ def number_of(cell: Cell) -> float:
 
 
 def whole_number(cell: Cell) -> int | None:
-    """Return 12 for 12, 12.0, `012`, `12,0` and `1.2e+01`, and None for what is no whole number."""
+    """Return 12 for 12, 12.0, `012`, `12,0` and `1.2e+01`, and None if the cell is not a whole number."""
     if type(cell) is int:
         return cell
     if type(cell) is float:
@@ -132,7 +132,7 @@ def flag_of(cell: Cell) -> bool | None:
 
 
 def plain_id(text: str) -> str:
-    """Return what the spellings of one id share: `012` and `12.0` are both `12`."""
+    """Return an id in normal form: `012` and `12.0` both become `12`."""
     text = unquoted(text)
     if text.isascii() and text.isdecimal():
         return text.lstrip("0") or "0"
@@ -146,19 +146,19 @@ def rows_to_try(columns: int) -> int:
 
 
 def sample(cells: Sequence[Sampled], size: int = 100) -> list[Sampled]:
-    """Return cells from all over a column, enough to tell what it holds."""
+    """Return about `size` cells, evenly spaced over a column."""
     return list(cells[:: max(1, len(cells) // size)])
 
 
 def is_prose(texts: Sequence[str]) -> bool:
-    """Return whether most of these are texts of several words, and most of those differ."""
-    some = sample(texts)
-    wordy = [text for text in some if " " in text.strip() and text[0] not in "[{"]
-    return len(wordy) > len(some) / 2 and len(set(wordy)) > 0.7 * len(wordy)
+    """Return whether most of the texts have several words, and most of those texts are distinct."""
+    sampled = sample(texts)
+    wordy = [text for text in sampled if " " in text.strip() and text[0] not in "[{"]
+    return len(wordy) > len(sampled) / 2 and len(set(wordy)) > 0.7 * len(wordy)
 
 
 def is_code(text: str) -> bool:
-    """Return whether the text looks like an id: one word with a digit, and no decimal number."""
+    """Return whether the text looks like an id: one word that has a digit and is not a decimal number."""
     return " " not in text and not _DECIMAL.fullmatch(text) and any(map(str.isdigit, text))
 
 

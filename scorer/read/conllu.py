@@ -16,7 +16,7 @@ from scorer.read.table import Table
 _FIRST_ROW = re.compile(r"(1(-\d+)?|0\.1)(\t[^\t]*){9}$")
 _PLUS = re.compile(r"#\s*global\.columns\s*=(.*)")
 _TAG_KEYS = ("ner", "ne", "namedentity")
-_DISCOURSE_KEYS = ("seg", "beginseg", "conn")  # DISRPT's
+_DISCOURSE_KEYS = ("seg", "beginseg", "conn")  # as in the DISRPT shared tasks
 _OPENING_TAG = re.compile(r"B[-_]\w[\w.:-]*")
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
@@ -36,13 +36,15 @@ def is_a_treebank(text: str) -> bool:
 
 
 def lines_of_words(text: str, names: Sequence[str] = FIELDS) -> Table:
-    """Return each line that is no comment, with one column for each name."""
+    """Return a row for each line that is not a comment, with one column for each name."""
     grid = grids.split(text, "\t")
     starts_with_ids = names[0] == "id"  # otherwise a token may start with #
     grid = grid.without([row for row in grid.starting("#") if starts_with_ids or grid.widths[row] == 1])
     if not len(grid):
         raise Refusal("empty-file", "The file has no words. Check that the export finished.")
-    for row in np.flatnonzero(grid.widths != len(names))[:1]:
+    malformed = np.flatnonzero(grid.widths != len(names))
+    if len(malformed):
+        row = malformed[0]
         message = (
             f"Found {grid.widths[row]} fields, expected the {len(names)} of CoNLL-U with tabs between them."
         )
@@ -69,69 +71,85 @@ def read(text: str) -> Table:
 
 def _with_outside(cells: Sequence[str], ranges: list[int]) -> list[str]:
     """Return the tags with `O` for no entity, which CoNLL-U Plus writes as `*`, or else as `_`."""
-    outside = ("*",) if "*" in cells or "O" in cells else ("_",)
-    tags = ["O" if cell in outside else cell for cell in cells]
+    outside = "*" if "*" in cells or "O" in cells else "_"
+    tags = ["O" if cell == outside else cell for cell in cells]
     for row in ranges:
         tags[row] = "O" if tags[row] == "_" else tags[row]
     return tags
 
 
 def _with_ranges(table: Table, column: int) -> Table:
-    """Mark multiword rows (7-8), and drop empty nodes (7.1), which are no part of the text."""
+    """Mark multiword rows (7-8), and drop empty nodes (7.1), which are not part of the text."""
     from conllu.exceptions import ParseException
     from conllu.parser import parse_id_value
 
-    marks = {}
+    id_separators = {}
     for cell in dict.fromkeys(table.texts(column)):
         try:
             parsed = parse_id_value(cell)
         except (ParseException, ValueError):
             message = f"Found the ID {quoted(cell)}, expected a word number such as 7 or a range such as 7-8."
             raise Refusal("unreadable", message, table.line(table.texts(column).index(cell))) from None
-        marks[cell] = parsed[1] if isinstance(parsed, tuple) else ""
-    if "." in marks.values():
-        table = table.without([row for row, cell in enumerate(table.texts(column)) if marks[cell] == "."])
-    return replace(table, ranges=[row for row, cell in enumerate(table.texts(column)) if marks[cell]])
+        id_separators[cell] = parsed[1] if isinstance(parsed, tuple) else ""
+    if "." in id_separators.values():
+        empty_nodes = [row for row, cell in enumerate(table.texts(column)) if id_separators[cell] == "."]
+        table = table.without(empty_nodes)
+    return replace(table, ranges=[row for row, cell in enumerate(table.texts(column)) if id_separators[cell]])
 
 
 def _tags(misc: Sequence[str]) -> dict[str, list[str]]:
-    """Return the tags of each key that holds any, as one column if they agree. A row with no tag is `O`."""
+    """Return a column for each MISC key that holds tags, or one column if the keys never disagree.
+
+    A row without a tag gets `O`.
+    """
+    layers = _tag_layers(_values_by_key(misc))
+    merged = {cell: tag for tags in layers.values() for cell, tag in tags.items()}
+    if layers and all(tags.items() <= merged.items() for tags in layers.values()):
+        layers = {"ner": merged}
+    return {key: [tags.get(cell, "O") for cell in misc] for key, tags in layers.items()}
+
+
+def _values_by_key(misc: Sequence[str]) -> dict[str, dict[str, str]]:
+    """Return, for each key in the MISC column, its value in each distinct cell that has the key."""
     from conllu.parser import parse_dict_value
 
     by_key: dict[str, dict[str, str]] = {}
     for cell in dict.fromkeys(misc):
         for key, value in (parse_dict_value(cell) or {}).items():
             by_key.setdefault(key, {})[cell] = value or ""
-    # NamedEntity=Yes is a flag, and no tag.
-    of_entities = {
-        key: {cell: tag for cell, tag in tags.items() if tag not in ("Yes", "No")}
-        for key, tags in by_key.items()
-        if key.lower() in _TAG_KEYS
+    return by_key
+
+
+def _tag_layers(by_key: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    """Keep the keys that hold entity tags. If there are none, keep those with discourse or BIO tags."""
+    entity_layers = {}
+    for key, values in by_key.items():
+        if key.lower() not in _TAG_KEYS:
+            continue
+        # NamedEntity=Yes is a flag, and not a tag.
+        if tags := {cell: tag for cell, tag in values.items() if tag not in ("Yes", "No")}:
+            entity_layers[key] = tags
+    return entity_layers or {
+        key: values
+        for key, values in by_key.items()
+        if key.lower() in _DISCOURSE_KEYS or any(map(_OPENING_TAG.fullmatch, values.values()))
     }
-    layers = {key: tags for key, tags in of_entities.items() if tags} or {
-        key: tags
-        for key, tags in by_key.items()
-        if key.lower() in _DISCOURSE_KEYS or any(map(_OPENING_TAG.fullmatch, tags.values()))
-    }
-    merged = {cell: tag for tags in layers.values() for cell, tag in tags.items()}
-    if layers and all(merged[cell] == tag for tags in layers.values() for cell, tag in tags.items()):
-        layers = {"ner": merged}
-    return {key: [tags.get(cell, "O") for cell in misc] for key, tags in layers.items()}
 
 
 def _inherited(tags: Sequence[str], ids: Sequence[str], ranges: list[int]) -> list[str]:
+    """Return the tags with each multiword row's entity tag spread over its words, if they are all `O`."""
     cells = list(tags)
     for row in ranges:
         first, last = map(int, ids[row].split("-"))
         words = range(row + 1, min(row + 2 + last - first, len(cells)))
-        letter = cells[row][:1]
-        rest = cells[row][1:]
-        if rest[:1] == "-" and words and all(cells[word] == "O" for word in words):
-            cells[words.start : words.stop] = ["I" + rest] * len(words)
-            if letter in "SUEL":
-                cells[words[-1]] = "E" + rest
-            if letter in "BSU":
-                cells[words[0]] = ("B" if len(words) > 1 else letter) + rest
+        prefix = cells[row][:1]
+        suffix = cells[row][1:]
+        if suffix[:1] == "-" and words and all(cells[word] == "O" for word in words):
+            cells[words.start : words.stop] = ["I" + suffix] * len(words)
+            if prefix in "SUEL":
+                cells[words[-1]] = "E" + suffix
+            if prefix in "BSU":
+                cells[words[0]] = ("B" if len(words) > 1 else prefix) + suffix
     return cells
 
 

@@ -1,6 +1,6 @@
-"""What a workbook, a Parquet file or an array says of its own size, which is checked before it is read.
+"""Checking the size that a workbook, a Parquet file or a NumPy array declares, before it is read.
 
-Each of them can describe far more than it stores.
+A small file in any of these formats can unpack to a huge table.
 """
 
 from __future__ import annotations
@@ -22,24 +22,24 @@ from scorer.base import limits
 from scorer.base.problems import Refusal
 
 UNPACKED = "bytes in an unpacked file"
-_OF_CELLS = frozenset(["row", "c", "v", "f", "is", "si", "t"])  # the XML elements that grow with a table
-_ELEMENTS_A_CELL = 4
+_CELL_ELEMENTS = frozenset(["row", "c", "v", "f", "is", "si", "t"])  # the XML elements that grow with a table
+_ELEMENTS_PER_CELL = 4
 
 
-class _Census:
-    """Counts the elements of a workbook's parts. It goes by their names, since a part may have any."""
+class _ElementCounter:
+    """Counts a workbook's XML elements. It goes by element names, since the parts may have any file names."""
 
     def __init__(self) -> None:
         self.cell_elements = 0
         self.other_elements = 0
-        self.sheets = 0  # that the workbook lists
+        self.sheets = 0  # the sheets that the workbook lists
         self.sheet_parts = 0
-        self.widths = 0  # of all rows, with the empty cells before their last
+        self.widths = 0  # the sum of all rows' widths, including empty cells before a row's last cell
         self._last_cell = ""
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         name = name.rpartition(":")[2]
-        if name in _OF_CELLS:
+        if name in _CELL_ELEMENTS:
             self.cell_elements += 1
             if name == "c":
                 self._last_cell = attributes.get("r", "")
@@ -47,8 +47,10 @@ class _Census:
                 self.end_row()
             return
         self.other_elements += 1
-        self.sheets += name == "sheet"
-        self.sheet_parts += name in ("worksheet", "chartsheet", "dialogsheet", "macrosheet")
+        if name == "sheet":
+            self.sheets += 1
+        elif name in ("worksheet", "chartsheet", "dialogsheet", "macrosheet"):
+            self.sheet_parts += 1
         limits.enforce(self.sheets, limits.WORKSHEETS, "worksheets")
         limits.enforce(self.other_elements, limits.WORKBOOK_EXTRAS, "styles and other extras in a workbook")
 
@@ -67,30 +69,30 @@ def _refuse_doctype(*_: object) -> None:
 def workbook_fields(data: bytes) -> int:
     """Return about how many cells a workbook has."""
     limits.enforce(data.count(b"PK\x01\x02"), limits.MEMBERS, "files in an archive")
-    census = _Census()
+    counter = _ElementCounter()
     with zipfile.ZipFile(BytesIO(data)) as archive:
         limits.enforce(sum(info.file_size for info in archive.infolist()), limits.FILE_BYTES, UNPACKED)
         for info in archive.infolist():
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError("it is not compressed with Deflate")
             parser = expat.ParserCreate()
-            parser.StartElementHandler = census.start
+            parser.StartElementHandler = counter.start
             parser.StartDoctypeDeclHandler = _refuse_doctype
-            with archive.open(info) as part, suppress(expat.ExpatError):  # as for a picture
+            with archive.open(info) as part, suppress(expat.ExpatError):  # a picture, say, is not XML
                 parser.Parse(part.read(info.file_size), True)
-            census.end_row()
-    if census.sheets > census.sheet_parts:
+            counter.end_row()
+    if counter.sheets > counter.sheet_parts:
         raise ValueError("it lists more worksheets than it has")
-    return max(census.cell_elements // _ELEMENTS_A_CELL, census.widths)
+    return max(counter.cell_elements // _ELEMENTS_PER_CELL, counter.widths)
 
 
-def _chunks(about: Any) -> list[Any]:
+def _chunks(metadata: Any) -> list[Any]:
     """Return the column chunks that a Parquet file's metadata lists."""
-    limits.enforce(about.num_rows, limits.LINES, "lines in a file")
-    limits.enforce(about.num_columns, limits.COLUMNS, "columns")
-    limits.enforce(about.num_row_groups * about.num_columns, limits.CHUNKS, "column chunks in a file")
-    groups = map(about.row_group, range(about.num_row_groups))
-    return [group.column(column) for group in groups for column in range(about.num_columns)]
+    limits.enforce(metadata.num_rows, limits.LINES, "lines in a file")
+    limits.enforce(metadata.num_columns, limits.COLUMNS, "columns")
+    limits.enforce(metadata.num_row_groups * metadata.num_columns, limits.CHUNKS, "column chunks in a file")
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return [group.column(column) for group in groups for column in range(metadata.num_columns)]
 
 
 def parquet_fields(data: bytes) -> int:
@@ -115,7 +117,7 @@ def _leaves(array: Any) -> Iterator[Any]:
 
 
 def _text_bytes(data: bytes, column: int) -> int:
-    """Return the length of all of a column's texts, from its dictionary and without spelling them out."""
+    """Return the total length of a column's texts, computed from its dictionary without expanding them."""
     import pyarrow.compute as pc
     from pyarrow.parquet import ParquetFile
 
@@ -131,38 +133,44 @@ def _text_bytes(data: bytes, column: int) -> int:
 
 
 def check_parquet(data: bytes) -> int:
-    """Refuse a file that would unpack to too much, and return the bytes that it stores.
+    """Refuse a file that would be too large when unpacked, and return the number of bytes that it stores.
 
-    A value is stored once however many rows have it, so a column may be its rows times its bytes.
+    A value is stored once however many rows have it, so a column can unpack to its rows times its bytes.
     """
     from pyarrow.parquet import read_metadata
 
-    about = read_metadata(BytesIO(data))
-    chunks = _chunks(about)
+    metadata = read_metadata(BytesIO(data))
+    chunks = _chunks(metadata)
     limits.enforce(sum(chunk.num_values for chunk in chunks), limits.FIELDS, "fields in a file")
     stored: int = sum(chunk.total_uncompressed_size for chunk in chunks)
     limits.enforce(stored, limits.FILE_BYTES, UNPACKED)
     unpacked = 0
-    for at in range(about.num_columns):
-        column = about.schema.column(at)
-        own = chunks[at :: about.num_columns]
-        if column.physical_type == "FIXED_LEN_BYTE_ARRAY":
-            unpacked += column.length * sum(chunk.num_values for chunk in own)
-        elif column.physical_type != "BYTE_ARRAY":
-            continue
-        elif not any(encoding.startswith("DELTA") for chunk in own for encoding in chunk.encodings):
-            unpacked += _text_bytes(data, at)
-        elif column.max_repetition_level:  # one row may hold them all, so no batch is small enough
-            shared = (chunk for chunk in own if "DELTA_BYTE_ARRAY" in chunk.encodings)
-            unpacked += sum(chunk.num_values * chunk.total_uncompressed_size for chunk in shared)
+    for index in range(metadata.num_columns):
+        column_chunks = chunks[index :: metadata.num_columns]
+        unpacked += _unpacked_bytes(data, index, metadata.schema.column(index), column_chunks)
         limits.enforce(unpacked, limits.FILE_BYTES, UNPACKED)
     return stored
 
 
-def _objects(shape: tuple[int, ...], dtype: np.dtype[Any]) -> int:
-    """Return how many values an array makes, or how many lists where those are more.
+def _unpacked_bytes(data: bytes, index: int, column: Any, chunks: list[Any]) -> int:
+    """Return how many bytes a column's texts may unpack to, or 0 if reading in batches limits its size."""
+    if column.physical_type == "FIXED_LEN_BYTE_ARRAY":
+        return int(column.length * sum(chunk.num_values for chunk in chunks))
+    if column.physical_type != "BYTE_ARRAY":
+        return 0
+    if not any(encoding.startswith("DELTA") for chunk in chunks for encoding in chunk.encodings):
+        return _text_bytes(data, index)
+    if not column.max_repetition_level:
+        return 0
+    # In a column of lists, one row may hold all the texts, so no batch is small enough.
+    deltas = (chunk for chunk in chunks if "DELTA_BYTE_ARRAY" in chunk.encodings)
+    return sum(chunk.num_values * chunk.total_uncompressed_size for chunk in deltas)
 
-    An axis of length 0 leaves no values, but all the lists around it.
+
+def _objects(shape: tuple[int, ...], dtype: np.dtype[Any]) -> int:
+    """Return how many values an array unpacks to, or how many lists if there are more lists than values.
+
+    An array with an axis of length 0 has no values, but the lists of its outer axes are still created.
     """
     lengths = [max(length, 1) for length in (*shape, *dtype.shape)]
     in_a_record = sum(_objects((), dtype.base[name]) for name in dtype.base.names or ())

@@ -1,4 +1,4 @@
-"""Applying a layout to delimited text or a workbook: the separator, the lines to pass over, the header."""
+"""Applying a layout to delimited text or a workbook: the separator, the lines to skip and the header."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from scorer.read.names import role
 from scorer.read.table import Table
 
 DOCUMENT_MARK = "-DOCSTART-"
-_CHARACTERS = {WHITESPACE: " ", NO_SEPARATOR: grids.ONE_COLUMN, None: grids.ONE_COLUMN}
-_ROW_NAMES_SEEN = 20
+_SEPARATOR_CHARACTERS = {WHITESPACE: " ", NO_SEPARATOR: grids.ONE_COLUMN, None: grids.ONE_COLUMN}
+_ROW_NAMES_CHECKED = 20
 
 
 def _below_skipped(text: str, layout: Layout) -> str:
@@ -30,7 +30,7 @@ def _below_skipped(text: str, layout: Layout) -> str:
 
 
 def head(document: Document, layout: Layout) -> list[str]:
-    """Return the first lines that a separator would have to cut."""
+    """Return the first lines of data, from which the separator can be inferred."""
     lines = grids.head(_below_skipped(document.text, layout), 500)
     uncommented = [line for line in lines if not line.startswith(layout.comment or "#")]
     return (uncommented or lines)[:200]
@@ -49,18 +49,23 @@ def all_rows(document: Document, layout: Layout, form: Form) -> Grid:
     """Return the rows below the skipped lines, comments included."""
     if document.worksheets:
         return _worksheet(document, layout)
-    separator = _CHARACTERS.get(layout.separator, str(layout.separator))
+    separator = _SEPARATOR_CHARACTERS.get(layout.separator, str(layout.separator))
     is_one_text_a_line = separator == grids.ONE_COLUMN and document.suffix not in (".csv", ".tsv")
     quotes_are_text = is_one_text_a_line or (form == "token" and separator in "\t ")
     comment = None if form == "token" else layout.comment
-    how = (separator, layout.skip or 0, comment, quotes_are_text)
-    if how not in document.grids:
-        text = _below_skipped(document.text, layout)
-        if comment:  # only its mark is kept, so that a quote in a comment opens no cell
-            text = "\n".join(comment if line.startswith(comment) else line for line in text.split("\n"))
-        cut = grids.split if quotes_are_text else grids.parse
-        document.grids[how] = cut(text, separator)
-    return document.grids[how]
+    cache_key = (separator, layout.skip or 0, comment, quotes_are_text)
+    if cache_key not in document.grids:
+        text = _with_empty_comments(_below_skipped(document.text, layout), comment)
+        to_grid = grids.split if quotes_are_text else grids.parse
+        document.grids[cache_key] = to_grid(text, separator)
+    return document.grids[cache_key]
+
+
+def _with_empty_comments(text: str, prefix: str | None) -> str:
+    """Reduce each comment line to its prefix, so that a quote in a comment cannot open a quoted cell."""
+    if not prefix:
+        return text
+    return "\n".join(prefix if line.startswith(prefix) else line for line in text.split("\n"))
 
 
 def _comments(layout: Layout, grid: Grid) -> list[int]:
@@ -120,12 +125,12 @@ def _with_row_names(names: list[str], body: Grid) -> list[str]:
     if body.usual_width != len(names) + 1:
         return names
     all_differ = len(set(body.first_cells)) == len(body)
-    are_numbers = all(unquoted(cell).isdecimal() for cell in body.first_cells[:_ROW_NAMES_SEEN])
+    are_numbers = all(unquoted(cell).isdecimal() for cell in body.first_cells[:_ROW_NAMES_CHECKED])
     return ["", *names] if all_differ and are_numbers else names
 
 
 def _rectangle(body: Grid, names: list[str] | None) -> Table:
-    """Return the rows as a table. One with too many cells has shifted its columns, and is refused."""
+    """Return the rows as a table. A row with too many cells is refused, since its columns may be shifted."""
     width = len(names) if names else body.usual_width
     too_wide = np.flatnonzero(body.widths > width)
     if len(too_wide):
@@ -145,7 +150,7 @@ def _rectangle(body: Grid, names: list[str] | None) -> Table:
 
 
 def _with_rows_on(table: Table, lines: list[int]) -> Table:
-    """Return the table with a row on each of these lines, which is empty where it had none."""
+    """Return the table with a row for each of these lines. A line that had no row gets empty cells."""
     limits.enforce(len(lines) * table.width, limits.FIELDS, "fields in a file")
     row_on = {line: row for row, line in enumerate(table.lines.tolist())}
     columns = [[cells[row_on[line]] if line in row_on else "" for line in lines] for cells in table.columns]
@@ -153,7 +158,7 @@ def _with_rows_on(table: Table, lines: list[int]) -> Table:
 
 
 def _tokens(grid: Grid, names: list[str] | None) -> Table:
-    """Return a token a row. Where spaces separate columns, a row with more cells has spaces in its token."""
+    """Return a row for each token. In a space-separated file, extra cells mean that the token has spaces."""
     width = len(names) if names else grid.usual_width
     too_wide = np.flatnonzero(grid.widths > width).tolist()
     if too_wide and (grid.separator != " " or width == 1):
@@ -172,7 +177,7 @@ def _tokens(grid: Grid, names: list[str] | None) -> Table:
 
 
 def verbatim(document: Document, layout: Layout, table: Table, column: int) -> list[str]:
-    """Return a column with the spaces around its cells and the line ends inside them, as offsets count."""
+    """Return a column's cells with their outer spaces and original line ends, which span offsets count."""
     texts = list(table.texts(column))
     separator = layout.separator or ""
     if len(separator) != 1 or separator == " " or document.worksheets:
@@ -189,11 +194,12 @@ def verbatim(document: Document, layout: Layout, table: Table, column: int) -> l
 
 
 def inner_blank_lines(document: Document, layout: Layout, form: Form) -> int:
-    """Return how many blank lines are passed over among the values of a file with one column."""
+    """Return how many blank lines were skipped between the values of a file with one column."""
     if not document.is_delimited(form) or layout.blank_lines is not None:
         return 0
     grid = rows(document, layout, form)
-    if grid.usual_width > 1 or len(grid) <= bool(layout.header):
+    header_rows = 1 if layout.header else 0
+    if grid.usual_width > 1 or len(grid) <= header_rows:
         return 0
-    first = grid.lines[int(bool(layout.header))]
+    first = grid.lines[header_rows]
     return int(((grid.blank_lines > first) & (grid.blank_lines < grid.lines[-1])).sum())

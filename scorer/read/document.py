@@ -24,14 +24,14 @@ from scorer.read.table import Table
 
 Syntax = Literal["records", "xml", "delimited"]
 
-RAW_TEXT = ".raw.txt"  # ends the name of running text, which may start with anything
+RAW_TEXT = ".raw.txt"  # the suffix of running text, which is never taken for JSON or XML
 _BY_SUFFIX: dict[str, Syntax] = {".json": "records", ".jsonl": "records", ".ndjson": "records", ".xml": "xml"}
 _JSON = re.compile(r'\s*+(\{\s*+"|\[[ \n]*+(["\[{\d-]|null))')
 _PYTHON = re.compile(r"\s*+[^\n\"']*+'|\[[^\n]*?\]\t")  # single quotes, or a list as a first cell
 _XML = re.compile(r"\s*+(<\?xml|<[\w!][^\t\n>]*+>\s*+<)")
 _STANDOFF = re.compile(r"T\d+\t\S+ \d+ \d+")
-_NO_SPACE = re.compile(r"[^ \t\n]")
-_LINES_A_FILE = 10**7  # in a folder, a line's number also says which file it is in
+_NOT_SPACE = re.compile(r"[^ \t\n]")
+_LINES_PER_FILE = 10**7  # in a folder, a line number is the file's index times this, plus the line
 _SAVE_AGAIN = "Save it again as UTF-8: 'CSV UTF-8' in a spreadsheet, encoding='utf-8' in Python."
 
 
@@ -43,7 +43,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """Return the text of a UTF-8 file that is not empty, with its own line ends."""
+    """Return the text of a UTF-8 file with its line ends unchanged. An empty file is refused."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -89,8 +89,9 @@ def json_values(text: str) -> tuple[list[Any], list[int]]:
     decoder = json.JSONDecoder(object_pairs_hook=_object)
     values: list[Any] = []
     lines = [1]
-    start = end = 0
-    while opening := _NO_SPACE.search(text, end):
+    start = 0
+    end = 0
+    while opening := _NOT_SPACE.search(text, end):
         lines.append(lines[-1] + text.count("\n", start, opening.start()))
         start = opening.start()
         try:
@@ -99,13 +100,20 @@ def json_values(text: str) -> tuple[list[Any], list[int]]:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise _invalid(error) from None
-        except (RecursionError, ValueError):  # the latter for an integer of thousands of digits
+        except (RecursionError, ValueError):  # ValueError means an integer of thousands of digits
             message = "This JSON is nested too deeply, or has far too long a number. Write plain predictions."
             raise Refusal("too-large", message, lines[-1]) from None
         except Refusal as refusal:
             raise Refusal(refusal.code, refusal.message, lines[-1]) from None
         values.append(value)
     return values, lines[1:]
+
+
+def _json_tree(text: str, suffix: str) -> Tree:
+    """Return the value of a JSON document, or the list of the records of a JSON Lines file."""
+    values, lines = json_values(text)
+    is_one_record = suffix == ".jsonl" and isinstance(values[0], dict) and "id" in values[0]
+    return Tree(values, np.array(lines)) if len(values) > 1 or is_one_record else Tree(values[0])
 
 
 def _invalid(error: json.JSONDecodeError) -> Refusal:
@@ -118,12 +126,12 @@ def _invalid(error: json.JSONDecodeError) -> Refusal:
 @dataclass(frozen=True, eq=False)
 class Document:
     syntax: Syntax
-    verbatim: str = ""  # its text, with the file's own line ends
-    tree: Tree | None = None  # its lists and records
+    verbatim: str = ""  # the text, with the original line ends
+    tree: Tree | None = None  # the parsed lists and records
     worksheets: Mapping[str, Grid] = field(default_factory=dict)
     suffix: str = ""
-    files: Mapping[str, bytes] = field(default_factory=dict)  # of a folder, by name
-    # What has been cut from it, by the part of a layout that says how.
+    files: Mapping[str, bytes] = field(default_factory=dict)  # a BRAT folder's files, by name
+    # Caches of the grids and tables made from this document, keyed by the settings that made them.
     grids: dict[Hashable, Grid] = field(default_factory=dict, init=False)
     tables: dict[Hashable, Table] = field(default_factory=dict, init=False)
 
@@ -148,31 +156,29 @@ class Document:
         syntax = syntax_of(name, text)
         if syntax != "records":
             return cls(syntax, verbatim, suffix=suffix)
-        values, lines = json_values(text)
-        is_one_item = suffix == ".jsonl" and isinstance(values[0], dict) and "id" in values[0]
-        return cls(
-            syntax, verbatim, Tree(values, np.array(lines)) if values[1:] or is_one_item else Tree(values[0])
-        )
+        return cls(syntax, verbatim, _json_tree(text, suffix))
 
     def first_lines(self) -> dict[str, int]:
-        """Return the number that the first line of each of a folder's files has."""
-        return {name: at * _LINES_A_FILE + 1 for at, name in enumerate(self.files)}
+        """Return the line number that stands for the first line of each file in a folder."""
+        return {name: index * _LINES_PER_FILE + 1 for index, name in enumerate(self.files)}
 
     @contextmanager
     def locating(self, log: Log) -> Iterator[None]:
-        """Give each problem that is found in a folder the file that it is in, and its line in that file."""
-        known = len(log.problems)
+        """Rewrite the problems found in a folder, so that each names its file and its line in that file."""
+        first_new = len(log.problems)
         try:
             yield
         except Refusal as refusal:
             if not self.files:
                 raise
             log.refuse(refusal)
+        if not self.files:
+            return
         names = list(self.files)
-        for at, problem in enumerate(log.problems[known:] if names else (), known):
+        for index, problem in enumerate(log.problems[first_new:], first_new):
             if problem.line and problem.file == log.file:
-                file, line = divmod(problem.line, _LINES_A_FILE)
-                log.problems[at] = replace(problem, file=f"{problem.file}/{names[file]}", line=line)
+                file, line = divmod(problem.line, _LINES_PER_FILE)
+                log.problems[index] = replace(problem, file=f"{problem.file}/{names[file]}", line=line)
 
     @classmethod
     def in_memory(cls, value: Any) -> Document:
@@ -192,7 +198,7 @@ class Document:
         return replace(self, tree=Tree(self.test_sets[number].predictions))
 
     def is_delimited(self, form: Form) -> bool:
-        """Return whether it has no columns until a layout cuts it."""
+        """Return whether the document needs a layout to be split into columns."""
         return self.syntax == "delimited" and not (form == "token" and self._is_conllu)
 
     @cached_property

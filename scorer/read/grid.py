@@ -23,7 +23,7 @@ from scorer.read.table import Table
 ONE_COLUMN = "\0"  # a separator that no text holds
 _OPENING_QUOTE = re.compile('[\t\n] *+"')
 _HEAD_CHARACTERS = 200_000
-_SPARE_SPACES = re.compile("(?<![^ \n]) +")  # at the start of a line, or after another
+_SPARE_SPACES = re.compile("(?<![^ \n]) +")  # spaces at the start of a line, or after another space
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +31,16 @@ class Grid:
     """The rows that are not blank. Empty cells at a row's end do not count."""
 
     separator: str
-    cells: Array  # one row after another
+    cells: Array  # the cells of all rows in one flat array
     firsts: Ints  # where each row starts among the cells
     widths: Ints
-    lines: Ints  # on which each row starts
+    lines: Ints  # the line on which each row starts
     blank_lines: Ints
     is_text: bool = False  # every cell is known to be a string
 
     @classmethod
     def of(cls, separator: str, rows: Sequence[Cells], lines: Sequence[int] | Ints | None = None) -> Grid:
-        """Return the grid of these rows, of which the empty ones are blank. By default each is one line."""
+        """Return the grid of these rows. An empty row is a blank line. By default each row is one line."""
         numbers = np.arange(1, len(rows) + 1) if lines is None else np.array(lines, np.intp)
         widths = np.fromiter(map(len, rows), np.intp, len(rows))
         cells = np.fromiter(chain.from_iterable(rows), object, widths.sum())
@@ -56,7 +56,7 @@ class Grid:
         return cells.tolist() if self.is_text else texts_of(cells.tolist())
 
     def row(self, row: int) -> list[str]:
-        """Return a row as text, up to the first cell that is too many for a table."""
+        """Return a row as text. A very wide row is cut one cell beyond the limit on columns."""
         return self._texts(self.cells[self.firsts[row] :][: min(self.widths[row], limits.COLUMNS + 1)])
 
     @property
@@ -91,7 +91,7 @@ class Grid:
 
     @cached_property
     def usual_width(self) -> int:
-        """The commonest width. Of two that are as common, it is the wider."""
+        """The most common width of a row. In a tie, the greater width wins."""
         counts = np.bincount(self.widths)
         return len(counts) - 1 - int(counts[::-1].argmax())
 
@@ -127,20 +127,23 @@ def head(text: str, lines: int = 200) -> list[str]:
 
 
 def separator_of(lines: list[str]) -> str:
-    """Return the separator that cuts the most lines into equally many cells, or else the space."""
-    tabbed = sum("\t" in line for line in lines) / max(len(lines), 1)
-    if tabbed > 0.5:
+    """Return the separator that splits the most lines into the same number of cells, or else the space."""
+    share_with_tabs = sum("\t" in line for line in lines) / max(len(lines), 1)
+    if share_with_tabs > 0.5:
         return "\t"
-    # A tab is never there by chance, so its lines need not agree.
-    shares = {"\t": 2 * tabbed} if tabbed > 0.25 else {" ": 0.5}
-    for separator in filter("".join(lines).__contains__, ";,|"):
+    # Tabs rarely occur in ordinary text, so lines with tabs count even if their widths differ.
+    shares = {"\t": 2 * share_with_tabs} if share_with_tabs > 0.25 else {" ": 0.5}
+    text = "".join(lines)
+    for separator in ";,|":
+        if separator not in text:
+            continue
         rows = csv.reader((line + "\n" for line in lines), delimiter=separator)
         try:
             widths = Counter(map(len, rows))
         except csv.Error:  # a quote that never closes
             continue
-        equally_cut = max((count for width, count in widths.items() if width > 1), default=0)
-        shares[separator] = equally_cut / max(widths.total(), 1)
+        agreeing_rows = max((count for width, count in widths.items() if width > 1), default=0)
+        shares[separator] = agreeing_rows / max(widths.total(), 1)
     return max(shares, key=shares.__getitem__)
 
 
@@ -160,7 +163,7 @@ def _lines(text: str) -> list[str]:
 
 
 def split(text: str, separator: str) -> Grid:
-    """Cut at every separator, with quotes as text like any other. Several spaces count as one."""
+    """Split at every separator, and treat quotes as ordinary text. Several spaces count as one separator."""
     text = text.replace("\t", " ") if separator == " " else text
     _check_size(text, separator)
     text = text if text.endswith("\n") else f"{text}\n"
@@ -183,11 +186,8 @@ def split(text: str, separator: str) -> Grid:
 def parse(text: str, separator: str) -> Grid:
     """Read quoted cells as CSV has them."""
     if separator in ("\t", ONE_COLUMN):
-        return (
-            _with_quoted_cells(text, separator)
-            if _OPENING_QUOTE.search(f"\n{text}")
-            else split(text, separator)
-        )
+        has_quoted_cells = _OPENING_QUOTE.search(f"\n{text}")
+        return _with_quoted_cells(text, separator) if has_quoted_cells else split(text, separator)
     if separator == " " and '"' not in text:
         return split(text, separator)
     spaced = text.replace("\t", " ") if separator == " " else text
@@ -205,36 +205,37 @@ def _with_quoted_cells(text: str, separator: str) -> Grid:
     plain_cell = re.compile(rf"[^{separator}\n]*+")
 
     def joins_whole_rows(cell: str, line: int) -> bool:
-        """Return whether two stray quotes enclose separators, in lines that are whole rows as they stand."""
+        """Return whether a quoted cell is really the text between two stray quotes.
+
+        It is if it spans several cells, and its lines have the usual number of separators without quoting.
+        """
         covered = lines[line - 1 : line + cell.count("\n")]
-        is_cut = separator in cell or ("\n" in cell and usual_separators > 0)
-        return is_cut and all(one.count(separator) == usual_separators for one in covered if one)
+        spans_cells = separator in cell or ("\n" in cell and usual_separators > 0)
+        return spans_cells and all(other.count(separator) == usual_separators for other in covered if other)
 
     rows: list[list[str]] = []
     first_lines = []
     position = 0
     line = 1
     while position < len(text):
-        rows.append([])
+        row: list[str] = []
         first_lines.append(line)
-        while not rows[-1] or text[position - 1] != "\n":
+        while not row or text[position - 1] != "\n":
             cell = quoted_cell.match(text, position)
             if cell and not joins_whole_rows(cell[1], line):
-                rows[-1].append(cell[1].replace('""', '"'))
+                row.append(cell[1].replace('""', '"'))
                 line += cell[1].count("\n")
             elif cell := plain_cell.match(text, position):
-                rows[-1].append(cell[0])
+                row.append(cell[0])
             position = cell.end() + 1 if cell else len(text)
+        is_blank = not lines[first_lines[-1] - 1]
+        rows.append([] if is_blank else _without_empty_ends(row))
         line += 1
-    rows = [
-        _without_empty_ends(row) if lines[line - 1] else []
-        for row, line in zip(rows, first_lines, strict=True)
-    ]
     return replace(Grid.of(separator, rows, first_lines), is_text=True)
 
 
 def _without_empty_ends(row: list[str]) -> list[str]:
-    """Drop the empty cells at the row's end. A lone "" is a missing value, but ";;" is a blank row."""
+    """Drop the empty cells at the row's end. A single "" is a missing value, but ";;" is a blank row."""
     if len(row) > 1:
         while row and not row[-1]:
             row.pop()
@@ -242,7 +243,7 @@ def _without_empty_ends(row: list[str]) -> list[str]:
 
 
 def parse_verbatim(text: str, separator: str) -> Grid:
-    """Read CSV with the spaces around its cells and the line ends inside them, which `parse` tidies."""
+    """Read CSV, and keep the spaces around cells and the line ends inside them, which `parse` normalises."""
     return _csv(StringIO(text, newline=""), separator, skip_spaces=False, strict=False)
 
 

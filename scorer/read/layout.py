@@ -11,11 +11,11 @@ from scorer.base.toml_keys import LABELS, SWITCH, TEXT, Rule, key, one_of
 
 # What a row holds: one value, a list of values, or a token of a sentence.
 Form = Literal["value", "list", "token"]
-Joint = str | Literal[False] | None  # what stands between the parts of a cell; False if nothing does
+Joint = str | Literal[False] | None  # the separator of the labels in a cell; False if cells are never split
 Column = str | int  # a name, or a number from 1, or from -1 for the last
 
 # What inference may have assumed about a file. "class numbers" means that the labels are numbers, which a
-# model could have used in another order, and "ids" that a column was taken for the ids.
+# model could have used in another order. "ids" means that a column was assumed to hold the ids.
 Assumption = Literal["column", "row order", "ids", "class order", "class numbers", "offsets"]
 FORMATS = (
     "brat",
@@ -35,8 +35,8 @@ SCALES = ("probability", "percent", "log-probability", "logit")
 FIELDS = ("label", "score")  # the keys that give the column of a field
 WHITESPACE = "whitespace"
 NO_SEPARATOR = "none"
-DOCUMENT = "document"  # as `cluster`, where a CoNLL file marks its documents
-LINE = "line"  # as `sentence`: each row is a whole sentence
+DOCUMENT = "document"  # as the value of `cluster`: use the document breaks that a CoNLL file marks
+LINE = "line"  # as the value of `sentence`: each row is a whole sentence
 
 
 def _is_column(value: Any) -> bool:
@@ -73,14 +73,18 @@ _CELLS = Rule(
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """A key that is None was not given. Inference fills it in, and to the reader it means "there is none"."""
+    """The settings for reading one file.
+
+    A key that is None was not given. Inference may fill it in. If it stays None, the reader assumes that the
+    file has no such thing.
+    """
 
     format: str | None = key(one_of(*FORMATS), None)
     separator: str | None = key(_SEPARATOR, None)
     skip: int | None = key(_COUNT, None)
     comment: str | None = key(_START, None)
     header: bool | None = key(SWITCH, None)
-    blank_lines: bool | None = key(SWITCH, None)  # whether one is an item with no value
+    blank_lines: bool | None = key(SWITCH, None)  # whether a blank line is an item with no value
     id: Column | tuple[Column, ...] | None = key(_ID, None)
     label: Column | tuple[Column, ...] | None = key(_COLUMNS, None)
     score: Column | tuple[Column, ...] | None = key(_COLUMNS, None)
@@ -100,28 +104,29 @@ class Layout:
     where: Mapping[str, str] | None = key(_CELLS, None)
     worksheet: str | None = key(TEXT, None)
 
-    # These are no keys of suite.toml.
-    comment_lines: tuple[int, ...] = ()  # where tokens start as the comments do
-    most_rows: int | None = None  # blank lines at the end, beyond these, are no items
+    # The remaining fields cannot be set in suite.toml.
+    comment_lines: tuple[int, ...] = ()  # comments by line number, if some tokens start like a comment
+    most_rows: int | None = None  # blank lines at the end are not items beyond this number of rows
     multiword: bool = False  # CoNLL-U range rows are tokens
-    listed: int | None = None  # each row is a sentence, whose length this column's list gives
+    listed: int | None = None  # each row is a sentence, as long as the list in the column of this index
     has_spans: bool = False  # each row is a sentence, whose entities are spans of characters
     span_rows: bool = False  # each row is one span of the document that `id` names
     whole_rows: bool = False  # each row is also kept with all its columns
-    joins_on: tuple[str, ...] = ()  # the gold's columns that the `id` columns hold, if not its ids
-    counts_from: int | None = None  # the `id` column holds row numbers
-    is_confidence: bool = False  # a lone score belongs to the label beside it
+    joins_on: tuple[str, ...] = ()  # the gold columns to match the `id` columns with, instead of its ids
+    counts_from: int | None = None  # the `id` column holds row numbers, which start at this number
+    is_confidence: bool = False  # a row's single score is the confidence in its predicted label
     assumed: frozenset[Assumption] = frozenset()
-    is_vouched_for: bool = False  # by a named format or a suite, so that a weak score casts no doubt on it
+    # A named format or a suite gave the layout, so a low score does not suggest that the file was misread.
+    is_vouched_for: bool = False
 
     @property
     def fields(self) -> dict[str, Column | tuple[Column, ...]]:
-        """The column or columns of each field that it places."""
+        """The column or columns of each field that the layout gives."""
         return {name: getattr(self, name) for name in FIELDS if getattr(self, name) is not None}
 
     @property
     def names(self) -> list[str]:
-        """The columns that it calls by name, which only a header can give."""
+        """The columns that the layout refers to by name, which requires a header."""
         columns = [self.text, self.sentence, self.cluster, self.query, self.slice, *(self.where or ())]
         columns += [self.start, self.end, self.type] if self.label is None else []
         for placed in (self.id, *self.fields.values()):
@@ -135,21 +140,21 @@ class Layout:
 
     @property
     def shape(self) -> Hashable:
-        """A value that is equal for layouts which cut a file into the same columns, whatever their jobs."""
+        """A cache key, equal for layouts that split a file into the same columns, whatever their jobs."""
         lines = self.worksheet, self.skip, self.comment, self.comment_lines, self.blank_lines, self.most_rows
         cells = self.separator, self.header, self.is_flat, self.listed, self.multiword
         return lines, cells, tuple((self.where or {}).items())
 
     @property
     def is_flat(self) -> bool:
-        """Each row is a sentence, and each cell a token."""
+        """Whether each row is a sentence, and each cell a token."""
         return self.sentence == LINE and self.listed is None
 
     def assuming(self, *assumptions: Assumption) -> Layout:
         return replace(self, assumed=self.assumed.union(assumptions))
 
     def filled(self, **keys: Any) -> Layout:
-        """Return the layout with these keys, wherever nothing was said."""
+        """Return the layout with these values for the keys that are still None."""
         return replace(self, **{name: value for name, value in keys.items() if getattr(self, name) is None})
 
 

@@ -9,10 +9,10 @@ from scorer.base.problems import Refusal
 from scorer.read.cells import Cell, Cells, Record, cell_of, text_of, unquoted
 
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
-_PLAIN_STRINGS = re.compile(r'\[(?:"[^"\\]*+",? ?)*+\]')  # as JSON has them, with nothing escaped
+_PLAIN_STRINGS = re.compile(r'\[(?:"[^"\\]*+",? ?)*+\]')  # a JSON list of strings without escapes
 _NUMPY = re.compile(r"np\.\w+\(([^()]*)\)")
 _BRACKETS = ("[]", "()", "{}")
-_DAMAGE = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, Refusal)
+_PARSE_ERRORS = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, Refusal)
 
 
 def is_list(cell: Cell) -> bool:
@@ -23,21 +23,21 @@ def is_list(cell: Cell) -> bool:
 
 
 def parsed(cell: Cell) -> Cell:
-    """Return what a text spells in JSON or Python, or None if it is neither. Other cells stay as they are."""
+    """Parse text as a JSON or Python literal, or return None if it is neither. Other cells are unchanged."""
     if not isinstance(cell, str):
         return cell
     try:
         return cell_of(json.loads(cell))
-    except _DAMAGE:
+    except _PARSE_ERRORS:
         try:
-            with warnings.catch_warnings(action="ignore"):  # of odd escapes
+            with warnings.catch_warnings(action="ignore"):  # Python warns of invalid escape sequences
                 return cell_of(ast.literal_eval(_NUMPY.sub(r"\1", cell)))
-        except _DAMAGE:
+        except _PARSE_ERRORS:
             return None
 
 
 def flat(cell: Cell) -> Cells | None:
-    """Return the parts of a list, or None if the cell is none. In text, commas between them are optional."""
+    """Return the parts of a list, or None if the cell is not a list. In text, the commas are optional."""
     if not isinstance(cell, str):
         return cell if isinstance(cell, tuple) else None
     if _PLAIN_STRINGS.fullmatch(cell):
@@ -45,14 +45,19 @@ def flat(cell: Cell) -> Cells | None:
     text = _NUMPY.sub(r"\1", unquoted(cell))
     if text[:1] + text[-1:] not in _BRACKETS:
         return [] if text == "set()" else None
+    return _bracketed_parts(text)
+
+
+def _bracketed_parts(text: str) -> Cells | None:
+    """Return the parts between a text's outer brackets, or None if the text is a record."""
     inside = text[1:-1]
     outside_quotes = QUOTED.sub("", inside)
     if not set(outside_quotes).isdisjoint("[{:") and isinstance(whole := parsed(text), tuple | Record):
-        return whole if isinstance(whole, tuple) else None  # nested data is never cut at its commas
+        return whole if isinstance(whole, tuple) else None  # nested data is never split at its commas
     if not outside_quotes.strip(", \n"):
         return [text_of(parsed(part)) if "\\" in part else part[1:-1] for part in QUOTED.findall(inside)]
     parts = inside.split(",") if "," in inside else inside.split()
-    return [part.strip().strip("'\"") for part in parts if part.strip()]
+    return [stripped.strip("'\"") for stripped in map(str.strip, parts) if stripped]
 
 
 def words(cell: Cell) -> Cells:

@@ -20,7 +20,7 @@ TEXT_SUFFIXES = frozenset([
     ".preds", ".predictions", ".dat", ".hyp", ".sys", ".run", ".trec", ".res",
 ])  # fmt: skip
 
-# What trainers and people leave beside their predictions.
+# Files that training scripts and people leave beside their predictions.
 _BOOKKEEPING = frozenset([
     "all_results.json", "train_results.json", "eval_results.json", "predict_results.json",
     "test_results.json", "trainer_state.json", "training_args.json", "model_args.json", "args.json",
@@ -32,7 +32,7 @@ _BOOKKEEPING = frozenset([
     "training_progress_scores.tsv",
     "readme", "license", "makefile", "metadata",
 ])  # fmt: skip
-_BOOKKEEPING_FAMILIES = (
+_BOOKKEEPING_PATTERNS = (
     "*config.json",
     "eval_results*.txt",
     "events.out.*",
@@ -48,12 +48,12 @@ class Member:
     read: Callable[[], bytes]
     refusal: Refusal | None = None
     disk: Path | None = None
-    document: Document | None = None  # of predictions in memory, whose path only names their task and seed
+    document: Document | None = None  # predictions in memory; `path` then only names their task and seed
     parts: tuple[Member, ...] = ()  # the files of a folder that is one run
 
     @property
     def file(self) -> str | None:
-        """What a problem may name."""
+        """The file to name in a problem, or None for predictions in memory."""
         return None if self.document else self.path
 
     @cached_property
@@ -66,7 +66,7 @@ class Member:
 
     @cached_property
     def suffix(self) -> str:
-        """Without `.gz`. Empty for `seed1` and `model.seed1`, whose end is no file type."""
+        """The suffix without `.gz`. It is empty for `seed1` and `model.seed1`, which end in no file type."""
         suffix = PurePosixPath(self.name.removesuffix(".gz")).suffix
         is_a_file_type = suffix in TEXT_SUFFIXES or suffix[1:].isalpha() or len(suffix) == 3
         return suffix if is_a_file_type and not self.parts else ""
@@ -97,17 +97,17 @@ class NamedSet:
 
 @dataclass(frozen=True)
 class Said:
-    """What a pattern finds in a path."""
+    """The parts of a path that a pattern has matched, such as the team and the task."""
 
     team: str | None = None
     tasks: tuple[str, ...] | None = None
     run: str | None = None
     step: int | None = None
-    setting: str | None = None  # the values of all its places in the path
+    setting: str | None = None  # the values of all `{setting}` placeholders in the path
     split: str | None = None  # "dev" or "test"
     fold: str | None = None
     test_path: str = ""  # the path as it would be for the test set
-    rival: str = ""  # in words, where the pattern splits the path in another way too
+    rival: str = ""  # a description of a second way in which the pattern matches the path, if any
 
     @property
     def words(self) -> str:
@@ -123,21 +123,21 @@ class RunFile:
     member: Member
     entry: NamedSet | None
     rest: tuple[str, ...]  # the words of the path that are not the task's name
-    tasks: tuple[str, ...] = ()  # all that its path names, of which each takes its own column
+    tasks: tuple[str, ...] = ()  # all tasks that the path names; each reads a different column
     said: Said = Said()
 
     def task_named(self, names: Names) -> Match | None:
-        """Return the file's task. BENCHić's JSON names its own, and its path then says only the seed."""
+        """Return the file's task. A BENCHić file names the task inside, and its path gives only the seed."""
         in_the_path = names.match(self.member.stem)
         if self.entry is None:
             return in_the_path
-        own = names.match(self.entry.test.rpartition("/")[2])
-        return own and Match(own.tasks, in_the_path.rest if in_the_path else self.rest)
+        in_the_file = names.match(self.entry.test.rpartition("/")[2])
+        return in_the_file and Match(in_the_file.tasks, in_the_path.rest if in_the_path else self.rest)
 
 
 def is_bookkeeping(name: str) -> bool:
     """Return whether a file of this lower-case name is known to hold no predictions."""
-    return name in _BOOKKEEPING or any(fnmatchcase(name, family) for family in _BOOKKEEPING_FAMILIES)
+    return name in _BOOKKEEPING or any(fnmatchcase(name, pattern) for pattern in _BOOKKEEPING_PATTERNS)
 
 
 def is_hidden(name: str) -> bool:

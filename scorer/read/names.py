@@ -34,7 +34,7 @@ _WORDS: dict[Role, str] = {
 }
 _ROLES = {role: frozenset(words.split()) for role, words in _WORDS.items()}
 _WORD = re.compile(r"[^\W_]+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def words(text: str) -> list[str]:
@@ -43,21 +43,21 @@ def words(text: str) -> list[str]:
 
 
 def loose(text: str) -> str:
-    """Return the letters and digits of a text, which cleaning it leaves the same."""
+    """Return only a text's letters and digits in lower case, to compare texts that may have been cleaned."""
     return "".join(words(normalize("NFKC", text)))
 
 
 def name_words(name: str) -> list[str]:
-    return words(_HUMP.sub(" ", name[:200]))
+    return words(_CAMEL_CASE_BREAK.sub(" ", name[:200]))
 
 
 @lru_cache(maxsize=1024)
 def role(name: str) -> Role:
     its_words = name_words(name)
     if not its_words:
-        return "index"  # as pandas and R write it
+        return "index"  # pandas and R give the index an empty name
     if len(its_words) > 4:
-        return "unknown"  # a title or a sentence
+        return "unknown"  # so long a name is a title or a sentence
     if its_words[0] in ("label", "class") and its_words[-1].isdecimal():
         return "unknown"  # LABEL_3 is a value
     return next((role for role, known in _ROLES.items() if known.intersection(its_words)), "unknown")

@@ -14,6 +14,8 @@ from scorer.base.problems import suggestion
 from scorer.read.names import name_words
 from scorer.read.names import words as plain_words
 
+_Span = tuple[int, int]  # the start and the end of a name among a path's words
+
 
 def words(text: str) -> list[str]:
     return plain_words(normalize("NFC", text[-1000:]))  # macOS stores names decomposed
@@ -21,9 +23,9 @@ def words(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Match:
-    tasks: tuple[str, ...]  # several where they share an alias
+    tasks: tuple[str, ...]  # more than one if they share an alias
     rest: tuple[str, ...]  # the path's other words
-    rivals: tuple[str, ...] = ()
+    rivals: tuple[str, ...] = ()  # other tasks that the path also names
 
 
 class Named(Protocol):
@@ -35,7 +37,7 @@ class Named(Protocol):
 
 
 class Names:
-    """A suite's task names and aliases, as runs of whole words."""
+    """Finds a suite's task names and aliases in paths. They match only as sequences of whole words."""
 
     def __init__(self, tasks: Iterable[Named]) -> None:
         self.tasks = list(tasks)
@@ -44,53 +46,62 @@ class Names:
             for phrase in {tuple(words(name)) for name in task.aliases} - {()}:
                 self.phrases.setdefault(phrase, []).append(task.name)
         self.phrases |= {tuple(words(task.name)): [task.name] for task in self.tasks}
-        self.opening: dict[str, list[tuple[str, ...]]] = {}  # by their first word, the longest first
+        self._by_first_word: dict[str, list[tuple[str, ...]]] = {}  # phrases, the longest first
         for phrase in sorted(filter(None, self.phrases), key=len, reverse=True):
-            self.opening.setdefault(phrase[0], []).append(phrase)
+            self._by_first_word.setdefault(phrase[0], []).append(phrase)
 
     def exact(self, name: str) -> list[str]:
         return self.phrases.get(tuple(words(name)), [])
 
     def match(self, path: str) -> Match | None:
-        """Return a path's task. A part that is only its name wins, then the longest, then the deepest."""
-        path_words = list[str]()
-        whole = set()
-        for part in map(words, path.split("/")[-50:]):
-            whole.add((len(path_words), len(path_words) + len(part)))
-            path_words += part
-        named = self._named(path_words)
-        # `assin/assin-rte` names one task: an alias of several gives way to the name of one of them.
-        meanings = {frozenset(tasks) for tasks in named.values()}
-        vague = {tasks for tasks in meanings if any(other < tasks for other in meanings)}
-        spans = [span for span, tasks in named.items() if frozenset(tasks) not in vague]
-        if not spans:
-            return None
-        start, end = max(
-            spans, key=lambda s: (s in whole, 0 if s in whole else len("".join(path_words[s[0] : s[1]])), s)
-        )
-        rivals = dict.fromkeys(
-            task for span in spans for task in named[span] if task not in named[start, end]
-        )
-        return Match(tuple(named[start, end]), (*path_words[:start], *path_words[end:]), tuple(rivals))
+        """Return the task that a path names.
 
-    def _named(self, path_words: list[str]) -> dict[tuple[int, int], list[str]]:
-        """Return the tasks of each stretch of these words that is a name, and lies in no longer one."""
+        A name that is a whole folder or file name wins. Otherwise the longest name wins, then the deepest.
+        """
+        path_words = list[str]()
+        whole_parts = set()
+        for part in map(words, path.split("/")[-50:]):
+            whole_parts.add((len(path_words), len(path_words) + len(part)))
+            path_words += part
+        named = _most_specific(self._named(path_words))
+        if not named:
+            return None
+
+        def priority(span: _Span) -> tuple[bool, int, _Span]:
+            if span in whole_parts:
+                return True, 0, span
+            return False, len("".join(path_words[slice(*span)])), span
+
+        start, end = max(named, key=priority)
+        best = named[start, end]
+        rivals = dict.fromkeys(task for tasks in named.values() for task in tasks if task not in best)
+        return Match(tuple(best), (*path_words[:start], *path_words[end:]), tuple(rivals))
+
+    def _named(self, path_words: list[str]) -> dict[_Span, list[str]]:
+        """Return the tasks for each span of words that is a name, unless it lies inside a longer name."""
         named = {}
         reached = 0
-        for at, word in enumerate(path_words):
-            for phrase in self.opening.get(word, ()):
-                end = at + len(phrase)
-                if end > reached and tuple(path_words[at:end]) == phrase:
-                    named[at, end] = self.phrases[phrase]
+        for start, word in enumerate(path_words):
+            for phrase in self._by_first_word.get(word, ()):
+                end = start + len(phrase)
+                if end > reached and tuple(path_words[start:end]) == phrase:
+                    named[start, end] = self.phrases[phrase]
                     reached = end
         return named
 
     def nearest(self, path: str) -> str:
-        """' Did you mean …?' for the first part of the path that is close to a task's name."""
+        """Return ' Did you mean …?' for the first part of the path that is close to a task's name."""
         parts = [part.casefold() for part in path.split("/")[-3:]]
         names = [task.name for task in self.tasks]
         tries = (suggestion(word, names) for word in [*parts, *words("/".join(parts))[:20]])
         return next(filter(None, tries), "")
+
+
+def _most_specific(named: dict[_Span, list[str]]) -> dict[_Span, list[str]]:
+    """Drop an alias of several tasks if the path also names some of them, as `assin/assin-rte` does."""
+    task_sets = {frozenset(tasks) for tasks in named.values()}
+    vague = {tasks for tasks in task_sets if any(other < tasks for other in task_sets)}
+    return {span: tasks for span, tasks in named.items() if frozenset(tasks) not in vague}
 
 
 _SEEDS = [
@@ -104,9 +115,11 @@ _NOT_TEST = _DEV | {"train", "training", "eval"}
 
 
 def seed_span(path: str) -> tuple[int, int] | None:
-    """Return where a path has its seed. `seed13` wins over `run-2`, and the deeper over the higher."""
-    matches = next(filter(None, (list(pattern.finditer(path)) for pattern in _SEEDS)), None)
-    return matches[-1].span(1) if matches else None
+    """Return where a path has its seed. `seed13` wins over `run-2`, and a later match over an earlier one."""
+    for pattern in _SEEDS:
+        if matches := list(pattern.finditer(path)):
+            return matches[-1].span(1)
+    return None
 
 
 def seed_in(path: str) -> str | None:
@@ -125,30 +138,36 @@ def pieces(path: str) -> list[str]:
 
 
 def is_primary(name: str) -> bool:
-    """Return whether `primary` is a word of the name, as in `teamPrimary`, and no `non-primary` is."""
-    own = [piece for word in name_words(name[-200:]) for piece in pieces(word)]
-    return any(piece == "primary" and before not in ("non", "not") for before, piece in pairwise(["", *own]))
+    """Return whether the name has the word `primary`, as in `teamPrimary` but not in `non-primary`."""
+    parts = [piece for word in name_words(name[-200:]) for piece in pieces(word)]
+    return any(part == "primary" and before not in ("non", "not") for before, part in pairwise(["", *parts]))
 
 
 def precedence(name: str) -> tuple[int, int, str]:
-    """Return a run's place in the order: the primary one, those with a number, and the others."""
+    """Return a run's sort key: the primary run comes first, then the numbered runs, then the others."""
     numbers = [piece for piece in pieces(name) if piece.isdecimal()]
-    return 0 if is_primary(name) else 1 if numbers else 2, int(numbers[-1][:20]) if numbers else 0, name
+    number = int(numbers[-1][:20]) if numbers else 0
+    if is_primary(name):
+        return 0, number, name
+    return 1 if numbers else 2, number, name
 
 
 def other_split(path: str, free: Iterable[str]) -> str | None:
-    """Return the word by which a path is not for the test set. The deepest such name decides."""
+    """Return the word, such as `dev`, which shows that a path is not for the test set.
+
+    Only the words in `free` count. The deepest folder or file name that names a split decides.
+    """
     for part in reversed(path.split("/")[-50:]):
-        said = set(words(part)).intersection(free)
-        if "test" in said:
+        part_words = set(words(part)).intersection(free)
+        if "test" in part_words:
             return None
-        if splits := said & _NOT_TEST:
+        if splits := part_words & _NOT_TEST:
             return min(splits, key=lambda word: (word not in _DEV, word))
     return None
 
 
 def is_plainly_not_test(path: str, word: str) -> bool:
-    """Return whether more than a folder `train` or `eval` says so, which may just be a script's."""
+    """Return whether this word clearly marks another split. A folder `train` or `eval` may be a script's."""
     return word in _DEV or (word != "eval" and word in words(path.rpartition("/")[2]))
 
 
@@ -158,15 +177,15 @@ def is_dev(name: str) -> bool:
 
 @lru_cache(maxsize=8)
 def _by_spelling(slices: tuple[str, ...]) -> dict[str, list[str]]:
-    spelt: dict[str, list[str]] = {}
+    names: dict[str, list[str]] = {}
     for name in slices:
-        spelt.setdefault("".join(words(name)), []).append(name)
-    return spelt
+        names.setdefault("".join(words(name)), []).append(name)
+    return names
 
 
 def slice_in(rest: tuple[str, ...], slices: Iterable[str]) -> str | None:
-    """`ptbr` may be written `pt-br`."""
-    spelt = {*rest, *map("".join, pairwise(rest))}
+    """Return the slice that a path's words name, if exactly one. `ptbr` may be written as `pt-br`."""
+    spellings = {*rest, *map("".join, pairwise(rest))}
     by_spelling = _by_spelling(tuple(slices))
-    named = [name for word in spelt for name in by_spelling.get(word, ())]
+    named = [name for word in spellings for name in by_spelling.get(word, ())]
     return named[0] if len(named) == 1 else None

@@ -1,4 +1,4 @@
-"""The one reader: it applies a layout to a document, be that gold or a run."""
+"""Applying a layout to a document. The gold and the runs are read by the same functions."""
 
 from __future__ import annotations
 
@@ -44,14 +44,14 @@ def ids_of(table: Table, layout: Layout) -> list[str] | None:
 
 
 def joined_ids(columns: Sequence[list[str]]) -> list[str]:
-    """Return the ids that these columns make together."""
+    """Return each row's id. An id that spans several columns has its parts joined by hyphens."""
     if len(columns) == 1:
         return columns[0]
     return ["-".join(map(plain_id, parts)) for parts in zip(*columns, strict=True)]
 
 
 def tokens_of(document: Document, layout: Layout) -> Table:
-    """Return a table with a row for each token, which knows where its sentences start."""
+    """Return a table with a row for each token, and with the first row of each sentence."""
     table = table_of(document, layout, "token")
     if layout.sentence and layout.sentence != LINE:
         return replace(table, starts=runs_in(table.texts(table.place(layout.sentence))))
@@ -59,11 +59,11 @@ def tokens_of(document: Document, layout: Layout) -> Table:
 
 
 def table_of(document: Document, layout: Layout, form: Form) -> Table:
-    """Return all columns, by the part of the layout that gives none of them a job."""
-    how = (layout.shape, form)
-    if how not in document.tables:
-        document.tables[how] = _table(document, layout, form)
-    return document.tables[how]
+    """Return all columns of a document. Tables are cached by `Layout.shape`, which ignores columns' jobs."""
+    cache_key = (layout.shape, form)
+    if cache_key not in document.tables:
+        document.tables[cache_key] = _table(document, layout, form)
+    return document.tables[cache_key]
 
 
 def _table(document: Document, layout: Layout, form: Form) -> Table:
@@ -79,9 +79,9 @@ def _table(document: Document, layout: Layout, form: Form) -> Table:
     return conllu.words_only(table) if table.ranges and not layout.multiword else table
 
 
-def _by_token(table: Table, main: int) -> Table:
+def _by_token(table: Table, length_column: int) -> Table:
     """Turn a row for each sentence into a row for each token. A column that holds no lists is left empty."""
-    lengths = [len(lists.words(cell)) for cell in table.columns[main]]
+    lengths = [len(lists.words(cell)) for cell in table.columns[length_column]]
     limits.enforce(sum(lengths) * table.width, limits.FIELDS, "fields in a file")
     if not sum(lengths):
         raise Refusal("empty-file", "The file's lists are all empty. Check that the export finished.")
@@ -96,7 +96,7 @@ def _by_token(table: Table, main: int) -> Table:
 
 
 def runs_in(texts: Sequence[str]) -> Ints:
-    """Return where each stretch of equal texts starts. A blank one belongs to the stretch before it."""
+    """Return where each sequence of equal texts starts. A blank text continues the sequence before it."""
     filled = np.array([row for row, text in enumerate(texts) if text.strip() or not row])
     values = np.array(texts, dtype=object)[filled]
     starts: Ints = filled[np.concatenate([[True], values[1:] != values[:-1]])]
@@ -104,5 +104,5 @@ def runs_in(texts: Sequence[str]) -> Ints:
 
 
 def where_column(column: str, table: Table) -> int:
-    """Return the place of a key of `where`, which TOML makes text even if it is a column's number."""
+    """Return the index of the column that a key of `where` gives. In TOML, even a numeric key is text."""
     return table.place(int(column) if _COLUMN_NUMBER.fullmatch(column) else column)

@@ -1,4 +1,7 @@
-"""The shapes of JSON and of values in memory: lists, records, columns, ids with values, and BENCHić's."""
+"""Making a table from JSON or from values in memory.
+
+The data may be a list of values or records, named columns, a mapping from ids to values, or a BENCHić file.
+"""
 
 from __future__ import annotations
 
@@ -24,16 +27,16 @@ class Tree:
     """Lists, dicts and scalars, as the json module returns them."""
 
     value: Any
-    known_lines: Ints | None = None  # of the records of JSON Lines
+    known_lines: Ints | None = None  # the line of each record, in a JSON Lines file
 
     @property
     def lines(self) -> Ints:
-        """The line of each item of the value. It is 0 where the items have no lines of their own."""
+        """The line of each item of the value, or 0 for each if the lines are not known."""
         return np.zeros(len(self.value), np.intp) if self.known_lines is None else self.known_lines
 
 
 class Frame(dict[str, list[Any]]):
-    """A frame's index and columns, which are one table whatever their names."""
+    """A data frame's index and columns. They always form one table, whatever their names are."""
 
 
 def plain(value: Any) -> Any:
@@ -41,15 +44,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Frame):
         return value
     if hasattr(value, "to_numpy") and hasattr(value, "iloc"):
-        frame = value.to_frame("prediction") if value.ndim == 1 else value
-        cells = frame.astype(object).where(frame.notna(), None)
-        levels = frame.index.names if frame.index.nlevels > 1 else [frame.index.name or ""]
-        names = [f"level_{at}" if name is None else str(name) for at, name in enumerate(levels)]
-        index = {name: frame.index.get_level_values(at).tolist() for at, name in enumerate(names)}
-        columns = plain(
-            index | {str(name): cells.iloc[:, at].tolist() for at, name in enumerate(frame.columns)}
-        )
-        return Frame(columns)
+        return _from_pandas(value)
     if hasattr(value, "toarray"):  # a sparse matrix
         value = value.toarray()
     if hasattr(value, "tolist"):
@@ -59,6 +54,20 @@ def plain(value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [item if type(item) in (str, int, float) else plain(item) for item in value]
     return value
+
+
+def _from_pandas(value: Any) -> Frame:
+    """Return the index and the columns of a data frame or a series."""
+    frame = value.to_frame("prediction") if value.ndim == 1 else value
+    cells = frame.astype(object).where(frame.notna(), None)
+    levels = frame.index.names if frame.index.nlevels > 1 else [frame.index.name or ""]
+    columns = {}
+    for level, name in enumerate(levels):
+        title = f"level_{level}" if name is None else str(name)
+        columns[title] = frame.index.get_level_values(level).tolist()
+    for place, name in enumerate(frame.columns):
+        columns[str(name)] = cells.iloc[:, place].tolist()
+    return Frame(plain(columns))
 
 
 @dataclass(frozen=True)
@@ -72,7 +81,7 @@ class TestSet:
 
 
 def test_sets(value: Any) -> list[TestSet]:
-    """Return the entries of a file in BENCHić's format, and none for any other."""
+    """Return the entries of a file in BENCHić's format, or an empty list for any other file."""
     entries = value.get("predictions") if isinstance(value, dict) else None
     if not isinstance(entries, list) or not any(isinstance(e, dict) and "test" in e for e in entries[:10]):
         return []
@@ -105,13 +114,13 @@ def _is_id_and_list(row: list[Any]) -> bool:
 
 
 def _is_one_label_with_its_score(item: Any) -> bool:
-    """Return whether it is a pipeline's output under `top_k=1`."""
+    """Return whether the item is the output of a transformers pipeline with `top_k=1`."""
     is_one_record = isinstance(item, list) and len(item) == 1 and isinstance(item[0], dict)
     return is_one_record and item[0].keys() == {"label", "score"}
 
 
 def table(tree: Tree, form: Form) -> Table:
-    """Return the table in a tree. The form says if an inner list is a sentence, a value or a row."""
+    """Return the table in a tree. The form says whether an inner list is a sentence, a value or a row."""
     value = tree.value
     if not isinstance(value, list | dict) or not value:
         raise Refusal("empty-file", "The file has no list of predictions. Check that the export finished.")
@@ -123,9 +132,14 @@ def table(tree: Tree, form: Form) -> Table:
     if types == {dict}:
         names, columns = _columns_of(value)
         return _table(columns, names, tree.lines, form)
-    if types == {list} and (form == "value" or (form == "list" and all(map(_is_id_and_list, value)))):
+    if types == {list} and _are_rows(value, form):
         return _from_rows(value, None, tree.lines, form)
     return _table([value], None, tree.lines, form)
+
+
+def _are_rows(inner_lists: list[list[Any]], form: Form) -> bool:
+    """Return whether each inner list is a row of a table, rather than one value or one sentence."""
+    return form == "value" or (form == "list" and all(map(_is_id_and_list, inner_lists)))
 
 
 def _check_size(columns: int, rows: int) -> None:
@@ -150,22 +164,30 @@ def _from_rows(rows: list[list[Any]], names: list[str] | None, lines: Ints, form
 
 
 def _from_object(value: dict[str, Any], form: Form) -> Table:
-    nested: dict[str, Any] = {name: item for name, item in value.items() if isinstance(item, list | dict)}
     if _is_pandas_split(value):
         rows = [[key, *row] for key, row in zip(value["index"], value["data"], strict=True)]
         return _from_rows(rows, ["", *texts_of(_column(value["columns"]))], Tree(rows).lines, form)
-    if nested.keys() == {"schema", "data"}:  # pandas' "table"
+    nested: dict[str, Any] = {name: item for name, item in value.items() if isinstance(item, list | dict)}
+    if nested.keys() == {"schema", "data"}:  # pandas' orient="table"
         return table(Tree(nested["data"]), form)
     answers = [name for name in nested if role(name) in ("prediction", "label")]
-    has_a_column_of_ids = any(
-        name_words(name) in ([], ["id"], ["ids"], ["idx"], ["index"]) for name in nested
-    )
-    is_a_table = isinstance(value, Frame) or (has_a_column_of_ids and len(nested) == len(value))
-    is_a_wrapper = len(nested) == 1 and len(value) <= len(*nested.values()) + 1
-    if not answers and not is_a_wrapper and not is_a_table:
+    if not answers and not _holds_columns(value, nested):
         return _by_id(value, form)
     main = max(answers or nested, key=lambda name: (role(name) == "prediction", len(nested[name])))
     return _from_columns(nested, nested[main], form)
+
+
+def _holds_columns(value: dict[str, Any], nested: dict[str, Any]) -> bool:
+    """Return whether an object's keys name columns rather than ids. `nested` has its lists and objects."""
+    if isinstance(value, Frame):
+        return True
+    has_id_column = any(name_words(name) in ([], ["id"], ["ids"], ["idx"], ["index"]) for name in nested)
+    if has_id_column and len(nested) == len(value):
+        return True
+    if len(nested) != 1:
+        return False
+    (wrapped,) = nested.values()  # the predictions, with a few scalars beside them
+    return len(value) <= len(wrapped) + 1
 
 
 def _is_pandas_split(value: dict[str, Any]) -> bool:
@@ -181,38 +203,47 @@ def _by_id(value: dict[str, Any], form: Form) -> Table:
 
 
 def _from_columns(nested: dict[str, Any], main: Any, form: Form) -> Table:
-    """Return the table whose columns are the lists or records that are like `main`."""
+    """Return a table of those lists or objects that have the same type and length as `main`."""
     columns = {
         name: item for name, item in nested.items() if type(item) is type(main) and len(item) == len(main)
     }
     for name in nested.keys() - columns.keys():
         if role(name) in ("id", "index"):
-            message = f"{quoted(name)} has {len(nested[name]):,} items, but the predictions {len(main):,}."
-            raise Refusal("missing-items", f"{message} Write one of each for every item.")
+            message = (
+                f"{quoted(name)} has {len(nested[name]):,} items, but there are {len(main):,} predictions. "
+                "Write one id and one prediction for every item."
+            )
+            raise Refusal("missing-items", message)
     if len(columns) == 1 or not main:  # a wrapper around the predictions
         return table(Tree(main), form)
     _check_size(len(columns), len(main))
     lines = Tree(main).lines
-    if isinstance(main, dict):  # pandas' "columns"
+    if isinstance(main, dict):  # pandas' orient="columns"
         cells = [[column.get(key) for key in main] for column in columns.values()]
         return _table([list(main), *cells], ["", *columns], lines, form)
     return _table(list(columns.values()), list(columns), lines, form)
 
 
 def _table(columns: list[list[Any]], names: list[str] | None, lines: Ints, form: Form) -> Table:
-    listing = [c for c, cells in enumerate(columns) if form == "token" and list in map(type, cells)]
-    if not listing:
-        return Table([_column(cells, form) for cells in columns], lines, names)
-    # A truncated sentence has more tokens than tags, and the tags say how long it is.
-    tags = max(listing, key=lambda c: (_TAG_RANKS.get(role(names[c]), 0) if names else 0, c))
+    if form == "token":
+        with_lists = [place for place, cells in enumerate(columns) if list in map(type, cells)]
+        if with_lists:
+            titles = names and [names[place] for place in with_lists]
+            return _token_table([columns[place] for place in with_lists], titles, lines)
+    return Table([_column(cells, form) for cells in columns], lines, names)
+
+
+def _token_table(columns: list[list[Any]], names: list[str] | None, lines: Ints) -> Table:
+    """Return a row for each token, given columns that have a list for each sentence."""
+    # A truncated sentence has more tokens than tags, so the column of tags gives each sentence's length.
+    tags = max(range(len(columns)), key=lambda c: (_TAG_RANKS.get(role(names[c]), 0) if names else 0, c))
     lengths = [len(sentence) if isinstance(sentence, list) else 0 for sentence in columns[tags]]
-    _check_size(len(listing), sum(lengths))
-    flat = [_flattened(columns[c], lengths) for c in listing]
-    titles = names and [names[c] for c in listing]
+    _check_size(len(columns), sum(lengths))
+    flat = [_flattened(sentences, lengths) for sentences in columns]
     if len(flat) == 1 and (tokens_and_tags := _unzipped(flat[0])):
         flat = tokens_and_tags
-        titles = None
-    return Table(list(map(_column, flat)), np.repeat(lines, lengths), titles, starts_of(lengths))
+        names = None
+    return Table(list(map(_column, flat)), np.repeat(lines, lengths), names, starts_of(lengths))
 
 
 def _flattened(sentences: list[Any], lengths: list[int]) -> list[Any]:

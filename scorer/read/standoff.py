@@ -1,4 +1,4 @@
-"""BRAT's folders. One holds a file for each document, and is read as a single gold or a single run."""
+"""BRAT folders. Such a folder has a file for each document, and is read as one gold or one run."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from scorer.read.member import Member, is_bookkeeping, is_hidden
 
 ANNOTATIONS = ".ann"
 TEXT = ".txt"
-GAPS = "gaps between pieces"  # the key of a span's record that has the start and the end of each
-SUFFIXES = (ANNOTATIONS, TEXT, ".conf")  # of all files that belong to such a folder
+GAPS = "gaps between pieces"  # in a discontinuous span's record, the key for each gap's start and end
+SUFFIXES = (ANNOTATIONS, TEXT, ".conf")  # files with these suffixes belong to a BRAT folder
 
 
 def is_folder(path: Path) -> bool:
@@ -32,13 +32,13 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def with_folders(members: list[Member], name_of_the_root: str) -> list[Member]:
-    """Return the members with each folder of annotations as one. A run's copies of the texts are dropped."""
+    """Replace the files of each BRAT folder with a single member. A run's copies of the texts are dropped."""
     annotations = defaultdict(list)
     for member in members:
         if member.path.endswith(ANNOTATIONS):
             annotations[member.folder].append(member)
 
-    def belongs_to_one(member: Member) -> bool:
+    def is_in_brat_folder(member: Member) -> bool:
         return member.folder in annotations and member.path.endswith(SUFFIXES)
 
     folders = [
@@ -51,11 +51,11 @@ def with_folders(members: list[Member], name_of_the_root: str) -> list[Member]:
         )
         for folder, parts in annotations.items()
     ]
-    return [*(member for member in members if not belongs_to_one(member)), *folders]
+    return [*(member for member in members if not is_in_brat_folder(member)), *folders]
 
 
 def document_at(path: Path) -> Document:
-    """Return the content of a gold, which is a file or such a folder."""
+    """Return the content of a gold file or of a gold folder in BRAT's format."""
     if not path.is_dir():
         return Document.of(path.name, read_bytes(path))
     if files := {file.name: read_bytes(file) for file in files_in(path)}:

@@ -26,8 +26,8 @@ class Table:
     lines: Ints
     names: Sequence[str] | None = None
     starts: Ints | None = None  # each sentence's first row, where the file marks sentences
-    ranges: list[int] = field(default_factory=list)  # CoNLL-U multiword rows
-    ranges_left_out: int = 0
+    ranges: list[int] = field(default_factory=list)  # the rows that are CoNLL-U multiword tokens
+    ranges_left_out: int = 0  # how many multiword rows were dropped
     is_text: bool = False  # every cell is known to be a string
     _texts: dict[int, list[str]] = field(default_factory=dict, init=False)
 
@@ -47,7 +47,7 @@ class Table:
         return self._texts[column]
 
     def gathered(self, columns: Sequence[int]) -> Cells:
-        """Return several columns as one: of records if they have names, and otherwise of lists."""
+        """Combine several columns into one. Its cells are records if the names are unique, or else lists."""
         rows = zip(*(self.columns[column] for column in columns), strict=True)
         names = list(map(self.name, columns))
         if len(set(names) - {""}) < len(names):
@@ -56,7 +56,7 @@ class Table:
 
     @property
     def sentence_starts(self) -> Ints:
-        """The first row of each sentence that has any. A file that marks none is one sentence."""
+        """The first row of each sentence that is not empty. A file without breaks is one sentence."""
         if self.starts is None:
             return np.zeros(1, np.intp)
         return self.starts[np.diff(self.starts, append=len(self)) > 0]
@@ -66,6 +66,10 @@ class Table:
 
     def name(self, column: int) -> str:
         return self.names[column] if self.names else ""
+
+    def header_of(self, column: int | None) -> str | None:
+        """Return a column's name, or None if there is no such column or no header."""
+        return self.names[column] if self.names and column is not None else None
 
     def role(self, column: int) -> Role:
         return role(self.names[column]) if self.names else "unknown"
@@ -89,7 +93,7 @@ class Table:
         }
 
     def place(self, column: Column) -> int:
-        """Return a column's place from 0. One that is not there is never replaced by another."""
+        """Return a column's index from 0. A missing column is an error, and no other is used instead."""
         if isinstance(column, int):
             if abs(column) <= self.width:
                 return column - 1 if column > 0 else self.width + column
@@ -104,23 +108,23 @@ class Table:
         raise Refusal("ambiguous-columns", message, self.line(0))
 
     def places(self, columns: Column | tuple[Column, ...] | None) -> tuple[int, ...]:
-        """Return the places of the columns that one key of a layout gives."""
+        """Return the indices of the columns that one key of a layout gives."""
         if not columns:
             return ()
         return tuple(map(self.place, columns if isinstance(columns, tuple) else [columns]))
 
     def single(self, columns: Column | tuple[Column, ...] | None) -> int | None:
-        """Return the place of a layout's column, if the key gives exactly one."""
+        """Return the index of the column that a layout's key gives, or None if it gives none or a list."""
         return self.place(columns) if columns and isinstance(columns, Column) else None
 
     def called(self, place: int | None) -> Column | None:
-        """Return what a layout calls this column: its name, if no other has that, or else its number."""
+        """Return how a layout refers to this column: by name if the name finds it, or else by number."""
         if place is None:
             return None
         return self.name(place) if self.named(self.name(place)) == place else place + 1
 
     def titles(self, columns: Sequence[int]) -> str:
-        """Return these columns as a message names them."""
+        """Return the names or numbers of these columns, for use in a message."""
         shown = [quoted(self.names[c]) if self.names else str(c + 1) for c in columns[:_TITLES_SHOWN]]
         return ", ".join(shown) + (", …" if len(columns) > _TITLES_SHOWN else "")
 

@@ -13,7 +13,8 @@ class _Rows:
     def __init__(self) -> None:
         self.rows: list[dict[str, list[str]]] = []
         self.lines: list[int] = []
-        self.depth = self.fields = 0
+        self.depth = 0
+        self.fields = 0
         self.cell: list[str] = []
         self.parser = expat.ParserCreate("utf-8")
         self.parser.buffer_text = True
