@@ -1,4 +1,4 @@
-"""Named formats. Each is one tool's output, in a module that recognises a whole file or declines it."""
+"""Named formats, which are the outputs of particular tools. Each module reads a whole file or declines it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from scorer.read.document import Document
 from scorer.read.layout import Layout
 from scorer.read.records import Tree
 
-# The formats that are the most particular about their files come first.
+# The readers are tried in this order. Those with the strictest tests for their files come first.
 READERS: dict[str, Callable[[Document, Wanted], Recognised | None]] = {
     "label-studio": label_studio.read,
     "prodigy": prodigy.read,
@@ -38,17 +38,13 @@ READERS: dict[str, Callable[[Document, Wanted], Recognised | None]] = {
 
 
 def recognised(document: Document, told: Layout, wanted: Wanted) -> tuple[str, Recognised] | None:
-    """Return the file's format and its items. A layout that names a field's column is about the raw file."""
+    """Return the name of the file's format and the file's items, or None if it is in no named format."""
     if folder := brat.read(document, wanted):
         return brat.NAME, folder
-    if told.format in (brat.NAME, trec.NAME):
-        return None  # a single file is then read as any other, and TREC's by its own alignment
-    if told.format is None and (told.fields or told.start):
+    if not _may_have_a_format(document, told):
         return None
-    if told.format is None and not document.tree and fasttext.PREFIX not in document.text[:1000]:
-        return None  # all other formats are records
     _refuse_harness(document)
-    wanted = replace(wanted, is_told=told.format is not None)
+    wanted = replace(wanted, format_is_given=told.format is not None)
     for name in [told.format] if told.format else READERS:
         if content := READERS[name](document, wanted):
             return name, content
@@ -57,8 +53,22 @@ def recognised(document: Document, told: Layout, wanted: Wanted) -> tuple[str, R
     return None
 
 
+def _may_have_a_format(document: Document, layout: Layout) -> bool:
+    """Return whether any of `READERS` should be tried on the file."""
+    if layout.format is not None:
+        # Under "brat", a single file is read as an ordinary table. TREC files are read by their alignment.
+        return layout.format not in (brat.NAME, trec.NAME)
+    if layout.fields or layout.start:  # these keys refer to the columns of the raw file
+        return False
+    # All formats except fastText's consist of records.
+    return bool(document.tree) or fasttext.PREFIX in document.text[:1000]
+
+
 def applied(document: Document, told: Layout, wanted: Wanted, log: Log) -> tuple[Document, Layout]:
-    """Return a file in a named format as plain records, with their layout. Any other stays as it is."""
+    """Convert a file in a named format to plain records and their layout. Other files are left unchanged.
+
+    `told` is the layout that the user or the suite gave.
+    """
     in_a_format = recognised(document, told, wanted)
     if in_a_format is None:
         return document, replace(told, format=None) if told.format == brat.NAME else told
@@ -79,7 +89,8 @@ def applied(document: Document, told: Layout, wanted: Wanted, log: Log) -> tuple
 
 def _refuse_harness(document: Document) -> None:
     """Refuse a log of lm-evaluation-harness, which holds the gold and free replies but no label."""
-    if any({"doc_id", "target", "filtered_resps"} <= record.keys() for record in records_of(document)[:1]):
+    records = records_of(document)
+    if records and {"doc_id", "target", "filtered_resps"} <= records[0].keys():
         message = (
             "This is a log of lm-evaluation-harness: 'target' is the gold, and 'filtered_resps' the replies. "
             "Write the label that each reply stands for."

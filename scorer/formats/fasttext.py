@@ -16,28 +16,35 @@ PREFIX = "__label__"
 def read(document: Document, wanted: Wanted) -> Recognised | None:
     if wanted.spans or not document.text.lstrip().startswith(PREFIX):
         return None
-    numbered = [(number, line.split()) for number, line in enumerate(document.text.split("\n")[:-1], 1)]
-    if last := document.text.rpartition("\n")[2].split():
-        numbered.append((len(numbered) + 1, last))
-    # In a run, a blank line is an item for which no label passed the threshold.
-    if not wanted.is_run or sum(bool(words) for _, words in numbered) >= wanted.items:
-        numbered = [(number, words) for number, words in numbered if words]
-    while len(numbered) > wanted.items and not numbered[-1][1]:
-        numbered.pop()
-    rows = [words for _, words in numbered]
+    words_by_line = _item_lines(document.text, wanted)
+    rows = list(words_by_line.values())
     if not all(words[0].startswith(PREFIX) for words in rows if words):
         return None
-    if not wanted.is_told and all(len(words) == 1 for words in rows):
+    if not wanted.format_is_given and set(map(len, rows)) == {1}:
         return None  # a plain column of labels
-    lines = np.array([number for number, _ in numbered])
+    lines = np.array(list(words_by_line))
     if wanted.is_run and all(map(_has_probabilities, rows)):
         return of_best_labels(list(map(_probabilities, rows)), lines, wanted)
     return of_choices(list(map(_labelled_text, rows)), lines, wanted)
 
 
+def _item_lines(text: str, wanted: Wanted) -> dict[int, list[str]]:
+    """Return the words of each line that is an item, by line number."""
+    rows = [line.split() for line in text.split("\n")]
+    if not rows[-1]:  # nothing follows the last line end
+        rows.pop()
+    filled = {number: words for number, words in enumerate(rows, 1) if words}
+    if not wanted.is_run or len(filled) >= wanted.items:
+        return filled
+    # In a run with too few other lines, a blank line is an item for which no label passed the threshold.
+    while len(rows) > wanted.items and not rows[-1]:
+        rows.pop()
+    return dict(enumerate(rows, 1))
+
+
 def _has_probabilities(words: list[str]) -> bool:
-    labels_take_turns = all(word.startswith(PREFIX) for word in words[::2])
-    return len(words) % 2 == 0 and labels_take_turns and all(map(is_number, words[1::2]))
+    labels_alternate = all(word.startswith(PREFIX) for word in words[::2])
+    return len(words) % 2 == 0 and labels_alternate and all(map(is_number, words[1::2]))
 
 
 def _probabilities(words: list[str]) -> dict[str, float]:

@@ -1,4 +1,7 @@
-"""Label Studio's full JSON export. Gold is a task's annotation, and a run its prediction if it has any."""
+"""Label Studio's full JSON export.
+
+The gold is read from each task's annotation. A run is read from the predictions, if the export has any.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,8 @@ from scorer.base.problems import Refusal, listed, quoted
 from scorer.formats.base import Recognised, Wanted, lines_of, of_choices, records_of
 from scorer.read.document import Document
 
-_LAYERS = ("annotations", "completions", "predictions")
+_ANNOTATION_LAYERS = ("annotations", "completions")
+_LAYERS = (*_ANNOTATION_LAYERS, "predictions")
 _TYPES = ("labels", "choices", "rating", "number")
 
 
@@ -16,22 +20,32 @@ def read(document: Document, wanted: Wanted) -> Recognised | None:
     tasks = records_of(document)
     if not tasks or not all(map(_is_task, tasks)):
         return None
-    has_predictions = wanted.is_run and any(task.get("predictions") for task in tasks)
-    if has_predictions and any(type(entry) is int for task in tasks for entry in task.get("predictions", ())):
+    layers = _layers_to_read(tasks, wanted)
+    results = [_result(task, layers) for task in tasks]
+    type_ = _answer_type(results, wanted)
+    records = [_record(task, result, type_) for task, result in zip(tasks, results, strict=True)]
+    if type_ == "choices":
+        return of_choices(records, lines_of(document), wanted)
+    return Recognised(records, "spans" if type_ == "labels" else None, lines_of(document))
+
+
+def _layers_to_read(tasks: list[dict[str, Any]], wanted: Wanted) -> tuple[str, ...]:
+    if not wanted.is_run or not any(task.get("predictions") for task in tasks):
+        return _ANNOTATION_LAYERS
+    if any(type(entry) is int for task in tasks for entry in task.get("predictions", ())):
         message = "The export lists only the ids of its predictions. Export it with the predictions in full."
         raise Refusal("missing-value", message)
-    layers = ("predictions",) if has_predictions else _LAYERS[:2]
-    results = [_result(task, layers) for task in tasks]
+    return ("predictions",)
+
+
+def _answer_type(results: list[list[dict[str, Any]] | None], wanted: Wanted) -> str:
+    """Return the type of the control that gave the answers, such as "choices". There must be only one."""
     regions = [region for result in results for region in result or () if _is_wanted(region, wanted)]
     controls = {(str(region.get("from_name")), region["type"]) for region in regions}
     if len(controls) > 1:
         names = listed(sorted(name for name, _ in controls))
         raise Refusal("ambiguous-columns", f"The export has the answers {names}. Export one of them.")
-    type_ = regions[0]["type"] if regions else "labels"
-    records = [_record(task, result, type_) for task, result in zip(tasks, results, strict=True)]
-    if type_ == "choices":
-        return of_choices(records, lines_of(document), wanted)
-    return Recognised(records, "spans" if type_ == "labels" else None, lines_of(document))
+    return str(regions[0]["type"]) if regions else "labels"
 
 
 def _is_task(record: dict[str, Any]) -> bool:
@@ -70,11 +84,17 @@ def _result(task: dict[str, Any], layers: tuple[str, ...]) -> list[dict[str, Any
 
 
 def _record(task: dict[str, Any], result: list[dict[str, Any]] | None, type_: str) -> dict[str, Any]:
-    values = [region.get("value") for region in result or () if region.get("type") == type_]
-    label: Any = values if type_ == "labels" else [] if type_ == "choices" else None
-    if type_ != "labels" and values and isinstance(values[0], dict):
-        label = values[0].get(type_)
-    record = {key: value for key, value in task["data"].items() if isinstance(value, str | int)}
-    return (
-        ({"id": task["id"]} if "id" in task else {}) | record | {"label": None if result is None else label}
-    )
+    record = {"id": task["id"]} if "id" in task else {}
+    record |= {key: value for key, value in task["data"].items() if isinstance(value, str | int)}
+    record["label"] = None if result is None else _label(result, type_)
+    return record
+
+
+def _label(result: list[dict[str, Any]], type_: str) -> Any:
+    """Return an annotation's spans, its choices or its number."""
+    values = [region.get("value") for region in result if region.get("type") == type_]
+    if type_ == "labels":
+        return values
+    if values and isinstance(values[0], dict):
+        return values[0].get(type_)
+    return [] if type_ == "choices" else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from scorer.formats.base import Recognised, Wanted, carried, lines_of, of_best_labels, records_of
+from scorer.formats.base import Recognised, Wanted, id_and_text, lines_of, of_best_labels, records_of
 from scorer.read.document import Document
 
 
@@ -40,7 +40,7 @@ def read_zero_shot(document: Document, wanted: Wanted) -> Recognised | None:
     if not wanted.is_run or wanted.spans or not outputs or not all(map(_is_zero_shot, outputs)):
         return None
     records = [
-        carried({"text": output["sequence"], **output} if "sequence" in output else output)
+        id_and_text({"text": output["sequence"], **output} if "sequence" in output else output)
         | {"score": dict(zip(output["labels"], output["scores"], strict=True))}
         for output in outputs
     ]
@@ -50,10 +50,7 @@ def read_zero_shot(document: Document, wanted: Wanted) -> Recognised | None:
 def _is_zero_shot(record: dict[str, Any]) -> bool:
     labels = record.get("labels")
     scores = record.get("scores")
-    if (
-        not isinstance(labels, list)
-        or not isinstance(scores, list)
-        or record.keys() - {"id", "sequence", "labels", "scores"}
-    ):
+    has_other_keys = record.keys() - {"id", "sequence", "labels", "scores"}
+    if has_other_keys or not isinstance(labels, list) or not isinstance(scores, list):
         return False
     return len(labels) == len(scores) > 1 and all(isinstance(label, str) for label in labels)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from scorer.base.problems import Refusal, listed
-from scorer.formats.base import Recognised, Wanted, carried, lines_of, records_of, several_layers
+from scorer.formats.base import Recognised, Wanted, id_and_text, lines_of, records_of, several_layers
 from scorer.read.document import Document
 from scorer.read.names import role
 
-_OWN_KEYS = frozenset(["ents", "entities", "cats", "spans"])
+_ANNOTATION_KEYS = frozenset(["ents", "entities", "cats", "spans"])
 
 
 def read(document: Document, wanted: Wanted) -> Recognised | None:
@@ -22,15 +22,17 @@ def read(document: Document, wanted: Wanted) -> Recognised | None:
         raise several_layers("`cats`")
     if has_cats and not wanted.spans:
         return _cats(docs, document, wanted)
-    answers = spans or [[]] * len(docs)
-    records = [carried(doc) | {"label": own} for doc, own in zip(docs, answers, strict=True)]
-    return Recognised(records, "spans", lines_of(document))
+    return Recognised(_records(docs, "label", spans or [[]] * len(docs)), "spans", lines_of(document))
+
+
+def _records(docs: list[dict[str, Any]], key: str, answers: list[Any]) -> list[dict[str, Any]]:
+    return [id_and_text(doc) | {key: answer} for doc, answer in zip(docs, answers, strict=True)]
 
 
 def _is_pair(item: Any) -> bool:
-    return (
-        isinstance(item, list) and list(map(type, item)) == [str, dict] and bool(_OWN_KEYS & item[1].keys())
-    )
+    if not isinstance(item, list) or list(map(type, item)) != [str, dict]:
+        return False
+    return not _ANNOTATION_KEYS.isdisjoint(item[1])
 
 
 def _pairs(document: Document) -> list[dict[str, Any]]:
@@ -40,23 +42,24 @@ def _pairs(document: Document) -> list[dict[str, Any]]:
     return [{**annotations, "text": text} for text, annotations in items]
 
 
+def _is_token(token: Any) -> bool:
+    return isinstance(token, dict) and {"id", "start", "end"} <= token.keys() and "text" not in token
+
+
 def _is_doc(record: dict[str, Any]) -> bool:
     """Return whether the record has a text, and spaCy's tokens or its categories."""
     tokens = record.get("tokens")
-    has_tokens = isinstance(tokens, list) and all(
-        isinstance(token, dict) and {"id", "start", "end"} <= token.keys() and "text" not in token
-        for token in tokens[:1]
-    )
+    has_tokens = isinstance(tokens, list) and (not tokens or _is_token(tokens[0]))
     return isinstance(record.get("text"), str) and (has_tokens or isinstance(record.get("cats"), dict))
 
 
 def _docs(document: Document, wanted: Wanted) -> list[dict[str, Any]]:
     records = records_of(document)
-    if wanted.is_told:
+    if wanted.format_is_given:
         return records
     if not all(map(_is_doc, records)):
         return []
-    other_keys = {key for record in records for key in record} - _OWN_KEYS
+    other_keys = {key for record in records for key in record} - _ANNOTATION_KEYS
     has_other_answers = any(role(key) in ("label", "prediction", "gold") for key in other_keys)
     return [] if has_other_answers else records
 
@@ -64,11 +67,11 @@ def _docs(document: Document, wanted: Wanted) -> list[dict[str, Any]]:
 def _spans(docs: list[dict[str, Any]]) -> list[Any]:
     """Return each doc's entities, or its one group of spans. A doc that lacks the key has none."""
     layers: dict[str, list[Any]] = {}
-    for at, doc in enumerate(docs):
+    for row, doc in enumerate(docs):
         groups = doc["spans"] if isinstance(doc.get("spans"), dict) else {"spans": doc.get("spans")}
         for name, spans in {"ents": doc.get("ents") or doc.get("entities"), **groups}.items():
             if spans:
-                layers.setdefault(name, [[]] * len(docs))[at] = spans
+                layers.setdefault(name, [[]] * len(docs))[row] = spans
     if len(layers) > 1:
         raise Refusal("ambiguous-columns", f"The file has spans in {listed(layers)}. Write one of them.")
     return next(iter(layers.values()), [])
@@ -78,12 +81,20 @@ def _cats(docs: list[dict[str, Any]], document: Document, wanted: Wanted) -> Rec
     """Return the gold's categories as labels, and a model's as scores."""
     cats: list[dict[str, Any]] = [doc["cats"] if isinstance(doc.get("cats"), dict) else {} for doc in docs]
     if wanted.is_run:
-        records = [carried(doc) | {"score": own} for doc, own in zip(docs, cats, strict=True)]
-        return Recognised(records, wanted.kind, lines_of(document), "score")
-    chosen = [[name for name, value in own.items() if value == 1] for own in cats]
-    are_flags = all(value in (0, 1) for own in cats for value in own.values())
-    is_exclusive = are_flags and all(len(names) == 1 for names, own in zip(chosen, cats, strict=True) if own)
-    kind = wanted.kind or ("classification" if is_exclusive else "multilabel")
-    answers = chosen if kind == "classification" and are_flags else cats
-    records = [carried(doc) | {"label": own or None} for doc, own in zip(docs, answers, strict=True)]
-    return Recognised(records, kind, lines_of(document))
+        return Recognised(_records(docs, "score", cats), wanted.kind, lines_of(document), "score")
+    kind, answers = _gold_answers(cats, wanted.kind)
+    labels = [answer or None for answer in answers]
+    return Recognised(_records(docs, "label", labels), kind, lines_of(document))
+
+
+def _gold_answers(cats: list[dict[str, Any]], kind: str | None) -> tuple[str, list[Any]]:
+    """Return the kind of task, and each doc's chosen classes or else its value for each label."""
+    if not all(value in (0, 1) for values in cats for value in values.values()):
+        return kind or "multilabel", cats
+    is_exclusive = all(sum(values.values()) == 1 for values in cats if values)
+    kind = kind or ("classification" if is_exclusive else "multilabel")
+    return kind, list(map(_chosen, cats)) if kind == "classification" else cats
+
+
+def _chosen(values: dict[str, Any]) -> list[str]:
+    return [name for name, value in values.items() if value == 1]

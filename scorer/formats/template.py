@@ -24,7 +24,7 @@ def has_rows(document: Document) -> bool:
 def has_tokens(document: Document, layout: Layout, tokens: list[str], lengths: Ints) -> bool:
     """Return whether a file has `token<TAB>tag` for exactly these tokens and sentences, and nothing else.
 
-    The comparison has then cut the file into its table, which the document keeps for this layout.
+    The check has to split the file, so on success it caches the table in the document for this layout.
     """
     if not document.text.startswith(f"{tokens[0]}\t"):
         return False
