@@ -1,4 +1,4 @@
-"""The typed fields of an item. Each reads its cells whole, or says why it cannot.
+"""The typed fields of an item. Each field converts a column of cells to values, or reports why it cannot.
 
-No message names a gold label.
+No message reveals the gold label of an item.
 """

@@ -20,14 +20,14 @@ MODEL_CONFIG = "config.json"
 
 @dataclass(frozen=True)
 class Spelling:
-    """What may stand for a label in one run."""
+    """The settings that say how one run writes its labels and spans."""
 
     label_map: Mapping[str, str] = field(default_factory=dict)
     lenient: bool = False
     classes: Sequence[str] = ()  # the label of each class number
     joined_by: Joint = None
     inclusive: bool = False
-    span_keys: tuple[Column | None, ...] = (None, None, None)  # of a record's start, end and type
+    span_keys: tuple[Column | None, ...] = (None, None, None)  # the keys of a span's start, end and type
 
     @classmethod
     def of(
@@ -50,8 +50,8 @@ class Field(ABC):
     holds_several = False  # a value is a set of labels
     is_open = False  # any text is a value
     labels: Sequence[str] = ()
-    blank: int | str | None = None  # what stands for a missing item, where --lenient may fill one in
-    cut_off: int | str | None = None  # and for the missing end of a sentence
+    blank: int | str | None = None  # the value that --lenient gives a missing item, if it is allowed one
+    cut_off: int | str | None = None  # the value that --lenient gives the missing tokens at a sentence's end
 
     @abstractmethod
     def accepts(self, cell: Cell) -> bool:
@@ -59,11 +59,11 @@ class Field(ABC):
 
     @abstractmethod
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
-        """Return a value for each cell. Where the log gets an error, the values are not to be used."""
+        """Return a value for each cell. If an error is logged, the values must not be used."""
 
     @abstractmethod
     def placeholders(self, chance: Floats) -> list[str]:
-        """Return a valid prediction, as a file has it, for each of these numbers between 0 and 1."""
+        """Return the text of a valid prediction for each of these random numbers between 0 and 1."""
 
     @property
     def help(self) -> str:
@@ -79,25 +79,28 @@ class Field(ABC):
         return str(value)
 
     def blanks(self, size: int) -> Array:
-        """Return values for so many items that have no prediction."""
+        """Return the values of `size` items that have no prediction."""
         return np.full(size, self.blank or 0, np.intp)
 
     def are_plain(self, texts: Sequence[str]) -> bool:
-        """Return whether these are written as the template has them, so that there is nothing to infer."""
+        """Return whether the texts are written as in the template, so that there is nothing to infer."""
         return self.is_open
 
     def marks_data(self, cell: Cell) -> bool:
-        """Return whether a row with this cell is data, and so no header or comment."""
+        """Return whether a row with this cell must be data, rather than a header or a comment."""
         return not self.is_open and self.accepts(cell)
 
     def share(self, cells: Cells, among: int = 1) -> float:
-        """Return the share of a column's cells that could be predictions. It is one `among` so many."""
-        some = sample(cells, rows_to_try(among))
-        return sum(map(self.accepts, some)) / len(some)
+        """Return the share of a column's cells that could be predictions.
+
+        `among` is the number of columns in the file. The more there are, the fewer rows are sampled.
+        """
+        sampled = sample(cells, rows_to_try(among))
+        return sum(map(self.accepts, sampled)) / len(sampled)
 
 
 def within_line(lines: Ints, row: int) -> str:
-    """Return the words that name an item, where it has no line or shares its line with others."""
+    """Return text such as " (item 3)" for an item that has no line, or shares its line with others."""
     if not lines[row]:
         return f" (item {row + 1:,})"
     on_its_line = lines == lines[row]

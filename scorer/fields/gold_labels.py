@@ -1,4 +1,4 @@
-"""Reading the gold's labels. Where the task lists none, they are whatever the gold has."""
+"""Reading the gold's labels. If the task lists no labels, they are taken from the gold."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from scorer.fields.labels import LabelField, caseless, with_named_truth_values
 from scorer.read import lists
 from scorer.read.cells import Cell, Cells, is_mark, is_number, number_of, text_of, whole_number
 
-_REPORTED = 20
+_REPORTED = 20  # the most unknown labels that get an error each
 
 
 def counted(cells: Cells) -> Counter[str]:
@@ -44,14 +44,14 @@ def in_order(labels: Collection[str]) -> tuple[str, ...]:
 
 
 def _meaning(label: str) -> int | str:
-    """Return what the spellings of one label share. A code such as `01` is not the number 1."""
+    """Return a key that is equal for all spellings of a label. A code such as `01` is not the number 1."""
     is_padded = "." not in label and label.lstrip("-")[:1] == "0" and label != "0"
     number = None if is_padded else whole_number(label)
     return caseless(label) if number is None else number
 
 
 def coded(field: LabelField, label_map: Mapping[str, str], cells: Cells, lines: Ints, log: Log) -> Ints:
-    """Return each cell's code. `label_map` serves only for a spelling that would otherwise be an error."""
+    """Return each cell's code. `label_map` applies only to a spelling that would otherwise be an error."""
     cells = with_named_truth_values(cells)
     codes = {cell: field.code_of(cell) for cell in dict.fromkeys(cells)}
     for cell in [cell for cell, code in codes.items() if code < 0]:
@@ -64,10 +64,10 @@ def coded(field: LabelField, label_map: Mapping[str, str], cells: Cells, lines: 
 
 
 def _fault(cell: Cell, field: LabelField) -> tuple[str, str, list[Remedy]]:
-    """Return the code, the message and the remedies for a cell that is no label."""
+    """Return the problem code, the message and the remedies for a cell that is not a label."""
     text = text_of(cell).strip()
     if lists.is_structure(cell):
-        message = f"Found {quoted(text)}, which is a list or a record, and no label."
+        message = f"Found {quoted(text)}, which is a list or a record, and not a label."
         return (
             "unknown-label",
             f"{message} Write one label for each item.",

@@ -17,7 +17,7 @@ from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, flag_of, is_blank, text_of, unquoted
 from scorer.read.layout import Joint
 
-_JOINTS = ",;|"
+_SEPARATORS = ",;|"
 _BETWEEN_TAGS = re.compile(r"(?<=>)(?=<)")  # as in <css><sql>
 
 
@@ -29,32 +29,49 @@ def parts_of(cell: Cell, is_label: Callable[[Cell], bool], joined_by: Joint = No
         return cell
     if not isinstance(cell, str):
         return [] if cell is None else [cell]
-    text = unquoted(cell).strip()
+    return _parts_of_text(unquoted(cell).strip(), is_label, joined_by)
+
+
+def _parts_of_text(text: str, is_label: Callable[[Cell], bool], joined_by: Joint) -> Cells:
     if joined_by:
-        return [part.strip() for part in text.split(joined_by) if part.strip()]
-    if not text or joined_by is False or is_label(text):
-        return [text] if text else []
+        return _stripped(text.split(joined_by))
+    if not text:
+        return []
+    if joined_by is False or is_label(text):
+        return [text]
     if (inside := lists.flat(text)) is not None:
         return inside
     if lists.is_structure(text):
         record = lists.parsed(text)
         are_flags_by_name = isinstance(record, Record) and None not in map(flag_of, record.values())
         return parts_of(record, is_label) if are_flags_by_name else [record]
-    for joint in _JOINTS:
-        parts = [part.strip() for part in text.split(joint) if part.strip()]
-        if parts[1:] and all(map(is_label, parts)):
+    return _split_labels(text, is_label)
+
+
+def _split_labels(text: str, is_label: Callable[[Cell], bool]) -> list[str]:
+    """Split a text whose separator was not given. A separator that yields only labels is preferred."""
+    for separator in _SEPARATORS:
+        parts = _stripped(text.split(separator))
+        if len(parts) > 1 and all(map(is_label, parts)):
             return parts
     if all(map(is_label, text.split())):
         return text.split()
-    if (tags := _BETWEEN_TAGS.split(text))[1:]:
+    tags = _BETWEEN_TAGS.split(text)
+    if len(tags) > 1:
         return tags
-    return [part.strip() for part in re.split(f"[{_JOINTS}]", text) if part.strip()]
+    return _stripped(re.split(f"[{_SEPARATORS}]", text))
+
+
+def _stripped(parts: list[str]) -> list[str]:
+    return [part for part in map(str.strip, parts) if part]
 
 
 def check_flags(cells: Cells, lines: Ints) -> None:
     """Refuse a record with a value that is neither 0 nor 1."""
     for cell in dict.fromkeys(cells):
-        for name, flag in cell.items() if isinstance(cell, Record) else ():
+        if not isinstance(cell, Record):
+            continue
+        for name, flag in cell.items():
             if flag_of(flag) is None:
                 message = f"Found {quoted(text_of(flag))} in column {quoted(name)}, expected 0 or 1."
                 remedies = [{"gold_layout.label": ...}] if lists.is_structure(flag) else []
@@ -63,7 +80,7 @@ def check_flags(cells: Cells, lines: Ints) -> None:
 
 
 def are_flags(rows: Collection[Cells]) -> bool:
-    """Return whether the rows are equally many zeros and ones, and not just sets of the labels 0 and 1."""
+    """Return whether the rows are 0/1 vectors of one length, and not just sets of the labels 0 and 1."""
     if len(set(map(len, rows))) != 1 or any(flag_of(part) is None for row in rows for part in row):
         return False
     return any(len(set(row)) < len(row) for row in rows)
@@ -74,17 +91,17 @@ def flagged(row: Cells, order: Sequence[str]) -> list[str]:
 
 
 class LabelSetField(Field):
-    """A value is a sorted tuple of positions in the labels. The one after the last is a wrong answer."""
+    """A value is a sorted tuple of positions in `labels`. The position after the last is a wrong answer."""
 
     holds_several = True
 
     def __init__(self, labels: Sequence[str], spelling: Spelling, order: Sequence[str]) -> None:
         self.labels = labels
-        self.one = LabelField(labels, spelling, order)
+        self.one = LabelField(labels, spelling, order)  # reads each single label of a set
         self.blank = self.one.blank
         self.joined_by = spelling.joined_by
         self._spellings = {*labels, *spelling.label_map}
-        self._titled: dict[tuple[str, ...], Sequence[str]] = {}  # the labels that a record's keys name
+        self._titled: dict[tuple[str, ...], Sequence[str]] = {}  # the cache of `_labels_of_keys`
 
     def blanks(self, size: int) -> Array:
         return tuples([(len(self.labels),)] * size)
@@ -103,37 +120,49 @@ class LabelSetField(Field):
 
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
         check_flags(cells, lines)
-        if None in cells:
-            nulls = [row for row, cell in enumerate(cells) if cell is None]
-            report = log.forgive if self.one.lenient else log.add
-            message = f"Item {nulls[0] + 1:,} has null, which is no answer. Write [] for no labels."
-            report("missing-value", message, int(lines[nulls[0]]), len(nulls))
+        self._report_nulls(cells, lines, log)
         first_rows: dict[Cell, int] = {}
         for row, cell in enumerate(cells):
             first_rows.setdefault(cell, row)
-        is_label = cache(self.one.accepts)
-        parts = {cell: self._parts(cell, is_label) for cell in first_rows}
-        if self._are_vectors(parts.values()):
-            order = self._order_of(len(next(iter(parts.values()))))
-            parts = {cell: flagged(row, order) for cell, row in parts.items()}
+        parts = self._labels_by_cell(first_rows)
         flat = [part for row in parts.values() for part in row]
         rows = np.array([first_rows[cell] for cell, row in parts.items() for _ in row], np.intp)
         codes = iter(self.one.read(flat, lines[rows], log).tolist())
         sets = {cell: tuple(sorted({next(codes) for _ in row})) for cell, row in parts.items()}
         return tuples([sets[cell] for cell in cells])
 
+    def _report_nulls(self, cells: Cells, lines: Ints, log: Log) -> None:
+        if None not in cells:
+            return
+        nulls = [row for row, cell in enumerate(cells) if cell is None]
+        report = log.forgive if self.one.lenient else log.add
+        message = f"Item {nulls[0] + 1:,} has null, which is not an answer. Write [] for no labels."
+        report("missing-value", message, int(lines[nulls[0]]), len(nulls))
+
+    def _labels_by_cell(self, distinct: Collection[Cell]) -> dict[Cell, Cells]:
+        """Return each distinct cell's labels. Cells are read as 0/1 vectors only if all of them are."""
+        is_label = cache(self.one.accepts)
+        parts = {cell: self._parts(cell, is_label) for cell in distinct}
+        if not self._are_vectors(parts.values()):
+            return parts
+        order = self._order_of(len(next(iter(parts.values()))))
+        return {cell: flagged(row, order) for cell, row in parts.items()}
+
     def _parts(self, cell: Cell, is_label: Callable[[Cell], bool]) -> Cells:
-        """Return a cell's labels. A record's keys may have words around them, as in `pred_sport`."""
+        """Return the labels that a cell lists, or the zeros and ones of a vector."""
         is_a_json_list = isinstance(cell, str) and cell.startswith('["') and cell not in self._spellings
         if is_a_json_list and not self.joined_by and (parts := lists.flat(cell)) is not None:
             return parts
-        if not isinstance(cell, Record):
-            return parts_of(cell, is_label, self.joined_by)
-        titles = tuple(cell)
-        if titles not in self._titled:
-            codes = self.one.classes_titled(titles) if len(titles) == len(self.labels) else []
-            self._titled[titles] = [self.labels[code] for code in codes] or titles
-        return flagged(list(cell.values()), self._titled[titles])
+        if isinstance(cell, Record):
+            return flagged(list(cell.values()), self._labels_of_keys(tuple(cell)))
+        return parts_of(cell, is_label, self.joined_by)
+
+    def _labels_of_keys(self, keys: tuple[str, ...]) -> Sequence[str]:
+        """Return the labels that a record's keys name. A key may add words, as `pred_sport` does."""
+        if keys not in self._titled:
+            codes = self.one.classes_titled(keys) if len(keys) == len(self.labels) else []
+            self._titled[keys] = [self.labels[code] for code in codes] or keys
+        return self._titled[keys]
 
     def holds_vectors(self, cells: Cells) -> bool:
         """Return whether the cells have a 0 or 1 for each label, in an order that they do not state."""
@@ -148,7 +177,7 @@ class LabelSetField(Field):
     def _order_of(self, size: int) -> list[str]:
         """Return the label of each place in a vector. A class that the task lacks keeps its number."""
         codes = self.one.classes_in_order(size)
-        return [self.labels[code] if code >= 0 else f"LABEL_{at}" for at, code in enumerate(codes)]
+        return [self.labels[code] if code >= 0 else f"LABEL_{number}" for number, code in enumerate(codes)]
 
     @property
     def help(self) -> str:

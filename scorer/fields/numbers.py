@@ -63,7 +63,7 @@ class NumberField(Field):
 
 
 def plain_numbers(cells: Cells) -> Floats | None:
-    """Return the numbers of a column of text that Python reads as it is, which is the usual case."""
+    """Return a column's numbers if float() can read every cell's text, as is usual, or else None."""
     texts = [cell for cell in cells if isinstance(cell, str)]
     if len(texts) == len(cells) and "_" not in "".join(texts):  # float() would take 1_0 for 10
         with suppress(ValueError):
@@ -76,14 +76,20 @@ def _numbers(cells: Cells, log: Log) -> Floats:
     if (values := plain_numbers(cells)) is not None:
         return values
     values = np.fromiter(map(number_of, cells), float, len(cells))
-    spelt = {row: cell for row, cell in enumerate(cells) if isinstance(cell, str) and is_number(cell)}
-    commas = [row for row, text in spelt.items() if "," in text]
-    points = [row for row, text in spelt.items() if "." in text]
+    commas = _numbers_with(",", cells)
+    points = _numbers_with(".", cells)
     if commas and points:  # one of the two may separate thousands, so the rarer is refused
         values[min(commas, points, key=len)] = nan
     elif commas:
         log.add("adapted", "Read the comma as a decimal mark.")
     return values
+
+
+def _numbers_with(mark: str, cells: Cells) -> list[int]:
+    """Return the rows whose cell is the text of a number with this decimal mark."""
+    return [
+        row for row, cell in enumerate(cells) if isinstance(cell, str) and mark in cell and is_number(cell)
+    ]
 
 
 def _cause(text: str) -> str:

@@ -18,9 +18,9 @@ PROBABILITY, PERCENT, LOG_PROBABILITY, LOGIT = SCALES
 _RANGES = {PROBABILITY: (0, 1), PERCENT: (0, 100), LOG_PROBABILITY: (-inf, 0), LOGIT: (-inf, inf)}
 _ROUNDING = 1e-6
 _ROUNDING_OF_A_TOOL = 1e-4  # fastText adds 1e-5 to each probability
-_NEARLY_ALL = 0.9  # of the rows
-_MOST = 0.75  # of the values
-_MANY = 0.01  # of the rows, and at least two
+_NEARLY_ALL = 0.9  # the share of rows whose probabilities must sum to 1 to confirm a scale
+_MOST = 0.75  # the share of values that must be in a scale's range for the scale to be possible
+_MANY = 0.01  # scores are logits only if each sign occurs in about this share of the rows, and at least twice
 _TINY = 1e-15
 
 _PROBABILITY_WORDS = {"p", "prob", "probs", "proba", "probas", "probability", "probabilities", "softmax"}
@@ -28,14 +28,14 @@ _PROBABILITY_WORDS = {"p", "prob", "probs", "proba", "probas", "probability", "p
 
 def named(words: Collection[str]) -> str | None:
     """Return the scale that these words of a column's name state, if they state one."""
-    said = set(words)
-    if said & {"logit", "logits", "logodds"} or {"log", "odds"} <= said:
+    name = set(words)
+    if name & {"logit", "logits", "logodds"} or {"log", "odds"} <= name:
         return LOGIT
-    if said & {"logp", "logprob", "logprobs", "logproba"} or ("log" in said and said & _PROBABILITY_WORDS):
+    if name & {"logp", "logprob", "logprobs", "logproba"} or ("log" in name and name & _PROBABILITY_WORDS):
         return LOG_PROBABILITY
-    if said & {"percent", "percentage", "pct"}:
+    if name & {"percent", "percentage", "pct"}:
         return PERCENT
-    return PROBABILITY if said & _PROBABILITY_WORDS else None
+    return PROBABILITY if name & _PROBABILITY_WORDS else None
 
 
 def outside(scores: Floats, scale: str, tolerance: float = _ROUNDING_OF_A_TOOL) -> Flags:
@@ -45,12 +45,12 @@ def outside(scores: Floats, scale: str, tolerance: float = _ROUNDING_OF_A_TOOL) 
 
 
 def sum_tolerance(classes: int) -> float:
-    """Return how far the sum of so many probabilities can be from 1, if each has two decimals."""
+    """Return how far the sum of the classes' probabilities can be from 1, if each has two decimals."""
     return min(0.0051 * classes, 0.05)
 
 
 def shown_by(scores: Floats, exclusive: bool) -> str | None:
-    """Return the scale that the values leave no doubt about. One value never decides it."""
+    """Return the scale if the values clearly show it, or else None. A single outlier never decides it."""
     if exclusive and not np.isnan(scores).any():
         for scale in (PROBABILITY, PERCENT, LOG_PROBABILITY):
             sums = probabilities(scores, scale, exclusive)[0].sum(axis=1)
@@ -71,7 +71,7 @@ def _most_fit(values: Floats, scale: str) -> bool:
 
 
 def possible(scores: Floats) -> list[str]:
-    """Return the scales that hold most of the values."""
+    """Return the scales whose range includes most of the values."""
     return [scale for scale in SCALES if _most_fit(scores[~np.isnan(scores)], scale)]
 
 
@@ -85,20 +85,20 @@ def from_probability(probability: Floats, scale: str) -> Floats:
 
 
 def probabilities(scores: Floats, scale: str, exclusive: bool) -> tuple[Floats, Floats]:
-    """Return each label's probability, and a number that orders the items as that does.
+    """Return each label's probability, and a number that orders the items in the same way.
 
-    The second keeps items apart whose probabilities round to 0 or 1.
+    The second number still separates items whose probabilities round to 0 or 1.
     """
     is_absent = np.isnan(scores)
-    of_the_other = scores[:, ::-1]
+    other_class = scores[:, ::-1]
     if scale != LOGIT:
         given = np.exp(scores.clip(max=0)) if scale == LOG_PROBABILITY else scores / _RANGES[scale][1]
         given = given.clip(0, 1)
-        return np.where(is_absent, 1 - given[:, ::-1], given), np.where(is_absent, -of_the_other, scores)
+        return np.where(is_absent, 1 - given[:, ::-1], given), np.where(is_absent, -other_class, scores)
     if not exclusive:
         return _sigmoid(scores), scores
     if scores.shape[1] == 2:
-        margins = np.nan_to_num(scores) - np.nan_to_num(of_the_other)
+        margins = np.nan_to_num(scores) - np.nan_to_num(other_class)
         return _sigmoid(margins), margins
     logarithms = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
     return np.exp(logarithms), logarithms

@@ -10,7 +10,7 @@ from math import nan
 import numpy as np
 
 from scorer.base import limits
-from scorer.base.arrays import Array, Floats, Ints
+from scorer.base.arrays import Array, Flags, Floats, Ints
 from scorer.base.problems import Log, Refusal, has_errors, listed
 from scorer.fields import scales
 from scorer.fields.base import Field, Spelling, found_at
@@ -20,12 +20,12 @@ from scorer.read import lists
 from scorer.read.cells import Cell, Cells, Record, is_blank, is_number, number_of, text_of
 from scorer.read.names import name_words, role
 
-# What follows from a run's scores: each class's probability, and a number that orders the items as the
-# probabilities would, but without their ties near 0 and 1.
-PROBABILITY, RANKING = "probability", "ranking"
-SCALE_IS_UNKNOWN = "scale is unknown"  # a field that is present where the scores only give an order
+# The names of the fields that are derived from a run's scores.
+PROBABILITY = "probability"  # each class's probability
+RANKING = "ranking"  # a number that orders the items as the probability does, but without ties near 0 and 1
+SCALE_IS_UNKNOWN = "scale is unknown"  # present only if the scores give an order but no probabilities
 _SIDES = {"pos": True, "positive": True, "neg": False, "negative": False}
-_FEW_CLASSES = 30  # whose names a header may abbreviate
+_FEW_CLASSES = 30  # a header may abbreviate the classes' names only up to this many classes
 _LAST_NUMBER = re.compile(r"(\d{1,9})$")
 
 
@@ -34,15 +34,18 @@ def _parsed(cell: Cell) -> Cell:
     if isinstance(cell, str) and not is_number(cell):
         parts = lists.flat(cell)
         cell = lists.parsed(cell) if parts is None or cell.lstrip()[:1] == "{" else tuple(parts)
-    if isinstance(cell, tuple) and cell:
-        entries = [part for part in cell if isinstance(part, Record) and part.keys() == {"label", "score"}]
-        if len(entries) == len(cell):
-            return Record({text_of(entry["label"]): entry["score"] for entry in entries})
-    return cell
+    if not isinstance(cell, tuple) or not cell:
+        return cell
+    scores = {}
+    for part in cell:
+        if not isinstance(part, Record) or part.keys() != {"label", "score"}:
+            return cell
+        scores[text_of(part["label"])] = part["score"]
+    return Record(scores)
 
 
 class ScoreField(Field):
-    """A value has a score for each of the task's labels. Given only the positive one's, the other is NaN."""
+    """A value has a score for each label. If only the positive label has a score, the other gets NaN."""
 
     numeric = True
 
@@ -60,7 +63,7 @@ class ScoreField(Field):
         self.takes_one_number = exclusive and len(labels) == 2
 
     def with_their_class(self, cells: Cells, column: str) -> Cells:
-        """Return lone scores as records, if their column names one of two classes."""
+        """Turn each single score into {class: score}, if the column's name is that of one of two classes."""
         code = class_named(column, self.labels, self.positive) if self.takes_one_number else None
         if code is None:
             return cells
@@ -77,8 +80,8 @@ class ScoreField(Field):
         return self.takes_one_number and is_number(cell)
 
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
+        scores = self.blanks(len(cells))
         if self.takes_one_number and (numbers := plain_numbers(cells)) is not None:
-            scores = np.full((len(cells), len(self.labels)), nan)
             scores[:, self._positive] = numbers
             self._report(np.flatnonzero(~(np.abs(numbers) <= limits.MAGNITUDE)), cells, lines, log)
             return scores
@@ -86,22 +89,27 @@ class ScoreField(Field):
         rows_by_shape: dict[int | frozenset[str] | None, list[int]] = {}
         for row, cell in enumerate(parsed):
             rows_by_shape.setdefault(_shape(cell), []).append(row)
-        scores = np.full((len(cells), len(self.labels)), nan)
-        is_sound = np.zeros(len(cells), bool)
-        for shape, rows in rows_by_shape.items():
-            first = parsed[rows[0]]
-            titles = _in_numbered_order(list(first)) if isinstance(first, Record) else []
-            codes = self._classes(titles, shape if isinstance(shape, int) else len(titles))
-            if not codes or (shape is None and len(rows_by_shape) > 1):
-                continue
-            numbers = _numbers([part for row in rows for part in _parts(parsed[row], titles)]).reshape(
-                len(rows), -1
-            )
-            known = [at for at, code in enumerate(codes) if code >= 0]
-            scores[np.ix_(rows, [codes[at] for at in known])] = numbers[:, known]
-            is_sound[rows] = (np.abs(numbers) <= limits.MAGNITUDE).all(axis=1)
-        self._report(np.flatnonzero(~is_sound), cells, lines, log)
+        if len(rows_by_shape) > 1:  # a single number is invalid in a column that has lists or records
+            rows_by_shape.pop(None, None)
+        is_valid = np.zeros(len(cells), bool)
+        for rows in rows_by_shape.values():
+            is_valid[rows] = self._fill(scores, rows, parsed)
+        self._report(np.flatnonzero(~is_valid), cells, lines, log)
         return scores
+
+    def _fill(self, scores: Floats, rows: list[int], parsed: Cells) -> Flags:
+        """Fill in the scores of rows whose cells have the same shape, and return which rows are valid."""
+        first = parsed[rows[0]]
+        titles = _in_numbered_order(list(first)) if isinstance(first, Record) else []
+        codes = self._classes(titles, len(first) if isinstance(first, tuple) else len(titles))
+        if not codes:
+            return np.zeros(len(rows), bool)
+        parts = [part for row in rows for part in _parts(parsed[row], titles)]
+        numbers = _numbers(parts).reshape(len(rows), -1)
+        known = [place for place, code in enumerate(codes) if code >= 0]
+        scores[np.ix_(rows, [codes[place] for place in known])] = numbers[:, known]
+        is_valid: Flags = np.all(np.abs(numbers) <= limits.MAGNITUDE, axis=1)
+        return is_valid
 
     def _only_class(self, titles: Sequence[str]) -> int | None:
         """Return the class of a record with a single score, which is enough for two classes."""
@@ -120,7 +128,10 @@ class ScoreField(Field):
         return [code or 0 for code in named] if set(named) == set(range(len(titles))) else []
 
     def _classes(self, titles: Sequence[str], size: int) -> list[int]:
-        """Return the label of each of a cell's scores, or none if some are missing. A number has size 0."""
+        """Return the label of each of a cell's scores, or an empty list if they do not fit the labels.
+
+        `size` is the number of scores in a list or a record, and 0 for a single number.
+        """
         if not size:
             return [self._positive] if self.takes_one_number else []
         if (code := self._only_class(titles)) is not None:
@@ -136,13 +147,13 @@ class ScoreField(Field):
 
     @property
     def _positive(self) -> int:
-        """The label of a lone score: the task's positive one, or else that of class 1."""
+        """The label that a single score is for: the task's positive label, or else that of class 1."""
         if self.positive in self.labels:
             return self.labels.index(self.positive)
         return self.names.classes_in_order(2)[1] if self.names.has_order else 1
 
     def order_matters(self, cell: Cell) -> bool:
-        """Return whether the cell's scores can be given to the labels only by their positions."""
+        """Return whether the cell's scores can be matched to the labels only by position."""
         cell = _parsed(cell)
         if isinstance(cell, Record):
             return self._only_class(list(cell)) is None and not self._classes_named(list(cell))
@@ -151,10 +162,10 @@ class ScoreField(Field):
     def _report(self, rows: Ints, cells: Cells, lines: Ints, log: Log) -> None:
         if not len(rows):
             return
-        one = "one number for the positive label, or " if self.takes_one_number else ""
-        message = (
-            f"{found_at(cells, lines, rows[0])}, expected {one}a score for each of {listed(self.labels)}."
-        )
+        expected = f"a score for each of {listed(self.labels)}"
+        if self.takes_one_number:
+            expected = f"one number for the positive label, or {expected}"
+        message = f"{found_at(cells, lines, rows[0])}, expected {expected}."
         code = "missing-value" if is_blank(cells[rows[0]]) else "not-a-number"
         log.add(code, message, int(lines[rows[0]]), len(rows))
 
@@ -202,26 +213,47 @@ def _numbers(cells: Cells) -> Floats:
 
 
 def class_named(name: str, labels: Sequence[str], positive: str | None = None) -> int | None:
-    """Return the class that a column of scores is named for, as `prob_ham`, `p_neg` and `not_spam` are.
-
-    A number is a class only beside a word for probability, since pandas and `seed_0` number other things.
-    """
-    words = name_words(name)
-    if scales.named(words) != scales.PROBABILITY and not {"class", "label"} & set(words):
-        words = [word for word in words if not word.isdecimal()]
+    """Return the class that a column of scores is named for, as `prob_ham`, `p_neg` and `not_spam` are."""
+    words = _class_words(name)
     spellings = [" ".join(name_words(label)) for label in labels]
-    spaced = f" {' '.join(words)} "
-    named = [spelling for spelling in spellings if spelling and f" {spelling} " in spaced]
-    if not named:
-        stems = tuple(word for word in words if len(word) > 2 and role(word) == "unknown")
-        named = [spelling for spelling in spellings if spelling.startswith(stems)]
-    longest = max(named, key=len, default="")
-    if longest and spellings.count(longest) == 1 and all(other in longest for other in named):
-        is_negated = len(labels) == 2 and any(f" {word} {longest}" in spaced for word in ("not", "non", "no"))
-        return 1 - spellings.index(longest) if is_negated else spellings.index(longest)
+    if spelling := _label_among(words, spellings):
+        code = spellings.index(spelling)
+        return 1 - code if len(labels) == 2 and _is_negated(spelling, words) else code
     if len(labels) == 2 and positive in labels and (sides := _SIDES.keys() & words):
         return labels.index(positive) if _SIDES[min(sides)] else 1 - labels.index(positive)
     return None
+
+
+def _class_words(name: str) -> list[str]:
+    """Return the words of a column's name that could name a class.
+
+    A number counts only beside a word for probability or class, since the 0 in `seed_0` or in a title that
+    pandas made up is not a class.
+    """
+    words = name_words(name)
+    if scales.named(words) == scales.PROBABILITY or "class" in words or "label" in words:
+        return words
+    return [word for word in words if not word.isdecimal()]
+
+
+def _label_among(words: list[str], spellings: list[str]) -> str:
+    """Return the spelling of the one label that these words give in full or abbreviated, or else ""."""
+    spaced = f" {' '.join(words)} "
+    named = [spelling for spelling in spellings if spelling and f" {spelling} " in spaced]
+    named = named or _abbreviated(words, spellings)
+    longest = max(named, key=len, default="")
+    is_unambiguous = spellings.count(longest) == 1 and all(other in longest for other in named)
+    return longest if is_unambiguous else ""
+
+
+def _abbreviated(words: list[str], spellings: list[str]) -> list[str]:
+    stems = tuple(word for word in words if len(word) > 2 and role(word) == "unknown")
+    return [spelling for spelling in spellings if spelling.startswith(stems)]
+
+
+def _is_negated(spelling: str, words: list[str]) -> bool:
+    spaced = f" {' '.join(words)} "
+    return any(f" {negation} {spelling}" in spaced for negation in ("not", "non", "no"))
 
 
 def labels_named_by(cells: Cells) -> tuple[str, ...]:
@@ -234,12 +266,13 @@ def soft_labels(field: ScoreField, cells: Cells, lines: Ints, log: Log) -> Float
     """Return the gold's probability of each label."""
     if not field.labels:
         raise Refusal("broken-gold", "Soft labels need the labels' names. List them as `labels`.")
-    own_log = Log(task=log.task, file=log.file)
-    scores = field.read(cells, lines, own_log)
-    log.problems.extend(own_log.problems)
-    if has_errors(own_log.problems):
+    field_log = Log(task=log.task, file=log.file)
+    scores = field.read(cells, lines, field_log)
+    log.problems.extend(field_log.problems)
+    if has_errors(field_log.problems):
         return np.zeros(scores.shape)
-    for row in np.flatnonzero(scales.outside(scores, scales.PROBABILITY).any(axis=1))[:1]:
-        message = f"{found_at(cells, lines, row)}, but soft labels are from 0 to 1."
-        log.add("not-a-number", message, int(lines[row]))
+    out_of_range = np.flatnonzero(scales.outside(scores, scales.PROBABILITY).any(axis=1))
+    if len(out_of_range):
+        message = f"{found_at(cells, lines, out_of_range[0])}, but soft labels are from 0 to 1."
+        log.add("not-a-number", message, int(lines[out_of_range[0]]))
     return scales.probabilities(scores, scales.PROBABILITY, exclusive=True)[0]

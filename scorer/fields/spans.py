@@ -23,19 +23,19 @@ OFFSETS = "Offsets count code points from 0, and an end is exclusive."
 _STARTS = ("start_char", "start", "start_offset", "begin")
 _ENDS = ("end_char", "end", "end_offset")
 _TYPES = ("entity_group", "label_", "label", "entity", "type", "labels", "entity_type", "category", "tag")
-_NO_TYPES = {"text", "word", "value", "mention", "id", "source", *_STARTS, *_ENDS}
+_NON_TYPE_KEYS = {"text", "word", "value", "mention", "id", "source", *_STARTS, *_ENDS}
 
 
 class Span(NamedTuple):
     start: int
     end: int
     type: Cell = None
-    text: str | None = None  # as the record has it
-    gaps: tuple[int, ...] = ()  # the start and the end of each, where a span is in pieces
+    text: str | None = None  # the span's text, if its record gives it
+    gaps: tuple[int, ...] = ()  # the start and the end of each gap in a discontinuous span
 
 
 class NoSpans(ValueError):
-    """Why a cell is no list of spans."""
+    """Raised when a cell is not a valid list of spans. Its message says why."""
 
 
 def _offset(cell: Cell) -> int:
@@ -78,14 +78,14 @@ def _span_of_record(record: Record) -> Span:
 
 def _refuse_a_type_under_another_key(record: Record) -> None:
     for key, value in record.items():
-        if isinstance(value, str) and not is_number(value) and _NO_TYPES.isdisjoint(name_words(key)):
+        if isinstance(value, str) and not is_number(value) and _NON_TYPE_KEYS.isdisjoint(name_words(key)):
             raise NoSpans(
-                f"Its {quoted(key)} may be its type. Name that key as `type` in the layout if it is."
+                f"The span's {quoted(key)} may be its type. Name that key as `type` in the layout if it is."
             )
 
 
 def _with_usual_keys(cell: Cell, keys: Sequence[Column | None]) -> Cell:
-    """Return a span whose start, end and type a layout places, as a record with the usual keys."""
+    """Return a span as a record with the usual keys, if the layout says where its start, end or type is."""
     if not any(keys) or not isinstance(cell, Record | tuple):
         return cell
     by_place = dict(enumerate(cell.values() if isinstance(cell, Record) else cell, 1))
@@ -93,11 +93,12 @@ def _with_usual_keys(cell: Cell, keys: Sequence[Column | None]) -> Cell:
     record = Record(cell if isinstance(cell, Record) else zip(("start", "end", "label"), cell, strict=False))
     parts = dict[Column, Cell]([*record.items(), *by_place.items()])
     for key, usual in zip(keys, (_STARTS, _ENDS, _TYPES), strict=True):
-        if key is not None and key not in parts:
+        if key is None:
+            continue
+        if key not in parts:
             raise NoSpans(f"A span lacks {quoted(str(key))}, which the layout names.")
-        if key is not None:
-            record.pop(str(key), None)
-            record[usual[0]] = parts[key]
+        record.pop(str(key), None)
+        record[usual[0]] = parts[key]
     return record
 
 
@@ -105,7 +106,7 @@ def _span(cell: Cell, inclusive: bool) -> Span:
     if isinstance(cell, Record):
         span = _span_of_record(cell)
     elif isinstance(cell, tuple) and len(cell) in (2, 3):
-        span = Span(_offset(cell[0]), _offset(cell[1]), cell[2] if cell[2:] else None)
+        span = Span(_offset(cell[0]), _offset(cell[1]), cell[2] if len(cell) == 3 else None)
     else:
         raise NoSpans("A span is [start, end], [start, end, type] or a record of those.")
     if inclusive:
@@ -127,7 +128,7 @@ def _parts(cell: Cell) -> Cells:
 
 
 def spans_in(cell: Cell, inclusive: bool = False, keys: Sequence[Column | None] = ()) -> list[Span]:
-    """Return a cell's spans. A flat list has the positions of characters, and each stretch is a span."""
+    """Return a cell's spans. A flat list has character positions, and consecutive positions form a span."""
     parts = _parts(cell)
     if any(isinstance(part, tuple | Record) for part in parts):
         return [_span(_with_usual_keys(part, keys), inclusive) for part in parts]
@@ -143,7 +144,7 @@ def spans_in(cell: Cell, inclusive: bool = False, keys: Sequence[Column | None] 
 def parsed(
     cells: Cells, lines: Ints, spelling: Spelling, log: Log, layout: str = "run_layout"
 ) -> list[list[Span]]:
-    """Return each cell's spans. One that is no list of spans is reported, and has none."""
+    """Return each cell's spans. A cell that is not a valid list of spans is reported, and gets no spans."""
     spans: list[list[Span]] = []
     faults: dict[str, list[tuple[int, NoSpans]]] = {}
     for row, cell in enumerate(cells):
@@ -169,7 +170,7 @@ def is_bare_pair(cell: Cell) -> bool:
 
 
 def packed(rows: list[list[Span]], types: list[int]) -> Array:
-    """Return the values of these spans, whose types' codes come one after another."""
+    """Return these spans as a field's values. `types` has the type codes of all spans in one flat list."""
     codes = iter(types)
     return tuples(
         [tuple(sorted({(span.start, span.end, next(codes), *span.gaps) for span in row})) for row in rows]
@@ -177,9 +178,9 @@ def packed(rows: list[list[Span]], types: list[int]) -> Array:
 
 
 class SpanField(Field):
-    """A value is a sorted tuple of (start, end, the type's position in the labels), with none twice.
+    """A value is a sorted tuple of distinct spans, each as (start, end, the type's position in `labels`).
 
-    A span in pieces has the start and the end of each gap after those three.
+    A discontinuous span also has the start and the end of each gap, after those three numbers.
     """
 
     def __init__(
@@ -204,18 +205,22 @@ class SpanField(Field):
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
         rows = parsed(cells, lines, self.spelling, log)
         names = [span.type for row in rows for span in row]
+        if self.labels:
+            span_lines = np.repeat(lines, list(map(len, rows)))
+            return packed(rows, self._type_codes(names, span_lines, log).tolist())
+        if any(name is not None for name in names):
+            log.add("adapted", "Ignored the spans' types, since the gold has none.")
+        return packed(rows, [0] * len(names))
+
+    def _type_codes(self, names: Cells, span_lines: Ints, log: Log) -> Ints:
+        """Return the code of each span's type. If the task has only one type, a span may leave it out."""
         typed = np.array([name is not None for name in names], bool)
-        if not self.labels:
-            if typed.any():
-                log.add("adapted", "Passed over the spans' types, since the gold has none.")
-            return packed(rows, [0] * len(names))
-        span_lines = np.repeat(lines, list(map(len, rows)))
         codes = np.full(len(names), 0 if len(self.labels) == 1 else len(self.labels))
         codes[typed] = self.types.read([name for name in names if name is not None], span_lines[typed], log)
         if self.needs_types and len(self.labels) > 1 and not typed.all():
             message = "This span has no type. Write [start, end, type]."
             log.add("missing-value", message, int(span_lines[~typed][0]), int((~typed).sum()))
-        return packed(rows, codes.tolist())
+        return codes
 
     @property
     def help(self) -> str:

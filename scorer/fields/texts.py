@@ -25,7 +25,8 @@ class TextField(Field):
     def __init__(self, spelling: Spelling) -> None:
         self.label_map = spelling.label_map
         self.lenient = spelling.lenient
-        self.blank = self.cut_off = NO_TEXT if self.lenient else None
+        self.blank = NO_TEXT if self.lenient else None
+        self.cut_off = self.blank
 
     def accepts(self, cell: Cell) -> bool:
         return is_single_value(cell)
@@ -33,20 +34,16 @@ class TextField(Field):
     def read(self, cells: Cells, lines: Ints, log: Log) -> Array:
         if wrong := [row for row, cell in enumerate(cells) if not self.accepts(cell)]:
             is_null = cells[wrong[0]] is None
-            message = f"Item {wrong[0] + 1:,} has null" if is_null else found_at(cells, lines, wrong[0])
+            code = "missing-value" if is_null else "unknown-label"
+            found = f"Item {wrong[0] + 1:,} has null" if is_null else found_at(cells, lines, wrong[0])
+            message = f'{found}. Write one string for each item, and "" for no answer.'
             report = log.forgive if self.lenient else log.add
-            remedy = 'Write one string for each item, and "" for no answer.'
-            report(
-                "missing-value" if is_null else "unknown-label",
-                f"{message}. {remedy}",
-                int(lines[wrong[0]]),
-                len(wrong),
-            )
+            report(code, message, int(lines[wrong[0]]), len(wrong))
         texts = np.array(texts_of(cells), object)
         texts[wrong] = NO_TEXT
-        return (
-            np.array([self.label_map.get(text, text) for text in texts], object) if self.label_map else texts
-        )
+        if not self.label_map:
+            return texts
+        return np.array([self.label_map.get(text, text) for text in texts], object)
 
     def blanks(self, size: int) -> Array:
         return np.full(size, NO_TEXT, object)
