@@ -1,4 +1,5 @@
-"""From a file's columns to one value for each gold item, or to the reason why there is no such reading.
+"""Matching a file's rows to the gold's items, so that each item gets one value, or reporting why that fails.
 
-The gold's size, ids, tokens and labels tell one reading from another. No message names a gold label.
+The gold's size, ids, tokens and labels help to decide how a file is read. No message reveals the gold label
+of an item.
 """

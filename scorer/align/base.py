@@ -1,4 +1,4 @@
-"""What a run is held against, how its rows become the gold's items, and what comes of that."""
+"""The types that all alignments share: what is expected of a run, the alignment itself, and its result."""
 
 from __future__ import annotations
 
@@ -30,15 +30,15 @@ class GoldFile:
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
-    """A run's fields and its line for each gold item. An item that was forgiven has line 0."""
+    """A run's values and its line for each gold item. A missing item that was filled in has line 0."""
 
     values: Values
     lines: Ints
-    layout: Layout = field(default_factory=Layout)  # by which it was read
+    layout: Layout = field(default_factory=Layout)  # the layout that the run was read with
     by_position: bool = False
-    rows: Ints | None = None  # each item's row in the run, where ids have placed them
-    filled: Flags | None = None  # the absent items, if they got the task's `missing`
-    score_names: Sequence[str] = ("",)  # of its columns of scores
+    rows: Ints | None = None  # each item's row in the run, if the rows were matched by id
+    filled: Flags | None = None  # the absent items, if they were given the task's `missing` value
+    score_names: Sequence[str] = ("",)  # the names of the run's columns of scores
 
     @property
     def own_rows(self) -> Flags:
@@ -52,40 +52,42 @@ class Aligned:
 
     @classmethod
     def joined(cls, pieces: Sequence[Aligned], order: Ints) -> Aligned:
-        """Return the files of one run as a whole, with their items in this order."""
-        layout = pieces[0].layout.assuming(*(one for piece in pieces for one in piece.layout.assumed))
+        """Combine the files of one run, with their items in this order."""
+        assumptions = [assumption for piece in pieces for assumption in piece.layout.assumed]
         return cls(
             Values.joined([piece.values for piece in pieces]).take(order),
             np.concatenate([piece.lines for piece in pieces])[order],
-            layout,
+            pieces[0].layout.assuming(*assumptions),
             any(piece.by_position for piece in pieces),
         )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Expected:
+    """What a run is checked against: the gold's items, the task's fields and its rules for reading runs."""
+
     items: Items
-    fields: Mapping[str, Field]  # those that a run may have
+    fields: Mapping[str, Field]  # the fields that a run may have
     labelled: Flags | None = None  # the items that are scored, where some are not
     truth: Array | None = None  # the gold's labels, which no message may show
-    missing: Cell = None  # what an absent item gets, if the task says
-    surplus: bool = False  # ids that the test set lacks are passed over
+    missing: Cell = None  # the prediction for an absent item, if the task defines one
+    surplus: bool = False  # ids that the test set lacks are skipped
     check_text: bool = True
-    other_columns: Collection[str] = ()  # those of the suite's other tasks
+    other_columns: Collection[str] = ()  # the columns that belong to the suite's other tasks
     is_shown: Callable[[str], bool] = lambda _: True  # whether participants get this column of the gold
     shows_slices: Callable[[], bool] = lambda: True
-    size_hint: Callable[[int], str] = lambda _: ""  # what else has that many items
+    size_hint: Callable[[int], str] = lambda _: ""  # a sentence naming another task or slice of that size
 
     @property
     def label(self) -> Field:
         return self.fields[LABEL]
 
     def part(self, name: str) -> Expected:
-        """Return what a file of this one slice is held against."""
+        """Return what is expected of a file that holds only this slice."""
         return replace(self.of_rows(self.items.slices[name]), items=self.items.part(name))
 
     def of_rows(self, rows: Ints) -> Expected:
-        """Return what a file of these items alone is held against."""
+        """Return what is expected of a file that holds only these items."""
         labelled = None if self.labelled is None else self.labelled[rows]
         truth = None if self.truth is None else self.truth[rows]
         return replace(
@@ -93,11 +95,11 @@ class Expected:
         )
 
     def scored(self, places: Ints) -> Flags:
-        """Return which rows count, of those about these items. A row about no item, -1, counts."""
+        """Return which rows are scored, given each row's item. A row that matches no item (-1) counts too."""
         return np.ones(len(places), bool) if self.labelled is None else self.labelled[places] | (places < 0)
 
     def read(self, table: Table, layout: Layout, places: Ints, log: Log) -> Values:
-        """Return each row's fields. What is predicted for an item without a label is not looked at."""
+        """Return each row's values. Predictions for items without a gold label are not read."""
         values = Values()
         for name, cells in reader.cells_of(table, layout).items():
             field = self.fields[name]
@@ -121,8 +123,8 @@ def in_order(rows: int, items: Items) -> Ints:
 class Alignment(ABC):
     """How files become items: rows by their ids, or tokens by their order. It also writes such files."""
 
-    item: ClassVar[str]  # what to call one
-    suffix: ClassVar[str]  # of a run's file
+    item: ClassVar[str]  # the word for an item in messages
+    suffix: ClassVar[str]  # the suffix of a run's file
     file_help: ClassVar[str]
     has_a_fixed_form: ClassVar[bool] = False  # its files take no layout
     form: Form

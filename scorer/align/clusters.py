@@ -1,4 +1,4 @@
-"""What a resample draws whole: the clusters that a layout names, or else the gold's documents."""
+"""Finding the clusters that are resampled as a whole: those that a layout names, or the gold's documents."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from scorer.read.layout import DOCUMENT, Column
 from scorer.read.names import name_words
 from scorer.read.table import Table
 
-ENOUGH = 10  # documents or queries, to be drawn whole unasked
+ENOUGH = 10  # with at least this many documents or queries, they are resampled as clusters by default
 _NEW_DOCUMENT = re.compile(
     r"\n(-DOCSTART-|#[ \t]*(newdoc\b|begin document|[\w:.-]*doc(ument)?[_ -]?id[ \t]*=)).*"
 )
@@ -36,7 +36,7 @@ def groups(table: Table, column: Column | None, noun: str) -> Array | None:
 
 
 def in_a_column(table: Table) -> Array | None:
-    """Return each item's document, if a column's name says that it has them. An item with none is its own."""
+    """Return each item's document, if a column is named like `doc_id`. A blank cell is its own document."""
     for place, title in enumerate(table.names or ()):
         if "".join(name_words(title)) in _NAMES_OF_DOCUMENTS:
             names = [text.strip() or f"\n{row}" for row, text in enumerate(table.texts(place))]
@@ -46,15 +46,18 @@ def in_a_column(table: Table) -> Array | None:
 
 
 def by_marks(document: Document, lines: Ints, told: Column | None) -> Ints | None:
-    """Return the document that each of these lines is in. A repeated id opens no new one."""
+    """Return the document that each of these lines is in. A repeated id does not start a new document.
+
+    `told` is the layout's `cluster`. If it asks for documents and the file marks none, that is an error.
+    """
     text = "" if document.tree else "\n" + document.text
     opening_lines = []
     line = 0
-    done = 0
+    counted_to = 0
     previous = ""
     for mark in _NEW_DOCUMENT.finditer(text):
-        line += text.count("\n", done, mark.end())
-        done = mark.end()
+        line += text.count("\n", counted_to, mark.end())
+        counted_to = mark.end()
         if "=" not in mark[0] or mark[0] != previous:
             opening_lines.append(line)
         previous = mark[0]

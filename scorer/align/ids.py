@@ -1,4 +1,4 @@
-"""Which gold item each row of a table is about: by id, by row number, or by its place in the file."""
+"""Matching each row of a table to a gold item: by id, by row number, or by its position in the file."""
 
 from __future__ import annotations
 
@@ -30,8 +30,8 @@ def by_id(cells: Sequence[str], gold: Items) -> Ints:
         return np.arange(len(gold))
     rows = np.array([gold.row_of.get(cell, -1) for cell in cells], np.intp)
     for row in np.flatnonzero(rows < 0).tolist():
-        respelt = gold.row_of_plain_id.get(plain_id(cells[row]), -1)
-        rows[row] = gold.row_of.get(unquoted(cells[row]), respelt)
+        by_plain_id = gold.row_of_plain_id.get(plain_id(cells[row]), -1)
+        rows[row] = gold.row_of.get(unquoted(cells[row]), by_plain_id)
     return rows
 
 
@@ -43,12 +43,12 @@ def by_number(cells: Sequence[str], first: int, gold: Items) -> Ints:
 
 
 def covered(items: Ints) -> int:
-    """Return how many of the gold's items these rows are about."""
+    """Return how many distinct gold items these rows match."""
     return len(np.unique(items[items >= 0]))
 
 
 def items_of(table: Table, layout: Layout, gold: Items) -> Ints:
-    """Return each row's item, or -1 for a row that is about none."""
+    """Return each row's item, or -1 for a row that matches no item."""
     ids = reader.ids_of(table, layout)
     if ids is None:
         return in_order(len(table), gold)
@@ -80,7 +80,10 @@ def check_count(table: Table, expected: Expected, log: Log) -> bool:
 def check_ids(
     table: Table, layout: Layout, items: Ints, expected: Expected, may_lack: bool, log: Log
 ) -> bool:
-    """Return whether each gold item has exactly one row, or may do without."""
+    """Report unknown, repeated and missing ids, and return whether the run can still be scored.
+
+    `may_lack` says that the task has a default prediction for the items that have no row.
+    """
     gold = expected.items.keyed_by(layout.joins_on)
     absent = np.bincount(items[items >= 0], minlength=len(gold)) == 0
     if len(items) == len(gold) and not absent.any():
@@ -88,30 +91,43 @@ def check_ids(
     ids = reader.ids_of(table, layout) or []
     unknown = np.flatnonzero(items < 0)
     missing = np.flatnonzero(absent if expected.labelled is None else absent & expected.labelled)
-    if len(unknown):
-        cause, remedies = _unknown_cause(ids, unknown, gold)
-        message = f"The test set has no id {quoted(ids[unknown[0]])}; its first is {quoted(gold.keys[0])}."
-        message += cause or expected.size_hint(len(table))
-        log.add("unknown-id", message, table.line(unknown[0]), len(unknown), remedies=remedies)
-    is_sound = _has_no_repeats(items, ids, table, log) and not len(unknown)
-    if len(missing) <= len(unknown) or len(unknown) == len(ids):
-        return is_sound
+    _report_unknown(table, ids, unknown, gold, expected, log)
+    ids_are_valid = _has_no_repeats(items, ids, table, log) and not len(unknown)
+    if len(missing) <= len(unknown) or len(unknown) == len(ids):  # the unknown ids explain the missing ones
+        return ids_are_valid
 
     found = len(gold) - absent.sum()
     message = f"Found {found:,} of {len(gold):,} items, but not the id {quoted(gold.keys[missing[0]])}."
     line = table.line(int(missing[0]))
-    if is_sound and may_lack:
+    if ids_are_valid and may_lack:
         log.add("adapted", f"{message} Such items get {quoted(str(expected.missing))}, as the task says.")
         return True
-    if is_sound and expected.label.blank is not None and layout.score is None:
+    if ids_are_valid and expected.label.blank is not None and layout.score is None:
         log.forgive("missing-items", f"{message} Counted as wrong.", line, len(missing))
         return True
-    is_the_end = missing[0] == len(gold) - len(missing)
-    message += _DROPPED if is_the_end and _lacks_its_last_batch(found, len(gold)) else " Predict every item."
-    message += expected.size_hint(len(table)) if gold.slices else ""
-    remedies = [*_omitted_label(missing, expected), {"subset": True}]
-    log.add("missing-items", message, line, len(missing), remedies=remedies)
+    cause, remedies = _missing_cause(table, missing, found, expected)
+    log.add("missing-items", message + cause, line, len(missing), remedies=remedies)
     return False
+
+
+def _report_unknown(
+    table: Table, ids: Sequence[str], unknown: Ints, gold: Items, expected: Expected, log: Log
+) -> None:
+    if not len(unknown):
+        return
+    cause, remedies = _unknown_cause(ids, unknown, gold)
+    message = f"The test set has no id {quoted(ids[unknown[0]])}; its first is {quoted(gold.keys[0])}."
+    message += cause or expected.size_hint(len(table))
+    log.add("unknown-id", message, table.line(unknown[0]), len(unknown), remedies=remedies)
+
+
+def _missing_cause(table: Table, missing: Ints, found: int, expected: Expected) -> tuple[str, list[Remedy]]:
+    gold = expected.items
+    are_at_the_end = missing[0] == len(gold) - len(missing)
+    cause = _DROPPED if are_at_the_end and _lacks_its_last_batch(found, len(gold)) else " Predict every item."
+    if gold.slices:
+        cause += expected.size_hint(len(table))
+    return cause, [*_omitted_label(missing, expected), {"subset": True}]
 
 
 def _lacks_its_last_batch(rows: int, wanted: int) -> bool:
@@ -135,10 +151,10 @@ def _has_no_repeats(items: Ints, ids: Sequence[str], table: Table, log: Log) -> 
         return True
     earlier = table.line(int(np.argmax(items == items[repeated[0]])))
     where = f"on line {earlier:,}" if earlier else "there"
-    first_again = np.array_equal(items[repeated], items[: len(repeated)])
-    is_padding = repeated[0] == len(items) - len(repeated) > len(repeated) and (
-        first_again or (items[repeated] == items[repeated[0] - 1]).all()
-    )
+    is_a_short_tail = repeated[0] == len(items) - len(repeated) > len(repeated)
+    repeats_first_rows = np.array_equal(items[repeated], items[: len(repeated)])
+    repeats_last_row = (items[repeated] == items[repeated[0] - 1]).all()
+    is_padding = is_a_short_tail and (repeats_first_rows or repeats_last_row)
     cause = ": predicting on several GPUs repeats rows to fill the last batch." if is_padding else "."
     message = f"The id {quoted(ids[repeated[0]])} is {where} already. Keep one row for each id{cause}"
     remedies = _filters(table, covered(items))
@@ -147,7 +163,7 @@ def _has_no_repeats(items: Ints, ids: Sequence[str], table: Table, log: Log) -> 
 
 
 def _filters(table: Table, size: int) -> list[Remedy]:
-    """Return a `where` for each value of a column that cuts the table into parts of this size."""
+    """Return a `where` remedy for each value of a column that splits the table into parts of this size."""
     remedies: list[Remedy] = []
     for column in range(table.width):
         counts = Counter(map(str.strip, table.texts(column)))
@@ -172,23 +188,28 @@ def _unknown_cause(ids: Sequence[str], unknown: Ints, gold: Items) -> tuple[str,
 
 
 def held(table: Table, items: Items, told: Layout, is_free: Flags) -> Ints:
-    """Return the items in the file's order. Of sentences with the same words, a free one is taken first."""
+    """Return the items that a partial run covers, in the file's order.
+
+    `is_free` marks the items that no other file has covered. If several gold sentences have the same words,
+    a free one is matched first.
+    """
     return _by_ids(table, items, told) if items.starts is None else _by_sentences(table, items, is_free)
 
 
-def _by_ids(table: Table, items: Items, told: Layout) -> Ints:
+def _by_ids(table: Table, items: Items, layout: Layout) -> Ints:
     named = [table.named(items.id_name), *table.having("id"), *table.having("index")]
     column = next((place for place in named if place is not None), None if table.names else 0)
     if table.width > 1:
-        told = told.filled(id=table.called(column))
-    cells = reader.ids_of(table, told)
+        layout = layout.filled(id=table.called(column))
+    cells = reader.ids_of(table, layout)
     if cells is None:
         message = "A part of a run needs each item's id. Add a column `id`."
         raise Refusal("ambiguous-columns", message, table.line(0), [{"run_layout.id": ...}])
     rows = by_id(cells, items)
-    for row in np.flatnonzero(rows < 0)[:1]:
-        message = f"The test set has no id {quoted(cells[row])}."
-        raise Refusal("unknown-id", message, table.line(row))
+    unknown = np.flatnonzero(rows < 0)
+    if len(unknown):
+        message = f"The test set has no id {quoted(cells[unknown[0]])}."
+        raise Refusal("unknown-id", message, table.line(unknown[0]))
     return np.array(list(dict.fromkeys(rows.tolist())))
 
 

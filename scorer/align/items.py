@@ -25,18 +25,18 @@ class Items:
     keys: list[str]  # each item's token or id
     lines: Ints
     starts: Ints | None = None  # each sentence's first token
-    clusters: Array | None = None  # each item's, by name or number; without them, each unit is its own
-    queries: Array | None = None  # each item's, within which it is ranked
+    clusters: Array | None = None  # each item's cluster, by name or number; if None, each unit is a cluster
+    queries: Array | None = None  # each item's query, within which it is ranked
     slices: Mapping[str, Ints] = field(default_factory=dict)
     texts: Mapping[str, list[str]] = field(default_factory=dict)
     has_keys: bool = True  # the file has ids or tokens; without them, `keys` are row numbers or blanks
-    id_name: str | None = None  # the names of two of its columns, which a run may have too
-    id_parts: tuple[str, ...] = ()  # the `texts` that make the ids together, if no one column has them
-    label_name: str | None = None
-    text_name: str | None = None  # the one of `texts` that the layout names
-    blank_lines: int = 0  # that were passed over, though they may be items
+    id_name: str | None = None  # the name of the gold's id column, which a run may have too
+    id_parts: tuple[str, ...] = ()  # the `texts` that together form the ids, if no single column has them
+    label_name: str | None = None  # the name of the gold's label column, which a run may have too
+    text_name: str | None = None  # the key in `texts` of the column that the layout gives as `text`
+    blank_lines: int = 0  # how many blank lines were skipped, though they may be items
     multiword: tuple[int, ...] = ()  # the tokens, from 1, that are CoNLL-U range rows
-    ranges_left_out: int = 0  # the range rows that are not tokens
+    ranges_left_out: int = 0  # how many range rows were dropped because they are not tokens
     part_of: tuple[Items, str] | None = None  # the whole test set, and this slice's name
 
     def __len__(self) -> int:
@@ -81,7 +81,7 @@ class Items:
 
     @cached_property
     def row_of_plain_id(self) -> dict[str, int]:
-        """Each row by its plain id, without its slice's name. It is empty if two rows share one."""
+        """Each row by its normalised id, without the slice's prefix. It is empty if two rows share an id."""
         prefix = f"{self.part_of[1]}-" if self.part_of else ""
         rows = {plain_id(key.removeprefix(prefix)): row for row, key in enumerate(self.keys)}
         return rows if len(rows) == len(self) else {}
@@ -99,7 +99,7 @@ class Items:
         return list(names)
 
     def as_arguments(self) -> dict[str, Any]:
-        return {one.name: getattr(self, one.name) for one in fields(Items)}
+        return {attribute.name: getattr(self, attribute.name) for attribute in fields(Items)}
 
     def name_of(self, item: int) -> str:
         """Return what to call an item: a row's id, or a token's place in its sentence."""
@@ -109,11 +109,11 @@ class Items:
         return f"sentence {sentence + 1}, token {item - int(self.unit_starts[sentence]) + 1}"
 
     def by_unit(self, entries: list[Entry]) -> list[list[Entry]]:
-        """Return an entry for each token as a list for each sentence."""
+        """Group a list that has an entry for each token into a list for each sentence."""
         return [entries[start:end] for start, end in pairwise([*self.unit_starts.tolist(), len(self)])]
 
     def loose_rows(self, names: Iterable[str]) -> list[Hashable]:
-        """Return what each row says in these columns, whatever its case, spacing and punctuation."""
+        """Return each row's texts in these columns, normalised for case, spacing and punctuation."""
         return list(zip(*([loose(text) or text for text in self.texts[name]] for name in names), strict=True))
 
     def only(self, kept: Flags) -> Items:
@@ -166,4 +166,4 @@ def slices_of(names: Sequence[str]) -> dict[str, Ints]:
     members: dict[str, list[int]] = {}
     for row, name in enumerate(names):
         members.setdefault(name.strip(), []).append(row)
-    return {name: np.array(own_rows) for name, own_rows in members.items() if name}
+    return {name: np.array(rows) for name, rows in members.items() if name}

@@ -1,4 +1,4 @@
-"""Placing spans on their texts, whatever their offsets count."""
+"""Converting span offsets to characters, whether they count characters, UTF-16 units, bytes or tokens."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from scorer.read.layout import Layout
 from scorer.read.names import loose
 
 Ends = tuple[int, int]
-# The code points from which on a character takes one more unit.
+# For each encoding, the code points at which a character starts to take 1, 2, 3 and 4 units.
 _WIDTHS = {"utf-16": [0, 0x10000], "bytes": [0, 0x80, 0x800, 0x10000]}
 _TOKEN = re.compile(r"\S+")
 
@@ -33,7 +33,7 @@ def _edges(text: str, counted: str) -> Ints:
 
 
 def in_characters(text: str, ends: Ends, counted: str) -> Ends:
-    """Return a span's ends in characters. One that is not on a character's edge lies beyond the text."""
+    """Return a span's start and end in characters. For an invalid offset, the end lies beyond the text."""
     beyond = len(text) + 1
     if counted == "tokens":
         tokens = _tokens(text)
@@ -48,25 +48,26 @@ def in_characters(text: str, ends: Ends, counted: str) -> Ends:
 
 
 def moved(values: Array, texts: Sequence[str], place: Callable[[str, Ends], Ends]) -> Array:
-    """Return each item's spans with their ends placed anew."""
+    """Return each item's spans with their offsets converted by the function `place`."""
     rows = zip(texts, values, strict=True)
     return tuples(
-        [tuple(sorted({(*place(text, span[:2]), *span[2:]) for span in own})) for text, own in rows]
+        [tuple(sorted({(*place(text, span[:2]), *span[2:]) for span in spans})) for text, spans in rows]
     )
 
 
 def as_told(values: Array, texts: Sequence[str], layout: Layout) -> Array:
+    """Return the spans with their offsets converted to characters from the unit that the layout gives."""
     counted = layout.offsets
     return moved(values, texts, lambda text, ends: in_characters(text, ends, counted)) if counted else values
 
 
 def _letters(text: str) -> str:
-    """Return what a tokenizer leaves of a text, which may drop its case and its accents."""
+    """Return a text without the case, accents and punctuation that a tokenizer may change."""
     return loose("".join(character for character in normalize("NFKD", text) if character.isalnum()))
 
 
 def bears_out(covered: str, said: str) -> bool:
-    """Return whether what a span's offsets cover is the text that it says it has."""
+    """Return whether `covered`, the text at a span's offsets, matches `said`, the text in its record."""
     has_surplus_space = covered != covered.strip() and said == said.strip()
     is_unknown_to_the_model = "[UNK]" in said or "<unk>" in said
     return is_unknown_to_the_model or (_letters(covered) == _letters(said) and not has_surplus_space)

@@ -33,12 +33,11 @@ class Rows(Alignment):
         table = self.table(document, layout)
         given_ids = reader.ids_of(table, layout)
         keys = list(map(str, range(len(table))) if given_ids is None else map(str.strip, given_ids))
-        _check_ids(keys, table.lines, log)
+        _check_gold_ids(keys, table.lines, log)
         slice_column = table.named("slice") if layout.slice is None else table.place(layout.slice)
         queries = clusters.groups(table, layout.query, "query")
         texts = _texts(table, layout, slice_column)
         id_column = table.single(layout.id)
-        label_column = table.single(layout.label)
         items = Items(
             keys=keys,
             lines=table.lines,
@@ -48,9 +47,9 @@ class Rows(Alignment):
             queries=queries,
             text_name=next(iter(texts)) if layout.text and texts else None,
             has_keys=given_ids is not None,
-            id_name=None if id_column is None or not table.names else table.name(id_column),
+            id_name=table.header_of(id_column),
             id_parts=tuple(_title(table, place) for place in table.places(layout.id) if id_column is None),
-            label_name=None if label_column is None or not table.names else table.name(label_column),
+            label_name=table.header_of(table.single(layout.label)),
             blank_lines=delimited.inner_blank_lines(document, layout, self.form),
         )
         return GoldFile(items, reader.cells_of(table, layout), layout)
@@ -60,35 +59,23 @@ class Rows(Alignment):
         table = self.table(document, layout)
         items = ids.items_of(table, layout, gold)
         by_position = not layout.id or layout.counts_from is not None
-        surplus = np.flatnonzero(items < 0)
-        if expected.surplus and not by_position and 0 < len(surplus) < len(table):
-            log.add("adapted", f"Passed over {counted(len(surplus), 'id')} that the test set lacks.")
-            table = table.without(surplus)
-            items = np.delete(items, surplus)
+        if expected.surplus and not by_position:
+            table, items = _without_surplus(table, items, log)
         by_row = expected.read(table, layout, items, log)
         fillers = _fillers(list(by_row), expected)
         if not layout.id:
-            is_whole = ids.check_count(table, expected, log)
+            is_complete = ids.check_count(table, expected, log)
         else:
-            is_whole = ids.check_ids(table, layout, items, expected, fillers is not None, log)
-        if not is_whole:
+            is_complete = ids.check_ids(table, layout, items, expected, fillers is not None, log)
+        if not is_complete:
             return None
         if not by_position and len(table) == len(gold) and (np.diff(items) < 0).any():
-            log.add(
-                "adapted",
-                "The rows are in another order than the test set, and were matched by id.",
-                reason="restated",
-            )
-
-        by_item = Values({name: expected.fields[name].blanks(len(gold)) for name in by_row})
-        if fillers is not None:
-            by_item = fillers.take(np.zeros(len(gold), np.intp))
-        for name, values in by_row.items():
-            by_item[name][items] = values
+            message = "The rows are in another order than the test set, and were matched by id."
+            log.add("adapted", message, reason="restated")
         lines = np.zeros(len(gold), np.intp)
         lines[items] = table.lines
         return Aligned(
-            by_item,
+            _in_gold_order(by_row, items, fillers, expected),
             lines,
             layout,
             by_position,
@@ -98,25 +85,46 @@ class Rows(Alignment):
         )
 
     def write_inputs(self, items: Items) -> str:
-        # A run's column `index` counts its rows, unless the gold's ids have that name.
-        ids = "index" if name_words(items.id_name or "") == ["index"] else "id"
+        # A run's column `index` is read as row numbers unless the gold's ids have that name, so keep it.
+        id_title = "index" if name_words(items.id_name or "") == ["index"] else "id"
         slices = {"slice": items.slice_names} if items.slices else {}
-        return writing.tsv({ids: items.keys, **slices, **items.texts})
+        return writing.tsv({id_title: items.keys, **slices, **items.texts})
 
     def write_run(self, items: Items, predictions: Mapping[str, list[str]], layout: Layout) -> str:
         texts = next(iter(items.texts.values()), [""] * len(items))
         return writing.by_layout(layout, {"id": items.keys, **predictions}, {"text": texts})
 
 
-def _check_ids(keys: Sequence[str], lines: Ints, log: Log) -> None:
+def _without_surplus(table: Table, items: Ints, log: Log) -> tuple[Table, Ints]:
+    """Drop the rows whose id the test set lacks, unless that would drop every row."""
+    surplus = np.flatnonzero(items < 0)
+    if not 0 < len(surplus) < len(table):
+        return table, items
+    log.add("adapted", f"Skipped {counted(len(surplus), 'id')} that the test set lacks.")
+    return table.without(surplus), np.delete(items, surplus)
+
+
+def _in_gold_order(by_row: Values, items: Ints, fillers: Values | None, expected: Expected) -> Values:
+    """Return the values for each gold item. An item that has no row gets the filler, or else a blank."""
+    size = len(expected.items)
+    if fillers is None:
+        by_item = Values({name: expected.fields[name].blanks(size) for name in by_row})
+    else:
+        by_item = fillers.take(np.zeros(size, np.intp))
+    for name, values in by_row.items():
+        by_item[name][items] = values
+    return by_item
+
+
+def _check_gold_ids(keys: Sequence[str], lines: Ints, log: Log) -> None:
     if "" in keys:
         log.add("missing-value", "This row has no id.", int(lines[keys.index("")]), keys.count(""))
     if len(set(keys)) < len(keys):
-        twice, _ = Counter(keys).most_common(1)[0]
-        first = keys.index(twice)
+        repeated, _ = Counter(keys).most_common(1)[0]
+        first = keys.index(repeated)
         where = f"on line {lines[first]}" if lines[first] else "there"
-        message = f"The id {quoted(twice)} is {where} already. Give each row its own."
-        line = int(lines[keys.index(twice, first + 1)])
+        message = f"The id {quoted(repeated)} is {where} already. Give each row its own id."
+        line = int(lines[keys.index(repeated, first + 1)])
         log.add(
             "duplicate-id", message, line, len(keys) - len(set(keys)), remedies=[{"gold_layout.id": False}]
         )
@@ -133,37 +141,42 @@ def _title(table: Table, place: int) -> str:
 
 
 def _texts(table: Table, layout: Layout, slice_column: int | None) -> dict[str, list[str]]:
-    """Return the other columns. Without a header only prose is kept, since any other may be a label."""
+    """Return the gold's input columns, which are all but the id, the slice and the answers."""
     text = table.single(layout.text)
     id_parts = table.places(layout.id) if isinstance(layout.id, tuple) else ()
     taken = {table.single(layout.id), slice_column, *table.places(layout.label), *table.places(layout.score)}
-    others = sorted(
-        (place for place in range(table.width) if place not in taken), key=lambda place: place != text
-    )
+    others = [place for place in range(table.width) if place not in taken]
+    others.sort(key=lambda place: place != text)  # the layout's `text` comes first
     if table.names:
-        return {
-            _title(table, place): table.texts(place)
-            for place in others
-            if table.name(place) or place in id_parts
-        }
-    prose = [place for place in others if place == text or is_prose(table.texts(place))]
-    texts = {
-        f"text{at}" if len(prose) > 1 else "text": table.texts(place) for at, place in enumerate(prose, 1)
-    }
+        kept = [place for place in others if table.name(place) or place in id_parts]
+        return _by_title(table, kept)
+    return _unnamed_texts(table, layout, others) | _by_title(table, id_parts)
+
+
+def _by_title(table: Table, places: Sequence[int]) -> dict[str, list[str]]:
+    return {_title(table, place): table.texts(place) for place in places}
+
+
+def _unnamed_texts(table: Table, layout: Layout, places: list[int]) -> dict[str, list[str]]:
+    """Return the prose and the queries of a gold without a header. Any other column may hold labels."""
+    text = table.single(layout.text)
+    prose = [place for place in places if place == text or is_prose(table.texts(place))]
+    texts = {f"text{n}" if len(prose) > 1 else "text": table.texts(place) for n, place in enumerate(prose, 1)}
     query = table.single(layout.query)
     if query is not None and query not in prose:
         texts["query"] = table.texts(query)
-    return texts | {_title(table, place): table.texts(place) for place in id_parts}
+    return texts
 
 
 def _fillers(names: list[str], expected: Expected) -> Values | None:
-    """Return these fields of one absent item, if the task says what it gets and they can all hold that."""
+    """Return these fields' values for one absent item, or None if the task has no default that they take."""
     if expected.missing is None:
         return None
-    takers = [name for name in names if name != ROW and expected.fields[name].accepts(expected.missing)]
-    if (SCORE if SCORE in names else LABEL) not in takers:  # a label can follow from a score, and no more
+    accepting = [name for name in names if name != ROW and expected.fields[name].accepts(expected.missing)]
+    required = SCORE if SCORE in names else LABEL  # a label can be derived from a score, but not the reverse
+    if required not in accepting:
         return None
     fillers = Values({name: expected.fields[name].blanks(1) for name in names})
-    for name in takers:
+    for name in accepting:
         fillers[name] = expected.fields[name].read([expected.missing], np.zeros(1, np.intp), Log())
     return fillers

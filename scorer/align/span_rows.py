@@ -13,7 +13,7 @@ from scorer.align.items import Items, slices_of
 from scorer.base.arrays import LABEL, Array, Ints, tuples
 from scorer.base.problems import Log, Refusal, counted, quoted
 from scorer.read import reader, writing
-from scorer.read.cells import Record, is_blank
+from scorer.read.cells import Cells, Record, is_blank
 from scorer.read.layout import Column, Layout
 from scorer.read.standoff import GAPS
 from scorer.read.table import Table
@@ -34,14 +34,19 @@ def with_span_rows(table: Table, layout: Layout) -> Layout | None:
 
 
 def cells_of(table: Table, layout: Layout) -> list[tuple[Record, ...]]:
-    """Return each row's span as a list with one record, or with none."""
+    """Return a list for each row, which holds the row's span as a record, or is empty if it has none."""
+    columns = _span_columns(table, layout)
+    records = (Record(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return [() if is_blank(record["start"]) and is_blank(record["end"]) else (record,) for record in records]
+
+
+def _span_columns(table: Table, layout: Layout) -> dict[str, Cells]:
+    """Return the column for each key of a span's record."""
     keys = {"start": layout.start or "start", "end": layout.end or "end", "label": layout.type}
     if layout.format:
         usual = {"label": "type", "text": "quote", GAPS: GAPS}
         keys |= {key: name for key, name in usual.items() if table.named(name) is not None}
-    columns = {key: table.columns[table.place(column)] for key, column in keys.items() if column}
-    records = (Record(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    return [() if is_blank(record["start"]) and is_blank(record["end"]) else (record,) for record in records]
+    return {key: table.columns[table.place(column)] for key, column in keys.items() if column}
 
 
 def _documents(table: Table, layout: Layout) -> list[str]:
@@ -53,12 +58,14 @@ def _documents(table: Table, layout: Layout) -> list[str]:
 
 def gold_file(table: Table, layout: Layout, blind: bool) -> tuple[GoldFile, Ints]:
     """Return the documents with their spans, and each row's document."""
+    documents = _documents(table, layout)
     rows_of: dict[str, list[int]] = {}
-    for row, key in enumerate(documents := _documents(table, layout)):
+    for row, key in enumerate(documents):
         rows_of.setdefault(key, []).append(row)
     first_rows = [rows[0] for rows in rows_of.values()]
 
     def of_each_document(column: Column) -> list[str]:
+        """Return the first cell that is not empty among each document's rows."""
         texts = table.texts(table.place(column))
         return [next(filter(None, (texts[row] for row in rows)), "") for rows in rows_of.values()]
 
@@ -83,7 +90,7 @@ def documents_of(table: Table, layout: Layout, expected: Expected, log: Log) -> 
     unknown = np.flatnonzero(items < 0)
     count = len({documents[row] for row in unknown})
     if count and expected.surplus and len(unknown) < len(items):
-        log.add("adapted", f"Passed over {counted(count, 'document')} that the test set lacks.")
+        log.add("adapted", f"Skipped {counted(count, 'document')} that the test set lacks.")
     elif count:
         message = f"The test set has no document {quoted(documents[unknown[0]])}."
         message += f" Its first is {quoted(gold.keys[0])}."
@@ -100,16 +107,17 @@ def documents_of(table: Table, layout: Layout, expected: Expected, log: Log) -> 
 def by_document(spans: Array, lines: Ints, items: Ints, size: int) -> tuple[Array, Ints]:
     """Return each document's spans and its first line, given those of each row."""
     gathered: list[set[tuple[int, ...]]] = [set() for _ in range(size)]
-    for item, own in zip(items.tolist(), spans, strict=True):
-        gathered[item].update(own)
+    for item, row_spans in zip(items.tolist(), spans, strict=True):
+        gathered[item].update(row_spans)
     first_lines = np.zeros(size, np.intp)
     first_lines[items[::-1]] = lines[::-1]
-    return tuples([tuple(sorted(own)) for own in gathered]), first_lines
+    return tuples([tuple(sorted(document_spans)) for document_spans in gathered]), first_lines
 
 
 def written(keys: Sequence[str], spans: Sequence[Sequence[Sequence[object]]], layout: Layout) -> str:
     """Return a run that this layout reads. A span is [start, end] or [start, end, type]."""
-    rows = [(key, *span) for key, own in zip(keys, spans, strict=True) for span in own]
-    jobs = ["id", "start", "end", *(["type"] if layout.type else [])]
-    columns = {job: [str((*row, "span")[at]) for row in rows] for at, job in enumerate(jobs)}
+    # The last cell, "span", lands in the column `type` only if the span has no type.
+    rows = [(key, *span, "span") for key, item_spans in zip(keys, spans, strict=True) for span in item_spans]
+    jobs = ["id", "start", "end", "type"] if layout.type else ["id", "start", "end"]
+    columns = {job: [str(row[place]) for row in rows] for place, job in enumerate(jobs)}
     return writing.by_layout(layout, columns, {})

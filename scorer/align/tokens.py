@@ -50,7 +50,7 @@ class Tokens(Alignment):
             slices={} if slices is None else slices_of(table.texts(slices)),
             clusters=self._clusters(document, table, layout.cluster),
             has_keys=tokens is not None,
-            label_name=None if tags is None or not table.names else table.name(tags),
+            label_name=table.header_of(tags),
             multiword=self.multiword,
             ranges_left_out=table.ranges_left_out,
         )
