@@ -1,8 +1,8 @@
-"""How large a run may be, for the size of its test set.
+"""Limits on the size of a run, which grow with the size of its test set.
 
-Each file has a share that no honest run exceeds. What it has beyond that comes out of one pool for the task's
-files, so that a file of the wrong test set still gets a helpful message, and many long files cost no more
-than one.
+Each file has a limit that no real run exceeds. Anything beyond it comes out of a reserve that all of the
+task's files share. So a file for the wrong test set is still read and gets a helpful message, while many
+oversized files cost no more than one.
 """
 
 from __future__ import annotations
@@ -15,32 +15,36 @@ from scorer.kinds.base import Gold
 from scorer.read import binary
 from scorer.read.document import Document
 
-_MARKS = b"\n\r\t,;|<"  # one of which comes with each field, in every syntax
-_SHORT_LINE, _LONG_FIELD = 10, 50  # characters
+_DELIMITERS = b"\n\r\t,;|<"  # in every file syntax, each field comes with one of these
+_SHORT_LINE = 10  # characters
+_LONG_FIELD = 50  # characters
 
 
-class _Pool:
-    def __init__(self, noun: str, share: int, spare: int, test_set: str) -> None:
+class _Limit:
+    """A limit for each file, and a reserve that the files share."""
+
+    def __init__(self, noun: str, per_file: int, reserve: int, test_set: str) -> None:
         self.noun = noun
-        self.share = share
-        self.spare = spare
+        self.per_file = per_file
+        self.reserve = reserve
         self.test_set = test_set
-        self.left = spare
-        self._served: set[Hashable] = set()
+        self._reserve_left = reserve
+        self._charged: set[Hashable] = set()
 
-    def draw(self, file: Hashable, amount: int) -> None:
-        """Take what a file has beyond its share from the pool. A file that is read twice draws once."""
-        if amount <= self.share or file in self._served:
+    def charge(self, file: Hashable, amount: int) -> None:
+        """Take a file's excess from the reserve. A file that is read twice is charged only once."""
+        excess = amount - self.per_file
+        if excess <= 0 or file in self._charged:
             return
-        if amount - self.share > self.left:
+        if excess > self._reserve_left:
             message = (
                 f"Found {counted(amount, self.noun)} for a test set of {self.test_set}. "
-                f"The limit is {self.share:,} a file, and {self.spare:,} more in all of a task's files. "
-                "Hand in its predictions alone."
+                f"The limit is {self.per_file:,} per file, plus {self.reserve:,} that a task's files share. "
+                "Hand in only the predictions for this test set."
             )
             raise Refusal("too-large", message)
-        self.left -= amount - self.share
-        self._served.add(file)
+        self._reserve_left -= excess
+        self._charged.add(file)
 
 
 class Allowance:
@@ -48,19 +52,19 @@ class Allowance:
         task = gold.task
         items = gold.test_set
         size = len(items)
-        test_set = counted(len(items), task.kind.alignment.item)
-        texts = items.characters
-        extra = texts + size * len(task.kind.known().labels)  # a run may have the texts, and all scores
+        test_set = counted(size, task.kind.alignment.item)
+        # A run may repeat the texts, and may have a score for every label.
+        extra = items.characters + size * len(task.kind.known().labels)
         self._size = size
         # `where` picks the run's rows out of a larger file, and a TREC run may rank any number of documents.
         self._applies = not task.run_layout.where and task.kind.alignment.item != "query"
-        lines = limits.LINES_AN_ITEM * size + texts // _SHORT_LINE
+        lines = limits.LINES_AN_ITEM * size + items.characters // _SHORT_LINE
         may_have_a_row_for_each_span = task.kind.name == "spans"
         rows = lines if may_have_a_row_for_each_span else limits.ROWS_AN_ITEM * size
-        self._rows = _Pool("row", rows, limits.SPARE, test_set)
-        self._lines = _Pool("line", lines, limits.SPARE, test_set)
-        self._fields = _Pool("field", limits.FIELDS_AN_ITEM * size + 2 * extra, limits.SPARE, test_set)
-        self._bytes = _Pool(
+        self._rows = _Limit("row", rows, limits.SPARE, test_set)
+        self._lines = _Limit("line", lines, limits.SPARE, test_set)
+        self._fields = _Limit("field", limits.FIELDS_AN_ITEM * size + 2 * extra, limits.SPARE, test_set)
+        self._bytes = _Limit(
             "byte", limits.BYTES_AN_ITEM * size + _LONG_FIELD * extra, limits.SPARE_BYTES, test_set
         )
 
@@ -68,17 +72,20 @@ class Allowance:
         """Refuse a file that is too large, before it is parsed."""
         if not self._applies:
             return
-        self._bytes.draw(path, len(data))
+        self._bytes.charge(path, len(data))
         if suffix in binary.READ:
-            self._fields.draw(path, binary.fields_in(suffix, data))
-        elif len(data) > self._fields.share:
-            self._fields.draw(path, len(data) - len(data.translate(None, _MARKS)))
+            self._fields.charge(path, binary.fields_in(suffix, data))
+        elif len(data) > self._fields.per_file:
+            self._fields.charge(path, len(data) - len(data.translate(None, _DELIMITERS)))
 
     def check_rows(self, file: Hashable, document: Document, count: Callable[[], int]) -> None:
-        """Refuse too many rows before any value is read. `count` is for where the lines do not tell."""
+        """Refuse a file with too many rows, before any value is read.
+
+        `count` counts the rows. It is called only if the number of lines does not settle the matter.
+        """
         if not self._applies:
             return
         lines = document.text.count("\n") if document.syntax == "delimited" else 0
-        self._lines.draw(file, lines)
-        if not self._size / 2 <= lines <= self._rows.share:
-            self._rows.draw(file, count())
+        self._lines.charge(file, lines)
+        if not self._size / 2 <= lines <= self._rows.per_file:
+            self._rows.charge(file, count())

@@ -22,8 +22,10 @@ from scorer.base import limits
 from scorer.base.problems import Refusal
 from scorer.read.member import Member, check_paths, is_hidden, unsafe
 
-_SUFFIX = re.compile(r"(.+?)\.(zip|tar\.gz|tgz|tar)", re.IGNORECASE | re.DOTALL)
-_UNOPENED = re.compile(r"(.+?)\.(rar|7z|(?:tar\.)?(?:bz2|xz|zst)|tbz2?|txz|zipx)", re.IGNORECASE | re.DOTALL)
+_SUPPORTED = re.compile(r"(.+?)\.(zip|tar\.gz|tgz|tar)", re.IGNORECASE | re.DOTALL)
+_UNSUPPORTED = re.compile(
+    r"(.+?)\.(rar|7z|(?:tar\.)?(?:bz2|xz|zst)|tbz2?|txz|zipx)", re.IGNORECASE | re.DOTALL
+)
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error)
 _HEADER_BYTES = 2**20
 _ENCRYPTED = 1
@@ -31,14 +33,14 @@ _METHODS = {9: "Deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz", 
 
 
 def without_suffix(name: str) -> str | None:
-    """Return the name without its suffix, or None unless it is that of an archive that can be opened."""
-    match = _SUFFIX.fullmatch(name)
+    """Return the name of a supported archive without its suffix, or None for any other name."""
+    match = _SUPPORTED.fullmatch(name)
     return match[1] if match else None
 
 
 def unopened(name: str) -> str | None:
-    """Return the name without its suffix, or None unless it is that of an archive that cannot be opened."""
-    match = _UNOPENED.fullmatch(name)
+    """Return the name of an unsupported archive, such as a .rar, without its suffix, or else None."""
+    match = _UNSUPPORTED.fullmatch(name)
     return match[1] if match else None
 
 
@@ -47,7 +49,7 @@ def is_packed(name: str) -> bool:
 
 
 @contextmanager
-def _undamaged() -> Iterator[None]:
+def _refusing_damage() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
@@ -57,7 +59,7 @@ def _undamaged() -> Iterator[None]:
 
 def members(path: Path, stack: ExitStack) -> list[Member]:
     limits.enforce(path.stat().st_size, limits.TOTAL_BYTES, "bytes in an archive")
-    with _undamaged():
+    with _refusing_damage():
         inside = _zip(path, stack) if path.name.lower().endswith(".zip") else _tar(path)
     check_paths([member.path for member in inside])
     listed: dict[str, Member] = {}
@@ -66,8 +68,8 @@ def members(path: Path, stack: ExitStack) -> list[Member]:
         if _leads_out(name):
             listed[name] = unsafe(name, "This path leads out of the archive.")
         elif name in listed:
-            twice = Refusal("duplicate-run", "The archive has two files of this name. Pack it again.")
-            listed[name] = replace(listed[name], refusal=twice)
+            refusal = Refusal("duplicate-run", "The archive has two files of this name. Pack it again.")
+            listed[name] = replace(listed[name], refusal=refusal)
         elif not any(map(is_hidden, name.split("/"))):
             listed[name] = replace(member, path=name)
     return list(listed.values())
@@ -82,7 +84,10 @@ def _link(name: str) -> Member:
 
 
 def _check_method(info: zipfile.ZipInfo) -> None:
-    """Python cannot unpack some of the others, and unpacks the rest without a bound."""
+    """Refuse encryption, and any compression but Deflate.
+
+    Python cannot unpack some of the other methods, and unpacks the rest with no limit on their size.
+    """
     if info.flag_bits & _ENCRYPTED:
         raise Refusal("unreadable", "This file is encrypted. Pack it without a password.")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -105,7 +110,7 @@ def _zip(path: Path, stack: ExitStack) -> list[Member]:
 
     def read(info: zipfile.ZipInfo) -> bytes:
         _check_method(info)
-        with _undamaged(), archive.open(info) as file:
+        with _refusing_damage(), archive.open(info) as file:
             return file.read(info.file_size + 1)
 
     return [
@@ -117,7 +122,7 @@ def _zip(path: Path, stack: ExitStack) -> list[Member]:
 
 
 class _Bounded:
-    """tarfile reads an extended header whole, however large it claims to be."""
+    """A file with a limit on each read, since tarfile reads an extended header of any size at once."""
 
     def __init__(self, file: Any) -> None:
         self.file = file
@@ -133,27 +138,31 @@ class _Bounded:
 
 def _tar(path: Path) -> list[Member]:
     """Check the limits in one pass, since a gzip stream has no index, and read the files in a second."""
-    inside: list[Member] = []
-    total = 0
-    by_name = dict[str, Member]()
     with path.open("rb") if path.name.lower().endswith(".tar") else gzip.open(path) as file:
         stream = _Bounded(file)
         with tarfile.TarFile(fileobj=cast(IO[bytes], stream)) as archive:
+            total = 0
             for count, info in enumerate(archive, 1):
                 total += info.size
                 limits.enforce(count, limits.MEMBERS, "files in an archive")
                 limits.enforce(total, limits.TOTAL_BYTES, "bytes in an unpacked archive")
-            while stream.read(_HEADER_BYTES):  # gzip checks its sum at the end
+            while stream.read(_HEADER_BYTES):  # gzip verifies its checksum only at the end of the stream
                 pass
             stream.allowed = limits.FILE_BYTES
-            for info in archive:
-                if info.islnk() and info.linkname in by_name:  # tar stores a second name of one file so
-                    inside.append(replace(by_name[info.linkname], path=info.name))
-                elif info.isfile():
-                    content = archive.extractfile(info) if info.size <= limits.FILE_BYTES else None
-                    data = content.read() if content else b""
-                    by_name[info.name] = Member(info.name, info.size, partial(bytes, data))
-                    inside.append(by_name[info.name])
-                elif not info.isdir():
-                    inside.append(_link(info.name))
+            return _tar_members(archive)
+
+
+def _tar_members(archive: tarfile.TarFile) -> list[Member]:
+    inside: list[Member] = []
+    by_name: dict[str, Member] = {}
+    for info in archive:
+        if info.islnk() and info.linkname in by_name:  # a hard link is a second name for an earlier file
+            inside.append(replace(by_name[info.linkname], path=info.name))
+        elif info.isfile():
+            content = archive.extractfile(info) if info.size <= limits.FILE_BYTES else None
+            data = content.read() if content else b""
+            by_name[info.name] = Member(info.name, info.size, partial(bytes, data))
+            inside.append(by_name[info.name])
+        elif not info.isdir():
+            inside.append(_link(info.name))
     return inside

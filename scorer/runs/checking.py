@@ -37,24 +37,22 @@ _SEED = re.compile(r"seeds?[-_ =./]?\d", re.IGNORECASE)
 @dataclass(frozen=True, eq=False)
 class Run:
     seed: str
-    files: tuple[str, ...]  # none for predictions in memory
-    problems: list[Problem]  # its own
-    aligned: Aligned | None = None  # None if it has errors
+    files: tuple[str, ...]  # empty for predictions in memory
+    problems: list[Problem]  # only the problems of this run
+    aligned: Aligned | None = None  # None if the run has errors
     digest: str = ""
-    new_labels: set[str] = field(default_factory=set)  # well-formed ones that the task lacks
-    is_called_a_seed: bool = False
-    is_alone: bool = False  # the submission has no other
+    new_labels: set[str] = field(default_factory=set)  # well-formed labels that the task does not have
+    is_named_as_a_seed: bool = False
+    is_only_run: bool = False  # the submission has no other run
 
     @property
     def name(self) -> str:
         return self.files[0] if self.files else f"run {self.seed}"
 
     def about(self, log: Log) -> Log:
-        return (
-            log.about(file=self.files[0])
-            if self.files
-            else log.about(lead="" if self.is_alone else f"Run {self.seed}: ")
-        )
+        if self.files:
+            return log.about(file=self.files[0])
+        return log.about(lead="" if self.is_only_run else f"Run {self.seed}: ")
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ class Choice:
 class CheckedTask:
     gold: Gold
     runs: list[Run]
-    own: list[Problem]  # those of no single run
+    own: list[Problem]  # the task's problems that belong to no single run
     gold_doubts: list[Problem]
     choice: Choice | None = None
 
@@ -79,73 +77,80 @@ class CheckedTask:
 
     @property
     def primary(self) -> Run:
-        """The run named so, or else the one with the lowest number."""
+        """The run whose name says `primary`, or else the one with the lowest number."""
         return min(self.runs, key=lambda run: paths.precedence(run.seed))
 
     @property
     def needs_a_policy(self) -> bool:
-        """Whether its runs may be different systems, and the task does not say what they come to."""
+        """Whether its runs may be different systems, and the task does not say how to combine them."""
         task = self.gold.task
-        are_seeds = len(self.runs) < 2 or all(run.is_called_a_seed for run in self.runs)
+        are_seeds = len(self.runs) < 2 or all(run.is_named_as_a_seed for run in self.runs)
         return task.combine is None and task.runs == 1 and not are_seeds
 
     @property
     def status(self) -> Status:
-        """The status as far as it can be told without scores: the best run may be any that is valid."""
+        """The status as far as it is known before scoring, when any valid run may turn out the best."""
         task = self.gold.task
-        runs = self.runs
-        if task.has_seeds or not runs:
-            return self.status_of(runs)
-        return self.status_of(
-            [self.primary] if task.combine == "primary" else [run for run in runs if run.aligned]
-        )
+        if task.has_seeds or not self.runs:
+            return self.status_of(self.runs)
+        if task.combine == "primary":
+            return self.status_of([self.primary])
+        return self.status_of([run for run in self.runs if run.aligned])
 
     def status_of(self, runs: list[Run]) -> Status:
-        """Return the status of a score that comes from these of its runs."""
+        """Return the status of a score that is computed from these runs."""
         problems = [*self.own, *(problem for run in runs for problem in run.problems)]
         if has_errors(problems) or not runs:
             return "invalid"
-        is_short = _counted_runs(self.runs) < self.gold.task.runs
-        is_in_doubt = doubts(problems) or self.gold_doubts
-        return "provisional" if is_short or has_forgiven(problems) or is_in_doubt else "official"
+        has_too_few_runs = _counted_runs(self.runs) < self.gold.task.runs
+        is_uncertain = doubts(problems) or self.gold_doubts
+        return "provisional" if has_too_few_runs or has_forgiven(problems) or is_uncertain else "official"
 
 
 def _counted_runs(runs: list[Run]) -> int:
-    """Return the number of valid runs. Copies count once, unless they are constant, as failed seeds are."""
+    """Return the number of valid runs, where identical runs count once.
+
+    A run that predicts one label throughout always counts, since seeds that fail in training do that.
+    """
     valid = [(run, run.aligned.values[LABEL]) for run in runs if run.aligned]
     return len({run if (labels == labels[:1]).all() else run.digest for run, labels in valid})
 
 
 def check_task(reader: RunReader, files: list[RunFile], has_patterns: bool, log: Log) -> CheckedTask:
-    """Read one task's runs. Unless patterns have found its files, they are inferred first."""
+    """Read one task's runs. If its files were not found by patterns, infer the patterns first."""
     task = reader.gold.task
     runs = []
     try:
         limits.enforce(len(files), limits.RUNS * 10, "files for one task")
         found = files if has_patterns else finding.with_inferred_patterns(files, reader, log)
         grouped = finding.grouped(found, paths.seed_in(reader.submission.context) or "1")
-        runs = [_run(reader, name, own) for name, own in grouped.items()]
+        runs = [_run(reader, seed, run_files) for seed, run_files in grouped.items()]
         if task.has_guessed_labels and any(run.new_labels for run in runs):
             reader, runs = _with_new_labels(reader, grouped, runs)
     except Refusal as refusal:
         log.about(file=files[-1].member.file).refuse(refusal)
-    for file in [file for file in files if file.said.rival]:
-        from scorer.infer.paths import doubt_the_split
+    for file in files:
+        if file.said.rival:
+            from scorer.infer.paths import doubt_the_split
 
-        doubt_the_split(file, log)
+            doubt_the_split(file, log)
     _check_count(task, runs, log)
-    first_of: dict[str, Run] = {}
+    _warn_of_identical_runs(task, runs, log)
+    return CheckedTask(reader.gold, runs, log.problems, reader.suite.doubts(task.name))
+
+
+def _warn_of_identical_runs(task: Task, runs: list[Run], log: Log) -> None:
+    first_with_digest: dict[str, Run] = {}
     for run in runs:
-        if run.aligned and (first := first_of.setdefault(run.digest, run)) is not run:
+        if run.aligned and (first := first_with_digest.setdefault(run.digest, run)) is not run:
             remedy = " Check that each run had its own seed." if task.has_seeds else ""
             run.about(log).add("identical-runs", f"The predictions equal those of {first.name}.{remedy}")
-    return CheckedTask(reader.gold, runs, log.problems, reader.suite.doubts(task.name))
 
 
 def _with_new_labels(
     reader: RunReader, grouped: Mapping[str, list[RunFile]], refused: list[Run]
 ) -> tuple[RunReader, list[Run]]:
-    """Read the runs again, with the labels that they have and that a lone gold file lacks."""
+    """Read the runs again, allowing the labels that they predict and that a gold without a suite lacks."""
     from scorer.infer.run import doubt_new_labels
 
     name = reader.gold.task.name
@@ -153,7 +158,7 @@ def _with_new_labels(
     if gold is None:
         return reader, refused
     wider = replace(reader, gold=gold)
-    if len(reader.gold) < len(gold):
+    if len(reader.gold) < len(gold):  # `--subset` has narrowed the gold, so narrow the new gold too
         wider = subset.reader_of(wider, next(iter(grouped.values()))[0], Log())
     runs = [_run(wider, seed, files) for seed, files in grouped.items()]
     if not any(run.aligned for run in runs):
@@ -165,14 +170,13 @@ def _with_new_labels(
 
 
 def _check_count(task: Task, runs: list[Run], log: Log) -> None:
+    valid = sum(run.aligned is not None for run in runs)
+    needed = f"of the {task.runs} that an official score needs"
     if 0 < len(runs) < task.runs:
-        log.add(
-            "run-count", f"Found {counted(len(runs), 'run')} of the {task.runs} that an official score needs."
-        )
-    elif (different := _counted_runs(runs)) < task.runs <= sum(run.aligned is not None for run in runs):
-        message = f"Copies count once, which leaves {counted(different, 'run')}"
-        log.add("run-count", f"{message} of the {task.runs} that an official score needs.")
-    if len(runs) > (task.max_runs or len(runs)):
+        log.add("run-count", f"Found {counted(len(runs), 'run')} {needed}.")
+    elif (different := _counted_runs(runs)) < task.runs <= valid:
+        log.add("run-count", f"Copies count once, which leaves {counted(different, 'run')} {needed}.")
+    if task.max_runs and len(runs) > task.max_runs:
         names = listed(run.name for run in runs)
         log.add("too-many-runs", f"Found {len(runs)} runs, and the task allows {task.max_runs}: {names}.")
     if task.combine == "primary" and runs:
@@ -181,52 +185,59 @@ def _check_count(task: Task, runs: list[Run], log: Log) -> None:
 
 def _check_the_primary_run(runs: list[Run], log: Log) -> None:
     """Report an error unless one run is called primary, or all are named by a number alone."""
-    first = min(paths.precedence(run.seed)[:2] for run in runs)
-    rivals = [run.name for run in runs if paths.precedence(run.seed)[:2] == first]
     is_named = any(paths.is_primary(run.seed) for run in runs)
     are_numbered = all(_NUMBERED.fullmatch(run.seed) and not _CONTRASTIVE.search(run.name) for run in runs)
     if not is_named and not are_numbered:
-        message = (
-            f"The task ranks the primary run, and none of {listed(run.name for run in runs)} is called so."
-        )
+        names = listed(run.name for run in runs)
+        message = f"The task ranks the primary run, and none of {names} is marked as primary."
         log.add("no-predictions", f"{message} Put the word 'primary' in that run's name.")
-    elif len(rivals) > 1:
-        message = f"The primary run could equally be {' or '.join(rivals[:6])}."
+    elif len(tied := _tied_for_primary(runs)) > 1:
+        message = f"The primary run could equally be {' or '.join(tied[:6])}."
         log.add("duplicate-run", f"{message} Put 'primary' in its name, or number the runs.")
 
 
-def _run(reader: RunReader, name: str, files: list[RunFile]) -> Run:
-    is_called_a_seed = all(
+def _tied_for_primary(runs: list[Run]) -> list[str]:
+    """Return the names of the runs that come first by the word `primary` and by their number."""
+    first = min(paths.precedence(run.seed)[:2] for run in runs)
+    return [run.name for run in runs if paths.precedence(run.seed)[:2] == first]
+
+
+def _run(reader: RunReader, seed: str, files: list[RunFile]) -> Run:
+    is_named_as_a_seed = all(
         _SEED.search(file.member.path) or (file.entry and file.entry.seed) for file in files
     )
     names = tuple(file.member.file for file in files if file.member.file)
-    run = Run(
-        name, names, [], is_called_a_seed=is_called_a_seed, is_alone=len(reader.submission.members) == 1
-    )
+    is_only_run = len(reader.submission.members) == 1
+    run = Run(seed, names, [], is_named_as_a_seed=is_named_as_a_seed, is_only_run=is_only_run)
     log = run.about(Log(run.problems, reader.gold.task.name, new_labels=run.new_labels))
-    whole = (_of_folds if any(file.said.fold for file in files) else _of_slices)(reader, run, files, log)
-    if whole is None or has_errors(run.problems):
+    read = _read_folds if any(file.said.fold for file in files) else _read_slices
+    aligned = read(reader, run, files, log)
+    if aligned is None or has_errors(run.problems):
         return run
-    return replace(run, aligned=whole, digest=reader.gold.task.kind.digest(whole.values))
+    return replace(run, aligned=aligned, digest=reader.gold.task.kind.digest(aligned.values))
 
 
-def _of_slices(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Aligned | None:
-    """Return the run in one file, or in a file for each slice."""
+def _read_slices(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Aligned | None:
+    """Read a run that is in one file, or in a file for each slice."""
     gold = reader.gold
-    parts: dict[str | None, Aligned | None] = {}
+    parts: dict[str | None, Aligned | None] = {}  # by slice, where None is the whole test set
     for file in files:
-        here = log.about(file=file.member.file)
+        file_log = log.about(file=file.member.file)
         try:
-            part = reader.slice_held(file)
+            part = reader.slice_of(file)
             if part in parts or (parts and None in (part, *parts)):
                 message = f"Run {run.seed} is in {run.name} already. Keep the one file that counts."
                 raise Refusal("duplicate-run", message)
-            parts[part] = reader.read(file, part, here)
+            parts[part] = reader.read(file, part, file_log)
         except Refusal as refusal:
-            here.refuse(refusal)
+            file_log.refuse(refusal)
     pieces = {name: piece for name in gold.slices if (piece := parts.get(name))}
     if has_errors(log.problems) or not pieces:
         return parts.get(None)
+    return _join_slices(gold, pieces, log)
+
+
+def _join_slices(gold: Gold, pieces: Mapping[str, Aligned], log: Log) -> Aligned | None:
     rows = np.concatenate([gold.slices[name] for name in pieces])
     if len(rows) < len(gold):
         absent = listed(name for name in gold.slices if name not in pieces) or "the other rows"
@@ -234,42 +245,47 @@ def _of_slices(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> A
             "missing-items", f"This run has {listed(pieces)} but not {absent}. Hand in a file for each.", 1
         )
         return None
-    # Slices that follow one another need no sorting, and a parse has other words than the gold.
-    size = sum(len(piece.lines) for piece in pieces.values())
-    return Aligned.joined(
-        list(pieces.values()), np.argsort(rows) if (np.diff(rows) < 0).any() else np.arange(size)
-    )
+    if (np.diff(rows) < 0).any():
+        order = np.argsort(rows)
+    else:  # The slices are in order. Count the run's rows, since a parse may have other words than the gold.
+        order = np.arange(sum(len(piece.lines) for piece in pieces.values()))
+    return Aligned.joined(list(pieces.values()), order)
 
 
-def _of_folds(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Aligned | None:
-    """Return the run in several files, which together cover the test set exactly once."""
+def _read_folds(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> Aligned | None:
+    """Read a run that has a file for each fold. The folds must cover the test set exactly once."""
     gold = reader.gold
     test_set = gold.test_set
-    alignment = gold.task.kind.alignment
-    owner = np.full(len(test_set), -1)
+    owner = np.full(len(test_set), -1)  # for each item, the index of the file that has it
     pieces: list[tuple[Ints, Aligned]] = []
-    for at, file in enumerate(files):
-        here = log.about(file=file.member.file)
+    for index, file in enumerate(files):
+        file_log = log.about(file=file.member.file)
         try:
             rows = ids.held(reader.table(file), test_set, gold.task.run_layout, owner < 0)
-            if len(twice := rows[owner[rows] >= 0]):
-                other = files[owner[twice[0]]]
-                if other.said.fold == file.said.fold:
-                    message = f"Fold {file.said.fold} of run {run.seed} is in {other.member.path} too."
-                    raise Refusal("duplicate-run", f"{message} Add {{run}} to the pattern, or keep one file.")
-                message = f"The item {test_set.name_of(twice[0])} is in {other.member.path} already."
-                raise Refusal("duplicate-id", f"{message} Folds must cover the test set exactly once.")
-            owner[rows] = at
-            if piece := reader.read_rows(file, rows, here):
+            if len(repeated := rows[owner[rows] >= 0]):
+                raise _overlap(run, file, files[owner[repeated[0]]], test_set.name_of(repeated[0]))
+            owner[rows] = index
+            if piece := reader.read_rows(file, rows, file_log):
                 pieces.append((rows, piece))
         except Refusal as refusal:
-            here.refuse(refusal)
+            file_log.refuse(refusal)
     if has_errors(log.problems):
         return None
     if len(absent := np.flatnonzero(owner < 0)):
-        lacking = f"{counted(len(absent), alignment.item)}, such as {test_set.name_of(absent[0])}"
+        lacking = (
+            f"{counted(len(absent), gold.task.kind.alignment.item)}, such as {test_set.name_of(absent[0])}"
+        )
         log.add("missing-items", f"The {counted(len(pieces), 'fold')} of run {run.seed} lack {lacking}.")
         return None
     rows = np.concatenate([rows for rows, _ in pieces])
     order = np.argsort(rows if gold.labelled is None else rows[gold.labelled[rows]])
     return Aligned.joined([piece for _, piece in pieces], order)
+
+
+def _overlap(run: Run, file: RunFile, earlier: RunFile, item: str) -> Refusal:
+    """Return the error for a fold's file that repeats an item of an earlier file."""
+    if earlier.said.fold == file.said.fold:
+        message = f"Fold {file.said.fold} of run {run.seed} is in {earlier.member.path} too."
+        return Refusal("duplicate-run", f"{message} Add {{run}} to the pattern, or keep one file.")
+    message = f"The item {item} is in {earlier.member.path} already."
+    return Refusal("duplicate-id", f"{message} Folds must cover the test set exactly once.")

@@ -19,7 +19,9 @@ from scorer.runs.files import Submission
 from scorer.runs.pattern import Patterns
 from scorer.suites.folder import Suite
 
-SITE_DATA, SITE_PAGES = "leaderboard.json", "teams"  # in the folder that `leaderboard` writes
+# A file and a folder in the site that `leaderboard` writes.
+SITE_DATA = "leaderboard.json"
+SITE_PAGES = "teams"
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,14 @@ class Entrant:
     """A team, or one training step of it."""
 
     name: str
-    path: Path | None = None  # of its folder, archive or file
-    members: tuple[Member, ...] = ()  # or else the files on disk that a pattern gave it, archives too
+    path: Path | None = None  # its folder, archive or file, if it was found without a pattern
+    members: tuple[Member, ...] = ()  # its files and archives on disk, if it was found by a pattern
     unmatched: tuple[str, ...] = ()  # the paths of its files that could be runs, and fit no pattern
     refusal: Refusal | None = None
     pattern: tuple[str, ...] = ()
     step: int | None = None
-    title: str = ""  # to show
-    report: str = ""
+    title: str = ""  # its name as reports show it, with the step
+    report: str = ""  # the path of its page
 
     @contextmanager
     def opened(self, suite: Suite) -> Iterator[Submission]:
@@ -45,24 +47,24 @@ class Entrant:
                 yield replace(submission, name=self.title)
         else:
             with ExitStack() as stack:
-                yield Submission(self.title, self._own_files(suite, stack))
+                yield Submission(self.title, self._files(suite, stack))
 
-    def _own_files(self, suite: Suite, stack: ExitStack) -> list[Member]:
+    def _files(self, suite: Suite, stack: ExitStack) -> list[Member]:
         patterns = Patterns(self.pattern, suite.tasks.values())
 
-        def is_own(member: Member) -> bool:
+        def belongs_here(member: Member) -> bool:
             said = patterns.match(member.path)
             return (said.team, said.step) == (self.name, self.step) if said else member.name == LABEL_LIST
 
         inside = (inner for member in self.members for inner in unpacked(member, patterns, stack))
-        only_named = (Member(path, 0, bytes) for path in self.unmatched)
-        return sorted([*filter(is_own, inside), *only_named], key=lambda member: member.path)
+        placeholders = (Member(path, 0, bytes) for path in self.unmatched)  # to be reported, and never read
+        return sorted([*filter(belongs_here, inside), *placeholders], key=lambda member: member.path)
 
 
 def unpacked(member: Member, patterns: Patterns, stack: ExitStack) -> list[Member]:
-    """Return an archive's files as a folder's, whose name has the suffix only if a pattern spells one.
+    """Return an archive's files as if the archive were a folder. Any other file is returned as it is.
 
-    The archive may wrap them in a further folder, and may itself lie in its team's folder.
+    That folder's name keeps the archive's suffix only if a pattern has such a suffix.
     """
     bare = archives.without_suffix(member.path)
     if bare is None or member.disk is None:
@@ -71,22 +73,30 @@ def unpacked(member: Member, patterns: Patterns, stack: ExitStack) -> list[Membe
     has_suffix = any(
         archives.without_suffix(part) for pattern in patterns.texts for part in pattern.split("/")
     )
-    folders = filter(None, [member.path if has_suffix else bare, member.folder])
+    placements = _placements(inside, member.path if has_suffix else bare, member.folder)
+    for placement in placements:
+        if any(patterns.match(file.path) for file in placement):
+            return placement
+    return placements[0]
+
+
+def _placements(inside: list[Member], as_folder: str, parent: str) -> list[list[Member]]:
+    """Return the ways to give paths to an archive's files, with the most literal way first.
+
+    The archive may wrap its files in one more folder, and may itself lie in its team's folder.
+    """
     is_wrapped = len({inner.path.partition("/")[0] for inner in inside}) == 1
-    placings = [
-        [replace(inner, path=f"{folder}/{inner.path.split('/', skipped)[-1]}") for inner in inside]
-        for folder in folders
-        for skipped in range(2 if is_wrapped else 1)
+    return [
+        [replace(inner, path=f"{folder}/{inner.path.split('/', levels_dropped)[-1]}") for inner in inside]
+        for folder in filter(None, [as_folder, parent])
+        for levels_dropped in ((0, 1) if is_wrapped else (0,))
     ]
-    return next(
-        (files for files in placings if any(patterns.match(file.path) for file in files)), placings[0]
-    )
 
 
 def slug(name: str) -> str:
-    """Return a file name or an id that follows from the name alone, and that no other name has.
+    """Return a file name or an HTML id that depends only on the name, and that no other name gets.
 
-    A plain name is its own slug. Any other gets two hyphens, which no plain name has, and its digest.
+    A plain name is its own slug. Any other name gets two hyphens, which no plain name has, and its hash.
     """
     latin = normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     plain = re.sub(r"[^a-z0-9]+", "-", latin)[:60].strip("-") or "team"
@@ -95,7 +105,12 @@ def slug(name: str) -> str:
 
 def address(team: str, step: int | None = None) -> str:
     """Return the path of a team's page, from the site's folder."""
-    return f"{SITE_PAGES}/{slug(team)}{'' if step is None else f'--step-{step}'}.html"
+    suffix = "" if step is None else f"--step-{step}"
+    return f"{SITE_PAGES}/{slug(team)}{suffix}.html"
+
+
+def title_of(team: str, step: int | None) -> str:
+    return team if step is None else f"{team} step {step}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,15 +125,15 @@ class System(Entrant):
 
 
 def by_step(name: str, submission: Submission, pattern: tuple[str, ...], suite: Suite) -> list[System]:
-    """Return one system, unless the pattern finds steps in it."""
+    """Return a system for each training step that the pattern finds, or one system if it finds none."""
     matcher = Patterns(pattern, suite.tasks.values())
     steps = {member.path: said.step for member in submission.members if (said := matcher.match(member.path))}
     entrants = []
     for step in sorted(set(steps.values()), key=lambda step: -1 if step is None else step) or [None]:
-        title = name if step is None else f"{name} step {step}"
+        title = title_of(name, step)
         members = [member for member in submission.members if steps.get(member.path, step) == step]
-        own = replace(submission, name=title, members=members, _counted={})
+        part = replace(submission, name=title, members=members, _bytes_by_path={})
         entrants.append(
-            System(name, pattern=pattern, step=step, title=title, report=address(name, step), submission=own)
+            System(name, pattern=pattern, step=step, title=title, report=address(name, step), submission=part)
         )
     return entrants

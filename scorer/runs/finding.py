@@ -1,12 +1,12 @@
-"""Finding a submission's files for each task, which only patterns do.
+"""Finding a submission's files for each task.
 
-The patterns are the caller's, or the template's, or else inferred.
+Runs are always found by patterns, which come from the caller, from the template or else from inference.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from scorer.base import limits
@@ -26,7 +26,7 @@ _NOT_OPENED = (
     "Not used: this archive is inside the submission, and was not opened. Hand in its files unpacked."
 )
 UNMATCHED = "it could be a run, but its path does not fit the pattern. If it is one, rename it."
-_MOST_HINTS = 50  # each costs a search
+_MOST_HINTS = 50  # suggestions of a similar task name, each of which costs a search
 
 ByTask = dict[str, list[RunFile]]
 
@@ -47,17 +47,20 @@ def _files(submission: Submission, members: Sequence[Member]) -> list[RunFile]:
 
 
 def candidates(submission: Submission) -> list[RunFile]:
-    """Return all that could hold predictions."""
+    """Return the files that could hold predictions."""
+    if submission.lone_file:  # any further members are the label lists beside it
+        return _files(submission, submission.members[:1])
     members = [
-        one
-        for one in submission.members
-        if one.name != LABEL_LIST and (one.refusal or may_hold_predictions(one))
+        member
+        for member in submission.members
+        if member.name != LABEL_LIST and (member.refusal or may_hold_predictions(member))
     ]
-    return _files(submission, submission.members[:1] if submission.lone_file else members)
+    return _files(submission, members)
 
 
-def _said(submission: Submission, patterns: Patterns) -> dict[Member, Said]:
-    """Return what the patterns say of each file. For a lone file they may take in the folders above."""
+def _matches(submission: Submission, suite: Suite, texts: Sequence[str]) -> dict[Member, Said]:
+    """Return what the patterns find in each path. For a single file, they may cover its folders too."""
+    patterns = Patterns(texts, suite.tasks.values())
     if submission.lone_file and (disk := submission.members[0].disk):
         said = patterns.match_the_end(disk.absolute().parts)
         return {submission.members[0]: said} if said else {}
@@ -67,12 +70,12 @@ def _said(submission: Submission, patterns: Patterns) -> dict[Member, Said]:
 
 def tasks_named(submission: Submission, suite: Suite, patterns: Sequence[str] = ()) -> set[str]:
     if any_has(patterns, "task"):
-        said = _said(submission, Patterns(patterns, suite.tasks.values()))
-        return {task for one in said.values() for task in one.tasks or ()}
+        return {task for said in _matches(submission, suite, patterns).values() for task in said.tasks or ()}
     names = Names(suite.tasks.values())
     matches = [file.task_named(names) for file in candidates(submission)]
-    naming = matches if any(matches) else [names.match(submission.context)]
-    return {task for match in naming if match for task in match.tasks}
+    if not any(matches):
+        matches = [names.match(submission.context)]
+    return {task for match in matches if match for task in match.tasks}
 
 
 def _is_gold(member: Member, suite: Suite) -> bool:
@@ -88,53 +91,97 @@ def require_a_task(patterns: Sequence[str], one_task: bool) -> None:
 
 def template_patterns(submission: Submission, suite: Suite, only: str | None) -> Sequence[str]:
     """Return the patterns of the template's paths, if they fit every file and leave nothing to infer."""
-    has_one_task = bool(only) or len(suite.tasks) == 1
     files = candidates(submission)
-    if len(files) != len(submission.members) or any(file.entry or file.member.refusal for file in files):
+    if not _are_all_ordinary(files, submission):
         return ()
-    if submission.lone_file and has_one_task and not any(map(str.isdecimal, files[0].member.stem)):
-        return () if other_split(files[0].member.stem, files[0].rest) or suite.split != "test" else ["*"]
-    patterns = [*_TEMPLATES, *(["seed{run}.*"] if has_one_task else [])]
-    said = _said(submission, Patterns(patterns, suite.tasks.values()))
-    runs = {(one.tasks, one.run) for one in said.values()}
-    has_plain_seeds = all(run is None or (run.isdecimal() and run == str(int(run))) for _, run in runs)
-    is_alone = all(run or sum(other == tasks for other, _ in runs) == 1 for tasks, run in runs)
-    is_plain = all(not file.member.suffix or file.member.stem.count(".") == 0 for file in files)
-    is_wanted = all(only in (None, *(tasks or [only])) for tasks, _ in runs)
-    fits = len(runs) == len(files) and has_plain_seeds and is_alone and is_plain and is_wanted
-    return patterns if fits and not any(_is_gold(file.member, suite) for file in files) else ()
+    patterns = list(_TEMPLATES)
+    if only or len(suite.tasks) == 1:
+        if submission.lone_file and not any(map(str.isdecimal, files[0].member.stem)):  # it names no seed
+            is_for_test = suite.split == "test" and not other_split(files[0].member.stem, files[0].rest)
+            return ["*"] if is_for_test else ()
+        patterns.append("seed{run}.*")
+    matches = _matches(submission, suite, patterns)
+    return patterns if _fit_the_template(files, matches.values(), suite, only) else ()
+
+
+def _are_all_ordinary(files: list[RunFile], submission: Submission) -> bool:
+    """Return whether every member could hold predictions, can be read, and is not a BENCHić file."""
+    if len(files) != len(submission.members):
+        return False
+    return not any(file.entry or file.member.refusal for file in files)
+
+
+def _fit_the_template(
+    files: list[RunFile], matches: Collection[Said], suite: Suite, only: str | None
+) -> bool:
+    """Return whether each file is a different run of a wanted task, and is named as in the template."""
+    if len({(said.tasks, said.run) for said in matches}) != len(files) or not _have_plain_seeds(matches):
+        return False
+    if only is not None and any(said.tasks and only not in said.tasks for said in matches):
+        return False
+    return not any(_has_an_extra_dot(file.member) or _is_gold(file.member, suite) for file in files)
+
+
+def _have_plain_seeds(matches: Collection[Said]) -> bool:
+    """Return whether each run's seed is a number without leading zeros. A task's only run needs no seed."""
+    runs_per_task = Counter(said.tasks for said in matches)
+    for said in matches:
+        if said.run is None:
+            if runs_per_task[said.tasks] > 1:
+                return False
+        elif not said.run.isdecimal() or said.run != str(int(said.run)):
+            return False
+    return True
+
+
+def _has_an_extra_dot(member: Member) -> bool:
+    return bool(member.suffix) and "." in member.stem
 
 
 def by_patterns(
     submission: Submission, suite: Suite, only: str | None, patterns: Sequence[str], log: Log
 ) -> ByTask:
-    """Return the files that fit these patterns, which are for the whole submission."""
+    """Return each task's files by these patterns, and report the files that do not fit them."""
     require_a_task(patterns, bool(only) or len(suite.tasks) == 1 or suite.lone_file)
-    said = {
-        member: of_the_path
-        for member, of_the_path in _said(submission, Patterns(patterns, suite.tasks.values())).items()
+    matches = {
+        member: said
+        for member, said in _matches(submission, suite, patterns).items()
         if submission.lone_file or not (_is_gold(member, suite) or archives.is_packed(member.path))
     }
-    for field in ("team", "step"):
-        several = sorted({getattr(of_the_path, field) for of_the_path in said.values()} - {None})
-        if len(several) > 1:
-            remedy = f"Write one of them in place of {{{field}}}, or use `leaderboard`."
-            raise ScorerError(f"The pattern finds several {field}s: {listed(map(str, several), 5)}. {remedy}")
-    names = Names(suite.tasks.values())
-    by_task: ByTask = defaultdict(list)
-    for file in _files(submission, list(said)):
-        own = said[file.member]
-        named = file.task_named(names) if file.entry else None
-        tasks = named.tasks if named else own.tasks or ((only,) if only else tuple(suite.tasks))
-        for task in [task for task in tasks if only in (None, task)]:
-            by_task[task].append(replace(file, tasks=(task,) if only else tasks, said=own))
+    _require_one_team_and_step(matches.values())
+    by_task = _files_by_task(submission, matches, suite, only)
     for member in submission.members:
-        if member not in said and member not in submission.label_lists:
-            report_unmatched(member, log)
+        if member not in matches and member not in submission.label_lists:
+            _report_unmatched(member, log)
     return by_task
 
 
-def report_unmatched(member: Member, log: Log) -> None:
+def _require_one_team_and_step(matches: Collection[Said]) -> None:
+    for field in ("team", "step"):
+        values = sorted({getattr(said, field) for said in matches} - {None})
+        if len(values) > 1:
+            remedy = f"Write one of them in place of {{{field}}}, or use `leaderboard`."
+            raise ScorerError(f"The pattern finds several {field}s: {listed(map(str, values), 5)}. {remedy}")
+
+
+def _files_by_task(
+    submission: Submission, matches: Mapping[Member, Said], suite: Suite, only: str | None
+) -> ByTask:
+    """Give each file to the tasks that its content names, or else its path, or else to all wanted tasks."""
+    names = Names(suite.tasks.values())
+    wanted = (only,) if only else tuple(suite.tasks)
+    by_task: ByTask = defaultdict(list)
+    for file in _files(submission, list(matches)):
+        said = matches[file.member]
+        named = file.task_named(names) if file.entry else None
+        tasks = named.tasks if named else said.tasks or wanted
+        for task in tasks:
+            if only in (None, task):
+                by_task[task].append(replace(file, tasks=(task,) if only else tasks, said=said))
+    return by_task
+
+
+def _report_unmatched(member: Member, log: Log) -> None:
     if archives.is_packed(member.path):
         log.about(file=member.file).add("ignored-file", _NOT_OPENED)
     elif may_hold_predictions(member):
@@ -153,29 +200,37 @@ def by_names(submission: Submission, suite: Suite, only: str | None, log: Log) -
     where = paths.Where(submission.context, submission.lone_file, suite.lone_file)
     others = {} if only else {config.name: config.tasks for config in suite.others}
     by_task, used = paths.tasks_of(files, suite.tasks, others, only, where, log)
-    names = Names(suite.tasks.values())
-    unused = [member for member in submission.members if member not in used]
-    for number, member in enumerate(unused):
-        here = log.about(file=member.file)
-        if (submission.lone_file and member.name == MODEL_CONFIG) or (
-            member.name == LABEL_LIST and not member.refusal
-        ):
-            continue
-        if refusal := member.refusal or submission.broken.get(member):
-            here.refuse(refusal)
-        elif _is_gold(member, suite):
-            here.add("ignored-file", "Not used: this is the gold itself.")
-        elif may_hold_predictions(member):
-            place = "its path" if member.file else f"the key {quoted(member.folder)}"
-            hint = names.nearest(member.stem) if number < _MOST_HINTS else ""
-            here.add("ignored-file", f"Not used: {place} names no task.{hint}")
-        else:
-            report_unmatched(member, log)
+    _report_unused([member for member in submission.members if member not in used], submission, suite, log)
     return by_task
 
 
+def _report_unused(unused: list[Member], submission: Submission, suite: Suite, log: Log) -> None:
+    """Say of each of these files why it was given to no task."""
+    names = Names(suite.tasks.values())
+    for number, member in enumerate(unused):
+        if _is_label_list(member, submission):
+            continue
+        file_log = log.about(file=member.file)
+        if refusal := member.refusal or submission.broken.get(member):
+            file_log.refuse(refusal)
+        elif _is_gold(member, suite):
+            file_log.add("ignored-file", "Not used: this is the gold itself.")
+        elif may_hold_predictions(member):
+            place = "its path" if member.file else f"the key {quoted(member.folder)}"
+            hint = names.nearest(member.stem) if number < _MOST_HINTS else ""
+            file_log.add("ignored-file", f"Not used: {place} names no task.{hint}")
+        else:
+            _report_unmatched(member, log)
+
+
+def _is_label_list(member: Member, submission: Submission) -> bool:
+    if member.name == MODEL_CONFIG:
+        return submission.lone_file
+    return member.name == LABEL_LIST and not member.refusal
+
+
 def with_inferred_patterns(files: list[RunFile], reader: RunReader, log: Log) -> list[RunFile]:
-    """Return those of one task's files that are runs, with what the inferred patterns say of each."""
+    """Return those of one task's files that are runs, with what the inferred patterns find in each path."""
     from scorer.infer import paths
 
     submission = reader.submission
@@ -188,7 +243,7 @@ def with_inferred_patterns(files: list[RunFile], reader: RunReader, log: Log) ->
 
 
 def grouped(files: list[RunFile], default: str) -> Mapping[str, list[RunFile]]:
-    """Return the files of each run. A second upload, such as `1 (1)` beside `1`, is no further run."""
+    """Return the files of each run. A second upload, such as `1 (1)` beside `1`, is the same run."""
     names = [file.said.run or (file.entry and file.entry.seed[:20]) or default for file in files]
     runs = defaultdict(list)
     for name, file in zip(names, files, strict=True):

@@ -1,4 +1,4 @@
-"""`--pattern`: saying outright what each part of a path is."""
+"""`--pattern`: matching paths against patterns that say what each part of a path means."""
 
 from __future__ import annotations
 
@@ -13,20 +13,36 @@ from scorer.read.member import Said
 
 _PIECES = re.compile(r"(\{[^{}]*\}|\*)")
 _FIELDS = ("team", "task", "run", "step", "setting", "split", "fold")
-_OPEN = re.compile(r"\*|\{(team|system|run|setting|fold)\}")
+_WILDCARD = re.compile(r"\*|\{(team|system|run|setting|fold)\}")
 _PLAIN_RUN = re.compile(r"(?i)(run|seed)?[-_]?\d+|primary|contrastive[-_]?\d*")
 _SPLITS = dict.fromkeys(["development", "devel", "dev", "validation", "valid", "val", "eval"], "dev")
 _SPLITS["test"] = "test"
-_LONGEST = 255  # of a file's or a folder's name
-_MOST_OPEN = 5  # fields and stars in one name, each of which multiplies the work of a failing match
+_LONGEST_NAME = 255  # characters in the name of a file or a folder
+_MOST_WILDCARDS = 5  # fields and stars in one name, each of which multiplies the work of a failing match
 
 
 def _has_a_plain_run(said: Said) -> bool:
     return bool(_PLAIN_RUN.fullmatch(said.run or ""))
 
 
+def _is_plausible(other: Said, best: Said) -> bool:
+    """Return whether another way to split a path is plausible enough, beside the best way, to warn of it."""
+    return other.tasks != best.tasks or _has_a_plain_run(other) or not _has_a_plain_run(best)
+
+
 def _field(piece: str) -> str | None:
-    return piece[1:-1].replace("system", "team") if piece[:1] + piece[-1:] == "{}" else None
+    """Return the name in a piece such as `{task}`, or None if the piece is not a field."""
+    if piece.startswith("{") and piece.endswith("}"):
+        return piece[1:-1].replace("system", "team")
+    return None
+
+
+def _is_lazy(following: list[str], prefer_lazy: bool | None) -> bool:
+    """Return whether a field should match as little as it can, given the pieces that follow it."""
+    rest_of_the_name = "".join(following).partition("/")[0]
+    if prefer_lazy is not None and re.search(r"\{\w+\}", rest_of_the_name):
+        return prefer_lazy
+    return "{task}" in rest_of_the_name  # so that the longest task name wins
 
 
 def plain(pattern: str) -> str:
@@ -39,8 +55,8 @@ def fields_of(pattern: str) -> set[str]:
     if unknown := names.difference(_FIELDS):
         known = ", ".join(f"{{{name}}}" for name in ("system", *_FIELDS))
         raise ScorerError(f"The pattern has no field {quoted(min(unknown))}. It may have {known} and *.")
-    if any(len(_OPEN.findall(part)) > _MOST_OPEN for part in plain(pattern).split("/")):
-        raise ScorerError(f"A name in the pattern may have at most {_MOST_OPEN} stars and free fields.")
+    if any(len(_WILDCARD.findall(part)) > _MOST_WILDCARDS for part in plain(pattern).split("/")):
+        raise ScorerError(f"A name in the pattern may have at most {_MOST_WILDCARDS} stars and free fields.")
     if "setting" in names and "split" not in names:
         raise ScorerError("A {setting} is chosen on the dev set, so the pattern needs {split} as well.")
     return names
@@ -61,7 +77,7 @@ def example_of(pattern: str, team: str, task: str, suffix: str) -> str:
 
 
 class Patterns:
-    """A path fits the first of several patterns that it can."""
+    """Several patterns, of which the first that fits a path is used."""
 
     def __init__(self, texts: Sequence[str], tasks: Iterable[Task]) -> None:
         named: dict[str, tuple[str, ...]] = {}
@@ -71,14 +87,14 @@ class Patterns:
                 named[alias.casefold()] = (*named.get(alias.casefold(), ()), task.name)
         named |= {task.name.casefold(): (task.name,) for task in tasks}
         self.texts = texts
-        self.each = [_Pattern(plain(text), named) for text in texts]
+        self._patterns = [_Pattern(plain(text), named) for text in texts]
 
     def match(self, path: str) -> Said | None:
-        return next(filter(None, (pattern.match(path) for pattern in self.each)), None)
+        return next(filter(None, (pattern.match(path) for pattern in self._patterns)), None)
 
     def match_the_end(self, parts: Sequence[str]) -> Said | None:
-        """Return what the last parts of a path say, of which each pattern takes as many as it has."""
-        matches = (pattern.match("/".join(parts[-pattern.depth :])) for pattern in self.each)
+        """Match the end of a path. Each pattern is matched against as many parts as it has itself."""
+        matches = (pattern.match("/".join(parts[-pattern.depth :])) for pattern in self._patterns)
         return next(filter(None, matches), None)
 
 
@@ -87,59 +103,56 @@ class _Pattern:
         fields_of(text)
         self.tasks_by_name = tasks_by_name
         pieces = _PIECES.split(text)
-        # The usual way to split a path comes first, and then those whose fields take the least and the most.
+        # A path may split in several ways. The usual way comes first, then lazy fields, then greedy fields.
         ways = (
-            "".join(self._regex(pieces, at, lazy) for at in range(len(pieces)))
-            for lazy in (None, True, False)
+            "".join(self._regex(pieces, index, prefer_lazy) for index in range(len(pieces)))
+            for prefer_lazy in (None, True, False)
         )
         self.regexes = [re.compile(regex, re.DOTALL) for regex in dict.fromkeys(ways)]
         self.depth = text.count("/") + 1
 
-    def _regex(self, pieces: list[str], at: int, is_lazy: bool | None) -> str:
-        name = _field(pieces[at])
+    def _regex(self, pieces: list[str], index: int, prefer_lazy: bool | None) -> str:
+        """Return the regular expression for the piece at this index."""
+        name = _field(pieces[index])
         if name is None:
-            return "[^/]*" if pieces[at] == "*" else re.escape(pieces[at])
-        if name == "setting":
-            name = f"setting{at}"
-        elif name in map(_field, pieces[:at]):
+            return "[^/]*" if pieces[index] == "*" else re.escape(pieces[index])
+        if name == "setting":  # each {setting} has a value of its own
+            name = f"setting{index}"
+        elif name in map(_field, pieces[:index]):  # any other repeated field must repeat its value
             return f"(?i:(?P={name}))"
         if name in ("task", "split"):
             choices = sorted(self.tasks_by_name if name == "task" else _SPLITS, key=len, reverse=True)
             return f"(?P<{name}>(?i:{'|'.join(map(re.escape, choices))}))"
-        rest_of_the_name = "".join(pieces[at + 1 :]).partition("/")[0]
-        if is_lazy is None or not re.search(r"\{\w+\}", rest_of_the_name):
-            is_lazy = "{task}" in rest_of_the_name  # so that the longest task's name wins
-        return r"(?P<step>\d{1,18})" if name == "step" else f"(?P<{name}>[^/]+{'?' if is_lazy else ''})"
+        if name == "step":
+            return r"(?P<step>\d{1,18})"
+        quantifier = "+?" if _is_lazy(pieces[index + 1 :], prefer_lazy) else "+"
+        return f"(?P<{name}>[^/]{quantifier})"
 
     def match(self, path: str) -> Said | None:
-        """Return what the path says. Of several ways to split it, one with a plain run is likeliest."""
+        """Return the path's fields. If it splits in several ways, prefer one with a run such as `seed1`."""
         parts = path.split("/")
-        if len(parts) != self.depth or max(map(len, parts)) > _LONGEST:
+        if len(parts) != self.depth or max(map(len, parts)) > _LONGEST_NAME:
             return None
         path = normalize("NFC", path)
         if not self.regexes[0].fullmatch(path):
             return None
-        splits = dict.fromkeys(
-            self._said(match) for regex in self.regexes if (match := regex.fullmatch(path))
-        )
-        first, *others = sorted(splits, key=lambda said: not _has_a_plain_run(said))
-        rivals = [
-            one
-            for one in others
-            if one.tasks != first.tasks or _has_a_plain_run(one) or not _has_a_plain_run(first)
-        ]
-        return replace(first, rival=rivals[0].words) if rivals else first
+        ways = dict.fromkeys(self._said(match) for regex in self.regexes if (match := regex.fullmatch(path)))
+        best, *others = sorted(ways, key=lambda said: not _has_a_plain_run(said))
+        for other in others:
+            if _is_plausible(other, best):
+                return replace(best, rival=other.words)
+        return best
 
     def _said(self, match: re.Match[str]) -> Said:
-        said = match.groupdict()
-        start, end = match.span("split") if "split" in said else (0, 0)
+        fields = match.groupdict()
+        start, end = match.span("split") if "split" in fields else (0, 0)
         return Said(
-            team=said.get("team"),
-            tasks=self.tasks_by_name.get(said["task"].casefold(), ()) if "task" in said else None,
-            run=said.get("run"),
-            step=int(said["step"]) if "step" in said else None,
-            setting=", ".join(value for name, value in said.items() if name.startswith("setting")) or None,
-            split=_SPLITS.get(said.get("split", "").casefold()),
-            fold=said.get("fold"),
+            team=fields.get("team"),
+            tasks=self.tasks_by_name.get(fields["task"].casefold(), ()) if "task" in fields else None,
+            run=fields.get("run"),
+            step=int(fields["step"]) if "step" in fields else None,
+            setting=", ".join(value for name, value in fields.items() if name.startswith("setting")) or None,
+            split=_SPLITS.get(fields.get("split", "").casefold()),
+            fold=fields.get("fold"),
             test_path=f"{match.string[:start]}test{match.string[end:]}" if end else match.string,
         )

@@ -26,7 +26,8 @@ from scorer.runs.allowance import Allowance
 from scorer.runs.files import Submission
 from scorer.suites.folder import Suite
 
-_MOST_CLASSES_A_LABEL = 8  # that a list may have: all tagging schemes together have four tags for a type
+# A label list may have so many classes for each label. All tagging schemes together have four tags a type.
+_MOST_CLASSES_A_LABEL = 8
 _SPARE_CLASSES = 1000
 
 
@@ -38,30 +39,35 @@ class RunReader:
     lenient: bool
 
     def is_meant(self, file: RunFile) -> bool:
-        """Return whether a file named for several tasks has this one's column, or none of theirs."""
+        """Return whether the file is meant for this task.
+
+        A file whose path names several tasks is meant for those whose column it has, or for all if it has
+        none of their columns.
+        """
         if len(file.tasks) < 2 or not self.gold.task.column_name:
             return True
         try:
             table = self.table(file)
         except Refusal:
             return True
-        fed = [task for task in file.tasks if _has_column(table, self.suite.tasks[task].column_name)]
-        return not fed or self.gold.task.name in fed
+        tasks = [task for task in file.tasks if _has_column(table, self.suite.tasks[task].column_name)]
+        return not tasks or self.gold.task.name in tasks
 
     def table(self, file: RunFile) -> Table:
-        """Return the file's rows and columns, none of which has a job yet."""
+        """Return the file's rows and columns, before it is decided what each column holds."""
         return self._table(self._document(file))
 
     def layout(self, file: RunFile) -> Layout:
         """Return the file's inferred layout, and report nothing."""
-        told = self.gold.task.layout(of_a_run=True)
-        document, told = formats.applied(self._document(file), told, self._wanted, Log())
-        return self._inferred_layout(file, document, told, self._expected, self._lists(file.member), Log())
+        document, given = self._in_its_format(self._document(file), Log())
+        return self._inferred_layout(
+            file, document, given, self._expected, self._label_lists(file.member), Log()
+        )
 
-    def slice_held(self, file: RunFile) -> str | None:
-        """Return the slice that the path names, if the file is nearer to its size than to the whole's.
+    def slice_of(self, file: RunFile) -> str | None:
+        """Return the slice that the path names, if the file's size is nearer the slice's than the test set's.
 
-        A slice that participants are not told would name its members.
+        Slices that are hidden from participants do not count, since messages would reveal their items.
         """
         whole = self.gold.test_set
         name = paths.slice_in(file.rest, self.gold.slices)
@@ -86,41 +92,30 @@ class RunReader:
     def tried(self, file: RunFile) -> Aligned | None:
         """Return the file's run if it can be read, and report nothing."""
         with suppress(Refusal):
-            return self.read(file, self.slice_held(file), Log())
+            return self.read(file, self.slice_of(file), Log())
         return None
 
     def _read(self, file: RunFile, expected: Expected, scored_items: Items, log: Log) -> Aligned | None:
         document = self._document(file)
         with document.locating(log):
             return self._aligned(file, document, expected, scored_items, log)
-        return None
+        return None  # the file is a folder, and `locating` has logged its refusal
 
     def _aligned(
         self, file: RunFile, document: Document, expected: Expected, scored_items: Items, log: Log
     ) -> Aligned | None:
         task = self.gold.task
-        needs_its_column = len(file.tasks) > 1 and task.column_name and not task.run_layout.fields
-        if needs_its_column and not _has_column(table := self._table(document), task.column_name):
-            message = f"The path names several tasks, and the file has no column {quoted(str(task.column))}."
-            raise Refusal("ambiguous-columns", f"{message} Put {task.name} in its path.", table.line(0))
-        document, layout = formats.applied(document, task.layout(of_a_run=True), self._wanted, log)
-        lists = self._lists(file.member)
-        of_the_template = self._template_layout(document, layout, expected)
-        is_plain = (
-            of_the_template is not None and not lists and self._is_plain(document, of_the_template, expected)
-        )
-        if of_the_template and is_plain:
-            layout = of_the_template
-        else:
-            layout = self._inferred_layout(file, document, of_the_template or layout, expected, lists, log)
-            layout = replace(layout, assumed=frozenset()) if of_the_template else layout
+        if len(file.tasks) > 1:
+            self._require_the_tasks_column(document)
+        document, given = self._in_its_format(document, log)
+        layout, is_plain = self._chosen_layout(file, document, given, expected, log)
         expected = replace(expected, fields=task.fields(Spelling.of(layout, task.label_map, self.lenient)))
         run = task.kind.alignment.align(document, layout, expected, log)
         if run is None or has_errors(log.problems):
             return None
-        run = task.kind.finish(
-            task, scored_items, run if expected.labelled is None else run.only(expected.labelled), log
-        )
+        if expected.labelled is not None:
+            run = run.only(expected.labelled)
+        run = task.kind.finish(task, scored_items, run, log)
         task.kind.lint(task, scored_items, run, log)
         if not is_plain or not task.kind.is_as_expected(run) or task.has_guessed_labels:
             from scorer.infer.run import review
@@ -128,34 +123,60 @@ class RunReader:
             review(document, run, self.gold, expected, scored_items, log)
         return run
 
+    def _require_the_tasks_column(self, document: Document) -> None:
+        task = self.gold.task
+        if not task.column_name or task.run_layout.fields:
+            return
+        table = self._table(document)
+        if not _has_column(table, task.column_name):
+            message = f"The path names several tasks, and the file has no column {quoted(str(task.column))}."
+            raise Refusal("ambiguous-columns", f"{message} Put {task.name} in its path.", table.line(0))
+
+    def _in_its_format(self, document: Document, log: Log) -> tuple[Document, Layout]:
+        """Return the document and the task's run layout, converted if the file has a named format."""
+        return formats.applied(document, self.gold.task.layout(of_a_run=True), self._wanted, log)
+
+    def _chosen_layout(
+        self, file: RunFile, document: Document, given: Layout, expected: Expected, log: Log
+    ) -> tuple[Layout, bool]:
+        """Return the file's layout, and whether the file is so plain that nothing had to be inferred."""
+        lists = self._label_lists(file.member)
+        template_layout = self._template_layout(document, given, expected)
+        if template_layout is None:
+            return self._inferred_layout(file, document, given, expected, lists, log), False
+        if not lists and self._is_plain(document, template_layout, expected):
+            return template_layout, True
+        layout = self._inferred_layout(file, document, template_layout, expected, lists, log)
+        return replace(layout, assumed=frozenset()), False
+
     def _inferred_layout(
         self,
         file: RunFile,
         document: Document,
-        told: Layout,
+        given: Layout,
         expected: Expected,
         lists: dict[str, list[str]],
         log: Log,
     ) -> Layout:
         from scorer.infer.run import layout_of
 
-        layout = layout_of(document, told, self.gold, expected, lists, log)
+        layout = layout_of(document, given, self.gold, expected, lists, log)
         has_named_columns = bool(self.gold.task.run_layout.fields) and not self.suite.lone_file
-        is_named = layout.format or file.entry or self.submission.is_trainer_output(file.member)
-        return replace(layout, is_vouched_for=bool(is_named or has_named_columns))
+        has_a_known_format = layout.format or file.entry or self.submission.is_trainer_output(file.member)
+        return replace(layout, is_vouched_for=bool(has_a_known_format or has_named_columns))
 
-    def _template_layout(self, document: Document, told: Layout, expected: Expected) -> Layout | None:
-        """Return the layout of a file in the template's form, and of a parse, whose form is fixed."""
+    def _template_layout(self, document: Document, given: Layout, expected: Expected) -> Layout | None:
+        """Return the layout of a file in the template's form or in a fixed form like a parse's, or None."""
         alignment = self.gold.task.kind.alignment
         items = expected.items
         if alignment.has_a_fixed_form:
-            return told
-        if told.written() != Layout() or self.gold.task.holds_a_run:
+            return given
+        if given.written() != Layout() or self.gold.task.holds_a_run:
             return None
         if isinstance(alignment, Tokens):
             layout = replace(template.TOKENS, multiword=alignment.keeps_ranges)
             return layout if template.has_tokens(document, layout, items.keys, items.lengths) else None
-        return replace(template.ROWS, whole_rows=told.whole_rows) if template.has_rows(document) else None
+        return replace(template.ROWS, whole_rows=given.whole_rows) if template.has_rows(document) else None
 
     def _is_plain(self, document: Document, layout: Layout, expected: Expected) -> bool:
         """Return whether a file in the template's form has the gold's ids, and unambiguous values."""
@@ -212,12 +233,12 @@ class RunReader:
 
     def _table(self, document: Document) -> Table:
         task = self.gold.task
-        document, told = formats.applied(document, task.layout(of_a_run=True), self._wanted, Log())
-        layout = self._template_layout(document, told, self._expected)
+        document, given = self._in_its_format(document, Log())
+        layout = self._template_layout(document, given, self._expected)
         if layout is None:
             from scorer.infer.run import shape_of
 
-            layout = shape_of(document, told, task, self._expected, Log())
+            layout = shape_of(document, given, task, self._expected, Log())
         return task.kind.alignment.table(document, layout)
 
     @cached_property
@@ -228,42 +249,52 @@ class RunReader:
         """Return the file's content, unless it is far too large for the test set."""
         member = file.member
         number = file.entry.number if file.entry else 0
-        screen = partial(self._allowance.check_bytes, member.path, member.suffix)
-        document = (
-            self.submission.document(member) if file.entry else self.submission.document(member, screen)
-        )
-        document = document.part(number) if document.test_sets else document
+        allowance = self._allowance
+        if file.entry:  # a BENCHić file may hold many test sets, so its size is not checked against this one
+            document = self.submission.document(member)
+        else:
+            screen = partial(allowance.check_bytes, member.path, member.suffix)
+            document = self.submission.document(member, screen)
+        if document.test_sets:
+            document = document.part(number)
         if member.file:
-            self._allowance.check_rows((member, number), document, partial(self._rows, document))
+            allowance.check_rows((member, number), document, partial(self._count_rows, document))
         return document
 
-    def _rows(self, document: Document) -> int:
-        with suppress(Refusal):  # which aligning it will report
+    def _count_rows(self, document: Document) -> int:
+        with suppress(Refusal):  # it is reported later, when the file is aligned
             return len(self._table(document))
         return 0
 
-    def _lists(self, member: Member) -> dict[str, list[str]]:
+    def _label_lists(self, member: Member) -> dict[str, list[str]]:
         """Return the classes in the labels.txt and the config.json that are near the file."""
         labels = self.gold.task.kind.known().labels
+        if not labels or self.gold.task.run_layout.classes:
+            return {}
         lists = self.submission.label_lists
         most = _MOST_CLASSES_A_LABEL * len(labels) + _SPARE_CLASSES
-        near = lists.of(member) if labels and not self.gold.task.run_layout.classes else ()
-        return {one.name: lists.lines(one, most) for one in near}
+        return {file.name: lists.lines(file, most) for file in lists.of(member)}
 
     def _size_hint(self, size: int) -> str:
-        gold = self.gold.test_set
-        own = self.gold.task
-        if size == len(gold):
+        """Return a sentence for a run of the wrong size, if a slice or another task has that size."""
+        test_set = self.gold.test_set
+        if size == len(test_set):
             return ""
-        slices = [name for name, rows in gold.slices.items() if len(rows) == size]
-        if slices and self.suite.shows_slices(own.name):
+        slices = [name for name, rows in test_set.slices.items() if len(rows) == size]
+        if slices and self.suite.shows_slices(self.gold.task.name):
             return f" That is the size of one slice: put {' or '.join(slices[:4])} in the file's name."
-        for task in self.suite.built:
-            is_alike = self.suite.tasks[task].kind.name == own.kind.name and task != own.name
-            other = self.suite.inspect(task)[0] if is_alike else None
-            if other is not None and len(other.test_set) == size:
-                return f" That is the size of {task}: the file may be misnamed."
+        if task := self._similar_task_of_size(size):
+            return f" That is the size of {task}: the file may be misnamed."
         return ""
+
+    def _similar_task_of_size(self, size: int) -> str | None:
+        task = self.gold.task
+        for name in self.suite.built:
+            if name != task.name and self.suite.tasks[name].kind.name == task.kind.name:
+                gold, _ = self.suite.inspect(name)
+                if gold is not None and len(gold.test_set) == size:
+                    return name
+        return None
 
 
 def _has_column(table: Table, column: str | None) -> bool:
