@@ -8,7 +8,7 @@ import numpy as np
 
 from scorer.read import conllu, reader, writing
 from scorer.read.layout import Layout
-from scorer.suites.builtin.recipe import Found, Job, Recipe
+from scorer.suites.builtin.recipe import Job, KeysByTask, Recipe
 from scorer.suites.parts import SPLITS
 
 _SENTIMENT = ("Negative", "M_Negative", "N_Neutral", "P_Neutral", "M_Positive", "Positive")
@@ -16,26 +16,24 @@ _COPA_TEXTS = ("premise", "question", "choice1", "choice2")
 _COPA_HANDLES = {"hr": 1404, "sr": 1708, "sr-lat": 1708, "sl": 1380, "mk": 1687}  # at CLARIN.SI
 
 
-def _entities(task: str, job: Job) -> Found:
-    """Return the tokens and tags. Multiword range rows stay as `O`, since the published scores count them."""
+def _entities(task: str, job: Job) -> KeysByTask:
+    """Write the tokens and tags. Multiword range rows stay as `O`, since the published scores count them."""
     table = conllu.read(job.document().text)
-    columns = {name: table.texts(at) for at, name in enumerate(table.names or ())}
+    columns = {name: table.texts(index) for index, name in enumerate(table.names or ())}
     job.write(task, writing.conll(columns["form"], columns["ner"], table.sentence_starts))
     return {task: {"multiword": tuple(row + 1 for row in table.ranges)}}
 
 
-def _hr500k(job: Job) -> Found:
+def _hr500k(job: Job) -> KeysByTask:
     """Build hr500k, whose sentences come in documents that are resampled whole."""
     text = job.document().text
-    table, opening = (
-        conllu.read(text),
-        [n for n, line in enumerate(text.split("\n"), 1) if line.startswith("# newdoc")],
-    )
-    documents = np.unique(np.searchsorted(table.lines[table.sentence_starts], opening)) + 1
+    table = conllu.read(text)
+    newdoc_lines = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith("# newdoc")]
+    documents = np.unique(np.searchsorted(table.lines[table.sentence_starts], newdoc_lines)) + 1
     return {"hr500k": _entities("hr500k", job)["hr500k"] | {"documents": tuple(documents.tolist())}}
 
 
-def _setimes(job: Job) -> Found:
+def _setimes(job: Job) -> KeysByTask:
     """Build SETimes. Its source has the typo `O:` once, which the published scores read as `O`."""
     table = reader.tokens_of(job.document(), Layout(separator="\t", sentence=1))
     tokens = table.texts(1)
@@ -46,18 +44,19 @@ def _setimes(job: Job) -> Found:
     return {}
 
 
-def _parlasent(job: Job) -> Found:
-    """The gold has six levels, where the source's `label` has three. Train and dev share a file and its
-    ids.
+def _parlasent(job: Job) -> KeysByTask:
+    """Build ParlaSent. The gold has six levels, where the source's `label` column has three.
+
+    Train and dev come from one file, whose ids repeat, so their rows get new numbers.
     """
     source = job.columns()
     if job.split == "test":
         ids = source["sentence_id"]
         levels = source["annotator1"]
     else:
-        own = [(part == "dev") == (job.split == "dev") for part in source["split"]]
-        source = {name: list(compress(cells, own)) for name, cells in source.items()}
-        ids = list(map(str, range(1, sum(own) + 1)))
+        in_split = [(part == "dev") == (job.split == "dev") for part in source["split"]]
+        source = {name: list(compress(cells, in_split)) for name, cells in source.items()}
+        ids = list(map(str, range(1, sum(in_split) + 1)))
         levels = source["reconciliation"]
     labels = map(_SENTIMENT.index, levels)
     table = {"id": ids, "label": labels, "slice": source["country"], "sentence": source["sentence"]}
@@ -65,7 +64,7 @@ def _parlasent(job: Job) -> Found:
     return {}
 
 
-def _copa(task: str, job: Job) -> Found:
+def _copa(task: str, job: Job) -> KeysByTask:
     source = job.columns(needed=("idx", "label", *_COPA_TEXTS))
     table = {"id": source["idx"]} | {name: source[name] for name in ("label", *_COPA_TEXTS)}
     job.write(task, writing.tsv(table))

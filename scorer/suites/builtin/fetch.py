@@ -17,16 +17,16 @@ from scorer.suites.builtin import sources
 from scorer.suites.builtin.recipe import Job, Recipe
 from scorer.suites.folder import Suite
 
-_KEPT = ".sources"  # in the gold folder: the downloads that have been checked
+_DOWNLOADS = ".sources"  # the folder inside the gold folder that keeps the verified downloads
 
 
 @dataclass(frozen=True)
 class Request:
     name: str
     gold: Path
-    splits: Collection[str] = ()  # beside the test set
+    splits: Collection[str] = ()  # the parts to build besides the test set
     local: Path | None = None  # a folder of the pinned files
-    supplied: Mapping[str, Path] = field(default_factory=dict)
+    supplied: Mapping[str, Path] = field(default_factory=dict)  # the files given as --source NAME=FILE
     options: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -57,8 +57,8 @@ def _recipes(request: Request) -> list[Recipe]:
         raise ScorerError(f"There is no built-in suite {quoted(name)}. Choose from {listed(builtin.NAMES)}.")
     recipes: list[Recipe] = import_module(f"scorer.suites.builtin.{name}").RECIPES
     wanted = [recipe.supplied for recipe in recipes if recipe.supplied]
-    for key in request.supplied.keys() - set(wanted):
-        raise ScorerError(f"{name} takes no --source {quoted(key)}. It takes {listed(wanted, 20)}.")
+    if unknown := request.supplied.keys() - set(wanted):
+        raise ScorerError(f"{name} takes no --source {quoted(min(unknown))}. It takes {listed(wanted, 20)}.")
     chosen = [r for r in recipes if r.split in ("test", *request.splits) or r.supplied in request.supplied]
     return sorted(chosen, key=lambda recipe: recipe.split != "test")
 
@@ -73,7 +73,7 @@ def _sources(recipe: Recipe, request: Request, watcher: sources.Watcher) -> list
     pins = [sources.pinned()[file] for file in recipe.pinned]
     if request.local:
         return [sources.take(pin, request.local) for pin in pins]
-    return [sources.download(pin, request.gold / _KEPT, watcher) for pin in pins]
+    return [sources.download(pin, request.gold / _DOWNLOADS, watcher) for pin in pins]
 
 
 def _with_parts(task: Task, earlier: Suite | None) -> Task:
@@ -89,34 +89,62 @@ def fetch(request: Request, watcher: sources.Watcher) -> Fetched:
     recipes = _recipes(request)
     is_ours = _earlier(request.target, request.name) is not None
     config = builtin.definition(request.name)
-    remarks = list[str]()
-    only_adding = bool(request.supplied) and request.local is None  # then nothing is downloaded again
+    remarks: list[str] = []
     with new_folder(request.target, ours=is_ours) as staged:
-        earlier = _earlier(request.target, request.name)  # from here on, a change to it stops this build
+        # Read the earlier suite again: from here on, any change to its folder stops this build.
+        earlier = _earlier(request.target, request.name)
         tasks = {name: _with_parts(task, earlier) for name, task in config.tasks.items()}
         for recipe in recipes:
-            stays = recipe.supplied not in request.supplied and (recipe.supplied or only_adding)
-            if earlier and stays and all(parts.file_of(earlier, task, recipe.split) for task in recipe.tasks):
-                tasks |= {task: earlier.tasks[task] for task in recipe.tasks if recipe.split == "test"}
+            if earlier and _can_keep(recipe, request, earlier):
+                if recipe.split == "test":
+                    tasks |= {name: earlier.tasks[name] for name in recipe.tasks}
                 continue
             try:
                 files = _sources(recipe, request, watcher)
             except sources.Missing as missing:
-                if recipe.split == "test" and not recipe.supplied:
-                    raise
-                part = "" if recipe.split == "test" else f"the {recipe.split} part of "
-                remarks.append(f"Not built: {part}{', '.join(recipe.tasks)}. {missing}")
+                remarks.append(_not_built(recipe, missing))
                 continue
-            outcome = recipe.build(job := Job(staged, tasks, files, request.options, remarks, recipe.split))
-            for name in recipe.tasks:
-                keys = outcome.get(name, {}) if job.split == "test" else {job.split: job.file(name)}
-                tasks[name] = tasks[name].having(**keys)
+            tasks |= _build(recipe, Job(staged, tasks, files, request.options, remarks, recipe.split))
         write_text(staged / configs.FILE, configs.dumps(replace(config, tasks=tasks)))
-        for split in {recipe.split for recipe in recipes}:
-            part_built = parts.of(Suite.open(staged), split)
-            for name in part_built.built:
-                part_built.gold(name)
-    return Fetched(suite := Suite.open(request.target), _parts_built(suite, request.splits) + remarks)
+        _check_gold(staged, recipes)
+    suite = Suite.open(request.target)
+    return Fetched(suite, _parts_built(suite, request.splits) + remarks)
+
+
+def _can_keep(recipe: Recipe, request: Request, earlier: Suite) -> bool:
+    """Return whether an earlier fetch has built the recipe's files, and they need not be built again."""
+    if recipe.supplied in request.supplied:
+        return False
+    only_adding = bool(request.supplied) and request.local is None  # then nothing is downloaded again
+    if not recipe.supplied and not only_adding:
+        return False
+    return all(parts.file_of(earlier, task, recipe.split) for task in recipe.tasks)
+
+
+def _not_built(recipe: Recipe, missing: sources.Missing) -> str:
+    """Return the remark for a recipe whose source is missing. Raise if that is a pinned test set."""
+    if recipe.split == "test" and not recipe.supplied:
+        raise missing
+    part = "" if recipe.split == "test" else f"the {recipe.split} part of "
+    return f"Not built: {part}{', '.join(recipe.tasks)}. {missing}"
+
+
+def _build(recipe: Recipe, job: Job) -> dict[str, Task]:
+    """Write the recipe's files, and return its tasks with the keys that the build adds."""
+    found = recipe.build(job)
+    tasks = {}
+    for name in recipe.tasks:
+        keys = found.get(name, {}) if job.split == "test" else {job.split: job.file(name)}
+        tasks[name] = job.tasks[name].having(**keys)
+    return tasks
+
+
+def _check_gold(folder: Path, recipes: list[Recipe]) -> None:
+    """Read every part that is built, which raises if one is broken."""
+    for split in {recipe.split for recipe in recipes}:
+        part = parts.of(Suite.open(folder), split)
+        for name in part.built:
+            part.gold(name)
 
 
 def _parts_built(suite: Suite, splits: Collection[str]) -> list[str]:

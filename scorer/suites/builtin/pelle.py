@@ -3,19 +3,24 @@
 import re
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
 from scorer.base.problems import ScorerError, quoted
 from scorer.read import writing
 from scorer.suites.builtin import splits, user_tables
-from scorer.suites.builtin.recipe import Found, Job, Recipe
+from scorer.suites.builtin.recipe import Job, KeysByTask, Recipe
 from scorer.suites.parts import SPLITS
 
 _HATEBR_COLUMNS = ("instagram_comments", "offensive_language", "offensiveness_levels", "hate_speech")
-_HATEBR_ROWS, _HATEBR_SMALLEST_CLASS = 7000, 10
-_TCU_DOCUMENTS, _TCU_CLASSES, _TCU_ALL_CLASSES = 35_414, 24, 29  # the paper's
+_HATEBR_ROWS = 7000
+_HATEBR_SMALLEST_CLASS = 10
+# The paper's figures for TCU.
+_TCU_DOCUMENTS = 35_414
+_TCU_CLASSES = 24
+_TCU_ALL_CLASSES = 29
 
 
-def _assin(name: str, variants: tuple[str, ...], job: Job) -> Found:
+def _assin(name: str, variants: tuple[str, ...], job: Job) -> KeysByTask:
     """Build ASSIN. Both variants number their pairs from 1, so an id begins with the variant."""
     sources = [job.columns(source) for source in range(len(job.sources))]
     joined = {column: [cell for source in sources for cell in source[column]] for column in sources[0]}
@@ -34,34 +39,41 @@ def _assin(name: str, variants: tuple[str, ...], job: Job) -> Found:
     return {}
 
 
-def _hatebr(job: Job) -> Found:
+def _hatebr_rows(path: Path) -> list[dict[str, str]]:
+    """Return each comment's text and its label for each of the three tasks."""
     rows = []
-    for number, (text, *cells) in enumerate(user_tables.rows(job.sources[0], "", _HATEBR_COLUMNS), 1):
+    for number, (text, *cells) in enumerate(user_tables.rows(path, "", _HATEBR_COLUMNS), 1):
         binary, level, codes = (cell.strip().removesuffix(".0") for cell in cells)
         combination = sorted(re.split(r"[,. ]+", codes))
         valid = all(re.fullmatch(r"-1|\d", code) for code in combination)
         if binary not in ("0", "1") or level not in ("0", "1", "2", "3") or not valid:
             raise ScorerError(
-                f"{job.sources[0]}: row {number:,} has {quoted(' | '.join(cells))}. Expected 0 or 1, "
+                f"{path}: row {number:,} has {quoted(' | '.join(cells))}. Expected 0 or 1, "
                 "a level from 0 to 3, and hate speech codes such as -1 or 5,8."
             )
-        rows.append((text, binary, level, ",".join(combination)))
+        rows.append({"text": text, "binary": binary, "level": level, "classes": ",".join(combination)})
+    return rows
+
+
+def _hatebr(job: Job) -> KeysByTask:
+    rows = _hatebr_rows(job.sources[0])
     if len(rows) != _HATEBR_ROWS:
         job.remarks.append(f"{job.sources[0]} has {len(rows):,} rows, where HateBR 1.0 has {_HATEBR_ROWS:,}.")
-    sizes = Counter(row[3] for row in rows)
-    rows = [row for row in rows if sizes[row[3]] >= _HATEBR_SMALLEST_CLASS]
-    for task, label, stratum in (("hatebr-binary", 1, 1), ("hatebr-level", 2, 1), ("hatebr-classes", 3, 3)):
-        splits.write(job, task, [row[stratum] for row in rows], ((row[label], row[0]) for row in rows))
-    return {"hatebr-classes": {"labels": tuple(sorted({row[3] for row in rows}))}}
+    sizes = Counter(row["classes"] for row in rows)
+    rows = [row for row in rows if sizes[row["classes"]] >= _HATEBR_SMALLEST_CLASS]
+    for label, stratum in (("binary", "binary"), ("level", "binary"), ("classes", "classes")):
+        strata = [row[stratum] for row in rows]
+        splits.write(job, f"hatebr-{label}", strata, ((row[label], row["text"]) for row in rows))
+    return {"hatebr-classes": {"labels": tuple(sorted({row["classes"] for row in rows}))}}
 
 
-def _hatebr2(job: Job) -> Found:
+def _hatebr2(job: Job) -> KeysByTask:
     rows = list(user_tables.rows(job.sources[0], "", ("label_final", "comentario")))
     splits.write(job, "hatebr2-binary", [row[0] for row in rows], rows)
     return {}
 
 
-def _tcu(job: Job) -> Found:
+def _tcu(job: Job) -> KeysByTask:
     """Build TCU in two passes over the source, so that only its labels are held in memory."""
     source = partial(
         user_tables.rows, job.sources[0], "acordaos", (job.options["tcu_label"], job.options["tcu_text"])

@@ -15,9 +15,9 @@ from scorer.read.document import Document
 
 @dataclass(frozen=True)
 class Job:
-    folder: Path  # to write into
+    folder: Path  # the folder to write into
     tasks: Mapping[str, Task]
-    sources: Sequence[Path]  # the recipe's, in its order
+    sources: Sequence[Path]  # the recipe's source files, in its order
     options: Mapping[str, str]
     remarks: list[str] = field(default_factory=list)
     split: str = "test"
@@ -31,28 +31,29 @@ class Job:
             table = None if document.is_delimited("value") else document.own_table("value")
         except Refusal as refusal:
             raise ScorerError(f"{self.sources[source]}: {refusal.message}") from None
-        by_name = {name: table.texts(at) for at, name in enumerate(table.names or ())} if table else {}
+        by_name = {name: table.texts(index) for index, name in enumerate(table.names or ())} if table else {}
         if lacking := [name for name in needed if name not in by_name]:
             raise ScorerError(
-                f"{self.sources[source]} is no JSON Lines file with the keys {listed(lacking)}."
+                f"{self.sources[source]} is not a JSON Lines file with the keys {listed(lacking)}."
             )
         return by_name
 
     def file(self, task: str) -> str:
-        return f"{'' if self.split == 'test' else f'{self.split}-'}{self.tasks[task].gold}"
+        prefix = "" if self.split == "test" else f"{self.split}-"
+        return f"{prefix}{self.tasks[task].gold}"
 
     def write(self, task: str, text: str) -> None:
         write_text(self.folder / self.file(task), text)
 
 
-Found = dict[str, dict[str, Any]]  # by task, the keys of suite.toml that only its test set can tell
+KeysByTask = dict[str, dict[str, Any]]  # the keys of suite.toml that are known only from a task's test set
 
 
 @dataclass(frozen=True)
 class Recipe:
     tasks: tuple[str, ...]
-    build: Callable[[Job], Found]
-    pinned: tuple[str, ...] = ()  # files of sources.toml
-    supplied: str = ""  # or else the NAME in --source NAME=FILE
+    build: Callable[[Job], KeysByTask]
+    pinned: tuple[str, ...] = ()  # the names of its source files in sources.toml
+    supplied: str = ""  # the NAME in --source NAME=FILE, if the user must supply the source
     how_to_get: str = ""
     split: str = "test"

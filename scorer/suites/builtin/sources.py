@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 TIMEOUT = 30  # seconds of silence
 _RETRIES = 5
 _LONGEST_WAIT = 60  # seconds, whatever the server asks for
-_LARGEST = 2**30  # bytes, of a file whose size is not pinned
+_LARGEST = 2**30  # the limit in bytes for a file whose size is not pinned
 _REMEDY = "Try again, or put the source files in a folder and give it with --from."
 
 
 @dataclass(frozen=True)
 class Watcher:
-    progress: Callable[[str, int, int], None]  # takes a file's name, its bytes so far and in all
+    progress: Callable[[str, int, int], None]  # takes a file's name, the bytes so far and the total bytes
     say: Callable[[str], None]
 
 
-class _Passing(Exception):
+class _TemporaryFault(Exception):
     """A fault that may be gone at the next try."""
 
     def __init__(self, cause: str, wait: float | None = None) -> None:
@@ -47,7 +47,7 @@ class Source:
     url: str
     size: int = _LARGEST
     sha256: str = ""
-    blob: str = ""  # or else its id in Git
+    blob: str = ""  # its Git blob id, which is checked in place of a SHA-256
 
     def fault(self, data: bytes) -> str | None:
         if self.blob:
@@ -77,22 +77,23 @@ def take(source: Source, folder: Path) -> Path:
 
 
 def download(source: Source, kept: Path, watcher: Watcher) -> Path:
-    """Download the file into the folder `kept`, unless it is there. Only a checked file gets there."""
+    """Download the file into the folder `kept`, unless it is there. Only a verified file is stored."""
     path = kept / source.name
     if not path.is_file() or source.fault(path.read_bytes()):
-        _check(source, data := _received(source, watcher), source.url)
+        data = _received(source, watcher)
+        _check(source, data, source.url)
         with new_file(path) as staged:
             staged.write_bytes(data)
     return path
 
 
 def _received(source: Source, watcher: Watcher) -> bytes:
-    """Return the file. Each try starts at its pinned address, since a redirect may hold only for a while."""
+    """Return the file. Each try starts at its pinned address, since a redirect may expire."""
     retries = 0
     while True:
         try:
             return _one_try(source, watcher)
-        except _Passing as fault:
+        except _TemporaryFault as fault:
             if retries == _RETRIES:
                 raise ScorerError(f"Cannot download {source.url}: {fault}. {_REMEDY}") from None
             wait = min(2**retries if fault.wait is None else fault.wait, _LONGEST_WAIT)
@@ -105,34 +106,38 @@ def _one_try(source: Source, watcher: Watcher) -> bytes:
     import requests
     from urllib3.exceptions import MaxRetryError
 
-    data = bytearray()
     try:
         with requests.get(source.url, timeout=TIMEOUT, stream=True) as response:
             _require_success(source, response)
-            for chunk in response.iter_content(2**16):
-                data += chunk
-                watcher.progress(source.name, len(data), source.size)
-                if len(data) > source.size:
-                    return bytes(data)
-            # urllib3 1 lets a body end early, and a server need not give a length.
-            if response.raw.length_remaining or len(data) < source.size < _LARGEST:
-                raise _Passing("the download was cut off")
+            return _body(source, response, watcher)
     except requests.exceptions.ChunkedEncodingError:
-        raise _Passing("the download was cut off") from None
+        raise _TemporaryFault("the download was cut off") from None
     except requests.ReadTimeout:
-        raise _Passing("the server timed out") from None
+        raise _TemporaryFault("the server timed out") from None
     except requests.RequestException as error:
         was_connected = not any(isinstance(cause, MaxRetryError) for cause in error.args)
         if isinstance(error, requests.ConnectionError) and was_connected:
-            raise _Passing("the connection was dropped") from None
+            raise _TemporaryFault("the connection was dropped") from None
         raise ScorerError(f"Cannot download {source.url}: {error}. {_REMEDY}") from None
+
+
+def _body(source: Source, response: Response, watcher: Watcher) -> bytes:
+    data = bytearray()
+    for chunk in response.iter_content(2**16):
+        data += chunk
+        watcher.progress(source.name, len(data), source.size)
+        if len(data) > source.size:  # it cannot be the pinned file, as its checksum will show
+            return bytes(data)
+    # urllib3 1 lets a body end early, and a server need not give a length.
+    if response.raw.length_remaining or len(data) < source.size < _LARGEST:
+        raise _TemporaryFault("the download was cut off")
     return bytes(data)
 
 
 def _require_success(source: Source, response: Response) -> None:
     status = f"{response.status_code} {response.reason}"
     if response.status_code == 429 or response.status_code >= 500:
-        raise _Passing(status, _asked_wait(response))
+        raise _TemporaryFault(status, _asked_wait(response))
     if not response.ok:
         fault = Missing if response.status_code in (404, 410) else ScorerError
         raise fault(f"Cannot download {source.url}: {status}. {_REMEDY}")

@@ -13,8 +13,10 @@ from scorer.base.problems import ScorerError
 from scorer.read import writing
 from scorer.suites.builtin.recipe import Job
 
-_SEED, _FOLDS = 2024, 10
-_TEST, _DEV = 0, 1
+_SEED = 2024
+_FOLDS = 10
+_TEST_FOLD = 0
+_DEV_FOLD = 1
 
 
 def write(job: Job, name: str, strata: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -26,7 +28,7 @@ def write(job: Job, name: str, strata: Sequence[str], rows: Iterable[Sequence[st
     fold_of = np.empty(len(strata), int)
     task = job.tasks[name]
     test = []
-    with warnings.catch_warnings(action="ignore"):  # of a class with fewer rows than there are folds
+    with warnings.catch_warnings(action="ignore"):  # scikit-learn warns of classes with fewer rows than folds
         folds = StratifiedKFold(_FOLDS, shuffle=True, random_state=_SEED).split(fold_of, strata)
         for fold, (_, members) in enumerate(folds):
             fold_of[members] = fold
@@ -39,12 +41,12 @@ def write(job: Job, name: str, strata: Sequence[str], rows: Iterable[Sequence[st
         for writer in writers.values():
             writer(("id", "label", "text"))
         for fold, row in zip(fold_of.tolist(), rows, strict=True):
-            if fold == _TEST:
+            if fold == _TEST_FOLD:
                 test.append(row)
             else:
-                numbers[part := "dev" if fold == _DEV else "train"] += 1
+                part = "dev" if fold == _DEV_FOLD else "train"
+                numbers[part] += 1
                 writers[part]((f"{part}-{numbers[part]}", *row))
-    labels, texts = zip(
-        *(test[at] for at in np.random.RandomState(_SEED).permutation(len(test))), strict=True
-    )
+    order = np.random.RandomState(_SEED).permutation(len(test))
+    labels, texts = zip(*(test[index] for index in order), strict=True)
     job.write(name, writing.tsv({"id": range(1, len(test) + 1), "label": labels, "text": texts}))

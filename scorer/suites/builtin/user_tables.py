@@ -46,7 +46,6 @@ def _sqlite(path: Path, table: str, columns: Sequence[str]) -> Iterator[tuple[st
         if not present:
             raise ScorerError(f"{path} has no table {quoted(table)}.")
         _require(path, columns, present)
-        cells = ", ".join(
-            """coalesce(CAST("{}" AS TEXT), '')""".format(c.replace('"', '""')) for c in columns
-        )
+        escaped = [column.replace('"', '""') for column in columns]
+        cells = ", ".join(f"""coalesce(CAST("{column}" AS TEXT), '')""" for column in escaped)
         yield from database.execute(f'SELECT {cells} FROM "{table}" ORDER BY rowid')
