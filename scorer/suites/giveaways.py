@@ -1,4 +1,4 @@
-"""Putting a gold's order, ids and columns to the leak test. Scoring never comes here."""
+"""Testing whether a gold's order, ids or columns reveal its labels. Scoring never imports this module."""
 
 from __future__ import annotations
 
@@ -16,22 +16,23 @@ from scorer.read.names import words
 from scorer.suites import builtin, leaks, telling
 from scorer.suites.folder import Suite
 
-RENUMBER = "Write the suite anew with `score-submission gold renumber`, and hand out that one."
-_PERIODS = range(2, 13)  # with which labels may take turns
+RENUMBER = "Write a shuffled copy of the suite with `score-submission gold renumber`, and hand out that copy."
+_PERIODS = range(2, 13)  # the lengths of the cycles in which labels may repeat
 _DIGITS = re.compile(r"\d{1,15}")
-_NUMBERS = 4  # of a cell, from its start and from its end
-_WORDS = 100
-_SMALLEST_BLOCK = 20  # items of one label
-_LARGE_STRETCH = 0.08  # of the test set
-_NO_CHANCE = 1e-6
-_SPELT_OUT = 0.8  # of the labels; the form of a real input tells less
+_NUMBERS = 4  # how many numbers are taken from the start of a cell, and how many from its end
+_WORDS = 100  # how many of the commonest words, or of the label names, become features
+_SMALLEST_BLOCK = 20  # fewer items with the same label are never suspicious
+_LARGE_STRETCH = 0.08  # as a share of the test set
+_NO_CHANCE = 1e-6  # a probability below this is not put down to chance
+_PROSE_LEAK = 0.8  # the share of the labels' information; the form of a real input reveals less
 
 
-def _turns(places: Ints) -> Array:
+def _position_features(places: Ints) -> Array:
+    """Return each item's position, and its position in cycles of several lengths."""
     return np.column_stack([places, *(places % period for period in _PERIODS)])
 
 
-def _within(groups: Sequence[object], places: Ints) -> Array:
+def _places_in_groups(groups: Sequence[object], places: Ints) -> Array:
     """Return how many items of its group come before each item, and how many after it."""
     codes = telling.ranks(list(map(str, groups)))
     order = np.lexsort((places, codes))
@@ -66,7 +67,7 @@ def _words(cells: Sequence[str]) -> Array:
 
 
 def _shape(cells: Sequence[str], texts: Sequence[str]) -> Array:
-    """Return each cell's length, and where it stands in the item's text."""
+    """Return each cell's length, and its offset in the item's text."""
     return np.array([(len(cell), text.find(cell)) for cell, text in zip(cells, texts, strict=True)])
 
 
@@ -89,9 +90,9 @@ def _queries_are_ranked(gold: Gold, places: Ints) -> telling.Told:
     neighbours = pairwise(np.lexsort((places, queries)))
     steps = [gold.truth[b] - gold.truth[a] for a, b in neighbours if queries[a] == queries[b]]
     falls = np.array([step < 0 for step in steps if step], bool)
-    # Half of the pairs are turned round, so that there is something to learn.
-    is_turned = np.random.RandomState(0).permutation(len(falls)) % 2 == 1
-    return telling.by_features(is_turned[:, None], (falls ^ is_turned)[:, None])
+    # Half of the pairs are swapped, so that both answers occur and there is something to learn.
+    is_swapped = np.random.RandomState(0).permutation(len(falls)) % 2 == 1
+    return telling.by_features(is_swapped[:, None], (falls ^ is_swapped)[:, None])
 
 
 def _label_codes(gold: Gold) -> Ints:
@@ -99,7 +100,7 @@ def _label_codes(gold: Gold) -> Ints:
 
 
 def _is_beyond_chance(labels: Ints, label: int, size: int) -> bool:
-    """Return whether so many items are too many to have this one label by chance."""
+    """Return whether a group of this size is too large to have only this label by chance."""
     return size >= _SMALLEST_BLOCK and len(labels) * float((labels == label).mean()) ** size < _NO_CHANCE
 
 
@@ -117,7 +118,8 @@ def _has_ids_of_one_label(gold: Gold) -> bool:
     by_form = defaultdict(list)
     for key, label in zip(gold.keys, labels.tolist(), strict=True):
         by_form[_DIGITS.sub("", key)].append(label)
-    return any(len(set(own)) == 1 and _is_beyond_chance(labels, own[0], len(own)) for own in by_form.values())
+    uniform = (group for group in by_form.values() if len(set(group)) == 1)
+    return any(_is_beyond_chance(labels, group[0], len(group)) for group in uniform)
 
 
 def _groupings(gold: Gold) -> list[Sequence[object]]:
@@ -126,37 +128,43 @@ def _groupings(gold: Gold) -> list[Sequence[object]]:
     shown = [items.texts[name] for name in leaks.inputs(gold, ())]
     repeating = [cells for cells in shown if 1 < len(set(cells)) <= len(cells) / 2]
     queries = [] if items.queries is None else [items.queries.tolist()]
-    return [*queries, *([items.slice_names] if items.slices else []), *repeating]
+    slices = [items.slice_names] if items.slices else []
+    return [*queries, *slices, *repeating]
 
 
-def _told_by_places(gold: Gold, places: Ints) -> list[telling.Told]:
-    """Test an order of the whole test set, of which only the items with labels can be checked."""
+def _test_order(gold: Gold, places: Ints) -> list[telling.Told]:
+    """Test an order of the whole test set. Only the items that have labels can be checked."""
     scored = slice(None) if gold.labelled is None else gold.labelled
     if _has_a_stretch_of_one_label(gold, places[scored]):
         return [telling.Told(overall=1)]
-    within = [_within(groups, places) for groups in _groupings(gold)]
-    features = np.column_stack([_turns(places), *within])[scored]
+    within = [_places_in_groups(groups, places) for groups in _groupings(gold)]
+    features = np.column_stack([_position_features(places), *within])[scored]
     return [telling.by_features(features, telling.questions(gold)), _queries_are_ranked(gold, places[scored])]
 
 
 def told_by_order(gold: Gold) -> list[telling.Told]:
+    """Return the results of testing whether the order of the items reveals their labels."""
     if gold.starts is not None:
-        return [telling.by_features(_turns(np.arange(gold.units)), telling.questions(gold))]
-    return _told_by_places(gold, np.arange(len(gold.test_set)))
+        return [telling.by_features(_position_features(np.arange(gold.units)), telling.questions(gold))]
+    return _test_order(gold, np.arange(len(gold.test_set)))
 
 
 def told_by_ids(gold: Gold) -> list[telling.Told]:
+    """Return the results of testing whether the spelling or the order of the ids reveals the labels."""
     if gold.starts is not None or not gold.has_keys:
         return []
     if _has_ids_of_one_label(gold):
         return [telling.Told(overall=1)]
     spelling = np.column_stack([_spelling(gold.keys), list(map(len, gold.keys))])
     by_spelling = telling.by_features(spelling, telling.questions(gold))
-    return [by_spelling, *_told_by_places(gold, _natural_places(gold.test_set.keys))]
+    return [by_spelling, *_test_order(gold, _natural_places(gold.test_set.keys))]
 
 
-def _prose_tells(gold: Gold, cells: Sequence[str]) -> bool:
-    """Test a further text. It may be an input, whose words are meant to tell, so only its form is tested."""
+def _prose_reveals_labels(gold: Gold, cells: Sequence[str]) -> bool:
+    """Test a column of running text by its form, and by whether it names the label.
+
+    Its other words are not tested, since it may be a real input, from which labels are meant to be predicted.
+    """
     answers = telling.questions(gold)
     commonest = Counter(cells).most_common(1)[0][0]
     if telling.by_value([str(is_mark(cell) or cell == commonest) for cell in cells], answers).is_a_leak:
@@ -165,14 +173,14 @@ def _prose_tells(gold: Gold, cells: Sequence[str]) -> bool:
     if names and gold.truth.dtype != object:
         spaced = (f" {' '.join(words(cell))} " for cell in cells)
         mentions = np.array([[f" {name} " in text for name in names] for text in spaced])
-        return telling.by_features(mentions, answers).overall >= _SPELT_OUT
-    return telling.by_features(_shape(cells, _main_text(gold)), answers).of_one_label >= _SPELT_OUT
+        return telling.by_features(mentions, answers).overall >= _PROSE_LEAK
+    return telling.by_features(_shape(cells, _main_text(gold)), answers).best_question >= _PROSE_LEAK
 
 
 def cells_tell(gold: Gold, cells: Sequence[str]) -> bool:
-    """Return whether these values, of which each row or sentence has one, give labels away."""
+    """Return whether these values, one for each row or sentence, reveal the labels."""
     if is_prose(cells):
-        return _prose_tells(gold, cells)
+        return _prose_reveals_labels(gold, cells)
     answers = telling.questions(gold)
     by_form = telling.by_features(
         np.column_stack([_shape(cells, _main_text(gold)), _spelling(cells)]), answers
@@ -180,8 +188,9 @@ def cells_tell(gold: Gold, cells: Sequence[str]) -> bool:
     return by_form.is_a_leak or telling.by_value(cells, answers).is_a_leak
 
 
-def _column_tells(gold: Gold, name: str) -> bool:
-    may_be_an_answer = gold.task.needs_rows and not is_prose(gold.texts[name])  # for the suite's own metric
+def _column_reveals_labels(gold: Gold, name: str) -> bool:
+    # A custom metric that reads whole rows may use any column but running text as an answer.
+    may_be_an_answer = gold.task.needs_rows and not is_prose(gold.texts[name])
     return may_be_an_answer or cells_tell(gold, gold.texts[name])
 
 
@@ -191,9 +200,10 @@ def is_secret(suite: Suite, task: str) -> bool:
 
 
 def columns(suite: Suite, task: str) -> list[str]:
-    """Return the columns that participants get: the task's inputs, and the others that tell no label.
+    """Return the columns that participants get: the task's inputs, and others that reveal no labels.
 
-    Tasks over one file have the same ids in their packs, so what tells any one's labels is left out of all.
+    Tasks that share a file have the same ids in their packs. So a column that reveals the labels of one of
+    them is left out of all.
     """
     gold = suite.gold(task)
     shown = suite.shown(task)
@@ -203,7 +213,7 @@ def columns(suite: Suite, task: str) -> list[str]:
     return [
         name
         for name in shown
-        if name in inputs or not any(withholds(one, name) for one in (gold, *suite.siblings(task)))
+        if name in inputs or not any(withholds(other, name) for other in (gold, *suite.siblings(task)))
     ]
 
 
@@ -211,5 +221,5 @@ def withholds(gold: Gold, name: str) -> bool:
     """Return whether this task, taken alone, keeps that column from its participants."""
     if leaks.withholds(gold, name):
         return True
-    is_in_question = gold.values is not None and gold.task.inputs is None and name in gold.texts
-    return is_in_question and name not in leaks.certain_inputs(gold) and _column_tells(gold, name)
+    can_be_tested = gold.values is not None and gold.task.inputs is None and name in gold.texts
+    return can_be_tested and name not in leaks.certain_inputs(gold) and _column_reveals_labels(gold, name)

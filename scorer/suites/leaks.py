@@ -1,6 +1,6 @@
 """Which of a gold's columns may be inputs at all, and whether its slices may be shown.
 
-Scoring asks this too, so it is quick. `giveaways.py` tests the columns that are left.
+Scoring needs these answers too, so the checks here are quick. `giveaways.py` tests the remaining columns.
 """
 
 from __future__ import annotations
@@ -28,35 +28,37 @@ def _holds_values(cells: Sequence[str], gold: Gold) -> bool:
     def is_value(text: str) -> bool:
         return (text in open_labels if field.is_open else field.accepts(text)) or is_number(text)
 
-    def tells(cell: str) -> bool:
+    def holds_values(cell: str) -> bool:
         parts = filter(None, _BETWEEN_VALUES.split(cell))
         return cell.startswith(('{"', '[{"')) or is_value(cell) or all(map(is_value, parts))
 
-    some = sample([cell for cell in cells if cell])
-    return sum(map(tells, some)) > len(some) / 2
+    sampled = sample([cell for cell in cells if cell])
+    return sum(map(holds_values, sampled)) > len(sampled) / 2
 
 
 def inputs(gold: Gold, siblings: Sequence[Gold]) -> list[str]:
-    """Return the columns that may be inputs. `siblings` are the other tasks over the same file.
+    """Return the columns that may be inputs. `siblings` are the other tasks that read the same file.
 
-    Their packs have the same ids, so what one withholds, all do, unless a task names it as its own.
+    Their packs have the same ids, so a column that one task withholds is withheld by all, except by a task
+    that names it as an input.
     """
     if gold.values is None:
         return list(gold.texts)
     safe = [name for name in gold.texts if not any(_is_label_of(other, name) for other in siblings)]
     chosen = gold.task.inputs
     if chosen is None:
-        return [
-            name
-            for name in safe
-            if name in (gold.text_name, _query_name(gold), *gold.id_parts)
-            or not any(withholds(one, name) for one in (gold, *siblings))
-        ]
+        return [name for name in safe if _is_input_by_default(name, gold, siblings)]
     if unknown := [name for name in chosen if name not in safe]:
         raise ScorerError(
             f"The inputs of {gold.task.name} name {listed(unknown)}, but its text columns are {listed(safe)}."
         )
     return list(chosen)
+
+
+def _is_input_by_default(name: str, gold: Gold, siblings: Sequence[Gold]) -> bool:
+    if name in (gold.text_name, _query_name(gold), *gold.id_parts):
+        return True
+    return not any(withholds(other, name) for other in (gold, *siblings))
 
 
 def _main_texts(gold: Gold) -> list[str]:
@@ -74,9 +76,9 @@ def main_input(gold: Gold) -> str | None:
 
 
 def certain_inputs(gold: Gold) -> list[str]:
-    """Return the columns from which the labels are meant to be told.
+    """Return the columns from which the labels are meant to be predicted.
 
-    Of several texts none is certain, since even the longest may be an annotator's reasons.
+    If there are several texts, none of them is certain: even the longest may be an annotator's explanation.
     """
     if gold.task.inputs is not None:
         return list(gold.task.inputs)
@@ -88,12 +90,9 @@ def certain_inputs(gold: Gold) -> list[str]:
 def _query_name(gold: Gold) -> str | None:
     """Return the column of the queries, without which nobody could rank."""
     queries = gold.test_set.queries
-    named = (
-        name
-        for name, texts in gold.test_set.texts.items()
-        if queries is not None and texts == queries.tolist()
-    )
-    return next(named, None)
+    if queries is None:
+        return None
+    return next((name for name, texts in gold.test_set.texts.items() if texts == queries.tolist()), None)
 
 
 def _is_label_of(gold: Gold, name: str) -> bool:
@@ -113,7 +112,7 @@ def withholds(gold: Gold, name: str) -> bool:
 
 
 def withholds_slices(gold: Gold) -> bool:
-    """Return whether the slices tell labels and can be hidden, which files of their own cannot."""
+    """Return whether the slices reveal labels and can be hidden. Slices in separate files cannot be."""
     if gold.values is None or not gold.slices or "" not in gold.task.gold_files:
         return False
     names = gold.slice_names

@@ -1,8 +1,9 @@
-"""The leak test: how much of the labels a clue tells, by cross-validation.
+"""The leak test: how much a feature of the items, such as their order, reveals about their labels.
 
-A label is put as a few yes-or-no questions, such as "is it `pos`?" or "is it above the median?". The items
-of four folds are sorted into groups by the clue, and an item of the fifth gets the answers of its group. What
-that saves, in bits, against knowing only how common each answer is, is what the clue tells.
+Each label is encoded as a few yes-or-no questions, such as "is it `pos`?" or "is it above the median?". In
+five-fold cross-validation, the training items are grouped by the feature, and a held-out item is predicted
+from the answers in its group. The leak is the log loss that this saves, in bits, compared with predicting
+from the overall frequency of each answer.
 """
 
 from __future__ import annotations
@@ -19,26 +20,26 @@ from scorer.kinds.base import Gold
 
 _FOLDS = 5
 _MOST_ITEMS = 10_000  # a larger test set is sampled
-_COMMON_LABELS = 12  # that get a question each
-_FEWEST_ANSWERS = 5  # of yes and of no, for a question to be asked
+_COMMON_LABELS = 12  # so many of the commonest labels get a question each
+_FEWEST_ANSWERS = 5  # a question is used only if it has so many answers of yes, and so many of no
 _SMALLEST_GROUP = 3
 _MOST_GROUPS = 64
-_UNANIMOUS = 5  # items that all agree make a group certain
+_UNANIMOUS = 5  # a group is unanimous if it has at least so many items, all with the same answer
 _BEYOND_CHANCE = 11  # bits; benchmarks/leaks.py shows how seldom luck saves as many
-Grouping = Callable[[Ints], Ints]  # from the items to learn from, to the group of every item
+Grouping = Callable[[Ints], Ints]  # takes the training items, and returns the group of every item
 
 
 @dataclass(frozen=True)
 class Told:
-    """Shares of the information in the labels."""
+    """The result of a leak test, as shares of the information in the labels."""
 
     overall: float = 0
-    for_certain: float = 0  # in groups whose items all have the same answer
-    of_one_label: float = 0  # of the question that is told best
+    unanimous: float = 0  # the share that is revealed by groups whose items all have the same answer
+    best_question: float = 0  # the largest share that is revealed of any one question
 
     @property
     def is_a_leak(self) -> bool:
-        return self.overall >= 0.35 or self.for_certain >= 0.15 or self.of_one_label >= 0.8
+        return self.overall >= 0.35 or self.unanimous >= 0.15 or self.best_question >= 0.8
 
 
 def _marks(label: Any) -> set[Hashable]:
@@ -49,7 +50,7 @@ def _marks(label: Any) -> set[Hashable]:
 
 
 def _measures(label: Any) -> list[Any]:
-    """Return the ways in which a label is greater or smaller than another of its kind."""
+    """Return the quantities by which labels of this type can be ordered, such as the size of a set."""
     if isinstance(label, set):
         return [len(label)]
     if isinstance(label, list):
@@ -60,7 +61,7 @@ def _measures(label: Any) -> list[Any]:
 
 def ranks(values: Sequence[Any]) -> Ints:
     """Return each value's place among the distinct values, in their order."""
-    place = {value: at for at, value in enumerate(sorted(set(values)))}
+    place = {value: rank for rank, value in enumerate(sorted(set(values)))}
     return np.array([place[value] for value in values], np.intp)
 
 
@@ -68,31 +69,39 @@ def questions(gold: Gold) -> Flags:
     """Return the answers of each row or sentence, with a column for each question about its label."""
     labels = gold.plain(gold, gold.truth)
     marks = list(map(_marks, labels))
-    counts = Counter(mark for own in marks for mark in own)
+    counts = Counter(mark for item_marks in marks for mark in item_marks)
     common = sorted(counts, key=lambda mark: (-counts[mark], str(mark)))[:_COMMON_LABELS]
-    answers = [np.array([mark in own for own in marks]) for mark in common]
+    answers = [np.array([mark in item_marks for item_marks in marks]) for mark in common]
     is_covered = len(counts) <= _COMMON_LABELS and all(isinstance(label, str) for label in labels)
-    for measure in () if is_covered else zip(*map(_measures, labels), strict=True):
-        places = ranks(measure)
-        answers += [places > quartile for quartile in np.quantile(places, [0.25, 0.5, 0.75])]
-    # A question and its opposite are one.
+    if not is_covered:
+        answers += _above_quartiles(labels)
+    # A question and its opposite are the same question, so flip each to start with "no" and drop repeats.
     return np.unique(np.column_stack([answer ^ answer[0] for answer in answers]), axis=1)
 
 
+def _above_quartiles(labels: Sequence[Any]) -> list[Flags]:
+    """Return, for each quartile of each measure of the labels, which items are above it."""
+    answers = []
+    for measure in zip(*map(_measures, labels), strict=True):
+        places = ranks(measure)
+        answers += [places > quartile for quartile in np.quantile(places, [0.25, 0.5, 0.75])]
+    return answers
+
+
 def by_value(cells: Sequence[str], answers: Flags) -> Told:
-    """Return what is told by which items have the same value. This needs no scikit-learn."""
+    """Return how much is revealed by grouping the items with equal cells. This needs no scikit-learn."""
     groups = ranks(cells)
     return _cross_validated(answers, lambda _: groups)
 
 
 def by_features(features: Array, answers: Flags) -> Told:
-    """Return what is told by these numbers, of which each item has a row, to a decision tree."""
+    """Return how much a decision tree learns from these features, which have a row for each item."""
     from sklearn.tree import DecisionTreeRegressor
 
-    def grouping(known: Ints) -> Ints:
-        leaves = int(np.clip(len(known) // 25, answers.shape[1] + 2, _MOST_GROUPS))
+    def grouping(training: Ints) -> Ints:
+        leaves = int(np.clip(len(training) // 25, answers.shape[1] + 2, _MOST_GROUPS))
         tree = DecisionTreeRegressor(min_samples_leaf=_SMALLEST_GROUP, max_leaf_nodes=leaves, random_state=0)
-        groups: Ints = tree.fit(features[known], answers[known]).apply(features)
+        groups: Ints = tree.fit(features[training], answers[training]).apply(features)
         return groups
 
     return _cross_validated(answers, grouping)
@@ -111,21 +120,21 @@ def _cross_validated(answers: Flags, grouping: Grouping) -> Told:
         return Told()
     prior = answers[items].mean(axis=0)
     saved = np.zeros(len(prior))
-    saved_for_certain = 0.0
+    saved_unanimous = 0.0
     for fold in range(_FOLDS):
         held_out = items[fold::_FOLDS]
-        known = np.setdiff1d(items, held_out)
-        groups = grouping(known)
-        sizes = np.bincount(groups[known], minlength=groups.max() + 1)[groups[held_out], None]
+        training = np.setdiff1d(items, held_out)
+        groups = grouping(training)
+        sizes = np.bincount(groups[training], minlength=groups.max() + 1)[groups[held_out], None]
         yes_by_group = np.zeros((groups.max() + 1, len(prior)))
-        np.add.at(yes_by_group, groups[known], answers[known])
+        np.add.at(yes_by_group, groups[training], answers[training])
         yes = yes_by_group[groups[held_out]]
         gains = _bits(answers[held_out], prior) - _bits(answers[held_out], (yes + prior) / (sizes + 1))
         saved += gains.sum(axis=0)
-        saved_for_certain += gains[(sizes >= _UNANIMOUS) & ((yes == 0) | (yes == sizes))].sum()
+        saved_unanimous += gains[(sizes >= _UNANIMOUS) & ((yes == 0) | (yes == sizes))].sum()
     if saved.max() < _BEYOND_CHANCE:
         return Told()
     information = _bits(answers[items], prior).sum(axis=0)
     shares = np.where(saved >= _BEYOND_CHANCE, saved / information, 0)
     total = information.sum()
-    return Told(float(saved.sum() / total), float(saved_for_certain / total), float(shares.max()))
+    return Told(float(saved.sum() / total), float(saved_unanimous / total), float(shares.max()))
