@@ -52,15 +52,18 @@ _LABELS = Rule(f'{LABELS.wanted}, or "{ANY}"', lambda value: value == ANY or LAB
 
 def task_keys(kinds: Iterable[str] = KINDS) -> dict[str, Rule]:
     """Return the rule of each key that a task of one of these kinds may have."""
-    of_the_kinds = {key: rule for name in kinds for key, rule in toml_keys.rules(KINDS[name]).items()}
-    return _BINDING | toml_keys.rules(Task) | of_the_kinds | {"labels": _LABELS}
+    kind_rules = {key: rule for name in kinds for key, rule in toml_keys.rules(KINDS[name]).items()}
+    return _BINDING | toml_keys.rules(Task) | kind_rules | {"labels": _LABELS}
 
 
 def _key_faults(table: toml_keys.TomlTable) -> list[str]:
-    """Return the faults of single keys. Other kinds are imported only to tell what a faulty key may mean."""
+    """Return the faults of single keys.
+
+    The other kinds are imported only if there is a fault, to suggest what a wrong key may have meant.
+    """
     required = "kind", "gold", "metric"
-    own_kind = [name for name in KINDS if name == table.get("kind")]
-    if not toml_keys.faults(table, task_keys(own_kind), required):
+    task_kind = [name for name in KINDS if name == table.get("kind")]
+    if not toml_keys.faults(table, task_keys(task_kind), required):
         return []
     return toml_keys.faults(table, task_keys(), required)
 
@@ -73,48 +76,65 @@ def bound(name: str, table: toml_keys.TomlTable) -> tuple[Task | None, list[str]
     if table.get("labels") == ANY and table["kind"] not in WITH_ANY_LABELS:
         return None, [f'labels = "{ANY}" is for classification, multilabel and tagging.']
     kind = kind_class(**toml_keys.values(table, kind_class))
-    own = {*_BINDING, *toml_keys.rules(Task), *toml_keys.rules(kind)}
-    faults = [f"A {kind.name} task has no {quoted(key)}." for key in table if key not in own]
-    if not NAME.fullmatch(name) or name[-1] in ". ":
-        faults.append("A task's name may have only letters, digits, spaces and . _ + - between them.")
+    allowed = {*_BINDING, *toml_keys.rules(Task), *toml_keys.rules(kind)}
+    faults = [f"A {kind.name} task has no {quoted(key)}." for key in table if key not in allowed]
+    faults += _name_faults(name)
     try:
         metric, *report = (binding.bound(spec, kind) for spec in [table["metric"], *table.get("report", ())])
     except binding.Unbound as fault:
         return None, [*faults, str(fault)]
-    keys = toml_keys.values(table, Task)
-    return None if faults else Task(name=name, kind=kind, metric=metric, report=tuple(report), **keys), faults
+    if faults:
+        return None, faults
+    return Task(
+        name=name, kind=kind, metric=metric, report=tuple(report), **toml_keys.values(table, Task)
+    ), []
+
+
+def _name_faults(name: str) -> list[str]:
+    if NAME.fullmatch(name) and not name.endswith((".", " ")):
+        return []
+    return ["A task's name may have only letters, digits, spaces and . _ + - between them."]
 
 
 def task_of(name: str, table: toml_keys.TomlTable) -> tuple[Task | None, list[str]]:
-    """Return the task if its keys are valid and also go together, or else what is wrong."""
+    """Return the task if its keys are valid and consistent with each other, or else what is wrong."""
     task, faults = bound(name, table)
-    faults += task.faults() if task else []
-    return None if faults else task, faults
+    if task:
+        faults += task.faults()
+    return (None, faults) if faults else (task, [])
 
 
 def _group_faults(members: list[str], tasks: dict[str, Task], names: list[str]) -> list[str]:
     faults = [f"There is no task {quoted(t)}.{suggestion(t, names)}" for t in members if t not in names]
     if len({tasks[t].metric.lower_is_better for t in members if t in tasks}) > 1:
         faults.append(
-            "Higher is better for some of its tasks and lower for others, so their mean says nothing."
+            "Higher is better for some of its tasks and lower for others, so their mean is meaningless."
         )
     return faults
 
 
+def _in_table(section: str, name: str, faults: list[str]) -> list[str]:
+    """Return the faults, each headed by its table, such as `[tasks.ner]`."""
+    printable_name = quoted(name)[1:-1]  # without the quotation marks
+    return [f"[{section}.{printable_name}] {fault}" for fault in faults]
+
+
 def _tasks(tables: dict[str, Any], faults: list[str]) -> dict[str, Task]:
+    """Return the valid tasks, and add what is wrong with the others to `faults`."""
     tasks: dict[str, Task] = {}
     for name, table in tables.items():
-        task, own_faults = task_of(name, table)
-        own_faults += [
-            f"File names cannot tell it from {quoted(twin)}." for twin in tasks if words(twin) == words(name)
-        ]
-        if task and not own_faults:
+        task, task_faults = task_of(name, table)
+        for other in tasks:
+            if words(other) == words(name):
+                task_faults.append(f"In a file name, it cannot be distinguished from {quoted(other)}.")
+        if task and not task_faults:
             tasks[name] = task
-        faults += [f"[tasks.{quoted(name)[1:-1]}] {fault}" for fault in own_faults]
+        faults += _in_table("tasks", name, task_faults)
     return tasks
 
 
-def parse(text: str, file: str) -> Config:
+def _loaded(text: str, file: str) -> dict[str, Any]:
+    """Return the file's top-level table. Raise if it is not TOML, or if its format is too new."""
     try:
         top = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -122,16 +142,18 @@ def parse(text: str, file: str) -> Config:
     if type(top.get("format")) is int and top["format"] > FORMAT:
         message = f"The suite has format {top['format']}, which is newer than this release reads ({FORMAT})."
         raise Faults(file, [f"{message} Upgrade score-submission."])
+    return top
+
+
+def parse(text: str, file: str) -> Config:
+    top = _loaded(text, file)
     faults = toml_keys.faults(top, _TOP, ("format", "name", "tasks"))
-    sound = {key: top[key] for key in ("tasks", "groups") if _TABLES.test(top.get(key))}
-    tables = sound.get("tasks", {})
-    groups = sound.get("groups", {})
+    tables = top["tasks"] if _TABLES.test(top.get("tasks")) else {}
+    groups = top["groups"] if _TABLES.test(top.get("groups")) else {}
     tasks = _tasks(tables, faults)
     for name, table in groups.items():
-        own_faults = toml_keys.faults(table, _GROUP, ("tasks",)) or _group_faults(
-            table["tasks"], tasks, list(tables)
-        )
-        faults += [f"[groups.{quoted(name)[1:-1]}] {fault}" for fault in own_faults]
+        key_faults = toml_keys.faults(table, _GROUP, ("tasks",))
+        faults += _in_table("groups", name, key_faults or _group_faults(table["tasks"], tasks, list(tables)))
     if faults or not tasks:
         raise Faults(file, faults or ["The suite has no tasks."])
     members = {name: tuple(table["tasks"]) for name, table in groups.items()}

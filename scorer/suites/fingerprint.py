@@ -1,4 +1,4 @@
-"""Fingerprints: of a task's gold, whatever its line ends, and of its keys that can move a score."""
+"""Fingerprints, which hash a task's gold, whatever its line ends, and the keys that can change a score."""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import inf, isnan
+from math import isnan
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,7 @@ from scorer.read.standoff import document_at
 from scorer.suites import config as configs
 from scorer.suites import fingerprint, leaks
 from scorer.suites.config import Config
-from scorer.suites.memory import Held
+from scorer.suites.memory import GoldInMemory
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Suite:
     notes: tuple[Problem, ...] = ()
     split: str = "test"
     others: tuple[Config, ...] = ()  # the suites that it was chosen over
-    held: Held | None = None  # its one gold, where that is in memory
+    held: GoldInMemory | None = None  # the gold, if it is in memory and not in a file
     _read: dict[str, tuple[Gold | None, list[Problem]]] = field(default_factory=dict)
     _shown: dict[str, list[str]] = field(default_factory=dict, init=False)
     _shows_slices: dict[str, bool] = field(default_factory=dict, init=False)
@@ -75,15 +75,15 @@ class Suite:
     def code(self, file: str) -> bytes:
         path = self.root / file
         if not path.is_file() or not path.resolve().is_relative_to(self.root.resolve()):
-            raise ScorerError(f"The suite's metric is in {path}, which is no file inside the suite's folder.")
+            raise ScorerError(f"The suite's metric is in {path}, which is not a file in the suite's folder.")
         return path.read_bytes()
 
     def with_tasks(self, tasks: Mapping[str, Task]) -> Suite:
-        """Return the suite with only these tasks, whose gold is read anew."""
+        """Return the suite with only these tasks, whose gold will be read again."""
         return replace(self, config=replace(self.config, tasks=tasks), _read={})
 
     def with_code(self) -> Suite:
-        """Return the suite with its own metrics ready to run."""
+        """Return the suite with the Python code of its custom metrics loaded."""
 
         def ready(metric: Metric[Pair]) -> Metric[Pair]:
             return metric.with_code(self.code(metric.code_file)) if metric.code_file else metric
@@ -91,8 +91,8 @@ class Suite:
         if self.config.blind or not any(task.code_files for task in self.tasks.values()):
             return self
         tasks = {
-            n: replace(t, metric=ready(t.metric), report=tuple(map(ready, t.report)))
-            for n, t in self.tasks.items()
+            name: replace(task, metric=ready(task.metric), report=tuple(map(ready, task.report)))
+            for name, task in self.tasks.items()
         }
         return self.with_tasks(tasks)
 
@@ -124,10 +124,8 @@ class Suite:
             return f"The gold file of {task}, {self.path(task)}, does not exist."
         parent = self.root.parent
         where = "" if parent == Path("gold") else f" --gold {shlex.quote(str(parent))}"
-        return (
-            f"The {'gold' if self.split == 'test' else f'{self.split} part'} "
-            f"of {task} is not built yet. Run:\n{command}{where}"
-        )
+        what = "gold" if self.split == "test" else f"{self.split} part"
+        return f"The {what} of {task} is not built yet. Run:\n{command}{where}"
 
     def inspect(self, name: str) -> tuple[Gold | None, list[Problem]]:
         """Return the gold unless it has errors, and all problems that were found in it."""
@@ -144,39 +142,21 @@ class Suite:
     def _gold(self, task: Task, log: Log) -> Gold | None:
         blind = self.config.blind
         documents = {part: _document(path, self.held, log) for part, path in self.paths(task.name).items()}
-        first, _ = next(iter(documents.values()))
-        if (
-            self.config.format == 1
-            and not blind
-            and (task.column or not _template_layout(task, first, blind))
-        ):
-            from scorer.infer import format_1
-
-            task = format_1.translated(task, first, log)
+        if self.config.format == 1 and not blind:
+            first, _ = next(iter(documents.values()))
+            task = _from_format_1(task, first, log)
         task = replace(task, runs_need_column=self.config.format > 1)
-        files = {}
-        for part, (document, own_log) in documents.items():
-            try:
-                with document.locating(own_log):
-                    files[part] = gold_file(task, document, own_log, blind, part)
-            except Refusal as refusal:
-                where = f"In {own_log.file}: " if part else ""
-                raise Refusal(refusal.code, where + refusal.message, refusal.line, refusal.remedies) from None
+        files = _gold_files(task, documents, blind)
         if len(files) < len(documents):
             return None
-        gold = None
+        gold = None  # it stays None if `locating` logs a refusal and suppresses it
         with ExitStack() as stack:
-            for document, own_log in documents.values():
-                stack.enter_context(document.locating(own_log))
-            gold = golds.read(task, files, [str(own.file) for _, own in documents.values()], blind, log)
-        if gold is None:
-            return None
-        if not has_errors(log.problems):
-            _check_usable(gold, log)
-        if not has_errors(log.problems) and not blind and not _is_described(task, gold):
-            from scorer.infer import labels
-
-            labels.review(gold, log)
+            for document, file_log in documents.values():
+                stack.enter_context(document.locating(file_log))
+            names = [str(file_log.file) for _, file_log in documents.values()]
+            gold = golds.read(task, files, names, blind, log)
+        if gold is not None:
+            _check(task, gold, blind, log)
         return gold
 
     def gold(self, task: str) -> Gold:
@@ -185,27 +165,25 @@ class Suite:
         gold, problems = self.inspect(task)
         if gold is None:
             errors = [problem for problem in problems if problem.severity == "error"][:5]
-            lines = [
-                f"Cannot read the gold of {task}." if not self.lone_file else "Cannot read the gold file."
-            ]
+            lines = ["Cannot read the gold file." if self.lone_file else f"Cannot read the gold of {task}."]
             lines += [f"{error.place}: {error.message}" for error in errors]
             raise ScorerError("\n".join(lines), errors[0].remedies, task)
         return gold
 
     def with_more_labels(self, name: str, labels: Collection[str]) -> Gold | None:
-        """Return the task's gold with these labels too, unless its keys do not go with them."""
+        """Return the task's gold with these labels too, or None if they conflict with its other keys."""
         task = self.gold(name).task
         wider = replace(task, kind=task.kind.with_more_labels(labels))
         return self.with_tasks({name: wider}).inspect(name)[0]
 
     def doubts(self, task: str) -> list[Problem]:
-        """Return the doubts about how the task's gold was read."""
-        in_doubt = doubts([*(note for note in self.notes if note.task == task), *self.inspect(task)[1]])
+        """Return the warnings that the task's gold may have been read wrongly."""
+        warnings = doubts([*(note for note in self.notes if note.task == task), *self.inspect(task)[1]])
         if self.tasks[task].provisional or self.tasks[task].questions:
             from scorer.infer import labels
 
-            labels.review_keys(self.tasks[task], Log(in_doubt, task))
-        return in_doubt
+            labels.review_keys(self.tasks[task], Log(warnings, task))
+        return warnings
 
     def shown(self, task: str) -> list[str]:
         """Return the columns of the task's gold that participants get."""
@@ -214,24 +192,24 @@ class Suite:
         return self._shown[task]
 
     def shows_slices(self, task: str) -> bool:
-        """Return whether participants are told each item's slice."""
+        """Return whether participants get to see each item's slice."""
         if task not in self._shows_slices:
-            over_its_items = [self.gold(task), *self.siblings(task)]
-            self._shows_slices[task] = not any(map(leaks.withholds_slices, over_its_items))
+            on_the_same_items = [self.gold(task), *self.siblings(task)]
+            self._shows_slices[task] = not any(map(leaks.withholds_slices, on_the_same_items))
         return self._shows_slices[task]
 
     def siblings(self, task: str) -> list[Gold]:
-        """Return the other tasks that read one of its files, under whatever name, or a copy of it."""
-        own = self.paths(task).values()
+        """Return the gold of the other tasks that read one of this task's files, or a copy of one."""
+        paths = self.paths(task).values()
         names = [
             name
             for name in self.built
-            if name != task and any(_is_same(a, b) for a in own for b in self.paths(name).values())
+            if name != task and any(_is_same(a, b) for a in paths for b in self.paths(name).values())
         ]
         return [gold for name in names if (gold := self.inspect(name)[0]) is not None]
 
     def ready(self, log: Log) -> Suite:
-        """Read all gold, and return the suite without the tasks that are not built, as long as some are."""
+        """Read all gold, and return the suite without the tasks that are not built. Raise if none is."""
         waiting = [
             name
             for name, task in self.tasks.items()
@@ -257,7 +235,8 @@ class Suite:
                     for part, path in self.paths(name).items()
                 ]
                 code = self.tasks[name].metric.code_file
-                files += [self.code(code)] if code and not self.config.blind else []
+                if code and not self.config.blind:
+                    files.append(self.code(code))
                 by_task[name] = fingerprint.of_task(self.tasks[name], files)
             except Refusal as refusal:
                 raise ScorerError(f"{self.path(name)}: {refusal.message}") from None
@@ -269,7 +248,7 @@ class Suite:
 
 
 def _with_its_format(task: Task, root: Path) -> Task:
-    """Return a task that ranks items and has no layout with the format `trec`, if its gold has qrels."""
+    """Return the task with the format `trec` if it ranks items, has no layout, and its gold holds qrels."""
     if not task.ranks_items or task.gold_layout != Layout() or task.column:
         return task
     with suppress(Refusal):
@@ -279,52 +258,92 @@ def _with_its_format(task: Task, root: Path) -> Task:
     return task
 
 
+def _from_format_1(task: Task, document: Document, log: Log) -> Task:
+    """Return a task of an old suite in the present format. A gold in the template's form needs no change."""
+    if not task.column and _template_layout(task, document, blind=False):
+        return task
+    from scorer.infer import format_1
+
+    return format_1.translated(task, document, log)
+
+
+def _gold_files(
+    task: Task, documents: Mapping[str, tuple[Document, Log]], blind: bool
+) -> dict[str, GoldFile]:
+    """Read each slice's document. A folder that cannot be read is logged and left out."""
+    files = {}
+    for part, (document, log) in documents.items():
+        try:
+            with document.locating(log):
+                files[part] = gold_file(task, document, log, blind, part)
+        except Refusal as refusal:
+            where = f"In {log.file}: " if part else ""
+            raise Refusal(refusal.code, where + refusal.message, refusal.line, refusal.remedies) from None
+    return files
+
+
 def gold_file(task: Task, document: Document, log: Log, blind: bool = False, part: str = "") -> GoldFile:
-    """Return the items and the cells of one gold file, which may be this slice of the gold."""
-    if blind:  # whose layout is for its train and dev parts
+    """Return the items and the cells of one gold file. `part` names its slice, if each slice has a file."""
+    if blind:  # a blind pack's layout describes only its train and dev parts
         task = replace(task, gold_layout=Layout(), column=None)
-    document, told = formats.applied(document, task.layout(of_a_run=False), Wanted(task.kind.name), log)
-    layout = _template_layout(task, document, blind) if told.format is None else None
+    document, given = formats.applied(document, task.layout(of_a_run=False), Wanted(task.kind.name), log)
+    layout = _template_layout(task, document, blind) if given.format is None else None
     if layout and not part and (blind or task.kind.name != "spans"):
-        return task.kind.read_gold(task, document, replace(layout, whole_rows=told.whole_rows), blind, log)
+        return task.kind.read_gold(task, document, replace(layout, whole_rows=given.whole_rows), blind, log)
     from scorer.infer import gold, labels
 
     if task.inferred_layout:
-        layout = replace(task.inferred_layout, whole_rows=told.whole_rows)
+        layout = replace(task.inferred_layout, whole_rows=given.whole_rows)
     elif layout is None:
         form = "list" if task.kind.name == "text" else task.kind.alignment.form
-        layout = gold.layout_of(document, told, form, gold.Evidence.of(task, blind), log)
-    file = task.kind.read_gold(task, document, replace(layout, whole_rows=told.whole_rows), blind, log)
+        layout = gold.layout_of(document, given, form, gold.Evidence.of(task, blind), log)
+    file = task.kind.read_gold(task, document, replace(layout, whole_rows=given.whole_rows), blind, log)
     labels.review_file(task, document, file, part, log)
     return file
 
 
 def _template_layout(task: Task, document: Document, blind: bool) -> Layout | None:
-    """Return the layout of a gold that is in the form which the scorer writes, or that its kind fixes."""
+    """Return the layout if the gold is in the form that the scorer writes, or if its kind has only one."""
     if task.kind.alignment.has_a_fixed_form:
         return task.gold_layout
     if task.gold_layout != Layout() or task.inferred_layout:
         return None
     if task.kind.alignment.form == "token":
         return template.of_gold_tokens(document, [NO_TAG] if blind else task.kind.known().labels)
+    may_have_decimal_commas = task.kind.name == "regression" and not task.table().get("range")
+    if _column_applies(task, document) or may_have_decimal_commas:
+        return None
+    return template.of_gold_rows(document, blind)
+
+
+def _column_applies(task: Task, document: Document) -> bool:
+    """Return whether the task's `column` refers to this file. In a built gold, it may be the source's."""
+    if task.column is None:
+        return False
     names = document.text.partition("\n")[0].split("\t")
-    has_its_column = task.column is not None and (
-        isinstance(task.column, int) or task.column in names or not task.build
-    )
-    has_commas = task.kind.name == "regression" and not task.table().get("range")
-    return None if has_its_column or has_commas else template.of_gold_rows(document, blind)
+    return isinstance(task.column, int) or task.column in names or not task.build
+
+
+def _check(task: Task, gold: Gold, blind: bool, log: Log) -> None:
+    """Check a gold that has no errors so far, and warn of values that may not be labels."""
+    if not has_errors(log.problems):
+        _check_usable(gold, log)
+    if not has_errors(log.problems) and not blind and not _is_described(task, gold):
+        from scorer.infer import labels
+
+        labels.review(gold, log)
 
 
 def _is_described(task: Task, gold: Gold) -> bool:
-    """Return whether the task's own keys vouch for the gold's values, so that nothing is left to doubt."""
+    """Return whether the task's keys say which values its gold may have, so that they need no review."""
     if task.kind.alignment.has_a_fixed_form:
         return True
+    if task.ranks_items:
+        return False
     if task.kind.name == "regression":
-        return (
-            bool(gold.truth.min() >= task.table().get("range", [inf])[0] and np.ptp(gold.truth))
-            and not task.ranks_items
-        )
-    return not gold.task.found_labels and not task.ranks_items
+        bounds = task.table().get("range")
+        return bounds is not None and bool(gold.truth.min() >= bounds[0] and np.ptp(gold.truth) > 0)
+    return not gold.task.found_labels
 
 
 def _is_there(path: Path) -> bool:
@@ -342,7 +361,7 @@ def _is_same(a: Path, b: Path) -> bool:
     return a.samefile(b) or filecmp.cmp(a, b, shallow=False)
 
 
-def _document(path: Path, held: Held | None, log: Log) -> tuple[Document, Log]:
+def _document(path: Path, held: GoldInMemory | None, log: Log) -> tuple[Document, Log]:
     try:
         return held.document if held else document_at(path), log.about(file=str(path))
     except Refusal as refusal:
@@ -359,5 +378,5 @@ def _check_usable(gold: Gold, log: Log) -> None:
     if gold.values is None or has_errors(log.problems) or not task.metric.is_ready:
         return
     if isnan(gold.perfect.score(task.metric)):
-        message = f"{task.metric.title} does not exist for this gold, which is too uniform."
+        message = f"{task.metric.title} does not exist for this gold, whose labels vary too little."
         log.add("broken-gold", f"{message} Choose another metric.")

@@ -21,7 +21,10 @@ def file_of(suite: Suite, task: str, split: str) -> Path | None:
 
 
 def of(suite: Suite, split: str) -> Suite:
-    """Return the suite on this part. A pack's parts have labels. A task without it is not built."""
+    """Return the suite with this part as its gold.
+
+    The train and dev parts of a blind pack have labels. A task that lacks the part counts as not built.
+    """
     if split not in SPLITS:
         raise ScorerError(f"There is no split {quoted(str(split))}. Choose from {listed(SPLITS)}.")
     if split == "test":
@@ -37,47 +40,56 @@ def of(suite: Suite, split: str) -> Suite:
 
 
 def task_on(suite: Suite, task: Task, split: str) -> Task:
-    """Return the task on another part. A column that picks the test set's rows picks this part's too.
-
-    A `where` that picks the test set by any other value does not tell a part in the same file.
-    """
-    file = getattr(task, split) or ""
-    told = task.gold_layout.where or {}
-    spelt = {"test": split, "Test": split.title(), "TEST": split.upper()}
-    where = {name: spelt.get(value, value) for name, value in told.items()}
-    part = file_of(suite, task.name, split)
-    if told and where == told and part and suite.holds_the_gold_of(task.name, part):
-        raise ScorerError(
-            f"The {split} part of {task.name} is in its gold's file, and nothing tells their rows apart. "
-            f'Give it a file of its own, or pick the test set with where = {{ COLUMN = "test" }}.'
-        )
+    """Return the task with its train or dev part as its gold."""
+    where = _where(suite, task, split)
+    build = task.build
+    if build and "--source" not in build:
+        build += f" --split {split}"
     return replace(
         task,
         split=split,
-        gold=file,
+        gold=getattr(task, split) or "",
         kind=task.kind.for_another_part(),
         gold_layout=replace(task.gold_layout, where=where or None),
-        build=task.build and (task.build if "--source" in task.build else f"{task.build} --split {split}"),
+        build=build,
         references={},
         provisional=False,
     )
 
 
+def _where(suite: Suite, task: Task, split: str) -> dict[str, str]:
+    """Return the `where` that selects the part's rows: the test set's, with "test" replaced by the split.
+
+    If the test set is selected by any other value, a part in the same file cannot be found.
+    """
+    test_where = task.gold_layout.where or {}
+    spellings = {"test": split, "Test": split.title(), "TEST": split.upper()}
+    where = {name: spellings.get(value, value) for name, value in test_where.items()}
+    part = file_of(suite, task.name, split)
+    if test_where and where == test_where and part and suite.holds_the_gold_of(task.name, part):
+        raise ScorerError(
+            f"The {split} part of {task.name} is in its gold's file, and nothing tells their rows apart. "
+            f'Give it a file of its own, or pick the test set with where = {{ COLUMN = "test" }}.'
+        )
+    return where
+
+
 def _with_all_labels(suite: Suite, part: Suite, name: str) -> Task:
-    """Return the task with the labels of both parts, if suite.toml lists none, or a pack the test set's."""
+    """Return the part's task with the labels of both the test set and the part, unless they are fixed."""
     task = part.tasks[name]
-    if (
-        name not in part.built
-        or name not in suite.built
-        or (task.kind.known().labels and not suite.config.blind)
-    ):
+    if name not in part.built or name not in suite.built or _has_fixed_labels(task, suite.config.blind):
         return task
-    if not task.kind.needs_labels or task.table().get("numbered"):
+    unrestricted = part.with_tasks({name: task.having(labels=())})
+    part_gold, _ = unrestricted.inspect(name)
+    test_gold, _ = suite.inspect(name)
+    if part_gold is None or test_gold is None or unrestricted.doubts(name):
         return task
-    free = part.with_tasks({name: task.having(labels=())})
-    own = free.inspect(name)[0]
-    test = suite.inspect(name)[0]
-    if own is None or test is None or free.doubts(name):
-        return task
-    labels = dict.fromkeys(label for gold in (test, own) for label in gold.task.table()["labels"])
+    labels = dict.fromkeys(label for gold in (test_gold, part_gold) for label in gold.task.table()["labels"])
     return task.having(labels=tuple(labels))
+
+
+def _has_fixed_labels(task: Task, blind: bool) -> bool:
+    """Return whether a part can add no labels. A blind pack lists only the test set's, so its parts can."""
+    if task.kind.known().labels and not blind:
+        return True
+    return not task.kind.needs_labels or bool(task.table().get("numbered"))

@@ -23,14 +23,14 @@ Pathlike = str | os.PathLike[str]
 class GoldSource:
     gold: Pathlike | None = None
     suite: str | None = None
-    keys: Mapping[str, Any] = field(default_factory=dict)  # of a task, as the caller gives them
+    keys: Mapping[str, Any] = field(default_factory=dict)  # the task keys that the caller gives
     allow_code: bool = False
     split: str = "test"
-    run: Callable[[], RunAtHand | None] = lambda: None  # which helps to read a lone gold file
-    edits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # of suite.toml to try, by task
+    run: Callable[[], RunAtHand | None] = lambda: None  # gets a run, to help read a gold without a suite
+    edits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # suite.toml keys to try, by task
     holds_the_run: bool = False  # the gold's file or table has the predictions too
-    held: memory.Held | None = None  # the gold, where it is in memory
-    instead: tuple[Any, ...] = ()  # metrics to score by, in place of a suite's own
+    held: memory.GoldInMemory | None = None  # the gold, if it is in memory
+    metrics: tuple[Any, ...] = ()  # the metrics to score by, in place of those that the suite sets
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> GoldSource:
@@ -39,26 +39,13 @@ class GoldSource:
         held = None
         keys = dict[str, Any]()
         if isinstance(gold, Iterable) and not isinstance(gold, str | bytes):
-            held, keys = memory.held(gold, given.get("metric"))
+            held, keys = memory.gold_of(gold, given.get("metric"))
             gold = memory.PATH
         require("gold", gold, str | os.PathLike | None, "a path, or a list of labels")
-        require("keys", given.get("keys"), Mapping | None, "a dict of a task's keys")
-        require("metric", given.get("metric"), str | dict | None, "one name, or a dict of a name and options")
-        for name in ("suite", "kind"):
-            require(name, given.get(name), str | None, "one name")
-        keys |= {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
-        keys |= {"report": metrics_in(given["report"])} if given.get("report") else {}
-        keys = told.merged(told.merged(keys, given.get("keys") or {}), told.parsed(given.get("settings", ())))
-        for name, layout in (("column", "run_layout"), ("gold_column", "gold_layout")):
-            require(name, column := given.get(name), str | int | None, "a column's name or number")
-            if column is not None:
-                number = isinstance(column, str) and column.lstrip("-").isdecimal()
-                keys = told.merged(keys, {layout: {"label": int(column) if number else column}})
-        told.check(keys)
         return cls(
             gold,
             given.get("suite"),
-            keys,
+            _task_keys(given, keys),
             bool(given.get("allow_code")),
             given.get("split") or "test",
             held=held,
@@ -76,9 +63,9 @@ class GoldSource:
 
     def folders(self) -> list[Path]:
         path = self.path.parent if self.path.name == FILE else self.path
-        return (
-            [path] if (path / FILE).is_file() else sorted(file.parent for file in path.glob(f"[!.]*/{FILE}"))
-        )
+        if (path / FILE).is_file():
+            return [path]
+        return sorted(file.parent for file in path.glob(f"[!.]*/{FILE}"))
 
     def _on_disk(self) -> list[Suite]:
         if self.is_lone_file:
@@ -87,7 +74,7 @@ class GoldSource:
             return [draft.suite_of(self.path, self.keys, run=self.run(), held=self.held)]
         if "kind" in self.keys or "metric" in self.keys:
             raise ScorerError(
-                "A kind or a metric can be given only with one gold file. A suite sets its own."
+                "A kind or a metric can be given only with one gold file. A suite sets them in suite.toml."
             )
         folders = self.folders()
         return list(map(Suite.open, [folder for folder in folders if folder.name == self.suite] or folders))
@@ -96,32 +83,36 @@ class GoldSource:
         """Return the suites on disk and, in a folder of suites, those that could be built there."""
         suites = self._on_disk()
         if not any(suite.lone_file or suite.root in (self.path, self.path.parent) for suite in suites):
-            taken = {name for suite in suites for name in (suite.name, suite.root.name)}
-            suites += [
-                Suite(self.path / name, builtin.definition(name))
-                for name in builtin.NAMES
-                if name not in taken
-            ]
-        if self.suite is None:
-            return suites
-        named = [s for s in suites if s.root.name == self.suite] or [
-            s for s in suites if s.name == self.suite
+            suites += self._built_ins_beside(suites)
+        return suites if self.suite is None else self._named(suites, self.suite)
+
+    def _built_ins_beside(self, suites: list[Suite]) -> list[Suite]:
+        """Return the built-in suites that are not among these, as they would be once built."""
+        taken = {name for suite in suites for name in (suite.name, suite.root.name)}
+        return [
+            Suite(self.path / name, builtin.definition(name)) for name in builtin.NAMES if name not in taken
         ]
+
+    def _named(self, suites: list[Suite], name: str) -> list[Suite]:
+        """Return the suites whose folder has this name, or else those whose suite.toml has it."""
+        named = [suite for suite in suites if suite.root.name == name]
+        named = named or [suite for suite in suites if suite.name == name]
         if not named:
             names = [suite.name for suite in suites]
-            raise ScorerError(f"{self.path} has no suite {quoted(self.suite)}. Choose from {listed(names)}.")
+            raise ScorerError(f"{self.path} has no suite {quoted(name)}. Choose from {listed(names)}.")
         return named
 
     def as_told(self, suite: Suite) -> Suite:
+        """Return the suite with the caller's keys, metrics and split applied."""
         for name in self.edits.keys() & suite.tasks.keys():
             suite = suite.with_tasks(
                 {**suite.tasks, name: told.with_keys(suite.tasks[name], self.edits[name])}
             )
         suite = told.applied(suite, self.keys)
-        suite = parts.of(told.scored_by(suite, self.instead), self.split)
+        suite = parts.of(told.scored_by(suite, self.metrics), self.split)
         return suite.with_code() if self.allow_code else suite
 
-    def nothing_there(self) -> ScorerError:
+    def _no_suite(self) -> ScorerError:
         finding = f"{self.path} holds no {FILE}" if self.path.exists() else f"there is no gold at {self.path}"
         return ScorerError(
             f"Found no suite: {finding}. Name your gold, build a suite with "
@@ -132,63 +123,99 @@ class GoldSource:
 
     @classmethod
     def by_any_metric(cls, given: Mapping[str, Any]) -> GoldSource:
-        """Return the source with the given metrics in place of its suite's own."""
+        """Return the source with the given metrics in place of those that its suite sets."""
         metrics = metrics_in(given.get("metric"))
         source = cls.of({**given, "metric": None})
         if source.is_lone_file and metrics:
             return cls.of({**given, "metric": metrics[0]})
-        return replace(source, instead=tuple(metrics))
+        return replace(source, metrics=tuple(metrics))
 
     def one(self) -> Suite:
-        """Return the only suite, for a command that has no submission to tell which."""
+        """Return the only suite, for a command that has no submission by which to choose one."""
         suites = self.candidates()
-        there = [suite for suite in suites if (suite.root / FILE).exists() or suite.lone_file]
-        if len(there) > 1:
-            raise _several(there)
-        if not there and self.suite is None:
-            raise self.nothing_there()
-        return self.as_told((there or suites)[0])
+        existing = [suite for suite in suites if (suite.root / FILE).exists() or suite.lone_file]
+        if len(existing) > 1:
+            raise _several(existing)
+        if not existing and self.suite is None:
+            raise self._no_suite()
+        return self.as_told((existing or suites)[0])
 
     def having(self, task: str | None) -> Suite:
         """Return the suite of this task, or the only one."""
         return self.one() if task is None else self.fitting(lambda _: set(), [task])
 
     def fitting(self, tasks_named: Callable[[Suite], set[str]], wanted: Sequence[str]) -> Suite:
-        """Return the suite of which the most tasks are named."""
+        """Return the suite that has the wanted tasks, or else the one with the most tasks named."""
         suites = self.candidates()
-        best = self._most_named(suites, tasks_named, wanted)
+        best = self._most_named(_with_tasks(suites, wanted), tasks_named, bool(wanted))
         others = tuple(suite.config for suite in suites if suite is not best and suite.name != best.name)
         return replace(self.as_told(best), others=others)
 
     def _most_named(
-        self, suites: list[Suite], tasks_named: Callable[[Suite], set[str]], wanted: Sequence[str]
+        self, suites: list[Suite], tasks_named: Callable[[Suite], set[str]], has_wanted_tasks: bool
     ) -> Suite:
-        for task in wanted:
-            known = [name for suite in suites for name in (*suite.tasks, *suite.config.groups)]
-            suites = [suite for suite in suites if tasks_in(suite, [task])]
-            if not suites:
-                raise ScorerError(
-                    f"There is no task {quoted(task)}.{suggestion(task, known) or ' ' + listed(known, 30)}"
-                )
+        """Return the suite with the most tasks named. In a tie, a suite that is built wins."""
         if len(suites) == 1:
             return suites[0]
-        votes = {suite: (bool(wanted) or len(tasks_named(suite)), bool(suite.built)) for suite in suites}
-        best = [suite for suite in suites if votes[suite] == max(votes.values())]
-        if not any(votes[best[0]]):
-            raise self.nothing_there()
-        if len(best) > 1 and votes[best[0]][0]:
+        votes = {
+            suite: (1 if has_wanted_tasks else len(tasks_named(suite)), bool(suite.built)) for suite in suites
+        }
+        most_named, is_built = max(votes.values())
+        if not most_named and not is_built:
+            raise self._no_suite()
+        best = [suite for suite in suites if votes[suite] == (most_named, is_built)]
+        if len(best) == 1:
+            return best[0]
+        if most_named:
             raise _several(best)
-        if len(best) > 1:  # no task is named, which is the submission's fault: offer it all the names
-            return Suite(
-                self.path, Config("", {name: t for suite in best for name, t in suite.tasks.items()})
-            )
-        return best[0]
+        # The submission names no task. That is its error, whose message should list the tasks of all suites.
+        return _union(self.path, best)
+
+
+def _task_keys(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Check the caller's options, and return the task keys that they set, on top of `defaults`."""
+    require("keys", given.get("keys"), Mapping | None, "a dict of a task's keys")
+    require("metric", given.get("metric"), str | dict | None, "one name, or a dict of a name and options")
+    require("suite", given.get("suite"), str | None, "one name")
+    require("kind", given.get("kind"), str | None, "one name")
+    keys = dict(defaults)
+    keys |= {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
+    if given.get("report"):
+        keys["report"] = metrics_in(given["report"])
+    keys = told.merged(keys, given.get("keys") or {})
+    keys = told.merged(keys, told.parsed(given.get("settings", ())))
+    for name, layout in (("column", "run_layout"), ("gold_column", "gold_layout")):
+        column = given.get(name)
+        require(name, column, str | int | None, "a column's name or number")
+        if isinstance(column, str) and column.lstrip("-").isdecimal():
+            column = int(column)
+        if column is not None:
+            keys = told.merged(keys, {layout: {"label": column}})
+    told.check(keys)
+    return keys
+
+
+def _with_tasks(suites: list[Suite], wanted: Sequence[str]) -> list[Suite]:
+    """Return the suites that have all of these tasks or groups, and raise if there is none."""
+    for task in wanted:
+        known = [name for suite in suites for name in (*suite.tasks, *suite.config.groups)]
+        suites = [suite for suite in suites if tasks_in(suite, [task])]
+        if not suites:
+            hint = suggestion(task, known) or f" {listed(known, 30)}"
+            raise ScorerError(f"There is no task {quoted(task)}.{hint}")
+    return suites
+
+
+def _union(root: Path, suites: list[Suite]) -> Suite:
+    return Suite(root, Config("", {name: task for suite in suites for name, task in suite.tasks.items()}))
 
 
 def metrics_in(metric: Any) -> list[Any]:
-    metrics = list(metric) if isinstance(metric, list | tuple) else [metric] if metric else []
-    for one in metrics:
-        require("metric", one, str | dict, "a name, a dict of a name and options, or a list of those")
+    if not isinstance(metric, list | tuple):
+        metric = [metric] if metric else []
+    metrics = list(metric)
+    for spec in metrics:
+        require("metric", spec, str | dict, "a name, a dict of a name and options, or a list of those")
     return metrics
 
 

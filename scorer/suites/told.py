@@ -14,8 +14,8 @@ from scorer.kinds.base import Task
 from scorer.suites import config as configs
 from scorer.suites.folder import Suite
 
-# How files are read. What is scored, and how, is for a suite to say.
-_READING = (
+# The keys that a caller may give with a suite. What is scored, and by which metric, only the suite sets.
+_ALLOWED_WITH_A_SUITE = (
     "gold_layout",
     "run_layout",
     "label_map",
@@ -28,7 +28,12 @@ _READING = (
     "range",
     "report",
 )
-_TEXTS = ("separator", "comment", "worksheet", "positive")  # which are never numbers
+_TEXT_KEYS = (
+    "separator",
+    "comment",
+    "worksheet",
+    "positive",
+)  # these keys are text even if they look like numbers
 
 
 def parsed(settings: Iterable[str]) -> dict[str, Any]:
@@ -44,7 +49,7 @@ def parsed(settings: Iterable[str]) -> dict[str, Any]:
             value = tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
             value = "\t" if text == "\\t" else text
-        is_a_text = name.strip().rpartition(".")[2] in _TEXTS and not isinstance(value, str)
+        is_a_text = name.strip().rpartition(".")[2] in _TEXT_KEYS and not isinstance(value, str)
         values[name.strip()] = text if is_a_text else value
     return nested(values)
 
@@ -76,27 +81,33 @@ def applied(suite: Suite, keys: Mapping[str, Any]) -> Suite:
     """Return the suite with these keys in each task whose kind has them."""
     if not keys or suite.lone_file:
         return suite
-    if others := [name for name in keys if name not in _READING]:
+    if others := [name for name in keys if name not in _ALLOWED_WITH_A_SUITE]:
         raise ScorerError(
-            f"The key {quoted(others[0])} can be given only with one gold file. A suite sets its own."
+            f"The key {quoted(others[0])} can be given only with one gold file. "
+            "A suite sets it in suite.toml."
         )
-    tasks = {}
-    for name, task in suite.tasks.items():
-        known = {"metric", "report", *toml_keys.rules(task), *toml_keys.rules(task.kind)}
-        own = {key: value for key, value in keys.items() if key in known}
-        if "report" in own:
-            more = [spec for spec in own["report"] if _is_of_kind(spec, task)]
-            own["report"] = [*(metric.spec for metric in task.report), *more]
-        if fixed := [key for key in ("labels", "range") if key in own and key in task.table()]:
-            raise ScorerError(f"The suite sets the {fixed[0]} of {name} itself.")
-        tasks[name] = with_keys(task, own)
-    return suite.with_tasks(tasks)
+    return suite.with_tasks(
+        {name: with_keys(task, _keys_for(task, keys)) for name, task in suite.tasks.items()}
+    )
+
+
+def _keys_for(task: Task, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the keys that apply to this task. Metrics to report are added to those that it has."""
+    known = {"metric", "report", *toml_keys.rules(task), *toml_keys.rules(task.kind)}
+    applicable = {key: value for key, value in keys.items() if key in known}
+    if "report" in applicable:
+        more = [spec for spec in applicable["report"] if _is_of_kind(spec, task)]
+        applicable["report"] = [*(metric.spec for metric in task.report), *more]
+    for key in ("labels", "range"):
+        if key in applicable and key in task.table():
+            raise ScorerError(f"The suite sets the {key} of {task.name} itself.")
+    return applicable
 
 
 def with_keys(task: Task, keys: Mapping[str, Any]) -> Task:
     """Return the task as it would be with these keys in suite.toml."""
     table = merged(task.table(), keys)
-    if table["kind"] != task.kind.name:  # whose metric and keys do not go with another kind
+    if table["kind"] != task.kind.name:  # drop the old kind's metric and keys, which may not fit the new one
         kind = kind_of(table["kind"], keys)()
         kept = {name: table[name] for name in table if name in ("kind", *toml_keys.rules(Task), *keys)}
         table = {"metric": kind.default_metric(), **kept}
@@ -106,12 +117,17 @@ def with_keys(task: Task, keys: Mapping[str, Any]) -> Task:
     return changed
 
 
-def _is_of_kind(spec: Any, task: Task) -> bool:
-    """Return whether the task's kind has the metric. A name that no kind has is left in, to be an error."""
+def metric_names(spec: Any) -> list[str]:
+    """Return the names of the built-in metrics in a metric that the caller gives."""
     try:
-        names = binding.names_in(spec)
+        return binding.names_in(spec)
     except binding.Unbound as fault:
         raise ScorerError(str(fault)) from None
+
+
+def _is_of_kind(spec: Any, task: Task) -> bool:
+    """Return whether the task's kind has the metric. A name that no kind has passes, and is refused later."""
+    names = metric_names(spec)
     kinds = [*KINDS.values(), *WITH_ANY_LABELS.values()]
     return all(
         name in task.kind.metrics() or not any(name in kind().metrics() for kind in kinds) for name in names
@@ -122,20 +138,25 @@ def scored_by(suite: Suite, metrics: Sequence[Any]) -> Suite:
     """Return the suite with each task scored by the first of these metrics that its kind has."""
     if not metrics:
         return suite
-    tasks = dict(suite.tasks)
-    for spec in [spec for spec in metrics if not any(_is_of_kind(spec, task) for task in tasks.values())]:
-        raise ScorerError(f"No task of {suite.name} is of a kind that has the metric {quoted(str(spec))}.")
-    for name, task in suite.tasks.items():
-        spec = next((spec for spec in metrics if _is_of_kind(spec, task)), task.metric.spec)
-        changed = with_keys(task, {"metric": spec})
-        if changed.metric.name != task.metric.name:
-            note = (
-                f"{changed.metric.title[0].upper()}{changed.metric.title[1:]} is not the suite's own metric."
-            )
-            tasks[name] = replace(changed, references={}, note=note)
+    unused = [spec for spec in metrics if not any(_is_of_kind(spec, task) for task in suite.tasks.values())]
+    if unused:
+        metric = quoted(str(unused[0]))
+        raise ScorerError(f"No task of {suite.name} is of a kind that has the metric {metric}.")
+    tasks = {name: _with_first_fitting_metric(task, metrics) for name, task in suite.tasks.items()}
     groups = {
         name: members
         for name, members in suite.config.groups.items()
         if len({tasks[task].metric.lower_is_better for task in members}) == 1
     }
     return replace(suite, config=replace(suite.config, tasks=tasks, groups=groups), _read={})
+
+
+def _with_first_fitting_metric(task: Task, metrics: Sequence[Any]) -> Task:
+    spec = next((spec for spec in metrics if _is_of_kind(spec, task)), task.metric.spec)
+    changed = with_keys(task, {"metric": spec})
+    if changed.metric.name == task.metric.name:
+        return task
+    title = changed.metric.title
+    return replace(
+        changed, references={}, note=f"{title[0].upper()}{title[1:]} is not the suite's own metric."
+    )
