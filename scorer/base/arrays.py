@@ -13,10 +13,10 @@ Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-# The fields that a layout can place.
+# The fields that a layout can assign columns to.
 LABEL = "label"  # an item's answer, be that a class, a number, a set or a text
 SCORE = "score"  # a number for each class
-ROW = "row"  # all of its columns, where a suite's own metric wants them
+ROW = "row"  # all of an item's columns, for a suite's Python metric that asks for them
 
 
 class Values(dict[str, Array]):
@@ -27,7 +27,7 @@ class Values(dict[str, Array]):
 
     @classmethod
     def joined(cls, parts: Sequence[Values]) -> Values:
-        """Return the parts one after another, in the fields that all of them have."""
+        """Return the parts concatenated, keeping only the fields that all of them have."""
         shared = [name for name in parts[0] if all(name in part for part in parts)]
         return cls({name: np.concatenate([part[name] for part in parts]) for name in shared})
 
@@ -38,6 +38,6 @@ def tuples(entries: Sequence[tuple[Any, ...]]) -> Array:
 
 
 def starts_of(lengths: Sequence[int] | Ints) -> Ints:
-    """Return where each stretch starts, if stretches of these lengths follow one another."""
+    """Return the start offsets of consecutive segments with these lengths."""
     starts: Ints = np.cumsum(lengths, dtype=np.intp) - np.asarray(lengths, dtype=np.intp)
     return starts

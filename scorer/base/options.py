@@ -14,7 +14,7 @@ KINDS = "tagging, classification, regression, multilabel, spans, conllu or text"
 
 
 class Flag(NamedTuple):
-    """How the command line takes a keyword. One without a placeholder is a switch."""
+    """How the command line takes a keyword. A flag without a placeholder is a switch."""
 
     placeholder: str
     help: str
@@ -30,28 +30,28 @@ class Reading(TypedDict, total=False):
         str | Sequence[str] | None,
         Flag(
             "NAME",
-            "Only this task or group. A single task is also that of files which name none.",
+            "Only this task or group. With a single task, files that name no task belong to it.",
             repeats=True,
         ),
     ]
-    kind: Annotated[str | None, Flag("KIND", f"Of a lone gold file: {KINDS}.")]
+    kind: Annotated[str | None, Flag("KIND", f"For one gold file: the kind of task, which is {KINDS}.")]
     metric: Annotated[
         str | dict[str, Any] | list[Any] | None,
         Flag("NAME", 'For one gold file: the official metric, such as micro_f1(without=["O"]).'),
     ]
     positive: Annotated[
-        str | int | None, Flag("LABEL", "For one gold file: the label of the binary metrics.")
+        str | int | None, Flag("LABEL", "For one gold file: the positive label of the binary metrics.")
     ]
     report: Annotated[Sequence[Any], Flag("METRIC", "A further metric to show.", repeats=True)]
     allow_code: Annotated[bool, Flag("", "Run the Python metrics in the suite's folder.")]
-    split: Annotated[str, Flag("test|dev", "The part to score.", default="test")]
+    split: Annotated[str, Flag("test|dev", "The split to score.", default="test")]
     column: Annotated[
         str | int | None, Flag("COLUMN", "The column of predictions: a name, or a number from 1.")
     ]
     gold_column: Annotated[
         str | int | None, Flag("COLUMN", "The gold's column of labels: a name, or a number from 1.")
     ]
-    keys: Mapping[str, Any] | None  # of a task, which the command line takes one by one with --set
+    keys: Mapping[str, Any] | None  # a task's keys; the command line takes each with --set
     pattern: Annotated[
         str | Sequence[str] | None,
         Flag("PATH", "Which files are runs, such as '{task}/seed{run}/pred.txt'.", repeats=True),
@@ -66,8 +66,8 @@ class Scoring(Reading, total=False):
     """The keywords of every function that computes scores."""
 
     verify: Annotated[bool, Flag("", "Compute each score again with scikit-learn, seqeval and SciPy.")]
-    resamples: Annotated[int, Flag("N", "0 for no intervals.", default=RESAMPLES)]
-    random_seed: Annotated[int, Flag("N", "Of the resamples.", default=0)]
+    resamples: Annotated[int, Flag("N", "The number of resamples, or 0 for no intervals.", default=RESAMPLES)]
+    random_seed: Annotated[int, Flag("N", "The seed for drawing the resamples.", default=0)]
 
 
 FLAGS: dict[str, Flag] = {
@@ -77,7 +77,9 @@ FLAGS: dict[str, Flag] = {
 
 def default_of(keyword: str) -> object:
     flag = FLAGS.get(keyword)
-    return flag and (flag.default if flag.placeholder else False)
+    if flag is None:
+        return None
+    return flag.default if flag.placeholder else False
 
 
 def task_names(given: Given) -> tuple[str, ...]:
@@ -99,14 +101,14 @@ class Options:
     resamples: int = RESAMPLES
     random_seed: int = 0
     pattern: tuple[str, ...] = ()
-    details: bool = False  # show all that there is, the gold of single items too
-    breakdown: bool = False  # work out the scores by label and slice, for a report
-    by_label: bool = False  # work out the tables by label, for the quick check or a figure
+    details: bool = False  # show everything, including the gold labels of single items
+    breakdown: bool = False  # compute the scores by label and slice, for a report
+    by_label: bool = False  # compute the tables by label, for the quick check or a figure
     subset: bool = False  # score only the items that the run has
     slice_by: str | None = None  # a column of the gold, "length" or "unseen"
     tests_reported: bool = False  # the metrics of a task's `report` get intervals too
-    all_runs: bool = False  # also score the runs that `primary` or `best` passes over
-    on_a_board: bool = False  # teams are ranked on the runs that they handed in
+    all_runs: bool = False  # also score the runs that `primary` or `best` does not choose
+    on_a_board: bool = False  # for a leaderboard, which ranks the runs handed in and ignores seed variance
     hosted: bool = False  # participants read the output and must not be helped to probe the gold
 
     @classmethod

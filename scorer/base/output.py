@@ -1,4 +1,4 @@
-"""Writing outputs whole or not at all: build them beside their place, then rename."""
+"""Writing outputs completely or not at all: each is built in a staging folder nearby, and then renamed."""
 
 import os
 import shutil
@@ -13,13 +13,14 @@ from stat import S_ISREG
 from scorer.base.problems import ScorerError
 
 SCRATCH = ".score-submission-"  # how the name of a staging folder starts
-_MINUTE, _DAY = 60, 86_400
+_MINUTE = 60
+_DAY = 86_400
 
 
 def _lock(folder: Path, stack: ExitStack, *, wait: bool = False) -> bool:
-    """Lock it until `stack` closes or the process dies. Return False where there are no locks.
+    """Lock the folder until `stack` closes or the process dies. Return False if the system has no locks.
 
-    Raises BlockingIOError if it is held already, unless told to wait.
+    Raises BlockingIOError if the folder is already locked, unless `wait` is set.
     """
     if sys.platform == "win32":
         return False
@@ -36,24 +37,24 @@ def _lock(folder: Path, stack: ExitStack, *, wait: bool = False) -> bool:
     return True
 
 
-def _sweep(folder: Path) -> None:
-    """Remove the staging folders of runs that were killed. One that is in use is locked, or else recent."""
+def _remove_stale_scratch(folder: Path) -> None:
+    """Remove the staging folders of killed commands. A folder in use is locked or, without locks, recent."""
     for scratch in folder.glob(f"{SCRATCH}*"):
         with suppress(OSError), ExitStack() as stack:
-            held = {entry.name for entry in scratch.iterdir()}
+            entries = {entry.name for entry in scratch.iterdir()}
             age = time.time() - scratch.stat().st_mtime
-            about_to_be_locked = not held and age < _MINUTE
-            if held <= {"new", "old"} and not about_to_be_locked and (_lock(scratch, stack) or age > _DAY):
+            about_to_be_locked = not entries and age < _MINUTE
+            if entries <= {"new", "old"} and not about_to_be_locked and (_lock(scratch, stack) or age > _DAY):
                 shutil.rmtree(scratch)
 
 
 @contextmanager
 def _scratch(target: Path) -> Iterator[Path]:
-    """Yield a path on the target's file system, which is gone afterwards or after the next run."""
+    """Yield a temporary path on the target's file system. If this command is killed, the next removes it."""
     near = next(folder for folder in (target, *target.parents) if folder.is_dir())
     try:
         for folder in {near, target.parent}:
-            _sweep(folder)
+            _remove_stale_scratch(folder)
         with ExitStack() as stack, tempfile.TemporaryDirectory(prefix=SCRATCH, dir=near) as scratch:
             _lock(Path(scratch), stack)
             yield Path(scratch) / "new"
@@ -72,15 +73,15 @@ def new_file(target: Path) -> Iterator[Path]:
 
 
 def _version(path: Path) -> tuple[int, int] | None:
-    """Return what changes when a file is written or replaced, or None if it is no file."""
+    """Return what changes when a file is written or replaced, or None if it is not a regular file."""
     with suppress(FileNotFoundError):
         status = path.lstat()
         return (status.st_ino, status.st_mtime_ns) if S_ISREG(status.st_mode) else None
     return None
 
 
-def _became(staged: Path, target: Path) -> bool:
-    """Rename the folder, unless another command has just made `target`."""
+def _try_rename(staged: Path, target: Path) -> bool:
+    """Rename the folder. Return False if another command has just made `target`."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         staged.rename(target)
@@ -95,13 +96,13 @@ def _became(staged: Path, target: Path) -> bool:
 def _staged_folder(target: Path, move_in: Callable[[Path], None]) -> Iterator[Path]:
     """Yield a folder to fill. Where `target` exists, `move_in` takes the finished folder.
 
-    Builds move in one at a time. One that another has overtaken fails, since it began from what is gone.
+    Commands move their files in one at a time. A command fails if another has changed them since it began.
     """
     with _scratch(target) as staged:
         before = {path.name: _version(path) for path in target.glob("*")}
         staged.mkdir()
         yield staged
-        if not target.exists() and _became(staged, target):
+        if not target.exists() and _try_rename(staged, target):
             return
         with ExitStack() as stack:
             _lock(target, stack, wait=True)
@@ -129,7 +130,7 @@ def new_files(
 ) -> AbstractContextManager[Path]:
     """Yield an empty folder whose files, at any depth, move into `target` on success, in this `order`.
 
-    The `earlier` files go, and a file that `is_ours` may be replaced. All others stay, in every folder.
+    The `earlier` files are removed, and a file for which `is_ours` holds may be replaced. All others stay.
     """
     target = target.absolute()
 
@@ -142,7 +143,7 @@ def new_files(
 
 
 def _swap(staged: Path, target: Path, names: list[str], is_ours: Callable[[str], bool]) -> None:
-    """Move each name out of `target` if it is there, and in from `staged` if it is there."""
+    """For each name, move the old entry out of `target` and the staged one in. A failure undoes all moves."""
     old = staged.with_name("old")
     moves = []
     for name in names:

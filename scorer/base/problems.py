@@ -1,6 +1,6 @@
-"""What can go wrong, and the words that its messages share.
+"""Problems, exceptions, and helpers for writing their messages.
 
-A submission's faults are problems, which have stable codes. A fault of the call or of the gold is raised.
+A fault in a submission is a problem, with a stable code. A fault in the call or in the gold is an exception.
 """
 
 from __future__ import annotations
@@ -12,11 +12,11 @@ from typing import Any, Literal
 
 Severity = Literal["error", "warning", "note"]
 Status = Literal["official", "provisional", "incomplete", "invalid"]  # from the best to the worst
-# Settings that may mend a problem, by names such as "kind" or "run_layout.id". A value of ... is one that
-# only the user can know. `api/advice.py` tries them, and spells them for whoever reads the message.
+# Settings that may fix a problem, by names such as "kind" or "run_layout.id". The value ... means that only
+# the user can know the value. `api/advice.py` tries remedies, and adds those that work to the message.
 Remedy = Mapping[str, Any]
 DOUBT = "uncertain-reading"  # the code of a warning that only `infer/` gives
-INTERNAL = {"internal": True}  # the metadata of a field that is no part of the JSON
+INTERNAL = {"internal": True}  # the metadata of a field that is left out of the JSON
 
 CODES: dict[Severity, tuple[str, ...]] = {
     "error": (
@@ -36,8 +36,8 @@ CODES: dict[Severity, tuple[str, ...]] = {
 _SEVERITY = {code: severity for severity, codes in CODES.items() for code in codes}
 _REPEATS_SHOWN = 12
 _UNMATCHED_SHOWN = 200
-# The cause of a problem, where reports treat that cause in a way of its own. A note is "restated" if the
-# quick check says the same in its first lines.
+# The cause of a problem, for the causes that reports treat specially. A note is "restated" if the quick
+# check already says the same in its first lines.
 Reason = Literal["", "passed over", "unmatched", "not sliced", "restated", "no run"]
 
 
@@ -59,7 +59,7 @@ class GoldNotBuilt(ScorerError):
 
 
 class CodeFault(ScorerError):
-    """A suite's own metric has failed."""
+    """A suite's Python metric has failed."""
 
 
 def require(name: str, value: object, kind: Any, wanted: str) -> None:
@@ -70,7 +70,7 @@ def require(name: str, value: object, kind: Any, wanted: str) -> None:
 
 @dataclass(frozen=True)
 class Problem:
-    """An error, warning or note. `count` says how many findings are folded into it."""
+    """An error, warning or note. `count` says how many occurrences it stands for."""
 
     severity: Severity
     code: str
@@ -81,11 +81,13 @@ class Problem:
     count: int = 1
     remedies: Sequence[Remedy] = field(default=(), metadata=INTERNAL, repr=False, compare=False)
     reason: Reason = field(default="", metadata=INTERNAL, repr=False, compare=False)
-    submission: str = field(default="", metadata=INTERNAL, repr=False, compare=False)  # if several were read
-    commands: int = field(default=0, metadata=INTERNAL, repr=False, compare=False)  # the message's last lines
+    # The submission's name, if several submissions were read.
+    submission: str = field(default="", metadata=INTERNAL, repr=False, compare=False)
+    # How many of the message's last lines are commands, which must not be wrapped.
+    commands: int = field(default=0, metadata=INTERNAL, repr=False, compare=False)
 
     def of(self, submission: str) -> Problem:
-        """Return the problem as one of this submission, among those of others."""
+        """Return the problem marked with its submission, for a list that covers several submissions."""
         return replace(self, message=f"{submission}: {self.message}", submission=submission)
 
     @property
@@ -94,11 +96,13 @@ class Problem:
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or self.task or ""
 
     def to_dict(self) -> dict[str, Any]:
-        return {one.name: getattr(self, one.name) for one in fields(self) if not one.metadata}
+        return {
+            declared.name: getattr(self, declared.name) for declared in fields(self) if not declared.metadata
+        }
 
 
 class Refusal(Exception):
-    """Reading this file cannot go on. It becomes a problem where the file's name is known."""
+    """A file cannot be read any further. A caller that knows the file's name logs this as a problem."""
 
     def __init__(
         self,
@@ -126,8 +130,8 @@ class Log:
     problems: list[Problem] = field(default_factory=list)
     task: str | None = None
     file: str | None = None
-    lead: str = ""  # opens each message, where no file tells one run from another
-    new_labels: set[str] = field(default_factory=set)  # well-formed ones that the task lacks
+    lead: str = ""  # a prefix for each message, which names the run if it has no file name
+    new_labels: set[str] = field(default_factory=set)  # well-formed predicted labels that the task lacks
 
     def about(self, task: str | None = None, file: str | None = None, lead: str = "") -> Log:
         return Log(self.problems, task or self.task, file or self.file, lead or self.lead, self.new_labels)
@@ -163,7 +167,7 @@ class Log:
         )
 
     def pass_over(self, file: str | None) -> None:
-        """Report one of the many files that trainers leave beside their predictions."""
+        """Report a skipped file, one of the many that trainers leave beside their predictions."""
         message = "Not used: by its name, it holds no final predictions for the test set."
         self.about(file=file).add("ignored-file", message, reason="passed over")
 
@@ -177,22 +181,23 @@ def has_errors(problems: Iterable[Problem]) -> bool:
 
 
 def has_forgiven(problems: Iterable[Problem]) -> bool:
+    """Return whether the option `lenient` has turned any error into a warning."""
     return any(problem.severity != _SEVERITY[problem.code] for problem in problems)
 
 
-def _kind_of(problem: Problem) -> object:
-    """Return what a problem is counted with, so that routine ones do not crowd out others."""
+def _repeat_key(problem: Problem) -> object:
+    """Return the key by which repeats are counted, so that routine problems do not crowd out others."""
     return problem.severity, problem.code, problem.task, problem.reason
 
 
 def folded(problems: Iterable[Problem]) -> tuple[Problem, ...]:
     """Return the problems with errors first, and with a bounded number of each code for each task."""
     unique = list(dict.fromkeys(problems))
-    totals = Counter(map(_kind_of, unique))
+    totals = Counter(map(_repeat_key, unique))
     seen = Counter[object]()
     kept = []
     for problem in unique:
-        key = _kind_of(problem)
+        key = _repeat_key(problem)
         seen[key] += 1
         most = _UNMATCHED_SHOWN if problem.reason == "unmatched" else _REPEATS_SHOWN
         rest = totals[key] - most
@@ -209,7 +214,7 @@ def errors_first(problems: Iterable[Problem]) -> tuple[Problem, ...]:
 
 
 def printable(text: str) -> str:
-    """Return the text with control and invisible characters spelt out, so that it steers no terminal."""
+    """Return the text with control and invisible characters escaped, so that it is safe to print."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

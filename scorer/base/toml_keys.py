@@ -18,10 +18,10 @@ TomlTable = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Rule:
-    wanted: str  # completes "must be"
+    wanted: str  # completes the sentence "The key must be ..." in an error message
     test: Callable[[Any], bool]
     convert: Callable[[Any], Any] = lambda value: tuple(value) if type(value) is list else value
-    inner: Mapping[str, Rule] | None = None  # of a table's own keys
+    inner: Mapping[str, Rule] | None = None  # if the value is a table, the rules for its keys
 
 
 def is_number(value: Any) -> bool:
@@ -33,7 +33,7 @@ def is_label(value: Any) -> bool:
 
 
 def list_of(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    """Return a test for a list of different things that each pass this test."""
+    """Return a test for a list without duplicates whose elements all pass `test`."""
     return lambda value: (
         type(value) is list and all(map(test, value)) and len(set(map(str, value))) == len(value)
     )
@@ -56,7 +56,7 @@ PLACES = Rule("a list of numbers from 1", list_of(lambda value: type(value) is i
 
 
 def key(rule: Rule, default: Value, *, scoring: bool = True) -> Value:
-    """Declare a key. It is in the fingerprint unless it is said not to move a score."""
+    """Declare a key. It is in the fingerprint unless `scoring=False` says that it cannot change a score."""
     return field(
         default_factory=lambda: default, metadata={"rule": rule, "scoring": scoring, "unset": default}
     )
@@ -76,20 +76,26 @@ def faults(table: TomlTable, known: Mapping[str, Rule], required: Collection[str
     ]
     messages += [f"The key {quoted(name)} is missing." for name in required if name not in table]
     for name, rule in known.items():
-        if name in table and not rule.test(table[name]):
-            messages.append(f"{quoted(name)} must be {rule.wanted}, not {quoted(str(table[name]))}.")
-        elif name in table and rule.inner:
-            messages += [f"In {name}: {fault}" for fault in faults(table[name], rule.inner)]
+        if name in table:
+            messages += _faults_of_value(name, table[name], rule)
     return messages
 
 
+def _faults_of_value(name: str, value: Any, rule: Rule) -> list[str]:
+    if not rule.test(value):
+        return [f"{quoted(name)} must be {rule.wanted}, not {quoted(str(value))}."]
+    if rule.inner:
+        return [f"In {name}: {fault}" for fault in faults(value, rule.inner)]
+    return []
+
+
 def values(table: TomlTable, record: Any) -> dict[str, Any]:
-    """Return the table's keys that this record declares, as it holds them."""
+    """Return the table's keys that this record declares, converted to the record's types."""
     return {name: rule.convert(table[name]) for name, rule in rules(record).items() if name in table}
 
 
 def table_of(record: Any, only_scoring: bool = False) -> dict[str, Any]:
-    """Return the keys that are set, as TOML has them."""
+    """Return the keys that differ from their defaults, as TOML values."""
     return {
         declared.name: _plain(getattr(record, declared.name))
         for declared in _declared(record)
