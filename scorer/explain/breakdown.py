@@ -8,7 +8,7 @@ from typing import Literal
 
 from scorer.base.problems import INTERNAL
 
-# A count below this could tell a reader the gold label of a single item.
+# A count below this could reveal the gold label of a single item.
 SMALLEST_SHOWN = 5
 Side = Literal["gold", "predicted"]
 ENTITY_TYPE = "entity type"
@@ -28,7 +28,7 @@ class Confusion:
 
     labels: Sequence[str]
     cells: list[list[float | None]]
-    left_out: int = 0  # the rarest labels, for which it has no room
+    left_out: int = 0  # how many of the rarest labels did not fit in the matrix
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Band:
 
 @dataclass(frozen=True)
 class Mark:
-    """A stretch of an example's text."""
+    """A highlighted span of an example's text."""
 
     start: int
     end: int
@@ -82,16 +82,16 @@ class Breakdown:
     bands: list[Band] = field(default_factory=list)
     points: list[tuple[float, float]] = field(default_factory=list)  # gold, predicted
     examples: list[Example] = field(default_factory=list)  # the worst first
-    costs: dict[str, float] = field(default_factory=dict)  # the points lost, the most first
-    confusions: list[Confused] = field(default_factory=list)  # the commonest
-    features: dict[str, LabelScore] = field(default_factory=dict)  # of a parse's words
+    costs: dict[str, float] = field(default_factory=dict)  # the points lost, largest first
+    confusions: list[Confused] = field(default_factory=list)  # the commonest confusions
+    features: dict[str, LabelScore] = field(default_factory=dict)  # a parse's morphological features
     precision_recall: dict[str, list[tuple[float, float]]] = field(default_factory=dict)  # recall, precision
-    reliability: list[Band] = field(default_factory=list)  # how often each bin's probabilities came true
-    withheld: int = 0  # labels with so few items that their figures would give those away
+    reliability: list[Band] = field(default_factory=list)  # the bins of a reliability diagram
+    withheld: int = 0  # how many labels are hidden because their scores would reveal single gold labels
     # The rest is for reports, and is not in the JSON.
     label_noun: str = field(default="label", metadata=INTERNAL)  # what the keys of `labels` are
     cost_noun: str = field(default="", metadata=INTERNAL)  # what the keys of `costs` are
     slice_noun: str = field(default="items", metadata=INTERNAL)  # what `slice_sizes` counts
     label_measure: str = field(default="F1", metadata=INTERNAL)  # what `label_values` are
     label_values: dict[str, float] = field(default_factory=dict, metadata=INTERNAL)
-    examples_order: str = field(default="", metadata=INTERNAL)  # a sentence on how they were chosen
+    examples_order: str = field(default="", metadata=INTERNAL)  # a sentence on how the examples are sorted

@@ -40,8 +40,8 @@ from scorer.metrics.overlap import Overlap
 from scorer.metrics.ranking import Ranking
 from scorer.metrics.scores import OfScores
 
-_DIGITS = 12  # to which two costs must agree to be equal
-_MISTAKES: dict[type[Pair], type[Mistakes[Any]]] = {  # a subclass stands before its base class
+_DIGITS = 12  # costs that agree to this many decimals count as equal
+_MISTAKES: dict[type[Pair], type[Mistakes[Any]]] = {  # a subclass must come before its base class
     TagPair: TagMistakes,
     OpenTokenPair: FormMistakes,
     ClassPair: ClassMistakes,
@@ -68,7 +68,7 @@ def mistakes_of(pair: Pair) -> Mistakes[Any]:
     return next(mistakes for kind, mistakes in _MISTAKES.items() if isinstance(pair, kind))(pair)
 
 
-def _worst_of(pair: Pair) -> Mistakes[Any]:
+def _mistakes_for_examples(pair: Pair) -> Mistakes[Any]:
     """Return the mistakes from which the examples are taken, which are those that the metric counts."""
     metric = pair.gold.task.metric.simple_parts[0]
     if isinstance(pair, ScoredPair) and isinstance(metric, OfScores):
@@ -81,11 +81,11 @@ def _worst_of(pair: Pair) -> Mistakes[Any]:
 
 
 def breakdown(pairs: Sequence[Pair], reveal: bool) -> Breakdown:
-    """Return the runs' breakdown. With `reveal`, it also has what gives away the gold of single items."""
+    """Return the runs' breakdown. With `reveal`, it includes parts that reveal single gold labels."""
     whole = _with_points(tables_of(pairs, reveal), pairs, reveal)
     if not reveal:
         return _without_rare_labels(whole)
-    mistakes = _worst_of(pairs[0])
+    mistakes = _mistakes_for_examples(pairs[0])
     return replace(whole, examples=mistakes.examples(whole.costs), examples_order=mistakes.order)
 
 
@@ -105,11 +105,9 @@ def tables_of(pairs: Sequence[Any], reveal: bool) -> Breakdown:
     if isinstance(first, ScoredPair) and all(pair.has_scores for pair in pairs):
         return _of_scores(pairs, reveal)
     whole = _of_labels(pairs, reveal)
-    return (
-        _with_entities(whole, pairs, reveal)
-        if isinstance(first, EntityPair) and first.has_entities
-        else whole
-    )
+    if isinstance(first, EntityPair) and first.has_entities:
+        return _with_entities(whole, pairs, reveal)
+    return whole
 
 
 def _of_labels(pairs: Sequence[Any], reveal: bool) -> Breakdown:
@@ -140,35 +138,41 @@ def _with_entities(whole: Breakdown, pairs: Sequence[Any], reveal: bool) -> Brea
     """Add the tables by entity type. Entities match as they do under the official metric."""
     parts = pairs[0].gold.task.metric.simple_parts
     metric = next((part for part in parts if isinstance(part, OverEntities)), None)
-    counts = [metric.counts(pair) if metric else pair.entity_counts() for pair in pairs]
+    runs = [metric.counts(pair) if metric else pair.entity_counts() for pair in pairs]
+    scores = [tables.label_scores(counts, with_predicted=True) for counts in runs if counts]
     cells = list(map(tables.entity_cells, pairs))
     return replace(
         whole,
-        entities=tables.mean_scores([tables.label_scores(one, with_predicted=True) for one in counts if one]),
+        entities=tables.mean_scores(scores),
         entity_errors=tables.entity_errors(pairs),
         entity_confusion=tables.matrix(cells, [*pairs[0].types, tables.NO_ENTITY], reveal),
     )
 
 
 def _with_points(whole: Breakdown, pairs: Sequence[Pair], reveal: bool) -> Breakdown:
-    by_type = pairs[0].gold.task.metric.of_entities or not whole.labels
-    f1s = {label: score.f1 for label, score in (whole.entities if by_type else whole.labels).items()}
-    lost = points.of_runs(pairs)
-    if lost is None:
+    """Add the points lost, and each label's own score."""
+    f1s = _f1_by_label(whole, pairs[0].gold.task.metric.of_entities)
+    costs = points.of_runs(pairs)
+    if costs is None:
         return replace(whole, label_values=f1s)
-    shown = [key for key in lost.lost if reveal or lost.sizes[key] >= SMALLEST_SHOWN]
-    shown.sort(key=lambda key: -round(lost.lost[key], _DIGITS))
+    shown = [key for key in costs.lost if reveal or costs.sizes[key] >= SMALLEST_SHOWN]
+    shown.sort(key=lambda key: -round(costs.lost[key], _DIGITS))
     return replace(
         whole,
-        costs={key: lost.lost[key] for key in shown},
-        cost_noun=lost.noun,
-        label_measure=lost.measure or "F1",
-        label_values=dict(lost.values) or f1s,
+        costs={key: costs.lost[key] for key in shown},
+        cost_noun=costs.noun,
+        label_measure=costs.measure or "F1",
+        label_values=dict(costs.values) or f1s,
     )
 
 
+def _f1_by_label(whole: Breakdown, of_entities: bool) -> dict[str, float]:
+    scores = whole.entities if of_entities or not whole.labels else whole.labels
+    return {label: score.f1 for label, score in scores.items()}
+
+
 def _without_rare_labels(whole: Breakdown) -> Breakdown:
-    """Return the breakdown with nothing on labels so rare that a team could read its own hits from it."""
+    """Return the breakdown without labels so rare that their scores would reveal single gold labels."""
 
     def common(scores: dict[str, LabelScore]) -> dict[str, LabelScore]:
         return {name: score for name, score in scores.items() if score.support >= SMALLEST_SHOWN}
@@ -176,7 +180,9 @@ def _without_rare_labels(whole: Breakdown) -> Breakdown:
     labels = common(whole.labels)
     entities = common(whole.entities)
     shown = {*labels, *entities, *whole.costs, NO_ANSWER}
-    confusions = [one for one in whole.confusions if not whole.labels or {one.gold, one.predicted} <= shown]
+    confusions = [
+        cell for cell in whole.confusions if not whole.labels or {cell.gold, cell.predicted} <= shown
+    ]
     return replace(
         whole,
         labels=labels,

@@ -1,9 +1,9 @@
-"""What one run gets wrong. This is the default, and each kind of answer has a subclass."""
+"""What one run gets wrong. `Mistakes` is the default, and each kind of answer has a subclass."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Generic, NamedTuple, TypeVar
@@ -25,7 +25,7 @@ _TOKENS_AROUND = 12
 
 
 class Stretch(NamedTuple):
-    """A labelled stretch of tokens or characters. Both ends belong to it."""
+    """A labelled span of tokens or characters. Both ends are inclusive."""
 
     first: int
     last: int
@@ -34,7 +34,7 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Mistake:
-    item: int  # the first item that it is about
+    item: int  # the first item that the mistake covers
     kind: str
     gold: str  # a label or a number; it is empty where the prediction is spurious
     predicted: str
@@ -52,7 +52,7 @@ class Mistakes(Generic[P]):
     """A run's mistakes, as the task's official metric sees them."""
 
     has_graded_losses: ClassVar[bool] = False  # one wrong item can be worse than another
-    order = "The labels that lose the most come first."
+    order = "The labels that cost the most points come first."
 
     def __init__(self, pair: P) -> None:
         self.pair = pair
@@ -72,7 +72,7 @@ class Mistakes(Generic[P]):
         return type(self)(self.pair.perfect).answer(item)
 
     def place(self, item: int) -> tuple[str, str]:
-        """Return what to call an item, and its text."""
+        """Return an item's name and its text."""
         name = self.gold.name_of(item)
         if self.gold.starts is not None:
             return name, _token_in_context(self.gold, item)
@@ -84,9 +84,12 @@ class Mistakes(Generic[P]):
         """The gold's columns of running text, or else those of single words. Other columns are left out."""
         texts = self.gold.texts
         inputs = [name for name in self.gold.task.inputs or texts if name in texts]
-        varied = [name for name in inputs if name == self.gold.text_name or _is_varied_text(texts[name])]
-        running = [name for name in varied if name == self.gold.text_name or _has_spaces(texts[name])]
-        return running or varied
+        varied = self._columns_passing(_is_varied_text, inputs)
+        return self._columns_passing(_has_spaces, varied) or varied
+
+    def _columns_passing(self, test: Callable[[Sequence[str]], bool], columns: list[str]) -> list[str]:
+        """Return the columns whose cells pass the test. The gold's main text column always passes."""
+        return [name for name in columns if name == self.gold.text_name or test(self.gold.texts[name])]
 
     def of_item(self, item: int) -> Mistake:
         return Mistake(item, "wrong answer", str(self.right_answer(item)), str(self.answer(item)))
@@ -99,7 +102,7 @@ class Mistakes(Generic[P]):
         return Example(name, text, mistake.gold, mistake.predicted, mistake.label, mistake.kind)
 
     def examples(self, costs: Mapping[str, float]) -> list[Example]:
-        """Return the items with the largest losses, or else a few of each label that loses the most."""
+        """Return the items with the largest losses, or else a few for each of the costliest labels."""
         if self.has_graded_losses:
             worst = np.argsort(-self.losses, kind="stable")[:EXAMPLES].tolist()
             return [self.example(self.of_item(item)) for item in worst if self.losses[item] > 0]
@@ -111,7 +114,7 @@ class Mistakes(Generic[P]):
         chosen = [
             replace(mistake, label=label)
             for label in labels
-            for mistake in _some(by_label[label], EXAMPLES // len(labels))
+            for mistake in _spread_sample(by_label[label], EXAMPLES // len(labels))
         ]
         return list(map(self.example, chosen))
 
@@ -123,14 +126,14 @@ class Mistakes(Generic[P]):
         return match != "overlap" or mistake.gold != mistake.predicted
 
     def blamed(self, mistake: Mistake, costs: Mapping[str, float]) -> str:
-        """Return the label that a mistake stands under. In a macro mean, it may be the predicted one."""
+        """Return the label to list a mistake under. In a macro average, it may be the predicted label."""
         hurts_both = isinstance(self.metric, Averaged) and self.metric.average != "micro"
         if hurts_both and costs.get(mistake.predicted, 0) > costs.get(mistake.label, 0):
             return mistake.predicted
         return mistake.label
 
 
-def _some(mistakes: list[Mistake], most: int) -> list[Mistake]:
+def _spread_sample(mistakes: list[Mistake], most: int) -> list[Mistake]:
     """Return a few of these mistakes, from all over the test set."""
     mistakes = sorted(mistakes, key=lambda mistake: mistake.item)
     step = max(1, len(mistakes) // most)
@@ -139,16 +142,16 @@ def _some(mistakes: list[Mistake], most: int) -> list[Mistake]:
 
 def _is_varied_text(texts: Sequence[str]) -> bool:
     """Return whether a column holds words, and not ids, numbers, lists or a few categories."""
-    some = sample(texts)
-    worded = [text for text in some if any(map(str.isalpha, text)) and not is_code(text)]
+    sampled = sample(texts)
+    worded = [text for text in sampled if any(map(str.isalpha, text)) and not is_code(text)]
     worded = [text for text in worded if not text.startswith(("[", "{"))]
-    return len(worded) > len(some) / 2 and len(set(worded)) > min(_MOST_CATEGORIES, len(some) / 4)
+    return len(worded) > len(sampled) / 2 and len(set(worded)) > min(_MOST_CATEGORIES, len(sampled) / 4)
 
 
 def _has_spaces(texts: Sequence[str]) -> bool:
     """Return whether most texts have several words. A script without spaces counts as having them."""
-    some = sample(texts)
-    return sum(" " in text.strip() or not text.isascii() for text in some) > len(some) / 2
+    sampled = sample(texts)
+    return sum(" " in text.strip() or not text.isascii() for text in sampled) > len(sampled) / 2
 
 
 def around(items: Items, first: int, last: int) -> range:
@@ -163,5 +166,6 @@ def _token_in_context(items: Items, item: int) -> str:
     if not items.has_keys:
         return ""
     return " ".join(
-        f"⟦{items.keys[at]}⟧" if at == item else items.keys[at] for at in around(items, item, item)
+        f"⟦{items.keys[token]}⟧" if token == item else items.keys[token]
+        for token in around(items, item, item)
     )

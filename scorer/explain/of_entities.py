@@ -24,7 +24,7 @@ def _stretches(entities: Entities, types: Sequence[str]) -> list[Stretch]:
 
 
 def _of_entities(pair: EntityPair) -> Iterator[Mistake]:
-    """Yield the mistakes. Each `item` is the place where the mistake starts, be it a token or a character."""
+    """Yield the mistakes. Each `item` is the token or the character at which the mistake starts."""
     gold, predicted = pair.scored_entities
     is_missed = ~matching.among(gold, predicted)
     predicted = predicted.only(~matching.among(predicted, gold))
@@ -40,8 +40,10 @@ def _of_entities(pair: EntityPair) -> Iterator[Mistake]:
         kind = "wrong type" if has_its_boundaries and truth.label != guess.label else "wrong boundary"
         first = min(truth.first, guess.first)
         yield Mistake(first, kind, truth.label, guess.label, truth.label, truth, guess)
-    for at in sorted(set(range(len(truths))).difference(partners)):
-        yield Mistake(truths[at].first, "missed", truths[at].label, "", truths[at].label, truths[at])
+    for index in sorted(set(range(len(truths))).difference(partners)):
+        yield Mistake(
+            truths[index].first, "missed", truths[index].label, "", truths[index].label, truths[index]
+        )
 
 
 class TagMistakes(ClassMistakes):
@@ -58,9 +60,9 @@ class TagMistakes(ClassMistakes):
     def example(self, mistake: Mistake) -> Example:
         gold = self.gold
         sentence = int(gold.unit_of[mistake.item])
-        near = around(gold, mistake.item, max(stretch.last for _, stretch in mistake.stretches))
-        words = [gold.keys[at] or str(at - gold.unit_starts[sentence] + 1) for at in near]
-        offsets = dict(enumerate(accumulate((len(word) + 1 for word in words), initial=0), near.start))
+        context = around(gold, mistake.item, max(stretch.last for _, stretch in mistake.stretches))
+        words = [gold.keys[token] or str(token - gold.unit_starts[sentence] + 1) for token in context]
+        offsets = dict(enumerate(accumulate((len(word) + 1 for word in words), initial=0), context.start))
         marks = [
             Mark(offsets[stretch.first], offsets[stretch.last + 1] - 1, side, stretch.label)
             for side, stretch in mistake.stretches
@@ -104,7 +106,7 @@ class SpanMistakes(Mistakes[SpanPair]):
         example = super().example(mistake)
         text = self.pair.text_of(mistake.item)
         if not text:
-            places = {side: f"{one.first}–{one.last + 1} {one.label}" for side, one in mistake.stretches}
+            places = {side: f"{span.first}–{span.last + 1} {span.label}" for side, span in mistake.stretches}
             return replace(example, gold=places.get("gold", ""), predicted=places.get("predicted", ""))
         marks = [
             Mark(stretch.first, min(stretch.last + 1, len(text)), side, stretch.label)

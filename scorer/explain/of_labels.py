@@ -38,7 +38,7 @@ class ClassMistakes(Mistakes[ClassPair]):
 
 
 class FormMistakes(ClassMistakes):
-    """Where any text is a token's label, as in lemmatization, mistakes are told apart by the token."""
+    """For tasks such as lemmatization, where a label is any text. The token decides the kind of mistake."""
 
     order = "The commonest kinds of error come first."
 
@@ -104,10 +104,10 @@ class OverlapMistakes(Mistakes[Any]):
 
 
 class ScoreMistakes(Mistakes[ScoredPair]):
-    """The items on which a metric of probabilities or other scores loses the most."""
+    """The items that cost the most under a metric of probabilities or other scores."""
 
     has_graded_losses = True
-    order = "The items on which the metric loses the most come first."
+    order = "The items that cost the most points come first."
 
     @cached_property
     def losses(self) -> Floats:
@@ -132,10 +132,10 @@ class ScoreMistakes(Mistakes[ScoredPair]):
         return self.gold.fields[LABEL].shown(self.gold.truth[item])
 
     def _with_scores(self, item: int, scores: Floats) -> str:
-        """Return the highest scores with their labels, and those of the gold's labels."""
+        """Return the highest scores and the gold labels' scores, each with its label."""
         labels = self.gold.task.kind.known().labels
-        of_the_gold = np.flatnonzero(self.pair.scores.truth[self.gold.unit_of[item]]).tolist()
-        shown = dict.fromkeys([*np.argsort(-scores, kind="stable")[:_LABELS_SHOWN].tolist(), *of_the_gold])
+        gold_codes = np.flatnonzero(self.pair.scores.truth[self.gold.unit_of[item]]).tolist()
+        shown = dict.fromkeys([*np.argsort(-scores, kind="stable")[:_LABELS_SHOWN].tolist(), *gold_codes])
         return ", ".join(f"{labels[code]}: {scores[code]:.3g}" for code in shown)
 
     def of_item(self, item: int) -> Mistake:
@@ -143,12 +143,12 @@ class ScoreMistakes(Mistakes[ScoredPair]):
 
 
 def _share_misordered(scores: Scores, label: int) -> Floats:
-    """Return for each item the share of the other side's items that it is on the wrong side of."""
+    """Return, for each item, the share of its positive-negative pairs that are ranked in the wrong order."""
     shares = np.zeros(len(scores.truth))
     is_positive = scores.truth[:, label]
     for side, sign in ((is_positive, -1), (~is_positive, 1)):
-        own = sign * scores.ranking[side, label]
+        these = sign * scores.ranking[side, label]
         others = np.sort(sign * scores.ranking[~side, label])
-        passed = (np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")) / 2
-        shares[side] = passed / max(len(others), 1)
+        misordered = (np.searchsorted(others, these, "left") + np.searchsorted(others, these, "right")) / 2
+        shares[side] = misordered / max(len(others), 1)
     return shares

@@ -46,7 +46,7 @@ class ParseMistakes(Mistakes[ParsePair]):
         last = int(np.searchsorted(system.start, self.pair.truth.end[item]))
         forms = self.pair.run[FORM]
         return " ".join(
-            f"| {forms[at]}" if system.opens_sentence[at] else forms[at] for at in range(first, last)
+            f"| {forms[word]}" if system.opens_sentence[word] else forms[word] for word in range(first, last)
         )
 
     def of_item(self, item: int) -> Mistake:
@@ -57,7 +57,9 @@ class ParseMistakes(Mistakes[ParsePair]):
         return Mistake(item, f"wrong {fault}", str(self.right_answer(item)), self.answer(item), label)
 
 
-def _totals(gold: Iterable[str], predicted: Iterable[str], correct: Iterable[str]) -> dict[str, LabelScore]:
+def _scores_by_label(
+    gold: Iterable[str], predicted: Iterable[str], correct: Iterable[str]
+) -> dict[str, LabelScore]:
     """Return the scores of each of the gold's labels, given each occurrence of a label."""
     times_predicted = Counter(predicted)
     hits = Counter(correct)
@@ -83,7 +85,7 @@ def label_scores(pair: ParsePair) -> dict[str, LabelScore]:
     if aspect not in metric.compares:  # the system's own label then plays no part
         is_matched = pair.partner != UNMATCHED
         predicted[pair.partner[is_matched]] = gold[is_matched]
-    return _totals(
+    return _scores_by_label(
         gold[counted_by(metric, pair.truth)],
         predicted[pair.counted_in_system(metric)],
         gold[pair.correct(metric)],
@@ -96,11 +98,10 @@ def feature_scores(pair: ParsePair) -> dict[str, LabelScore]:
         return {}
 
     def of_words(features: Array, words: Iterable[int]) -> list[tuple[int, str]]:
-        return [
-            (word, one) for word, own in zip(words, features, strict=True) for one in own.split("|") if one
-        ]
+        cells = zip(words, features, strict=True)
+        return [(word, feature) for word, cell in cells for feature in cell.split("|") if feature]
 
     gold = of_words(pair.truth.fields[FEATURES], pair.partner.tolist())
     predicted = of_words(pair.run[FEATURES], range(len(pair.system)))
     sides = gold, predicted, set(gold) & set(predicted)
-    return _totals(*([feature for _, feature in side] for side in sides))
+    return _scores_by_label(*([feature for _, feature in side] for side in sides))

@@ -54,7 +54,7 @@ class NumberMistakes(Mistakes[NumberPair]):
 
 
 class QueryMistakes(Mistakes[Any]):
-    """Queries that are not ranked as well as they could be. Each stands at its first item."""
+    """Queries that are not ranked as well as they could be. A query's loss is put on its first item."""
 
     metric: Ranking
     has_graded_losses = True
@@ -110,7 +110,9 @@ class QueryMistakes(Mistakes[Any]):
     def place(self, item: int) -> tuple[str, str]:
         if self.pair.ranked.is_retrieved is not None:
             return f"query {self.gold.keys[item]}", ""
-        return "all items" if self.gold.queries is None else f"query {self.gold.queries[item]}", ""
+        if self.gold.queries is None:
+            return "all items", ""
+        return f"query {self.gold.queries[item]}", ""
 
     def of_item(self, item: int) -> Mistake:
         return Mistake(item, "ranked too low", self.right_answer(item), self.answer(item))

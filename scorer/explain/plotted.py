@@ -16,7 +16,7 @@ from scorer.metrics.scores import bin_of, forecasts, precisions
 
 _BANDS = 10
 _POINTS = 600
-_RECALLS = np.arange(1, 21) / 20  # at which a curve gives its precision
+_RECALLS = np.arange(1, 21) / 20  # the recalls at which a curve is sampled
 
 
 def bands_of(values: Floats) -> dict[str, Ints]:
@@ -68,17 +68,17 @@ def _precisions(pair: ScoredPair, label: int) -> Floats:
 
 
 def reliability(pairs: Sequence[ScoredPair], reveal: bool) -> list[Band]:
-    """Return each bin of probabilities with how often they came true, as its `gold`."""
+    """Return the bins of a reliability diagram. A bin's `gold` is the observed frequency."""
     parts = [forecast for pair in pairs for forecast in forecasts(pair.scores)]
     probabilities = np.concatenate([part[0] for part in parts])
-    came_true = np.concatenate([part[1] for part in parts])
+    outcomes = np.concatenate([part[1] for part in parts])
     bins = bin_of(probabilities)
     bands = []
     for number in np.unique(bins):
-        own = probabilities[bins == number]
-        items = round(len(own) / len(pairs))
+        in_bin = probabilities[bins == number]
+        items = round(len(in_bin) / len(pairs))
         if reveal or items >= SMALLEST_SHOWN:
             bands.append(
-                Band(items, float(came_true[bins == number].mean()), float(own.mean()), float(own.std()))
+                Band(items, float(outcomes[bins == number].mean()), float(in_bin.mean()), float(in_bin.std()))
             )
     return bands

@@ -1,12 +1,12 @@
 """The points that a run loses, for metrics that are a sum over labels or items.
 
-The points add up to the distance from a perfect score. A metric that is no such sum has none.
+The points add up to the distance from a perfect score. Other metrics have no such breakdown.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import isfinite
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -51,6 +51,7 @@ def of_runs(pairs: Sequence[Pair]) -> Points | None:
 
 
 def _mean(parts: Sequence[Points | None], weights: Sequence[float] | None = None) -> Points | None:
+    """Return the weighted mean, or None if a part has no points or the parts have different sorts of key."""
     known = [part for part in parts if part]
     if len(known) < len(parts) or len({part.noun for part in known}) > 1:
         return None
@@ -60,10 +61,16 @@ def _mean(parts: Sequence[Points | None], weights: Sequence[float] | None = None
         for key, points in part.lost.items():
             lost[key] += points * weight / sum(weights)
     sizes = {key: max(part.sizes.get(key, 0) for part in known) for key in lost}
-    values = {
-        key: fmean(own) for key in lost if (own := [part.values[key] for part in known if key in part.values])
-    }
-    return Points(known[0].noun, lost, sizes, known[0].measure, values)
+    return Points(known[0].noun, lost, sizes, known[0].measure, _mean_values(known, lost))
+
+
+def _mean_values(parts: Sequence[Points], keys: Iterable[str]) -> dict[str, float]:
+    """Return each key's mean score, over the parts that have a score for it."""
+    means = {}
+    for key in keys:
+        if values := [part.values[key] for part in parts if key in part.values]:
+            means[key] = fmean(values)
+    return means
 
 
 def _of_run(pair: Any, metric: Metric[Any]) -> Points | None:
@@ -72,19 +79,30 @@ def _of_run(pair: Any, metric: Metric[Any]) -> Points | None:
     if isinstance(pair, OpenTokenPair) and metric.family == "accuracy":
         mistakes = FormMistakes(pair)
         return _by_kind_of_error(mistakes.losses, lambda item: mistakes.of_item(item).kind)
-    if isinstance(pair, ClassPair) and metric.family == "accuracy" and not isinstance(metric, Averaged):
-        return _of_an_average(pair, accuracy())
-    if (
-        isinstance(metric, Averaged)
-        and not isinstance(pair, OpenSetPair)
-        and not isinstance(metric, Hierarchical)
-    ):
-        return _of_an_average(pair, metric)
+    if average := _as_label_average(pair, metric):
+        return _of_an_average(pair, average)
     if isinstance(metric, OfScores):
         return _of_scores(pair, metric)
     if isinstance(metric, OfParses):
         return _of_a_parse(pair, metric)
     return _of_items(pair, metric)
+
+
+def _as_label_average(pair: Pair, metric: Metric[Any]) -> Averaged[Any] | None:
+    """Return the metric as an average over a fixed set of labels, if it can be written as one."""
+    if isinstance(metric, Averaged):
+        return None if isinstance(pair, OpenSetPair) or isinstance(metric, Hierarchical) else metric
+    if isinstance(pair, ClassPair) and metric.family == "accuracy":
+        return accuracy()
+    return None
+
+
+def _is_a_sum_over_labels(metric: Averaged[Any]) -> bool:
+    if isinstance(metric, FOfMeans):
+        return False
+    return metric.average in ("macro", "weighted") or (
+        metric.average == "micro" and metric.measure == "recall"
+    )
 
 
 def _of_a_mean(pair: Pair, metric: Combined) -> Points | None:
@@ -97,13 +115,9 @@ def _of_a_mean(pair: Pair, metric: Combined) -> Points | None:
 
 
 def _of_an_average(pair: Pair, metric: Averaged[Any]) -> Points | None:
-    """Return each label's weight in the average, times what its score lacks to 1."""
-    is_a_sum = metric.average in ("macro", "weighted") or (metric.average, metric.measure) == (
-        "micro",
-        "recall",
-    )
+    """Return each label's weight in the average, times one minus its score."""
     counts = metric.counts(pair)
-    if not is_a_sum or isinstance(metric, FOfMeans) or counts is None:
+    if counts is None or not _is_a_sum_over_labels(metric):
         return None
     totals = counts.whole
     (is_counted,) = metric.counted(pair, counts.names, totals)

@@ -1,4 +1,4 @@
-"""The tables by label: precision, recall and F1, and which labels are taken for which."""
+"""The tables by label: precision, recall and F1, and confusion matrices."""
 
 from __future__ import annotations
 
@@ -26,10 +26,10 @@ Cells = Counter[tuple[str, str]]  # how often each gold label got each predicted
 
 
 def label_scores(counts: Counts, with_predicted: bool = False) -> dict[str, LabelScore]:
-    """Return the scores of the gold's labels, and `with_predicted` also of those that only the run has."""
+    """Return the scores of the gold's labels. `with_predicted` adds the labels that only the run has."""
     totals = counts.whole
     precision, recall, f1 = (ratio(*fraction(totals, measure))[0].tolist() for measure in MEASURES)
-    (is_shown,) = totals.gold + with_predicted * totals.predicted
+    (is_shown,) = totals.gold + totals.predicted if with_predicted else totals.gold
     return {
         counts.names[code]: LabelScore(precision[code], recall[code], f1[code], int(totals.gold[0, code]))
         for code in np.flatnonzero(is_shown).tolist()
@@ -68,11 +68,13 @@ def entity_cells(pair: EntityPair) -> Cells:
     predicted = predicted.only(~matching.among(predicted, gold))
     missed = gold.only(~is_found)
     partner = matching.places(missed, predicted, typed=False)
-    none = len(pair.types)
-    taken_for = np.append(predicted.type, none)[partner]  # the place -1 is that of `none`
+    no_entity = len(pair.types)
+    predicted_types = np.append(predicted.type, no_entity)[partner]  # no partner is index -1, the last entry
     spurious = np.delete(predicted.type, partner[partner >= 0])
-    truth = np.concatenate([gold.type[is_found], missed.type, np.full(len(spurious), none)])
-    return _cells(truth, np.concatenate([gold.type[is_found], taken_for, spurious]), [*pair.types, NO_ENTITY])
+    truth = np.concatenate([gold.type[is_found], missed.type, np.full(len(spurious), no_entity)])
+    return _cells(
+        truth, np.concatenate([gold.type[is_found], predicted_types, spurious]), [*pair.types, NO_ENTITY]
+    )
 
 
 def matrix(runs: Sequence[Cells], names: Sequence[str], reveal: bool) -> Confusion:
@@ -115,21 +117,21 @@ def entity_errors(pairs: Sequence[EntityPair]) -> dict[str, float]:
 
 
 def _outcomes(gold: Entities, predicted: Entities) -> dict[str, int]:
-    """Return what became of each gold entity, and how many predicted ones touch no gold entity."""
+    """Return what became of each gold entity, and how many predicted entities overlap no gold entity."""
     places = matching.places(gold, predicted, typed=True)
     wrong = np.ones(len(predicted.first) + 1, bool)
     wrong[places] = False
     unmatched = gold.only(places < 0)
     same_bounds = int(matching.among(unmatched, predicted, typed=False).sum())
-    found = _touching(unmatched, predicted)
+    found = _count_overlapping(unmatched, predicted)
     return {
         "correct": len(gold.first) - len(unmatched.first),
         "wrong type": same_bounds,
         "wrong boundary": found - same_bounds,
         "missed": len(unmatched.first) - found,
-        "spurious": int(wrong[:-1].sum()) - _touching(predicted.only(wrong[:-1]), gold),
+        "spurious": int(wrong[:-1].sum()) - _count_overlapping(predicted.only(wrong[:-1]), gold),
     }
 
 
-def _touching(these: Entities, others: Entities) -> int:
+def _count_overlapping(these: Entities, others: Entities) -> int:
     return int(np.less(*matching.reach(these, others)).sum())
