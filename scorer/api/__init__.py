@@ -1,1 +1,1 @@
-"""The jobs that the command line and Python share, and the public functions."""
+"""The operations that the command line and Python share, and the public functions."""

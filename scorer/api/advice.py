@@ -1,7 +1,7 @@
-"""Advice is tried before it is given.
+"""Advice for problems, which is tested before it is given.
 
-A problem names settings that may mend it. Each is tried on the same files, and those that read them
-without an error are added to its message, in the form that the reader of the message can use.
+A problem carries remedies: settings that may fix it. Each remedy is tried on the same files. Those that read
+the files without an error are added to the message, as commands, Python keywords or keys of suite.toml.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import Any, Protocol, TypeVar
 
 from scorer.base.options import Given, default_of
@@ -21,9 +22,16 @@ from scorer.suites.source import GoldSource
 Result = TypeVar("Result", bound=Outcome)
 
 _MOST_OFFERED = 4
-_MOST_TRIALS = 16  # for one call, since each reads the files again
-_SIGNS = frozenset(["below-baseline", "swapped-labels"])
-_CHEAPLY = {"resamples": 0, "verify": False, "details": False, "html": None, "out": None, "progress": None}
+_MOST_TRIALS = 16  # per call, since each trial reads the files again
+_MISREADING_CODES = frozenset(["below-baseline", "swapped-labels"])
+_TRIAL_OPTIONS = {
+    "resamples": 0,
+    "verify": False,
+    "details": False,
+    "html": None,
+    "out": None,
+    "progress": None,
+}
 # These settings are options of the call. All others are keys of a task.
 _OPTIONS = ("gold", "suite", "task", "split", "pattern", "lenient", "subset", "allow_code")
 _SHORT_NAMES = {
@@ -38,16 +46,16 @@ _SHORT_NAMES = {
 class Audience(Protocol):
     @property
     def action(self) -> str:
-        """What the reader does with a line of advice."""
+        """What the user should do with the advice, as a format string such as "run {}"."""
 
     def line(self, remedy: Remedy) -> str: ...
 
     def name_of(self, setting: str) -> str:
-        """Return what a setting is called, for one whose value only the user can know."""
+        """Return how to name a setting whose value only the user can know."""
 
 
 def option_for(setting: str, value: Any = "") -> str | None:
-    """Return the option that gives a setting, if there is one that is shorter than a task's key."""
+    """Return the option for a setting, or None if it can be given only as a task's key."""
     if setting in _OPTIONS:
         return setting
     is_a_name = isinstance(value, str) and not value.lstrip("-").isdecimal()
@@ -75,7 +83,7 @@ def as_keys(remedy: Remedy) -> str:
 
 
 def changed(given: Given, remedy: Remedy) -> dict[str, Any]:
-    """Return the options of the call that a remedy proposes."""
+    """Return the call's options with the remedy applied."""
     options = dict(given)
     for setting, value in remedy.items():
         if option := option_for(setting, value):
@@ -86,7 +94,11 @@ def changed(given: Given, remedy: Remedy) -> dict[str, Any]:
         is_a_word = (
             isinstance(value, str) and value.isalpha() and value not in ("true", "false", "nan", "inf")
         )
-        earlier = [one for one in options.get("settings", ()) if not one.startswith(f"{setting}=")]
+        earlier = [
+            assignment
+            for assignment in options.get("settings", ())
+            if not assignment.startswith(f"{setting}=")
+        ]
         options["settings"] = (*earlier, f"{setting}={value if is_a_word else as_toml(value)}")
     return options
 
@@ -106,7 +118,8 @@ class Keywords:
 
     def name_of(self, setting: str) -> str:
         if option := option_for(setting):
-            return f"{option}={'…' if default_of(option) is not False else True}"
+            is_a_switch = default_of(option) is False
+            return f"{option}=True" if is_a_switch else f"{option}=…"
         outer, _, inner = setting.partition(".")
         return f'keys={{"{outer}": {{"{inner}": …}}}}' if inner else f'keys={{"{outer}": …}}'
 
@@ -136,93 +149,109 @@ class _Adviser:
     _trials: dict[str, Sequence[Problem]] = field(default_factory=dict)
 
     def advised(self, problem: Problem) -> Problem:
-        """Return the problem, with the advice that holds in its message."""
+        """Return the problem, with the remedies that work added to its message."""
         if not problem.remedies:
             return problem
-        remedies = [one for one in problem.remedies if "subset" not in one or "subset" in self.given]
-        are_keys = all(setting not in _OPTIONS for remedy in remedies for setting in remedy)
+        remedies = [remedy for remedy in problem.remedies if "subset" not in remedy or "subset" in self.given]
         problem = replace(problem, remedies=remedies)
-        has_a_suite = self.given.get("by_an_organizer") and not GoldSource.of(self.given).is_lone_file
-        task = problem.task if has_a_suite and are_keys else None
-        audience = SuiteKeys(task) if task else self.caller
-        if working := self._working(problem, task):
-            aim = (
-                "To read the files without an error"
-                if problem.severity == "error"
-                else "To confirm what you meant"
-            )
-            action = audience.action.format("this" if len(working) == 1 else "one of these")
-            message = "\n".join([f"{problem.message} {aim}, {action}:", *map(audience.line, working)])
-            return replace(problem, message=message, commands=len(working))
-        unknown = [
-            setting for remedy in problem.remedies for setting, value in remedy.items() if value is ...
-        ]
-        names = " or ".join(map(audience.name_of, dict.fromkeys(unknown)))
-        return (
-            replace(
-                problem,
-                message=f"{problem.message} The setting for this is {names}" + "." * (names[-1] != "…"),
-            )
-            if names
-            else problem
-        )
+        edited_task = self._task_to_edit(problem)
+        audience = SuiteKeys(edited_task) if edited_task else self.caller
+        if working := self._best_remedies(problem, edited_task):
+            return _with_remedies(problem, working, audience)
+        return _with_setting_names(problem, audience)
 
-    def _working(self, problem: Problem, edited: str | None) -> list[Remedy]:
-        """Return those of the remedies that work which leave the fewest signs of a misreading."""
-        # A score like chance speaks for a value that only the user knows.
-        has_a_better_guess = problem.severity == "error" and any(
-            ... in one.values() for one in problem.remedies
-        )
+    def _task_to_edit(self, problem: Problem) -> str | None:
+        """Return the problem's task if the user is an organizer, who can put the remedies in suite.toml."""
+        are_keys = all(setting not in _OPTIONS for remedy in problem.remedies for setting in remedy)
+        has_a_suite = self.given.get("by_an_organizer") and not GoldSource.of(self.given).is_lone_file
+        return problem.task if has_a_suite and are_keys else None
+
+    def _best_remedies(self, problem: Problem, edited_task: str | None) -> list[Remedy]:
+        """Return the working remedies that leave the fewest signs of a misread file."""
         by_signs: dict[int, list[Remedy]] = defaultdict(list)
         for remedy in problem.remedies:
-            for complete in self._completions(remedy, problem, edited):
-                problems = self._tried(complete, edited)
-                codes = [found.code for found in problems]
-                is_weak = (
-                    has_a_better_guess
-                    and "below-baseline" in codes
-                    and {"lenient", "subset"}.isdisjoint(complete)
-                )
-                if not (has_errors(problems) or problem in problems or "matches-gold" in codes or is_weak):
-                    signs = len(doubts(problems)) + len(_SIGNS.intersection(codes))
-                    by_signs[signs].append(complete)
+            for variant in self._variants(remedy, problem, edited_task):
+                remaining = self._try(variant, edited_task)
+                if _works(variant, problem, remaining):
+                    codes = _MISREADING_CODES.intersection(found.code for found in remaining)
+                    by_signs[len(doubts(remaining)) + len(codes)].append(variant)
                     break
-            if len(by_signs[0]) == _MOST_OFFERED:
+            if len(by_signs.get(0, ())) == _MOST_OFFERED:
                 break
-        return next((by_signs[signs][:_MOST_OFFERED] for signs in sorted(by_signs) if by_signs[signs]), [])
+        return by_signs[min(by_signs)][:_MOST_OFFERED] if by_signs else []
 
-    def _completions(self, remedy: Remedy, problem: Problem, edited: str | None) -> Iterator[Remedy]:
-        """Yield the remedy, and then the same with what its own errors call for."""
-        if ... in remedy.values():
+    def _variants(self, remedy: Remedy, problem: Problem, edited_task: str | None) -> Iterator[Remedy]:
+        """Yield the remedy, and then the remedy extended by settings that may fix the errors it leaves."""
+        if _needs_a_value(remedy):
             return
         yield remedy
-        errors = [found for found in self._tried(remedy, edited) if found.severity == "error"]
-        if problem.task and not edited and any(error.task not in (None, problem.task) for error in errors):
+        errors = [found for found in self._try(remedy, edited_task) if found.severity == "error"]
+        if not errors:
+            return
+        if (
+            problem.task
+            and not edited_task
+            and any(error.task not in (None, problem.task) for error in errors)
+        ):
             yield {"task": problem.task, **remedy}
-        further = [one for error in errors[:1] for one in error.remedies if ... not in one.values()]
-        # To take one of several further remedies would be a guess.
+        further = list(filterfalse(_needs_a_value, errors[0].remedies))
+        # Choosing among several further remedies would be a guess.
         if len(further) == 1 and further[0].keys().isdisjoint(remedy):
             yield {**remedy, **further[0]}
 
-    def _tried(self, remedy: Remedy, edited: str | None) -> Sequence[Problem]:
+    def _try(self, remedy: Remedy, edited_task: str | None) -> Sequence[Problem]:
         """Return the problems that the call has with this remedy."""
-        trial = repr((remedy, edited))
-        if trial not in self._trials and len(self._trials) >= _MOST_TRIALS:
+        trial = repr((remedy, edited_task))
+        if trial in self._trials:
+            return self._trials[trial]
+        if len(self._trials) >= _MOST_TRIALS:
             return [Problem("error", "not-graded", "This was not tried.")]
-        if trial not in self._trials:
-            if edited:
-                given = {**self.given, "edits": {edited: told.nested(remedy)}}
-            else:
-                given = changed(self.given, remedy)
-            try:
-                self._trials[trial] = self.operation(given | _CHEAPLY).problems
-            except ScorerError as error:
-                self._trials[trial] = [error.problem]
+        if edited_task:
+            given = {**self.given, "edits": {edited_task: told.nested(remedy)}}
+        else:
+            given = changed(self.given, remedy)
+        try:
+            self._trials[trial] = self.operation(given | _TRIAL_OPTIONS).problems
+        except ScorerError as error:
+            self._trials[trial] = [error.problem]
         return self._trials[trial]
 
 
+def _needs_a_value(remedy: Remedy) -> bool:
+    """Return whether the remedy has a setting whose value only the user can know."""
+    return ... in remedy.values()
+
+
+def _works(remedy: Remedy, problem: Problem, remaining: Sequence[Problem]) -> bool:
+    """Return whether a remedy fixed the problem, given the problems that remained in its trial."""
+    codes = {found.code for found in remaining}
+    if has_errors(remaining) or problem in remaining or "matches-gold" in codes:
+        return False
+    # A score at chance level suggests that the right remedy is one whose value only the user knows.
+    user_may_know_better = problem.severity == "error" and any(map(_needs_a_value, problem.remedies))
+    is_at_chance = "below-baseline" in codes and {"lenient", "subset"}.isdisjoint(remedy)
+    return not (user_may_know_better and is_at_chance)
+
+
+def _with_remedies(problem: Problem, remedies: list[Remedy], audience: Audience) -> Problem:
+    aim = "To read the files without an error" if problem.severity == "error" else "To confirm what you meant"
+    action = audience.action.format("this" if len(remedies) == 1 else "one of these")
+    message = "\n".join([f"{problem.message} {aim}, {action}:", *map(audience.line, remedies)])
+    return replace(problem, message=message, commands=len(remedies))
+
+
+def _with_setting_names(problem: Problem, audience: Audience) -> Problem:
+    """Return the problem, with its message naming the settings whose values only the user can know."""
+    settings = [setting for remedy in problem.remedies for setting, value in remedy.items() if value is ...]
+    if not settings:
+        return problem
+    names = " or ".join(map(audience.name_of, dict.fromkeys(settings)))
+    full_stop = "" if names.endswith("…") else "."
+    return replace(problem, message=f"{problem.message} The setting for this is {names}{full_stop}")
+
+
 def advised(operation: Callable[[Given], Result], given: Given, caller: Audience) -> Result:
-    """Return the operation's result, or raise its error, with advice in each message that has some."""
+    """Return the operation's result, or raise its error, with advice added to the messages."""
     adviser = _Adviser(operation, given, caller)
     try:
         result = operation(given)
@@ -230,5 +259,5 @@ def advised(operation: Callable[[Given], Result], given: Given, caller: Audience
         error.args = (adviser.advised(error.problem).message,)
         raise
     if any(problem.code == "too-large" for problem in result.problems):
-        return result  # no setting mends that, and each trial would cost as much again
+        return result  # no setting fixes that, and each trial would cost as much again
     return replace(result, problems=tuple(map(adviser.advised, result.problems)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from functools import partial, wraps
 from inspect import Parameter, signature
 from os import PathLike
@@ -33,23 +33,25 @@ def _taking(declared: type) -> Callable[[Function], Function]:
     """Return a decorator that puts the declared keywords in a function's signature, and refuses others."""
 
     def decorated(function: Function) -> Function:
-        *own, _ = signature(function).parameters.values()
+        *explicit, _ = signature(function).parameters.values()
         shared = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=default_of(name))
             for name in declared.__annotations__
         ]
-        whole = signature(function).replace(parameters=[*own, *shared])
+        full_signature = signature(function).replace(parameters=[*explicit, *shared])
 
         @wraps(function)
         def called(*arguments: Any, **keywords: Any) -> Any:
-            if len(arguments) > sum(one.kind == one.POSITIONAL_OR_KEYWORD for one in own):
+            if len(arguments) > sum(
+                parameter.kind == parameter.POSITIONAL_OR_KEYWORD for parameter in explicit
+            ):
                 raise TypeError(
                     f"Give the predictions to {function.__name__}() first, and the gold as gold=."
                 )
-            whole.bind(*arguments, **keywords)
+            full_signature.bind(*arguments, **keywords)
             return function(*arguments, **keywords)
 
-        vars(called)["__signature__"] = whole
+        vars(called)["__signature__"] = full_signature
         return cast(Function, called)
 
     return decorated
@@ -63,8 +65,8 @@ def _advised(operation: Callable[[Given], Returned], gold: Gold, **keywords: Any
     return advice.advised(operation, given, advice.Keywords())
 
 
-def _kept(preds: Any, gold: Gold = None) -> Any:
-    """Return a path, or else the predictions as lists and dicts, which can be read more than once."""
+def _rereadable(preds: Any, gold: Gold = None) -> Any:
+    """Return a path as it is, and other predictions as lists and dicts, which can be read more than once."""
     if objects.is_a_prediction_output(preds):
         preds = objects.run_in(preds, gold)
     return preds if isinstance(preds, str | PathLike) else plain(preds)
@@ -82,13 +84,12 @@ def score(
 ) -> Result:
     """Validate and score a folder, an archive, a file, or predictions in memory.
 
-    The submission's faults are in the result's `problems`. A wrong call or broken gold raises `ScorerError`.
+    The submission's faults are in the result's `problems`. Bad arguments or broken gold raise `ScorerError`.
     """
-    has_its_labels = objects.is_a_prediction_output(preds) and not (
-        keywords.get("task") or keywords.get("suite")
-    )
-    gold = preds.label_ids if gold is None and has_its_labels else gold
-    operation = partial(operations.score, _kept(preds, gold))
+    names_a_suite = keywords.get("task") or keywords.get("suite")
+    if gold is None and not names_a_suite and objects.is_a_prediction_output(preds):
+        gold = preds.label_ids
+    operation = partial(operations.score, _rereadable(preds, gold))
     return Result.of(_advised(operation, gold, **keywords, subset=subset, details=details, slice_by=slice_by))
 
 
@@ -96,9 +97,9 @@ def score(
 def validate(
     preds: Any, *, gold: Gold = None, subset: bool = False, **keywords: Unpack[Reading]
 ) -> Validation:
-    """Make every check that needs no labels. `gold` may be a blind pack."""
+    """Run every check that needs no gold labels. `gold` may be a blind pack."""
     return Validation.of(
-        _advised(partial(operations.validate, _kept(preds, gold)), gold, **keywords, subset=subset)
+        _advised(partial(operations.validate, _rereadable(preds, gold)), gold, **keywords, subset=subset)
     )
 
 
@@ -114,7 +115,7 @@ def compare(
     **keywords: Unpack[Scoring],
 ) -> Comparison:
     """Return the difference a − b for each task and group, with its interval and p-value."""
-    operation = partial(operations.compare, _kept(a, gold), _kept(b, gold))
+    operation = partial(operations.compare, _rereadable(a, gold), _rereadable(b, gold))
     more = {"details": details, "slice_by": slice_by, "margin": margin}
     return Comparison.of(_advised(operation, gold, **keywords, **more))
 
@@ -152,10 +153,12 @@ def table(
 ) -> ResultsTable:
     """Return a table of systems by tasks, from a folder or from a dict of predictions by name."""
     require("systems", systems, str | PathLike | Mapping, "a path, or a dict of systems by name")
-    kept = (
-        {name: _kept(one) for name, one in systems.items()} if isinstance(systems, Mapping) else Path(systems)
+    readable = (
+        {name: _rereadable(preds) for name, preds in systems.items()}
+        if isinstance(systems, Mapping)
+        else Path(systems)
     )
-    operation = partial(operations.table, kept, Look(digits, percent, published))
+    operation = partial(operations.table, readable, Look(digits, percent, published))
     return ResultsTable.of(_advised(operation, gold, **keywords, jobs=jobs, roster=roster))
 
 
@@ -169,19 +172,22 @@ def errors(
 
 
 def _submissions(preds: Any) -> list[Any] | Mapping[Any, Any]:
-    """Return the submissions. Texts are labels, unless all name different files or folders."""
-    if not isinstance(preds, list | tuple | Mapping) or not preds:
-        return [_kept(preds)]
-    values = list(preds.values() if isinstance(preds, Mapping) else preds)
-    if not all(isinstance(one, PathLike) or (isinstance(one, str) and lexists(one)) for one in values):
-        return [_kept(preds)]
-    return (
-        preds if isinstance(preds, Mapping) else values if len(set(values)) == len(values) else [_kept(preds)]
+    """Return the submissions in `preds`. Strings are labels, unless all name different files or folders."""
+    if isinstance(preds, Mapping) and _are_paths(preds.values()):
+        return preds
+    if isinstance(preds, list | tuple) and _are_paths(preds) and len(set(preds)) == len(preds):
+        return list(preds)
+    return [_rereadable(preds)]
+
+
+def _are_paths(values: Collection[Any]) -> bool:
+    return len(values) > 0 and all(
+        isinstance(value, PathLike) or (isinstance(value, str) and lexists(value)) for value in values
     )
 
 
 def load(gold: Pathlike | None, task: str, *, split: str = "test", suite: str | None = None) -> pd.DataFrame:
-    """Return a task's part, with a row for each item or sentence and the columns of `gold export`."""
+    """Return one split of a task, with a row for each item or sentence and the columns of `gold export`."""
     import pandas as pd
 
     require("task", task, str, "one name")
@@ -204,17 +210,24 @@ def trainer_metrics(
     `labels` are the classes by number, as a list or as `id2label`. Without them, the task is regression.
     With `gold` or `task`, the labels, the metrics and the keys are that task's, unless they are given.
     """
-    if isinstance(labels, str | Set) or not isinstance(labels, Iterable | None):
-        raise ScorerError("labels must be a list in the order of the class numbers, or a model's id2label.")
+    names = _class_names(labels)
     require("keys", keys, Mapping | None, "a dict of a task's keys")
-    if isinstance(labels, Mapping):
-        labels = [labels[number] for number in sorted(labels, key=int)]
     metrics = metrics_in(metric)
-    names = tuple(map(str, () if labels is None else labels))
     if gold is None and task is None and suite is None:
         return ComputeMetrics(names, metrics, keys or {}, kind)
     chosen = GoldSource.of({"gold": gold, "suite": suite}).having(task)
     if task is None and len(chosen.tasks) > 1:
         raise ScorerError(f"Say which task with task=: {listed(chosen.tasks)}.")
-    its_gold = chosen.gold(task_in(chosen, task) or next(iter(chosen.tasks)))
-    return ComputeMetrics.like(its_gold, names, metrics, keys or {}, kind)
+    task_gold = chosen.gold(task_in(chosen, task) or next(iter(chosen.tasks)))
+    return ComputeMetrics.like(task_gold, names, metrics, keys or {}, kind)
+
+
+def _class_names(labels: Iterable[Any] | None) -> tuple[str, ...]:
+    """Return the names in the order of their class numbers, from a list or from a model's id2label."""
+    if labels is None:
+        return ()
+    if isinstance(labels, str | Set) or not isinstance(labels, Iterable):
+        raise ScorerError("labels must be a list in the order of the class numbers, or a model's id2label.")
+    if isinstance(labels, Mapping):
+        labels = [labels[number] for number in sorted(labels, key=int)]
+    return tuple(map(str, labels))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache, partial
 from numbers import Integral
@@ -32,68 +32,92 @@ if TYPE_CHECKING:
 
 @contextmanager
 def _opened(
-    given: list[Any], source: GoldSource, options: Options
+    all_preds: list[Any], source: GoldSource, options: Options
 ) -> Iterator[tuple[Suite, list[files.Submission]]]:
     with ExitStack() as stack:
-        on_disk = list(map(_is_path, given))
+        on_disk = list(map(_is_path, all_preds))
         submissions = [
             stack.enter_context(files.opened(Path(preds))) if is_path else memory.outline(preds)
-            for preds, is_path in zip(given, on_disk, strict=True)
+            for preds, is_path in zip(all_preds, on_disk, strict=True)
         ]
 
-        def named(suite: Suite) -> set[str]:
+        def tasks_named_in(suite: Suite) -> set[str]:
             return {
                 task
                 for submission in submissions
                 for task in finding.tasks_named(submission, suite, options.pattern)
             }
 
-        source = replace(source, run=partial(_at_hand, given[0], submissions[0], source))
-        suite = source.fitting(named, options.tasks)
-        for at, preds in enumerate(given):
-            if not on_disk[at]:
-                submissions[at] = memory.submission(preds, suite, only_task(suite, options.tasks))
+        source = replace(source, run=partial(_likeliest_run, all_preds[0], submissions[0], source))
+        suite = source.fitting(tasks_named_in, options.tasks)
+        for index, preds in enumerate(all_preds):
+            if not on_disk[index]:
+                submissions[index] = memory.submission(preds, suite, only_task(suite, options.tasks))
         yield suite, submissions
 
 
-def _at_hand(preds: Any, submission: files.Submission, source: GoldSource) -> RunAtHand | None:
-    """Return the likeliest run of a submission, to be looked at together with a lone gold file."""
+def _likeliest_run(preds: Any, submission: files.Submission, source: GoldSource) -> RunAtHand | None:
+    """Return the submission's likeliest run, which helps to infer how to read a single gold file."""
     if source.holds_the_run:
         return RunAtHand(is_the_gold=True)
     if not _is_path(preds):
         return RunAtHand(memory.first_run(preds))
-    if not source.held and submission.lone_file and Path(preds).samefile(source.path):
+    if submission.lone_file and _is_the_gold_file(Path(preds), source):
         return RunAtHand(is_the_gold=True)
-    possible = [file.member for file in finding.candidates(submission) if not file.entry]
-    others = [one for one in possible if source.held or not (one.disk and one.disk.samefile(source.path))]
-    with suppress(Refusal):
-        for member in sorted(others, key=lambda member: "pred" not in member.name)[:1]:
-            return RunAtHand(submission.document(member))
-    return None
+    members = [file.member for file in finding.candidates(submission) if not file.entry]
+    members = [member for member in members if not _is_the_gold_file(member.disk, source)]
+    if not members:
+        return None
+    likeliest = min(members, key=lambda member: "pred" not in member.name)
+    try:
+        return RunAtHand(submission.document(likeliest))
+    except Refusal:
+        return None
+
+
+def _is_the_gold_file(path: Path | None, source: GoldSource) -> bool:
+    return not source.held and path is not None and path.samefile(source.path)
 
 
 def _source_for(preds: Any, given: Given) -> GoldSource:
-    """Return the gold's source. One file or table that no suite claims is its own gold, if it can be."""
+    """Return the gold's source. A single file or table that belongs to no suite may hold the gold too."""
     source = GoldSource.of(given)
+    if not _is_one_table(preds) or source.gold or source.suite or given.get("task") or source.is_lone_file:
+        return source
+    suites = GoldSource(None).candidates()
+    has_built_suites = any(suite.built for suite in suites)
+    if _belongs_to_a_suite(preds, suites, given):
+        return source
+    combined = replace(GoldSource.of({**given, "gold": preds}), holds_the_run=True)
+    return combined if _holds_gold_and_run(preds, combined, has_built_suites) else source
+
+
+def _is_one_table(preds: Any) -> bool:
+    if _is_path(preds):
+        return Path(preds).is_file()
     has_records = isinstance(preds, list) and all(isinstance(row, dict) for row in preds)
-    is_one_table = Path(preds).is_file() if _is_path(preds) else has_records or memory.is_table(preds)
-    if not is_one_table or source.gold or source.suite or given.get("task"):
-        return source
-    suites = GoldSource(None).candidates() if not source.is_lone_file else []
-    there = [suite for suite in suites if suite.built]
-    if source.is_lone_file or (len(there) == 1 and len(there[0].tasks) == 1):
-        return source
+    return has_records or memory.is_table(preds)
+
+
+def _belongs_to_a_suite(preds: Any, suites: list[Suite], given: Given) -> bool:
+    """Return whether there is only one task to score, or the path of the predictions names a task."""
+    built = [suite for suite in suites if suite.built]
+    if len(built) == 1 and len(built[0].tasks) == 1:
+        return True
     with files.opened(Path(preds)) if _is_path(preds) else nullcontext(memory.outline({})) as submission:
-        if any(finding.tasks_named(submission, suite, Options.of(given).pattern) for suite in suites):
-            return source
-    both = replace(GoldSource.of({**given, "gold": preds}), holds_the_run=True)
+        return any(finding.tasks_named(submission, suite, Options.of(given).pattern) for suite in suites)
+
+
+def _holds_gold_and_run(preds: Any, combined: GoldSource, has_built_suites: bool) -> bool:
+    """Return whether to read gold and run from one table. If a suite is built, the table must validate."""
     try:
-        with _opened([preds], both, Options()) as (suite, (submission,)):
+        with _opened([preds], combined, Options()) as (suite, (submission,)):
             checked = pipeline.validate(submission, suite, Options())
     except ScorerError as error:
-        return both if error.remedies and not there else source
-    has_one_column = any(problem.reason == "no run" for problem in checked.problems)
-    return source if has_one_column or (there and not checked.ok) else both
+        return bool(error.remedies) and not has_built_suites
+    if any(problem.reason == "no run" for problem in checked.problems):
+        return False
+    return checked.ok or not has_built_suites
 
 
 def score(preds: Any, given: Given) -> Result:
@@ -113,18 +137,20 @@ def compare(a: Any, b: Any, given: Given) -> Comparison:
 
     options = replace(Options.of(given), tests_reported=True)
     with _opened([a, b], GoldSource.by_any_metric(given), options) as (suite, submissions):
-        first, second = (pipeline.score(one, suite, options) for one in _told_apart([a, b], submissions))
+        submissions = _with_distinct_names([a, b], submissions)
+        first, second = (pipeline.score(submission, suite, options) for submission in submissions)
     return comparison.compare(first, second, given.get("margin"))
 
 
-def _told_apart(given: list[Any], submissions: list[files.Submission]) -> list[files.Submission]:
-    """Rename submissions of one name by the ends of their paths: `bert/preds` and `xlmr/preds`."""
-    if len({one.name for one in submissions}) == len(given) or not all(map(_is_path, given)):
+def _with_distinct_names(all_preds: list[Any], submissions: list[files.Submission]) -> list[files.Submission]:
+    """If submissions share a name, name them by the ends of their paths: `bert/preds` and `xlmr/preds`."""
+    are_distinct = len({submission.name for submission in submissions}) == len(all_preds)
+    if are_distinct or not all(map(_is_path, all_preds)):
         return submissions
-    parts = [Path(os.path.abspath(path)).parts for path in given]  # noqa: PTH100 (it must not follow links)
-    depths = range(1, max(map(len, parts)) + 1)
-    depth = next((n for n in depths if len({own[-n:] for own in parts}) == len(set(parts))), 1)
-    names = (files.text_of(Path(*own[-depth:]).as_posix()) for own in parts)
+    paths = [Path(os.path.abspath(path)).parts for path in all_preds]  # noqa: PTH100 (keeps symlinks)
+    depths = range(1, max(map(len, paths)) + 1)
+    depth = next((n for n in depths if len({parts[-n:] for parts in paths}) == len(set(paths))), 1)
+    names = (files.text_of(Path(*parts[-depth:]).as_posix()) for parts in paths)
     return [replace(submission, name=name) for submission, name in zip(submissions, names, strict=True)]
 
 
@@ -132,17 +158,17 @@ def _is_path(preds: Any) -> bool:
     return isinstance(preds, str | os.PathLike)
 
 
-def _in_folder(arrived: Folder, source: GoldSource, options: Options) -> tuple[Suite, list[Entrant]]:
-    backers = cache(lambda: arrived.backers(source.candidates()))
+def _entrants_in(folder: Folder, source: GoldSource, options: Options) -> tuple[Suite, list[Entrant]]:
+    backers = cache(lambda: folder.backers(source.candidates()))
     suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.tasks)
     one_task = bool(only_task(suite, options.tasks)) or suite.lone_file or len(suite.tasks) == 1
     if options.pattern:
         finding.require_a_task(options.pattern, one_task)
-    return suite, arrived.entrants(suite, one_task)
+    return suite, folder.entrants(suite, one_task)
 
 
 @contextmanager
-def _named(
+def _opened_systems(
     systems: Mapping[Any, Any], source: GoldSource, options: Options
 ) -> Iterator[tuple[Suite, list[Entrant]]]:
     from scorer.runs.entrants import by_step
@@ -150,47 +176,55 @@ def _named(
     if not systems:
         raise ScorerError("Give at least one system.")
     with _opened(list(systems.values()), source, options) as (suite, submissions):
-        pairs = zip(map(str, systems), submissions, strict=True)
-        yield suite, [one for name, own in pairs for one in by_step(name, own, options.pattern, suite)]
+        entrants: list[Entrant] = []
+        for name, submission in zip(systems, submissions, strict=True):
+            entrants += by_step(str(name), submission, options.pattern, suite)
+        yield suite, entrants
 
 
 def leaderboard(folder: Path, given: Given) -> Leaderboard:
-    return _graded(folder, GoldSource.of(given), {**given, "on_a_board": True})
+    return _grade_folder(folder, GoldSource.of(given), {**given, "on_a_board": True})
 
 
-def _graded(folder: Path, source: GoldSource, given: Given) -> Leaderboard:
-    """Grade the teams.
+def _grade_folder(folder: Path, source: GoldSource, given: Given) -> Leaderboard:
+    """Grade the teams in a folder.
 
-    What has moved since an older board is for the organizers, and stays out of the site.
+    The changes since an earlier leaderboard are for the organizers, so they are left out of the site.
     """
     from scorer.report import site
     from scorer.runs.arrivals import Folder
     from scorer.scoring.leaderboard import board, roster, since
 
     options = Options.of(given)
-    out, teams, old = (_path(name, given) for name in ("out", "roster", "since"))
-    jobs = given.get("jobs")
+    out, roster_path, since_path = (_path(name, given) for name in ("out", "roster", "since"))
+    jobs = _jobs(given)
     progress = given.get("progress")
-    require("jobs", jobs, Integral | None, "a whole number")
-    if jobs is not None and jobs < 1:
-        raise ScorerError("The number of jobs must be at least 1.")
     log = Log()
-    known = roster.read(teams)
-    before = old and since.read(old)
-    withdrawn = [team for team, profile in known.items() if profile.withdrawn]
-    suite, entrants = _in_folder(Folder(folder, options.pattern, out, teams, withdrawn, log), source, options)
-    if all(known.of(entrant.name).withdrawn for entrant in entrants):
+    profiles = roster.read(roster_path)
+    earlier = since_path and since.read(since_path)
+    withdrawn = [team for team, profile in profiles.items() if profile.withdrawn]
+    uploads = Folder(folder, options.pattern, out, roster_path, withdrawn, log)
+    suite, entrants = _entrants_in(uploads, source, options)
+    if all(profiles.of(entrant.name).withdrawn for entrant in entrants):
         raise ScorerError(f"Every team in {folder} has withdrawn.")
     if out is None:
-        result = board.grade(entrants, suite, options, known, log, jobs, None, progress)
-        return replace(result, since=since.compared(result, before) if before else None)
+        result = board.grade(entrants, suite, options, profiles, log, jobs, None, progress)
+        return replace(result, since=since.compared(result, earlier) if earlier else None)
     with site.staged(site.Earlier.at(out)) as staged:
         reporter = partial(site.write_team, staged, suite.tasks)
         result = board.grade(
-            entrants, suite, replace(options, breakdown=True), known, log, jobs, reporter, progress
+            entrants, suite, replace(options, breakdown=True), profiles, log, jobs, reporter, progress
         )
         site.write_board(staged, result)
-        return replace(result, since=since.compared(result, before) if before else None)
+        return replace(result, since=since.compared(result, earlier) if earlier else None)
+
+
+def _jobs(given: Given) -> int | None:
+    jobs: int | None = given.get("jobs")
+    require("jobs", jobs, Integral | None, "a whole number")
+    if jobs is not None and jobs < 1:
+        raise ScorerError("The number of jobs must be at least 1.")
+    return jobs
 
 
 def _path(name: str, given: Given) -> Path | None:
@@ -203,22 +237,22 @@ def table(systems: Path | Mapping[Any, Any], look: Look, given: Given) -> Result
     from scorer.scoring.leaderboard import board, roster
     from scorer.scoring.results.standings import ResultsTable
 
-    given = {**given, "html": None, "svg": None, "pdf": None}  # which here need no scores by label
+    given = {**given, "html": None, "svg": None, "pdf": None}  # a table's pages need no scores by label
     source = GoldSource.by_any_metric(given)
-    known = roster.read(_path("roster", given))
+    profiles = roster.read(_path("roster", given))
     if isinstance(systems, Mapping):
         options = Options.of(given)
-        with _named(systems, source, options) as (suite, entrants):
-            graded = board.grade(entrants, suite, options, known, Log(), 1, None, None)
+        with _opened_systems(systems, source, options) as (suite, entrants):
+            graded = board.grade(entrants, suite, options, profiles, Log(), 1, None, None)
     else:
-        graded = _graded(systems, source, given)
+        graded = _grade_folder(systems, source, given)
     names = Counter(team.name for team in graded.teams.values())
-    if twice := [name for name, count in names.items() if count > 1]:
+    if repeated := [name for name, count in names.items() if count > 1]:
         raise ScorerError(
-            f"Two systems are named {quoted(twice[0])}. Give each its own name in the teams' file."
+            f"Two systems are named {quoted(repeated[0])}. Give each its own name in the teams file."
         )
     graded = board.with_failed_choices(graded)
-    return ResultsTable(**vars(graded), look=replace(look, order=known.in_order(graded.teams)))
+    return ResultsTable(**vars(graded), look=replace(look, order=profiles.in_order(graded.teams)))
 
 
 def errors(preds: list[Any] | Mapping[Any, Any], given: Given) -> ErrorList:
@@ -233,18 +267,18 @@ def errors(preds: list[Any] | Mapping[Any, Any], given: Given) -> ErrorList:
     label = given.get("label")
     require("label", label, str | None, "one label")
 
-    def each(suite: Suite, entrants: list[Entrant]) -> Iterator[tuple[files.Submission, Options]]:
+    def opened_in_turn(suite: Suite, entrants: list[Entrant]) -> Iterator[tuple[files.Submission, Options]]:
         for entrant in entrants:
             with entrant.opened(suite) as submission:
                 yield submission, replace(options, pattern=entrant.pattern)
 
     if isinstance(preds, Mapping):
-        with _named(preds, source, options) as (suite, entrants):
-            return error_list.of(each(suite, entrants), suite, label)
+        with _opened_systems(preds, source, options) as (suite, entrants):
+            return error_list.of(opened_in_turn(suite, entrants), suite, label)
     if len(preds) == 1 and _is_path(preds[0]) and any_has(options.pattern, "team"):
         folder = Folder(Path(preds[0]), options.pattern, None, None, (), Log())
-        suite, entrants = _in_folder(folder, source, options)
-        return error_list.of(each(suite, entrants), suite, label)
+        suite, entrants = _entrants_in(folder, source, options)
+        return error_list.of(opened_in_turn(suite, entrants), suite, label)
     with _opened(preds, source, options) as (suite, submissions):
-        named = {one.name: one for one in _told_apart(preds, submissions)}
-        return error_list.of(((one, options) for one in named.values()), suite, label)
+        by_name = {submission.name: submission for submission in _with_distinct_names(preds, submissions)}
+        return error_list.of(((submission, options) for submission in by_name.values()), suite, label)

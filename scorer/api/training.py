@@ -27,6 +27,7 @@ from scorer.suites.memory import IGNORED
 IN_A_LOOP = ("classification", "tagging", "multilabel", "regression")
 # The keys that have a meaning for arrays. Any other is refused, since it would have no effect.
 _KEYS = ("average_over", "positive", "run_scheme", "scheme", "threshold", "unlabelled")
+_EXPECTED_NUMBERS = "Expected two arrays of numbers, the logits and the label ids."
 
 
 @dataclass(frozen=True)
@@ -36,23 +37,23 @@ class _Batch:
 
 
 @dataclass
-class _Sides:
-    """The items of all batches."""
+class _Collected:
+    """The gold and the predictions, collected over all batches."""
 
     gold: list[Cell] = field(default_factory=list)
     predicted: list[Cell] = field(default_factory=list)
-    scores: list[Array] = field(default_factory=list)  # in place of the predictions
-    lengths: list[int] = field(default_factory=list)  # of the sentences
-    has_a_share_for_each_label: bool = False  # the gold has label sets or soft labels
+    scores: list[Array] = field(default_factory=list)  # used instead of `predicted` if the model gives scores
+    lengths: list[int] = field(default_factory=list)  # each sentence's number of tokens
+    has_label_vectors: bool = False  # the gold has label sets or soft labels
 
 
 @dataclass(frozen=True)
 class ComputeMetrics:
-    labels: tuple[str, ...]  # by class number; none for regression
+    labels: tuple[str, ...]  # in the order of the class numbers; empty for regression
     metrics: Sequence[Any]
     keys: Mapping[str, Any]
     kind: str | None = None
-    _waiting: list[_Batch] = field(default_factory=list, init=False, compare=False)
+    _pending: list[_Batch] = field(default_factory=list, init=False, compare=False)
 
     @classmethod
     def like(
@@ -63,16 +64,16 @@ class ComputeMetrics:
         keys: Mapping[str, Any],
         kind: str | None,
     ) -> ComputeMetrics:
-        """Return the function with a suite's labels, metrics and keys, wherever the caller gave none."""
+        """Return an instance that takes from a suite's task whatever the caller did not give."""
         task = gold.task
         if gold.queries is not None or any(metric.needs_slices for metric in task.metrics.values()):
             raise ScorerError(f"{task.name} is scored by query or by slice, which the arrays do not have.")
         table = task.table()
-        own_keys = {name: table[name] for name in _KEYS if name in table}
+        task_keys = {name: table[name] for name in _KEYS if name in table}
         return cls(
             labels or tuple(task.kind.known().labels),
             metrics or [metric.spec for metric in (task.metric, *task.report)],
-            {"average_over": task.average_over, **own_keys, **keys},
+            {"average_over": task.average_over, **task_keys, **keys},
             kind or task.kind.name,
         )
 
@@ -93,39 +94,34 @@ class ComputeMetrics:
 
     def __call__(self, evaluated: Any, compute_result: bool = True) -> dict[str, float]:
         """Return the scores. With `batch_eval_metrics`, batches wait until the last one comes."""
-        batches = [*self._waiting, *map(self._batch, _pairs(evaluated))]
-        self._waiting[:] = [] if compute_result else batches
+        batches = [*self._pending, *map(self._to_batch, _pairs(evaluated))]
+        self._pending[:] = [] if compute_result else batches
         if not compute_result:
             return {}
-        task = self._task(self.kind or self._kind_of(batches), batches[0])
+        task = self._task(self.kind or self._infer_kind(batches), batches[0])
         metrics = (task.metric, *task.report)
         if any(np.isnan(batch.outputs).any() for batch in batches):
             return {metric.name: nan for metric in metrics}  # divergence should not end the loop
-        sides = _Sides()
+        collected = _Collected()
         for batch in batches:
-            self._add(batch, task.kind.name, sides)
-        if not sides.gold:
+            self._add(batch, task.kind.name, collected)
+        if not collected.gold:
             raise ScorerError(f"There is nothing to score: every label is {IGNORED}.")
-        gold, run = _read(task, sides)
+        gold, run = _read(task, collected)
         pair = gold.paired(run)
         with one_thread():
             return {metric.name: pair.score(metric) for metric in metrics}
 
-    def _batch(self, pair: tuple[Any, Any]) -> _Batch:
-        """Return the labels, and the one of a model's outputs that fits them. A loss may come first."""
+    def _to_batch(self, pair: tuple[Any, Any]) -> _Batch:
+        """Return the labels, with the model output whose shape fits them. A loss may precede the logits."""
         outputs, truth = pair
         truth = _array(truth)
         if truth.ndim == 2 and truth.shape[1] == 1 and self.kind != "tagging":
             truth = truth[:, 0]
-        parts = (
-            [part for part in outputs if not isinstance(part, tuple | None)]
-            if isinstance(outputs, tuple)
-            else [outputs]
-        )
-        arrays = list(map(_array, parts or [None]))
+        arrays = _output_arrays(outputs)
         for fits in (self._has_an_output_for_each_label, self._has_one_output):
             fitting = [array for array in arrays if fits(array, truth)]
-            if fitting[1:]:
+            if len(fitting) > 1:
                 message = f"{len(fitting)} of the model's outputs fit the labels."
                 raise ScorerError(f"{message} Keep the logits alone, with preprocess_logits_for_metrics.")
             if fitting:
@@ -133,13 +129,13 @@ class ComputeMetrics:
         raise self._mismatch(_Batch(arrays[0], truth))
 
     @property
-    def _marks(self) -> list[str]:
+    def _unlabelled_marks(self) -> list[str]:
         return [str(mark).strip() for mark in self.keys.get("unlabelled", ())]
 
     @property
     def _unlabelled_classes(self) -> list[str]:
         """The model's classes that `unlabelled` names, such as one for padding."""
-        marks = set(map(caseless, self._marks))
+        marks = set(map(caseless, self._unlabelled_marks))
         by_number = marks.difference(map(caseless, self.labels))
         numbered = enumerate(self.labels if len(self.labels) > 1 else ())
         return [label for number, label in numbered if caseless(label) in marks or str(number) in by_number]
@@ -147,7 +143,7 @@ class ComputeMetrics:
     def _without_unlabelled(self, truth: Array) -> Array:
         """Return the label ids with -100 for each that `unlabelled` names, by its class or by its number."""
         names = set(map(caseless, self.labels))
-        numbers = [number_of(mark) for mark in self._marks if caseless(mark) not in names]
+        numbers = [number_of(mark) for mark in self._unlabelled_marks if caseless(mark) not in names]
         numbers += [self.labels.index(label) for label in self._unlabelled_classes]
         return np.where(np.isin(truth, numbers), IGNORED, truth.astype(float)) if numbers else truth
 
@@ -169,7 +165,7 @@ class ComputeMetrics:
             f"Predictions of shape {outputs.shape} do not fit labels of shape {batch.truth.shape}.{remedy}"
         )
 
-    def _kind_of(self, batches: list[_Batch]) -> str:
+    def _infer_kind(self, batches: list[_Batch]) -> str:
         first = batches[0]
         if len(self.labels) < 2:
             return "regression"
@@ -177,6 +173,11 @@ class ComputeMetrics:
             return "classification"
         if first.outputs.ndim == 3 or any(batch.truth.shape[1] != len(self.labels) for batch in batches):
             return "tagging"
+        return self._infer_kind_from_values(batches)
+
+    @staticmethod
+    def _infer_kind_from_values(batches: list[_Batch]) -> str:
+        """Return the kind where the shapes leave it open, because each row has as many cells as labels."""
         truth = np.concatenate([batch.truth for batch in batches])
         truth = truth[(truth != IGNORED).any(axis=1)]
         are_decisions = all((batch.outputs == batch.outputs.round()).all() for batch in batches)
@@ -196,88 +197,103 @@ class ComputeMetrics:
             raise ScorerError(
                 f"For rows of labels, mark an unlabelled item with {IGNORED}, and not by a class."
             )
-        scored = tuple(label for label in self.labels if label not in self._unlabelled_classes)
-        labels = {} if kind == "regression" else {"labels": list(scored)}
-        has_one_logit = (
-            kind == "classification" and len(self.labels) == 2 and first.outputs.size == len(first.truth)
-        )
-        positive = {"positive": self.labels[1]} if has_one_logit else {}
-        default = KINDS[kind](**({"labels": scored} if labels else {})).default_metric()
-        metric, *report = self.metrics or [default]
-        average_over = "all" if kind == "multilabel" else "seen"  # as scikit-learn has it
-        table = {"kind": kind, "gold": "", "average_over": average_over, **labels, **positive, **self.keys}
-        task, faults = configs.bound("loop", table | {"metric": metric, "report": report})
+        task, faults = configs.bound("loop", self._task_table(kind, first))
         if task is None or (faults := task.faults()):
-            raise ScorerError(" ".join([f"Took the arrays for {kind}.", *faults]))
+            raise ScorerError(" ".join([f"The arrays were read as a {kind} task.", *faults]))
         if task.code_files:
             raise ScorerError("trainer_metrics takes no Python metric. Call your own function instead.")
         if any(metric.needs_slices for metric in task.metrics.values()):
             raise ScorerError("The arrays of a training loop have no slices.")
         return task
 
-    def _add(self, batch: _Batch, kind: str, sides: _Sides) -> None:
-        outputs = batch.outputs
+    def _task_table(self, kind: str, first: _Batch) -> dict[str, Any]:
+        """Return the task's keys, as suite.toml would have them."""
+        average_over = "all" if kind == "multilabel" else "seen"  # as in scikit-learn
+        table: dict[str, Any] = {"kind": kind, "gold": "", "average_over": average_over}
+        kind_keys = {}
+        if kind != "regression":
+            table["labels"] = [label for label in self.labels if label not in self._unlabelled_classes]
+            kind_keys["labels"] = tuple(table["labels"])
+        default_metric = KINDS[kind](**kind_keys).default_metric()
+        has_one_logit = len(self.labels) == 2 and first.outputs.size == len(first.truth)
+        if kind == "classification" and has_one_logit:
+            table["positive"] = self.labels[1]
+        metric, *report = self.metrics or [default_metric]
+        return {**table, **self.keys, "metric": metric, "report": report}
+
+    def _add(self, batch: _Batch, kind: str, collected: _Collected) -> None:
         truth = batch.truth
         if kind == "multilabel" or (kind == "classification" and truth.ndim == 2):
-            if not outputs.shape == truth.shape == (len(truth), len(self.labels)):
-                raise self._mismatch(batch)
-            rows = (truth != IGNORED).any(axis=1)
-            sides.has_a_share_for_each_label = True
-            sides.gold += map(tuple, truth[rows].astype(float).tolist())
-            sides.scores.append(outputs[rows].astype(float))
+            self._add_label_vectors(batch, collected)
             return
         if truth.ndim != (2 if kind == "tagging" else 1):
             raise self._mismatch(batch)
         kept = truth != IGNORED
         if not kept.any():
             return
-        outputs = outputs.reshape(*truth.shape, -1)[kept].astype(float)
+        outputs = batch.outputs.reshape(*truth.shape, -1)[kept]
         if kind == "regression":
-            sides.gold += truth[kept].astype(float).tolist()
-            sides.predicted += outputs[:, 0].tolist()
+            collected.gold += truth[kept].astype(float).tolist()
+            collected.predicted += outputs[:, 0].astype(float).tolist()
             return
-        sides.gold += self._names(truth[kept])
+        collected.gold += self._names(truth[kept])
         if kind == "tagging":
-            sides.lengths += kept.sum(axis=1)[kept.any(axis=1)].tolist()
-        is_one_logit = kind == "classification" and len(self.labels) == 2 and batch.outputs.dtype.kind == "f"
+            collected.lengths += kept.sum(axis=1)[kept.any(axis=1)].tolist()
+        self._add_predicted_classes(outputs, kind, collected)
+
+    def _add_label_vectors(self, batch: _Batch, collected: _Collected) -> None:
+        """Add a batch whose gold has a number for each label: label sets, or soft labels."""
+        truth = batch.truth
+        if not batch.outputs.shape == truth.shape == (len(truth), len(self.labels)):
+            raise self._mismatch(batch)
+        rows = (truth != IGNORED).any(axis=1)
+        collected.has_label_vectors = True
+        collected.gold += map(tuple, truth[rows].astype(float).tolist())
+        collected.scores.append(batch.outputs[rows].astype(float))
+
+    def _add_predicted_classes(self, outputs: Array, kind: str, collected: _Collected) -> None:
+        """Add outputs that have a row for each item: a logit for each class, one logit, or a class number."""
+        is_one_logit = kind == "classification" and len(self.labels) == 2 and outputs.dtype.kind == "f"
+        outputs = outputs.astype(float)
         if outputs.shape[1] > 1 and (kind == "tagging" or self._unlabelled_classes):
-            sides.predicted += self._names(outputs.argmax(axis=1))
+            collected.predicted += self._names(outputs.argmax(axis=1))
         elif outputs.shape[1] > 1 or is_one_logit:
-            sides.scores.append(outputs)
+            collected.scores.append(outputs)
         else:
-            sides.predicted += self._names(outputs[:, 0])
+            collected.predicted += self._names(outputs[:, 0])
 
     def _names(self, numbers: Array) -> list[str]:
-        if len(strays := numbers[~np.isin(numbers, np.arange(len(self.labels)))]):
+        if len(invalid := numbers[~np.isin(numbers, np.arange(len(self.labels)))]):
             raise ScorerError(
-                f"{quoted(f'{strays[0]:g}')} is no class number, with {len(self.labels)} labels."
+                f"There is no class number {quoted(f'{invalid[0]:g}')} among the {len(self.labels)} labels."
             )
         return list(np.array(self.labels, object)[numbers.astype(np.intp)].tolist())
 
 
-def _read(task: Task, sides: _Sides) -> tuple[Gold, Values]:
-    """Return the gold and the run, which have passed the checks that files pass."""
-    size = len(sides.gold)
-    starts = starts_of(sides.lengths) if sides.lengths else None
+def _read(task: Task, collected: _Collected) -> tuple[Gold, Values]:
+    """Return the gold and the run, after the same checks that files go through."""
+    size = len(collected.gold)
+    starts = starts_of(collected.lengths) if collected.lengths else None
     items = Items(keys=[""] * size, lines=np.arange(1, size + 1), starts=starts, has_keys=False)
     log = Log()
-    if sides.has_a_share_for_each_label:
+    if collected.has_label_vectors:
         task = task.having(numbered=True)
     task, values = task.kind.gold_values(
-        task, items, {SCORE if sides.has_a_share_for_each_label else LABEL: sides.gold}, log
+        task, items, {SCORE if collected.has_label_vectors else LABEL: collected.gold}, log
     )
     gold = Gold(task=task, values=values, **items.as_arguments())
-    if sides.scores:
-        scores = np.concatenate(sides.scores).clip(-limits.MAGNITUDE, limits.MAGNITUDE)
-        if scores.shape[1] == 1:  # which is that of class 1
+    if collected.scores:
+        scores = np.concatenate(collected.scores).clip(-limits.MAGNITUDE, limits.MAGNITUDE)
+        if scores.shape[1] == 1:  # a single logit is the score of class 1
             scores = np.hstack([np.full(scores.shape, nan), scores])
         read = Values({SCORE: scores})
     else:
-        field = task.fields(Spelling(lenient=True))[LABEL]  # so that predicting a padding class is just wrong
-        read = Values({LABEL: field.read(sides.predicted, items.lines, log)})
+        field = task.fields(Spelling(lenient=True))[LABEL]  # a predicted padding class counts as wrong
+        read = Values({LABEL: field.read(collected.predicted, items.lines, log)})
     run = task.kind.finish(task, gold, Aligned(read, items.lines, by_position=True), log)
-    for problem in [problem for problem in log.problems if problem.severity == "error"]:
-        raise ScorerError(problem.message)
+    for problem in log.problems:
+        if problem.severity == "error":
+            raise ScorerError(problem.message)
     return gold, run.values
 
 
@@ -294,6 +310,16 @@ def _pairs(evaluated: Any) -> list[tuple[Any, Any]]:
     return [(outputs, truth)]
 
 
+def _output_arrays(outputs: Any) -> list[Array]:
+    """Return a model's outputs as arrays. Nested tuples, such as hidden states, are skipped."""
+    if not isinstance(outputs, tuple):
+        return [_array(outputs)]
+    parts = [part for part in outputs if not isinstance(part, tuple | None)]
+    if not parts:
+        raise ScorerError(_EXPECTED_NUMBERS)
+    return list(map(_array, parts))
+
+
 def _array(value: Any) -> Array:
     """Return an array of numbers. A tensor may be on a GPU, and of a precision that NumPy lacks."""
     try:
@@ -301,5 +327,5 @@ def _array(value: Any) -> Array:
     except (TypeError, ValueError) as error:
         raise ScorerError(f"Expected two arrays, the logits and the label ids: {error}") from None
     if array.dtype.kind not in "iufb":
-        raise ScorerError("Expected two arrays of numbers, the logits and the label ids.")
+        raise ScorerError(_EXPECTED_NUMBERS)
     return np.atleast_1d(array)

@@ -15,7 +15,7 @@ from scorer.scoring.results.scores import GroupResult, Result, TaskResult
 from scorer.stats.inference import ALPHA, Estimate
 from scorer.stats.paired import Gap
 
-Side = tuple[float | None, Estimate | None]
+Side = tuple[float | None, Estimate | None]  # one submission's score and its estimate
 _ROUNDING = 1e-12
 
 
@@ -39,11 +39,11 @@ def _difference(
     if estimate_a is None or estimate_b is None:
         return replace(difference, delta=delta, verdict="not tested")
     gap = Gap.between(estimate_a, estimate_b)
-    difference = _tested(replace(difference, delta=delta), gap)
-    return difference if margin is None else _within(margin, difference, gap)
+    difference = _with_test(replace(difference, delta=delta), gap)
+    return difference if margin is None else _with_margin_tests(margin, difference, gap)
 
 
-def _tested(difference: Difference, gap: Gap) -> Difference:
+def _with_test(difference: Difference, gap: Gap) -> Difference:
     low, high = difference.about.bounds
     p = gap.p_value() if difference.delta else 1.0
     difference = replace(difference, ci=gap.interval(high - low), p=p, seed_share=gap.seed_share)
@@ -53,7 +53,7 @@ def _tested(difference: Difference, gap: Gap) -> Difference:
     return replace(difference, better="a" if a_wins else "b", verdict=f"{'A' if a_wins else 'B'} is better")
 
 
-def _within(margin: float, difference: Difference, gap: Gap) -> Difference:
+def _with_margin_tests(margin: float, difference: Difference, gap: Gap) -> Difference:
     """Return the difference with the outcome of two one-sided tests against the margin."""
     worse = margin if difference.lower_is_better else -margin
     p_no_worse = {"A": gap.p_reaching(worse), "B": gap.p_reaching(-worse)}
@@ -74,7 +74,9 @@ def _within(margin: float, difference: Difference, gap: Gap) -> Difference:
     )
 
 
-def _whole(a: TaskResult | GroupResult, b: TaskResult | GroupResult, margin: float | None) -> Difference:
+def _official_difference(
+    a: TaskResult | GroupResult, b: TaskResult | GroupResult, margin: float | None
+) -> Difference:
     if margin is not None and margin >= 1 and a.about.bounds[1] <= 1:
         raise ScorerError(
             f"The margin is in the unit of {a.about.measure}, which is at most 1: one point is 0.01."
@@ -84,38 +86,38 @@ def _whole(a: TaskResult | GroupResult, b: TaskResult | GroupResult, margin: flo
     return _difference(*sides, metric, a.about, worst([a.status, b.status]), margin)
 
 
-def _of_a_task(a: TaskResult, b: TaskResult, margin: float | None) -> Difference:
-    whole = _whole(a, b, margin)
+def _task_difference(a: TaskResult, b: TaskResult, margin: float | None) -> Difference:
+    official = _official_difference(a, b, margin)
     metrics = {
         name: _difference(
             (a.metrics.get(name), a.evidence.reported.get(name)),
             (b.metrics.get(name), b.evidence.reported.get(name)),
             name,
             about,
-            whole.status,
+            official.status,
             margin if about.bounds == a.about.bounds else None,
         )
         for name, about in a.about.reported.items()
     }
     if a.details is None or b.details is None:
-        return replace(whole, metrics=metrics)
+        return replace(official, metrics=metrics)
     slices = {
         name: _difference(
             (score, a.evidence.slices.get(name)),
             (b.details.slices.get(name), b.evidence.slices.get(name)),
             a.metric,
             a.about,
-            whole.status,
+            official.status,
             margin,
         )
         for name, score in a.details.slices.items()
     }
-    slices = {name: replace(one, size=a.details.slice_sizes[name]) for name, one in slices.items()}
-    labels = _shares(a.details, b.details, whole.lower_is_better)
-    return replace(whole, metrics=metrics, slices=slices, labels=labels)
+    slices = {name: replace(part, size=a.details.slice_sizes[name]) for name, part in slices.items()}
+    labels = _label_shares(a.details, b.details, official.lower_is_better)
+    return replace(official, metrics=metrics, slices=slices, labels=labels)
 
 
-def _shares(a: Breakdown, b: Breakdown, lower_is_better: bool) -> dict[str, float]:
+def _label_shares(a: Breakdown, b: Breakdown, lower_is_better: bool) -> dict[str, float]:
     """Return each label's share of the difference a − b, the largest first."""
     if not a.cost_noun or a.cost_noun != b.cost_noun:
         return {}
@@ -125,28 +127,37 @@ def _shares(a: Breakdown, b: Breakdown, lower_is_better: bool) -> dict[str, floa
     return {label: share if abs(share) > _ROUNDING else 0.0 for label, share in largest_first}
 
 
-def _of_side(side: str, result: Result) -> list[Problem]:
-    return [
-        problem if problem.code in ("protocol", "assumed") else problem.of(side)
-        for problem in result.problems
-    ]
-
-
-def compare(a: Result, b: Result, margin: float | None = None) -> Comparison:
-    require("margin", margin, Real | None, "a number")
-    if margin is not None and not 0 < margin < inf:
-        raise ScorerError("The margin must be above 0, such as 0.01 for one point.")
-    tasks = {
-        name: _of_a_task(task, b.tasks[name], margin) for name, task in a.tasks.items() if name in b.tasks
-    }
-    groups = {
-        name: _whole(group, b.groups[name], margin) for name, group in a.groups.items() if name in b.groups
-    }
-    log = Log([*_of_side("A", a), *_of_side("B", b)])
-    if not tasks and a.tasks and b.tasks:
+def _problems_of_both(a: Result, b: Result) -> tuple[Problem, ...]:
+    """Return the problems of both submissions, each marked A or B unless it is a general note."""
+    log = Log()
+    for side, result in (("A", a), ("B", b)):
+        for problem in result.problems:
+            log.problems.append(problem if problem.code in ("protocol", "assumed") else problem.of(side))
+    if a.tasks and b.tasks and a.tasks.keys().isdisjoint(b.tasks):
         log.add(
             "no-predictions", "The two submissions have no task in common, so there is nothing to compare."
         )
+    return errors_first(dict.fromkeys(log.problems))
+
+
+def _check_margin(margin: float | None) -> None:
+    require("margin", margin, Real | None, "a number")
+    if margin is not None and not 0 < margin < inf:
+        raise ScorerError("The margin must be above 0, such as 0.01 for one point.")
+
+
+def compare(a: Result, b: Result, margin: float | None = None) -> Comparison:
+    _check_margin(margin)
+    tasks = {
+        name: _task_difference(task, b.tasks[name], margin)
+        for name, task in a.tasks.items()
+        if name in b.tasks
+    }
+    groups = {
+        name: _official_difference(group, b.groups[name], margin)
+        for name, group in a.groups.items()
+        if name in b.groups
+    }
     return Comparison(
         a=a.submission,
         b=b.submission,
@@ -154,7 +165,7 @@ def compare(a: Result, b: Result, margin: float | None = None) -> Comparison:
         signature=a.signature,
         has_a_suite=a.has_a_suite,
         ok=a.ok and b.ok and bool(tasks),
-        problems=errors_first(dict.fromkeys(log.problems)),
+        problems=_problems_of_both(a, b),
         margin=margin,
         tasks=tasks,
         groups=groups,

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from scorer.base.options import Options
-from scorer.base.problems import Log, Remedy, ScorerError, Status, folded, has_errors, listed, quoted
+from scorer.base.problems import Log, Problem, Remedy, ScorerError, Status, folded, has_errors, listed, quoted
 from scorer.kinds.base import Task
 from scorer.kinds.keys import COMBINATIONS
+from scorer.read.member import RunFile
 from scorer.runs import archives, files, finding, subset
 from scorer.runs.checking import CheckedTask, check_task
 from scorer.runs.files import Submission
@@ -37,7 +38,7 @@ def worst(statuses: Iterable[Status]) -> Status:
     return max(statuses, key=get_args(Status).index)
 
 
-def _common(
+def _shared_fields(
     submission: Submission,
     suite: Suite,
     options: Options,
@@ -46,12 +47,12 @@ def _common(
 ) -> dict[str, Any]:
     """Return the fields that a validation and a result share."""
     log.problems.extend(note for note in suite.notes if note.task in tasks)
-    short = options.strict and any(task.status == "provisional" for task in tasks.values())
+    fails_strict = options.strict and any(task.status == "provisional" for task in tasks.values())
     return {
         "submission": submission.name,
         "suite": suite.name,
         "signature": signature(suite, options),
-        "ok": not has_errors(log.problems) and not short,
+        "ok": not has_errors(log.problems) and not fails_strict,
         "has_a_suite": not suite.lone_file,
         "problems": folded(log.problems),
         "not_submitted": tuple(task for task in suite.tasks if task not in tasks and not options.tasks),
@@ -59,38 +60,53 @@ def _common(
 
 
 def check(submission: Submission, suite: Suite, options: Options, log: Log) -> Iterator[CheckedTask]:
-    """Yield the submitted tasks, in the suite's order. `log` gets the problems of no task."""
+    """Yield the submitted tasks, in the suite's order. `log` gets the problems that belong to no task."""
     if submission.refusal:
         log.about(file=submission.name).refuse(submission.refusal)
         return
     wanted = tasks_in(suite, options.tasks) or suite.tasks
     only = only_task(suite, options.tasks)
-    of_paths = Log()
+    path_log = Log()
     patterns = options.pattern or finding.template_patterns(submission, suite, only)
     if patterns:
-        by_task = finding.by_patterns(submission, suite, only, patterns, of_paths)
+        by_task = finding.by_patterns(submission, suite, only, patterns, path_log)
     else:
-        by_task = finding.by_names(submission, suite, only, of_paths)
-    log.problems.extend(problem for problem in of_paths.problems if problem.task is None)
+        by_task = finding.by_names(submission, suite, only, path_log)
+    log.problems.extend(_problems_of(None, path_log))
     any_found = False
     for gold in [suite.gold(task) for task in suite.tasks if task in by_task and task in wanted]:
         name = gold.task.name
         reader = RunReader(submission, suite, gold, options.lenient)
-        files = list(filter(reader.is_meant, by_task[name]))
-        own_log = Log([problem for problem in of_paths.problems if problem.task == name], name)
-        if options.subset and files:
-            reader = subset.reader_of(reader, files[0], own_log)
-        if any(file.said.setting for file in files):
+        task_log = Log(_problems_of(name, path_log), name)
+        if checked := _check_files(reader, by_task[name], bool(patterns), options, task_log):
             any_found = True
-            yield sweep.chosen(reader, files, options, own_log)
-        elif files := [file for file in files if file.said.split in (None, suite.split)]:
-            any_found = True
-            checked = check_task(reader, files, bool(patterns), own_log)
-            if checked.needs_a_policy and (options.on_a_board or options.hosted):
-                _refuse_to_average(checked, submission.name, options, own_log)
             yield checked
     if not any_found:
         _report_nothing_found(submission, suite, only, options, log)
+
+
+def _problems_of(task: str | None, log: Log) -> list[Problem]:
+    return [problem for problem in log.problems if problem.task == task]
+
+
+def _check_files(
+    reader: RunReader, candidates: list[RunFile], has_patterns: bool, options: Options, log: Log
+) -> CheckedTask | None:
+    """Check the files that were found for one task. Return None if none of them holds a run to score."""
+    team = reader.submission.name
+    split = reader.suite.split
+    run_files = list(filter(reader.is_meant, candidates))
+    if options.subset and run_files:
+        reader = subset.reader_of(reader, run_files[0], log)
+    if any(file.said.setting for file in run_files):
+        return sweep.check_best_setting(reader, run_files, options, log)
+    run_files = [file for file in run_files if file.said.split in (None, split)]
+    if not run_files:
+        return None
+    checked = check_task(reader, run_files, has_patterns, log)
+    if checked.needs_a_policy and (options.on_a_board or options.hosted):
+        _refuse_to_average(checked, team, options, log)
+    return checked
 
 
 def _refuse_to_average(checked: CheckedTask, team: str, options: Options, log: Log) -> None:
@@ -118,7 +134,7 @@ def _report_nothing_found(
         example = example_of(
             options.pattern[0], submission.name, task, suite.tasks[task].kind.alignment.suffix
         )
-        cause = f"No path fits the pattern from its start to its end, as {example} would."
+        cause = f"No path fits the pattern as a whole. A path that fits would be {example}."
     else:
         cause = (
             f"Put the task in each file's path, as in {task}/seed1{suite.tasks[task].kind.alignment.suffix}."
@@ -136,7 +152,7 @@ def validate(submission: Submission, suite: Suite, options: Options) -> Validati
         tasks[checked.gold.task.name] = TaskCheck(checked.status, checked.gold.task.runs, runs)
         log.problems.extend([*checked.problems, *checked.gold_doubts])
     files.warn_of_reserved_names(submission, log)
-    return Validation(tasks=tasks, **_common(submission, suite, options, log, tasks))
+    return Validation(tasks=tasks, **_shared_fields(submission, suite, options, log, tasks))
 
 
 def require_labels(suite: Suite) -> None:
@@ -171,20 +187,19 @@ def score(submission: Submission, suite: Suite, options: Options) -> Result:
 
 
 def score_task(checked: CheckedTask, suite: Suite, options: Options, log: Log) -> TaskResult:
-    require_code([task := checked.gold.task])
-    slices = slicing.by(options.slice_by, suite, checked.gold, log) if options.slice_by else None
-    result = task_scoring.score(
-        checked, replace(options, by_label=options.by_label or suite.lone_file), slices
-    )
+    task = checked.gold.task
+    require_code([task])
+    slicer = slicing.by(options.slice_by, suite, checked.gold, log) if options.slice_by else None
+    by_label = options.by_label or suite.lone_file
+    result = task_scoring.score(checked, replace(options, by_label=by_label), slicer)
     if suite.lone_file:
-        words = (
-            reading.of_the_gold(checked.gold, suite.held is not None),
-            reading.of_the_runs(checked.runs, checked.gold),
-        )
-        result = replace(result, reading=words)
+        of_gold = reading.describe_gold(checked.gold, suite.held is not None)
+        of_runs = reading.describe_runs(checked.runs, checked.gold)
+        result = replace(result, reading=(of_gold, of_runs))
     log.problems.extend(checked.problems)
     if not options.hosted:
-        log.problems.extend([*suite.inspect(task.name)[1], *checked.gold_doubts])
+        _, gold_problems = suite.inspect(task.name)
+        log.problems.extend([*gold_problems, *checked.gold_doubts])
     for note in filter(None, (result.about.policy, task.note)):
         log.about(task.name).add("protocol", note)
     return result
@@ -193,47 +208,44 @@ def score_task(checked: CheckedTask, suite: Suite, options: Options, log: Log) -
 def result_of(
     submission: Submission, suite: Suite, options: Options, log: Log, tasks: Mapping[str, TaskResult]
 ) -> Result:
-    groups = {
-        name: _group(members, [tasks[task] for task in members if task in tasks])
-        for name, members in suite.config.groups.items()
-        if (all if options.tasks else any)(task in tasks for task in members)
-    }
-    return Result(tasks=tasks, groups=groups, **_common(submission, suite, options, log, tasks))
+    groups = {}
+    for name, members in suite.config.groups.items():
+        scored = [tasks[task] for task in members if task in tasks]
+        # If only some tasks were asked for, an incomplete group is left out.
+        is_shown = len(scored) == len(members) if options.tasks else bool(scored)
+        if is_shown:
+            groups[name] = _group(members, scored)
+    return Result(tasks=tasks, groups=groups, **_shared_fields(submission, suite, options, log, tasks))
 
 
 def _group(members: tuple[str, ...], tasks: list[TaskResult]) -> GroupResult:
-    """Return the group's result. Where its tasks have a row for each run, it has those that all share."""
+    """Return the group's result. If tasks score each run separately, so does the group, for shared runs."""
     by_run = [{system.run: system for system in task.systems} for task in tasks]
-    names = [
-        name
-        for name in next(filter(None, by_run), {})
-        if all(name in systems_of_a_task for systems_of_a_task in by_run if systems_of_a_task)
-    ]
-    systems = (
-        replace(
-            _mean(
-                members,
-                [
-                    systems_of_a_task.get(name, task)
-                    for systems_of_a_task, task in zip(by_run, tasks, strict=True)
-                ],
-            ),
-            run=name,
-        )
-        for name in names
-    )
-    return replace(_mean(members, tasks), systems=tuple(systems))
+    with_systems = [systems for systems in by_run if systems]
+    group_systems = []
+    for run in next(iter(with_systems), {}):
+        if all(run in systems for systems in with_systems):
+            parts = [systems.get(run, task) for systems, task in zip(by_run, tasks, strict=True)]
+            group_systems.append(replace(_group_mean(members, parts), run=run))
+    return replace(_group_mean(members, tasks), systems=tuple(group_systems))
 
 
-def _mean(members: tuple[str, ...], tasks: list[TaskResult]) -> GroupResult:
+def _group_mean(members: tuple[str, ...], tasks: list[TaskResult]) -> GroupResult:
     statuses: list[Status] = [task.status for task in tasks]
-    status = worst(statuses if len(tasks) == len(members) else ["incomplete", *statuses])
-    group = GroupResult(status=status, tasks=members, about=About.group(members, [t.about for t in tasks]))
+    if len(tasks) < len(members):
+        statuses.append("incomplete")
+    about = About.group(members, [task.about for task in tasks])
+    group = GroupResult(status=worst(statuses), tasks=members, about=about)
     scores = [task.score for task in tasks if task.score is not None]
     if len(scores) < len(members):
         return group
-    parts = [estimate for task in tasks if (estimate := task.evidence.with_seeds or task.evidence.estimate)]
-    estimate = Estimate.mean_of(parts) if len(parts) == len(tasks) else None
-    evidence = Evidence.of(estimate, on_a_board=tasks[0].evidence.with_seeds is not None)
-    ci = evidence.estimate.interval(group.about.bounds) if evidence.estimate else None
+    evidence = _mean_evidence([task.evidence for task in tasks])
+    ci = evidence.estimate.interval(about.bounds) if evidence.estimate else None
     return replace(group, score=mean(scores), ci=ci, evidence=evidence)
+
+
+def _mean_evidence(parts: list[Evidence]) -> Evidence:
+    estimates = [estimate for part in parts if (estimate := part.with_seeds or part.estimate)]
+    if len(estimates) < len(parts):
+        return Evidence()
+    return Evidence.of(Estimate.mean_of(estimates), on_a_board=parts[0].with_seeds is not None)

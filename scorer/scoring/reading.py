@@ -1,4 +1,4 @@
-"""How a gold file and a run were read, in words, for the quick check."""
+"""Descriptions of how the gold file and the runs were read, for the quick check."""
 
 from __future__ import annotations
 
@@ -12,25 +12,27 @@ _COLUMNS_NAMED = 3
 
 def _columns(columns: Column | tuple[Column, ...]) -> str:
     several = columns if isinstance(columns, tuple) else (columns,)
-    names = [quoted(one) if isinstance(one, str) else str(one) for one in several[:_COLUMNS_NAMED]]
+    names = [
+        quoted(column) if isinstance(column, str) else str(column) for column in several[:_COLUMNS_NAMED]
+    ]
     return ", ".join(names) + (", …" if len(several) > _COLUMNS_NAMED else "")
 
 
 def _source(name: str, layout: Layout) -> str:
     if layout.format:
         return f"{name}, in the format {layout.format}"
-    placed = [
-        place
+    read_columns = [
+        column
         for columns in layout.fields.values()
-        for place in (columns if isinstance(columns, tuple) else [columns])
+        for column in (columns if isinstance(columns, tuple) else [columns])
     ]
-    is_the_only_one = placed == [1] and not layout.id
-    if not placed or is_the_only_one:
+    is_the_only_column = read_columns == [1] and not layout.id
+    if not read_columns or is_the_only_column:
         return name
-    return f"{name}, {'column' if len(placed) == 1 else 'columns'} {_columns(tuple(placed))}"
+    return f"{name}, {'column' if len(read_columns) == 1 else 'columns'} {_columns(tuple(read_columns))}"
 
 
-def of_the_gold(gold: Gold, is_in_memory: bool) -> str:
+def describe_gold(gold: Gold, is_in_memory: bool) -> str:
     kind = gold.task.kind
     known = kind.known()
     size = counted(len(gold), "item" if gold.starts is None else kind.alignment.item)
@@ -40,34 +42,40 @@ def of_the_gold(gold: Gold, is_in_memory: bool) -> str:
         size += f" in {counted(gold.units, 'sentence')}"
     if known.types:
         size += f", {counted(len(known.types), 'entity type')}"
+    elif known.labels and kind.name == "classification":
+        size += f", {len(known.labels):,} classes"
     elif known.labels:
-        size += (
-            f", {len(known.labels):,} classes"
-            if kind.name == "classification"
-            else f", {counted(len(known.labels), 'label')}"
-        )
+        size += f", {counted(len(known.labels), 'label')}"
     else:
         size += f", {kind.name}"
     return f"{'in memory' if is_in_memory else _source(str(gold.task.gold), gold.layout)}: {size}"
 
 
-def of_the_runs(runs: list[Run], gold: Gold) -> str:
+def describe_runs(runs: list[Run], gold: Gold) -> str:
     """Return how the first valid run was read. Runs of one system are almost always written alike."""
     files = [run.files[0] for run in runs if run.files]
-    name = (
-        f"{counted(len(runs), 'run')}: {listed(files, 3)}"
-        if len(files) > 1
-        else "".join(files) or "in memory"
-    )
+    name = _name_of_runs(len(runs), files)
     layout = next((run.aligned.layout for run in runs if run.aligned), None)
     if layout is None or gold.task.kind.alignment.has_a_fixed_form:
         return name
     if gold.task.holds_a_run or layout.format == "brat":
         return _source(name, layout)
-    if layout.id:
-        key = "the index" if layout.id == 1 and not files else _columns(layout.id)
-        key = f"column {key}" if isinstance(layout.id, int) and files else key
-        matched_by = f"the row numbers in {key}" if layout.counts_from is not None else key
-    else:
-        matched_by = "token" if layout.text and gold.starts is not None else "position"
-    return f"{_source(name, layout)}, matched by {matched_by}"
+    return f"{_source(name, layout)}, matched by {_matched_by(layout, gold, is_in_memory=not files)}"
+
+
+def _name_of_runs(count: int, files: list[str]) -> str:
+    if len(files) > 1:
+        return f"{counted(count, 'run')}: {listed(files, 3)}"
+    return "".join(files) or "in memory"
+
+
+def _matched_by(layout: Layout, gold: Gold, is_in_memory: bool) -> str:
+    """Return what matched the run's rows to the gold's."""
+    if not layout.id:
+        return "token" if layout.text and gold.starts is not None else "position"
+    key = _columns(layout.id)
+    if is_in_memory and layout.id == 1:
+        key = "the index"
+    elif not is_in_memory and isinstance(layout.id, int):
+        key = f"column {key}"
+    return key if layout.counts_from is None else f"the row numbers in {key}"

@@ -1,4 +1,4 @@
-"""`--slice-by`: parts of a test set by a column, by length, or by whether the train part has them."""
+"""`--slice-by`: slices of a test set by a column, by length, or by whether an item occurs in training."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from scorer.suites.folder import Suite
 
 Slicer = Callable[[Pair], dict[str, Pair]]
 _MOST_SLICES = 200
-_QUARTERS = (0.25, 0.5, 0.75, 1)
+_QUARTILES = (0.25, 0.5, 0.75, 1)
 _SEEN = {"seen": True, "unseen": False}
 
 
@@ -26,18 +26,18 @@ class _Unsliceable(Exception):
     pass
 
 
-def own_slices(pair: Pair) -> dict[str, Pair]:
+def gold_slices(pair: Pair) -> dict[str, Pair]:
     return {name: pair.on_slice(name) for name in pair.gold.slices}
 
 
 def by(name: str, suite: Suite, gold: Gold, log: Log) -> Slicer | None:
-    """Return what cuts a run into these slices, or None with a note if this task has none such."""
+    """Return the function that slices a run by `name`, or log a note if this task has no such slices."""
     try:
         if name == "unseen" and name not in gold.texts:
             return _by_the_train_part(suite, gold)
         if name == "length" and name not in gold.texts:
-            return _by_rows(gold, _of_lengths(gold))
-        return _by_rows(gold, _of_a_column(name, suite, gold))
+            return _by_rows(gold, _rows_by_length(gold))
+        return _by_rows(gold, _rows_by_column(name, suite, gold))
     except _Unsliceable as reason:
         log.about(gold.task.name).add(
             "assumed", f"Not sliced: {gold.task.name} {reason}", reason="not sliced"
@@ -52,7 +52,7 @@ def _by_rows(gold: Gold, slices: dict[str, Ints]) -> Slicer:
     return lambda pair: {name: pair.on_rows(part, slices[name]) for name, part in golds.items()}
 
 
-def _of_a_column(name: str, suite: Suite, gold: Gold) -> dict[str, Ints]:
+def _rows_by_column(name: str, suite: Suite, gold: Gold) -> dict[str, Ints]:
     if name in gold.texts:
         return slices_of([cell.strip() or "(blank)" for cell in gold.texts[name]])
     if name == gold.label_name:
@@ -60,44 +60,58 @@ def _of_a_column(name: str, suite: Suite, gold: Gold) -> dict[str, Ints]:
         return slices_of([str(shown(label)) or "(none)" for label in gold.truth])
     if gold.slices and name in ("slice", gold.layout.slice):
         return dict(gold.slices)
+    if not gold.slices and (slices := _read_as_slices(name, suite, gold)):
+        return slices
+    raise _no_such_column(name, gold)
+
+
+def _read_as_slices(name: str, suite: Suite, gold: Gold) -> dict[str, Ints]:
+    """Read the gold again with this column as its slice column. Return no slices if that fails."""
     task = gold.task
     column = int(name) if name.isdecimal() else name
     inferred = task.inferred_layout and replace(task.inferred_layout, slice=column)
-    told = replace(task, gold_layout=replace(task.gold_layout, slice=column), inferred_layout=inferred)
-    again = suite.with_tasks({task.name: told}).inspect(task.name)[0] if not gold.slices else None
-    if again is None or not again.slices or len(again) != len(gold):
-        choices = listed([*gold.texts, *(["slice"] if gold.slices else []), "length", "unseen"], 30)
-        raise _Unsliceable(f"has no column {quoted(name)}. Choose from {choices}.")
-    return dict(again.slices)
+    task = replace(task, gold_layout=replace(task.gold_layout, slice=column), inferred_layout=inferred)
+    reread, _ = suite.with_tasks({task.name: task}).inspect(task.name)
+    if reread is None or not reread.slices or len(reread) != len(gold):
+        return {}
+    return dict(reread.slices)
 
 
-def _inputs(gold: Gold) -> list[str]:
+def _no_such_column(name: str, gold: Gold) -> _Unsliceable:
+    choices = [*gold.texts, *(["slice"] if gold.slices else []), "length", "unseen"]
+    return _Unsliceable(f"has no column {quoted(name)}. Choose from {listed(choices, 30)}.")
+
+
+def _text_columns(gold: Gold) -> list[str]:
     names = [name for name, texts in gold.texts.items() if name == gold.text_name or is_prose(texts)]
     if not names:
         raise _Unsliceable("has no text in its gold.")
     return names
 
 
-def _of_lengths(gold: Gold) -> dict[str, Ints]:
+def _rows_by_length(gold: Gold) -> dict[str, Ints]:
     """Return up to four slices of about equal size, by each sentence's tokens or each row's words."""
     if gold.starts is None:
         noun = "words"
-        lengths = np.sum([[len(text.split()) for text in gold.texts[name]] for name in _inputs(gold)], axis=0)
-        of_units = lengths
+        lengths = np.sum(
+            [[len(text.split()) for text in gold.texts[name]] for name in _text_columns(gold)], axis=0
+        )
+        unit_lengths = lengths
     else:
         noun = "tokens"
-        of_units = gold.lengths
-        lengths = of_units[gold.unit_of]
-    quarter = np.searchsorted(np.quantile(of_units, _QUARTERS, method="lower"), lengths)
+        unit_lengths = gold.lengths
+        lengths = unit_lengths[gold.unit_of]
+    quarter = np.searchsorted(np.quantile(unit_lengths, _QUARTILES, method="lower"), lengths)
     slices = {}
-    for rows in (np.flatnonzero(quarter == number) for number in np.unique(quarter)):
+    for number in np.unique(quarter):
+        rows = np.flatnonzero(quarter == number)
         ends = dict.fromkeys([lengths[rows].min(), lengths[rows].max()])
         slices[f"{'–'.join(map(str, ends))} {noun}"] = rows
     return slices
 
 
 def _by_the_train_part(suite: Suite, gold: Gold) -> Slicer:
-    """Slice by entity where a task has them, by token in other tagging, and else by an item's text."""
+    """Slice into seen and unseen: entities if the task has them, else tokens in tagging, else whole texts."""
     name = gold.task.name
     if suite.lone_file or not gold.task.train:
         raise _Unsliceable("has no train part. Name its file as `train` in suite.toml.")
@@ -109,28 +123,31 @@ def _by_the_train_part(suite: Suite, gold: Gold) -> Slicer:
     train_pair = train.perfect
     if isinstance(test_pair, EntityPair) and isinstance(train_pair, EntityPair) and test_pair.has_entities:
         return _by_entities(test_pair, set(train_pair.mentions()))
-    if gold.starts is None:
-        names = _inputs(gold)
-        in_train = names if set(names) <= train.texts.keys() else _inputs(train)
-        is_seen = _among(gold.loose_rows(names), train.loose_rows(in_train))
-    elif gold.task.kind.name == "tagging":
-        is_seen = _among(gold.keys, train.keys)
-    else:
-        is_seen = _among(_sentences(gold), _sentences(train))[gold.unit_of]
+    is_seen = _seen_items(gold, train)
     return _by_rows(gold, {title: np.flatnonzero(is_seen == wanted) for title, wanted in _SEEN.items()})
+
+
+def _seen_items(gold: Gold, train: Gold) -> Flags:
+    if gold.starts is None:
+        columns = _text_columns(gold)
+        train_columns = columns if set(columns) <= train.texts.keys() else _text_columns(train)
+        return _among(gold.loose_rows(columns), train.loose_rows(train_columns))
+    if gold.task.kind.name == "tagging":
+        return _among(gold.keys, train.keys)
+    return _among(_sentences(gold), _sentences(train))[gold.unit_of]
 
 
 def _sentences(items: Items) -> list[Hashable]:
     return list(map(tuple, items.by_unit(items.keys)))
 
 
-def _among(these: Sequence[Hashable], others: Sequence[Hashable] | set[str]) -> Flags:
+def _among(values: Sequence[Hashable], others: Sequence[Hashable] | set[str]) -> Flags:
     known = set(others)
-    return np.array([one in known for one in these], bool)
+    return np.array([value in known for value in values], bool)
 
 
 def _by_entities(perfect: EntityPair, in_train: set[str]) -> Slicer:
-    """Keep the entities, the gold's and the run's alike, whose words the train part has or lacks as one."""
+    """Slice the entities of both gold and run by whether their words occur as an entity in training."""
 
     def kept(pair: EntityPair, wanted: bool) -> Flags:
         flags: Flags = _among(pair.mentions(), in_train) == wanted

@@ -16,7 +16,7 @@ from scorer.scoring import tasks
 from scorer.suites import parts
 from scorer.suites.folder import Suite
 
-_DIGITS = 12  # to which scores must agree to be equal
+_DIGITS = 12  # scores that agree to this many decimals count as equal
 
 
 @lru_cache(maxsize=1)
@@ -29,7 +29,7 @@ def _dev_suite(suite: Suite) -> Suite:
 
 
 def _by_setting(files: list[RunFile], split: str) -> dict[str, list[RunFile]]:
-    """Return the part's files for each setting, in the order of the settings' names and numbers."""
+    """Return one split's files for each setting. Settings are sorted by name, and numbers by value."""
     grouped = defaultdict(list)
     for file in files:
         if file.said.setting and file.said.split == split:
@@ -39,7 +39,7 @@ def _by_setting(files: list[RunFile], split: str) -> dict[str, list[RunFile]]:
     )
 
 
-def chosen(reader: RunReader, files: list[RunFile], options: Options, log: Log) -> CheckedTask:
+def check_best_setting(reader: RunReader, files: list[RunFile], options: Options, log: Log) -> CheckedTask:
     """Return the runs of the setting with the best mean on the dev set."""
     on_dev = _by_setting(files, "dev")
     reported = _by_setting(files, reader.suite.split)
@@ -50,21 +50,27 @@ def chosen(reader: RunReader, files: list[RunFile], options: Options, log: Log) 
         if not file.said.setting:
             message = "Not used: it names no setting, and this task's other files do."
             log.about(file=file.member.file).add("ignored-file", message)
-    choice = _choice(reader, on_dev, options, log)
-    if choice and choice.setting in reported:
+    choices = _dev_scores(reader, on_dev, options, log)
+    if has_errors(log.problems):  # a setting whose dev files have errors could be the best one
+        return CheckedTask(reader.gold, [], log.problems, [])
+    choice = _best(choices, reader.gold.task.metric.lower_is_better, log)
+    if choice.setting in reported:
         return replace(check_task(reader, reported[choice.setting], True, log), choice=choice)
-    if choice:
-        wanted = ", ".join(file.said.test_path for file in on_dev[choice.setting])
-        finding = f"The setting {quoted(choice.setting)} is best on dev, with {choice.dev_score:.3f}"
-        needed = (
-            f" An official score needs {reader.gold.task.runs} runs." if reader.gold.task.runs > 1 else ""
-        )
-        log.add("no-predictions", f"{finding}, and has no test predictions. Make {wanted}.{needed}")
+    _ask_for_test_runs(choice, on_dev[choice.setting], reader.gold.task.runs, log)
     return CheckedTask(reader.gold, [], log.problems, [], choice)
 
 
-def _choice(reader: RunReader, on_dev: dict[str, list[RunFile]], options: Options, log: Log) -> Choice | None:
-    """Return the best setting, or None if the dev files of any have errors, since that one could be best."""
+def _ask_for_test_runs(choice: Choice, dev_files: list[RunFile], required_runs: int, log: Log) -> None:
+    wanted = ", ".join(file.said.test_path for file in dev_files)
+    finding = f"The setting {quoted(choice.setting)} is best on dev, with {choice.dev_score:.3f}"
+    needed = f" An official score needs {required_runs} runs." if required_runs > 1 else ""
+    log.add("no-predictions", f"{finding}, and has no test predictions. Make {wanted}.{needed}")
+
+
+def _dev_scores(
+    reader: RunReader, on_dev: dict[str, list[RunFile]], options: Options, log: Log
+) -> list[Choice]:
+    """Return each setting that has a score on the dev set, with that score."""
     task = reader.gold.task
     suite = _dev_suite(reader.suite)
     dev_reader = RunReader(reader.submission, suite, suite.gold(task.name), reader.lenient)
@@ -73,25 +79,30 @@ def _choice(reader: RunReader, on_dev: dict[str, list[RunFile]], options: Option
     for setting, files in on_dev.items():
         checked = check_task(dev_reader, files, True, Log(task=task.name))
         result = tasks.score(checked, Options(resamples=0, hosted=options.hosted))
-        log.problems.extend(filter(_bears_on_the_choice, checked.problems))
+        problems = list(filter(_affects_the_choice, checked.problems))
+        log.problems.extend(problems)
         if result.score is not None:
             choices.append(Choice(setting, result.score))
-        elif not has_errors(filter(_bears_on_the_choice, checked.problems)):
-            log.add("assumed", f"The setting {quoted(setting)} has no {task.metric.title} on dev, and loses.")
+        elif not has_errors(problems):
+            log.add(
+                "assumed",
+                f"The setting {quoted(setting)} has no {task.metric.title} on dev, so it is not chosen.",
+            )
     if on_dev and not choices and not has_errors(log.problems):
         log.add("undefined-metric", f"{task.metric.title} does not exist on dev for any setting.")
-    if has_errors(log.problems):
-        return None
-    sign = 1 if task.metric.lower_is_better else -1
+    return choices
+
+
+def _best(choices: list[Choice], lower_is_better: bool, log: Log) -> Choice:
+    sign = 1 if lower_is_better else -1
     best, *others = sorted(choices, key=lambda choice: round(sign * choice.dev_score, _DIGITS))
-    if tied := [other.setting for other in others if not round(other.dev_score - best.dev_score, _DIGITS)]:
-        log.add(
-            "assumed", f"The setting {quoted(best.setting)} ties on dev with {listed(tied)}, and comes first."
-        )
+    if tied := [other.setting for other in others if round(other.dev_score - best.dev_score, _DIGITS) == 0]:
+        tie = f"The setting {quoted(best.setting)} ties on dev with {listed(tied)}"
+        log.add("assumed", f"{tie}, and is chosen because its name comes first.")
     return best
 
 
-def _bears_on_the_choice(problem: Problem) -> bool:
-    """Return whether a dev score may be wrong. A sweep may well have few seeds, or runs that collapse."""
+def _affects_the_choice(problem: Problem) -> bool:
+    """Return whether the problem may make a dev score wrong. Few seeds or collapsed runs are normal here."""
     is_a_fault = problem.severity == "error" and problem.code != "undefined-metric"
     return is_a_fault or problem.code == DOUBT or has_forgiven([problem])

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 from unicodedata import normalize
 
 from scorer.base.options import Options
@@ -16,26 +17,26 @@ from scorer.scoring import pipeline
 from scorer.scoring.leaderboard import caps, ranking, workers
 from scorer.scoring.leaderboard.roster import Roster
 from scorer.scoring.results.about import About
-from scorer.scoring.results.scores import Result
-from scorer.scoring.results.standings import Leaderboard, Team
+from scorer.scoring.results.scores import GroupResult, Result, TaskResult
+from scorer.scoring.results.standings import Leaderboard, Standing, Team
 from scorer.suites.folder import Suite
 
-Progress = Callable[[int, int], None]  # the teams done, and all of them
+Progress = Callable[[int, int], None]  # takes the number of teams graded so far, and their total
 Graded = list[tuple[Entrant, Result]]
 
 
 def _absent(entrants: list[Entrant], roster: Roster, log: Log) -> tuple[str, ...]:
-    """Return the names of the listed teams that have no upload."""
+    """Return the names of the teams in the roster that have no upload."""
     present = {normalize("NFC", entrant.name) for entrant in entrants}
     absent = [team for team, profile in roster.items() if team not in present and not profile.withdrawn]
     for team in absent:
-        message = f"The file of teams names {quoted(team)}, of whom nothing was graded."
+        message = f"The teams file names {quoted(team)}, of whom nothing was graded."
         log.add("ignored-file", message + suggestion(team, present.difference(roster)))
     return tuple(roster[team].name or team for team in absent)
 
 
 def _enrolled(entrants: list[Entrant], roster: Roster) -> list[Entrant]:
-    """Return the entrants under the names to show, without those who have withdrawn."""
+    """Return the entrants with their display names, leaving out those who have withdrawn."""
     return [
         replace(entrant, title=entrant.title.replace(entrant.name, profile.name or entrant.name, 1))
         for entrant in entrants
@@ -58,72 +59,97 @@ def grade(
     entrants = _enrolled(entrants, roster)
     pipeline.require_labels(suite)
     unbuilt = Log()
-    all_tasks = suite
-    suite = suite.ready(unbuilt)
-    pipeline.require_code(suite.tasks.values())
+    built = suite.ready(unbuilt)
+    pipeline.require_code(built.tasks.values())
     graded: Graded = []
-    for pair in zip(entrants, workers.score_all(entrants, suite, options, jobs, reporter), strict=True):
+    for pair in zip(entrants, workers.score_all(entrants, built, options, jobs, reporter), strict=True):
         graded.append(pair)
         if progress:
             progress(len(graded), len(entrants))
     if unbuilt.problems:
-        wanted = _tasks_named(entrants, all_tasks) if suite.split != "test" else all_tasks.tasks
+        wanted = suite.tasks if built.split == "test" else _tasks_named(entrants, suite)
         log.problems.extend(problem for problem in unbuilt.problems if problem.task in wanted)
     teams = _teams(graded, roster)
-    if any(problem.code == "not-graded" for team in teams.values() for problem in team.problems):
-        log.add("assumed", f"If a team reached a cap, {caps.SECONDS} and {caps.MEBIBYTES} raise it.")
-    _warn_of_the_trackless(teams, log)
+    _note_how_to_raise_caps(teams, log)
+    _warn_of_missing_tracks(teams, log)
     ranking.flag_copies(graded, roster, log)
-    tasks = {}
-    groups = {}
+    board = _ranked(graded, teams, built, options, roster, log)
+    return replace(board, withdrawn=len(withdrawn), absent=absent)
+
+
+def _ranked(
+    graded: Graded, teams: dict[str, Team], suite: Suite, options: Options, roster: Roster, log: Log
+) -> Leaderboard:
+    """Return the leaderboard, with a ranking for each task and group that some team has handed in."""
     about = {name: About.task(task) for name, task in suite.tasks.items()}
-    for name in suite.tasks:
-        if entries := [(entrant, result.tasks[name]) for entrant, result in graded if name in result.tasks]:
-            tasks[name] = ranking.rank(entries, roster, options.strict)
-            log.problems.extend(suite.doubts(name))
-    for name in suite.config.groups:
-        if means := [(entrant, result.groups[name]) for entrant, result in graded if name in result.groups]:
-            groups[name] = ranking.rank(means, roster, options.strict)
-    for_all = (p for _, result in graded for p in result.problems if p.code in ("protocol", "not-verified"))
+    tasks = _rankings(suite.tasks, graded, attrgetter("tasks"), roster, options.strict)
+    groups = _rankings(suite.config.groups, graded, attrgetter("groups"), roster, options.strict)
+    for name in tasks:
+        log.problems.extend(suite.doubts(name))
     return Leaderboard(
         suite=suite.name,
         signature=pipeline.signature(suite, options),
         ok=any(row.score is not None for rows in tasks.values() for row in rows),
-        problems=tuple(
-            dict.fromkeys([*_of_most_teams(graded, log.problems), *log.problems, *for_all, *suite.notes])
-        ),
+        problems=_board_problems(graded, suite, log),
         tasks=tasks,
         groups=groups,
         teams=teams,
-        pages=tuple(entrant.report for entrant in entrants),
+        pages=tuple(entrant.report for entrant, _ in graded),
         has_a_suite=not suite.lone_file,
-        withdrawn=len(withdrawn),
-        absent=absent,
         references={name: about[name].references for name in tasks if about[name].references},
         about_tasks=about,
-        about_groups={
-            name: About.group(members, [about[task] for task in members if task in about])
-            for name, members in suite.config.groups.items()
-            if name in groups
-        },
+        about_groups={name: _about_group(suite.config.groups[name], about) for name in groups},
     )
 
 
-def _of_most_teams(graded: Graded, for_all: list[Problem]) -> Iterator[Problem]:
+def _rankings(
+    names: Iterable[str],
+    graded: Graded,
+    entries_of: Callable[[Result], Mapping[str, TaskResult | GroupResult]],
+    roster: Roster,
+    strict: bool,
+) -> dict[str, tuple[Standing, ...]]:
+    """Return the ranking of each named task or group. `entries_of` takes those from a team's result."""
+    rankings = {}
+    for name in names:
+        entries = [
+            (entrant, entries_of(result)[name]) for entrant, result in graded if name in entries_of(result)
+        ]
+        if entries:
+            rankings[name] = ranking.rank(entries, roster, strict)
+    return rankings
+
+
+def _about_group(members: tuple[str, ...], about_tasks: Mapping[str, About]) -> About:
+    return About.group(members, [about_tasks[task] for task in members if task in about_tasks])
+
+
+def _board_problems(graded: Graded, suite: Suite, log: Log) -> tuple[Problem, ...]:
+    """Return the problems that concern the whole leaderboard, each once."""
+    problems = [*_widespread_problems(graded, log.problems), *log.problems]
+    for _, result in graded:
+        problems += [problem for problem in result.problems if problem.code in ("protocol", "not-verified")]
+    return tuple(dict.fromkeys([*problems, *suite.notes]))
+
+
+def _widespread_problems(graded: Graded, reported: list[Problem]) -> Iterator[Problem]:
     """Yield each error or doubt that most of a task's teams have, since its cause may lie in the settings."""
     handed_in = Counter(task for _, result in graded for task in result.tasks)
-    by_fault: dict[tuple[str, str], dict[str, Problem]] = defaultdict(dict)
-    for entrant, result in graded:
-        for problem in result.problems:
-            is_of_its_files = problem.severity == "error" or (
-                problem.code == DOUBT and problem not in for_all
-            )
-            if problem.task and is_of_its_files:
-                by_fault[problem.task, problem.code].setdefault(entrant.title, problem)
-    for (task, _), by_team in by_fault.items():
+    for (task, _), by_team in _by_task_and_code(graded, reported).items():
         if len(by_team) > max(handed_in[task] / 2, 1) or len(graded) == 1:
             team, problem = next(iter(by_team.items()))
             yield problem.of(f"{len(by_team)} of {handed_in[task]} teams have this problem, such as {team}")
+
+
+def _by_task_and_code(graded: Graded, reported: list[Problem]) -> dict[tuple[str, str], dict[str, Problem]]:
+    """Return each team's first error or doubt of each task and code. Doubts in `reported` are skipped."""
+    grouped: dict[tuple[str, str], dict[str, Problem]] = defaultdict(dict)
+    for entrant, result in graded:
+        for problem in result.problems:
+            is_a_new_doubt = problem.code == DOUBT and problem not in reported
+            if problem.task and (problem.severity == "error" or is_a_new_doubt):
+                grouped[problem.task, problem.code].setdefault(entrant.title, problem)
+    return grouped
 
 
 def _tasks_named(entrants: list[Entrant], suite: Suite) -> set[str]:
@@ -135,7 +161,7 @@ def _tasks_named(entrants: list[Entrant], suite: Suite) -> set[str]:
 
 
 def _teams(graded: Graded, roster: Roster) -> dict[str, Team]:
-    """Return the teams. One with several steps has the problems of all, and the last one's report."""
+    """Return the teams. A team with several steps gets the problems of all, and the last step's report."""
     teams: dict[str, Team] = {}
     for entrant, result in graded:
         earlier = teams.get(entrant.name, Team(True, "", (), ""))
@@ -157,15 +183,22 @@ def _teams(graded: Graded, roster: Roster) -> dict[str, Team]:
     return teams
 
 
-def _warn_of_the_trackless(teams: dict[str, Team], log: Log) -> None:
+def _note_how_to_raise_caps(teams: dict[str, Team], log: Log) -> None:
+    if any(problem.code == "not-graded" for team in teams.values() for problem in team.problems):
+        log.add(
+            "assumed", f"If a team reached a cap, raise it by setting {caps.SECONDS} or {caps.MEBIBYTES}."
+        )
+
+
+def _warn_of_missing_tracks(teams: dict[str, Team], log: Log) -> None:
     trackless = [team.name for team in teams.values() if not team.track and not team.baseline]
     if trackless and any(team.track for team in teams.values()):
-        message = f"In no track, and so ranked apart from all tracks: {listed(trackless, 100)}."
-        log.add("no-track", f"{message} Give each a `track` in the file of teams.")
+        message = f"In no track, and therefore ranked separately: the teams {listed(trackless, 100)}."
+        log.add("no-track", f"{message} Give each a `track` in the teams file.")
 
 
 def with_failed_choices(board: Leaderboard) -> Leaderboard:
-    """Return the board as failed if a setting that won on dev has no score, with the runs that it needs."""
+    """Mark the board as failed if a setting that won on dev has no score, and add the errors that say why."""
     failed = {
         (row.team, task)
         for task, rows in board.tasks.items()

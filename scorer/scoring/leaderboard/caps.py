@@ -1,4 +1,4 @@
-"""The time and memory that grading one team may take, and holding a process to them."""
+"""The caps on the time and memory for grading one team, and how they are enforced."""
 
 from __future__ import annotations
 
@@ -16,35 +16,37 @@ from scorer.base.options import RESAMPLES, Options
 from scorer.base.problems import ScorerError
 from scorer.suites.folder import Suite
 
-SECONDS, MEBIBYTES = "SCORER_TEAM_SECONDS", "SCORER_TEAM_MIB"  # in the environment
-_LARGEST = 10**7
-_FOR_SLOW_CODE = 10  # times the seconds, for --verify and a suite's own metrics
-_FOR_WAITING = 10  # times the processor's seconds, on the clock
+# The environment variables that override the caps.
+SECONDS = "SCORER_TEAM_SECONDS"
+MEBIBYTES = "SCORER_TEAM_MIB"
+_LARGEST_CAP = 10**7
+_SLOW_CODE_FACTOR = 10  # multiplies the time cap under --verify, or for a suite's Python metrics
+_WALL_CLOCK_FACTOR = 10  # the cap on elapsed time is this multiple of the cap on processor time
 
 
-def _chosen(variable: str, usual: int) -> int:
+def _from_environment(variable: str, default: int) -> int:
     text = os.environ.get(variable, "")
-    if text and not (text.isdecimal() and 0 < int(text) <= _LARGEST):
-        raise ScorerError(f"{variable} must be a whole number from 1 to {_LARGEST:,}.")
-    return int(text or min(usual, _LARGEST))
+    if text and not (text.isdecimal() and 0 < int(text) <= _LARGEST_CAP):
+        raise ScorerError(f"{variable} must be a whole number from 1 to {_LARGEST_CAP:,}.")
+    return int(text or min(default, _LARGEST_CAP))
 
 
 @dataclass(frozen=True)
 class Caps:
-    seconds: int  # of processor time, so that a busy machine fails nobody
-    mebibytes: int  # beyond what a worker starts with
+    seconds: int  # processor time, so that no team fails because the machine is busy
+    mebibytes: int  # in addition to the memory that a worker starts with
 
     @classmethod
     def of(cls, suite: Suite, options: Options) -> Caps:
-        """Return caps that grow with the work that an honest team makes."""
+        """Return caps that grow with the size of the test sets and the number of resamples."""
         size = ceil(sum(len(suite.gold(name).test_set) for name in suite.tasks) / limits.TEAM_ITEMS)
         seconds = limits.TEAM_SECONDS * size * max(1, ceil(options.resamples / RESAMPLES))
         if options.verify or any(task.code_files for task in suite.tasks.values()):
-            seconds *= _FOR_SLOW_CODE
-        return cls(_chosen(SECONDS, seconds), _chosen(MEBIBYTES, limits.TEAM_MIB * size))
+            seconds *= _SLOW_CODE_FACTOR
+        return cls(_from_environment(SECONDS, seconds), _from_environment(MEBIBYTES, limits.TEAM_MIB * size))
 
-    def hold_memory(self) -> None:
-        """Cap this process for the rest of its life. Only Linux enforces such a cap."""
+    def limit_memory(self) -> None:
+        """Cap this process's memory for the rest of its life. Only Linux enforces such a cap."""
         if sys.platform != "linux":
             return
         import resource
@@ -56,7 +58,7 @@ class Caps:
             resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
 
     @contextmanager
-    def timing(self) -> Iterator[None]:
+    def time_limit(self) -> Iterator[None]:
         """Have the system end this process when the time is up, even inside a library. Windows cannot."""
         if sys.platform == "win32":
             yield
@@ -64,7 +66,7 @@ class Caps:
         for alarm in (signal.SIGPROF, signal.SIGALRM):
             signal.signal(alarm, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, self.seconds)
-        signal.setitimer(signal.ITIMER_REAL, self.seconds * _FOR_WAITING)
+        signal.setitimer(signal.ITIMER_REAL, self.seconds * _WALL_CLOCK_FACTOR)
         try:
             yield
         finally:

@@ -1,6 +1,7 @@
-"""Worker processes that take one job at a time, so that a worker's death is known to be that job's.
+"""Worker processes that take one job at a time, so that a worker's death can be traced to its job.
 
-An executor would not do: it loses all jobs under way with one worker, and cannot say whose fault that was.
+A standard executor would not do: when one worker dies, it loses all running jobs and cannot say which was
+the cause.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import sys
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,7 +24,7 @@ from typing import Any, Generic, TypeVar
 from scorer.scoring.leaderboard.caps import Caps
 
 Outcome = TypeVar("Outcome")
-_PULSE = 0.2  # seconds between a worker's looks for its parent
+_POLL_SECONDS = 0.2  # how often a worker checks that its parent is alive
 _PR_SET_PDEATHSIG = 1  # Linux's request for a signal at the parent's death
 _OUT_OF_MEMORY = 86  # a worker's exit status
 
@@ -32,22 +34,22 @@ class Death:
     exit_code: int | None
 
     @property
-    def is_for_memory(self) -> bool:
+    def is_out_of_memory(self) -> bool:
         return self.exit_code == _OUT_OF_MEMORY
 
 
 def _context() -> Any:
-    """Return how workers start. A fork takes milliseconds, but only on Linux do NumPy's libraries bear it."""
+    """Return how to start workers. Forking takes milliseconds, but with NumPy it is safe only on Linux."""
     if sys.platform == "linux":
         return get_context("fork")
-    from joblib.externals.loky import backend  # which, unlike `spawn`, does not run the caller's script again
+    from joblib.externals.loky import backend  # unlike `spawn`, loky does not run the caller's script again
 
     return backend.get_context("loky")
 
 
 @dataclass(frozen=True)
 class _Portable(Generic[Outcome]):
-    """A function that can reach a worker which is no fork, with any code of the suite's in it."""
+    """A function that can be sent to a worker that was not forked, along with any of the suite's code."""
 
     function: Callable[[int], Outcome]
 
@@ -64,34 +66,37 @@ def _unpickled(data: bytes) -> _Portable[Any]:
 
 
 def can_start() -> bool:
-    """Return whether this process may have workers, which one in the caller's own pool may not."""
+    """Return whether this process may start workers. A worker in the caller's own pool may not."""
     return not current_process().daemon
 
 
-def _watch(parent: int) -> None:
+def _watch_parent(parent: int) -> None:
     while os.getppid() == parent:
-        time.sleep(_PULSE)
+        time.sleep(_POLL_SECONDS)
     os._exit(1)
 
 
-def _end_with(parent: int) -> None:
-    """Linux ends this process at once. A watching thread must wait for a library's call to return."""
+def _exit_with_parent(parent: int) -> None:
+    """Make this process end when its parent does.
+
+    Linux ends it at once. The watching thread works everywhere, but must wait for a library call to return.
+    """
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-    threading.Thread(target=_watch, args=[parent], daemon=True).start()
+    threading.Thread(target=_watch_parent, args=[parent], daemon=True).start()
 
 
 def _serve(work: _Portable[Any], caps: Caps, parent: int, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for SciPy, whose threads would each take memory
-    _end_with(parent)
-    caps.hold_memory()
+    _exit_with_parent(parent)
+    caps.limit_memory()
     with suppress(EOFError, BrokenPipeError):
         while True:
             job = pipe.recv()
             try:
-                with caps.timing():
+                with caps.time_limit():
                     outcome = work.function(job)
                 pipe.send(outcome)
             except MemoryError:
@@ -104,11 +109,11 @@ def _serve(work: _Portable[Any], caps: Caps, parent: int, pipe: Connection) -> N
 class _Worker:
     def __init__(self, work: Callable[[int], Any], caps: Caps) -> None:
         context = _context()
-        self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=[_Portable(work), caps, os.getpid(), far_end])
+        self.pipe, worker_end = context.Pipe()
+        self.process = context.Process(target=_serve, args=[_Portable(work), caps, os.getpid(), worker_end])
         self.process.daemon = True
         self.process.start()
-        far_end.close()
+        worker_end.close()
 
     def outcome(self) -> Any:
         try:
@@ -123,33 +128,48 @@ class _Worker:
         self.pipe.close()
 
 
+class _Pool:
+    def __init__(self, work: Callable[[int], Any], jobs: int, size: int, caps: Caps) -> None:
+        self.work = work
+        self.size = size
+        self.caps = caps
+        self.waiting = deque(range(jobs))
+        self.idle: list[_Worker] = []
+        self.busy: dict[_Worker, int] = {}  # each worker's job
+        self.done: dict[int, Any] = {}  # each job's outcome
+
+    def start_jobs(self) -> None:
+        while self.waiting and len(self.busy) < self.size:
+            worker = self.idle.pop() if self.idle else _Worker(self.work, self.caps)
+            self.busy[worker] = self.waiting.popleft()
+            with suppress(OSError):  # the worker has died, and its outcome will report that
+                worker.pipe.send(self.busy[worker])
+
+    def collect_outcomes(self) -> None:
+        """Wait until at least one worker has finished or died."""
+        ready = wait([worker.pipe for worker in self.busy])
+        for worker in [worker for worker in self.busy if worker.pipe in ready]:
+            outcome = worker.outcome()
+            self.done[self.busy.pop(worker)] = outcome
+            if isinstance(outcome, Death):
+                worker.stop()
+            else:
+                self.idle.append(worker)
+
+
 def outcomes(
     work: Callable[[int], Outcome], jobs: int, workers: int, caps: Caps
 ) -> Generator[Outcome | Death, None, None]:
-    """Yield what `work` gives for each number below `jobs`, in their order, and raise what it raises."""
-    waiting = list(reversed(range(jobs)))
-    idle: list[_Worker] = []
-    busy: dict[_Worker, int] = {}
-    done: dict[int, Any] = {}
+    """Yield `work(job)` for each job number below `jobs`, in order. An exception in `work` is raised here."""
+    pool = _Pool(work, jobs, workers, caps)
     try:
         for job in range(jobs):
-            while job not in done:
-                while waiting and len(busy) < workers:
-                    worker = idle.pop() if idle else _Worker(work, caps)
-                    busy[worker] = waiting.pop()
-                    with suppress(OSError):  # it has died, which its outcome will say
-                        worker.pipe.send(busy[worker])
-                ready = wait([worker.pipe for worker in busy])
-                for worker in [worker for worker in busy if worker.pipe in ready]:
-                    outcome = worker.outcome()
-                    done[busy.pop(worker)] = outcome
-                    if isinstance(outcome, Death):
-                        worker.stop()
-                    else:
-                        idle.append(worker)
-            if isinstance(done[job], Exception):
-                raise done[job]
-            yield done.pop(job)
+            while job not in pool.done:
+                pool.start_jobs()
+                pool.collect_outcomes()
+            if isinstance(pool.done[job], Exception):
+                raise pool.done[job]
+            yield pool.done.pop(job)
     finally:
-        for worker in (*idle, *busy):
+        for worker in (*pool.idle, *pool.busy):
             worker.stop()

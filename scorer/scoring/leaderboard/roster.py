@@ -1,4 +1,4 @@
-"""`--teams`: what the organizers know of each team."""
+"""`--teams`: the organizers' file of each team's name, affiliation and track."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ class Profile:
 
 
 class Roster(dict[str, Profile]):
-    """The teams' profiles, by the names in their paths."""
+    """The teams' profiles, keyed by the name that each team has in its path."""
 
     def of(self, team: str) -> Profile:
         return self.get(normalize("NFC", team), Profile())
 
     def in_order(self, teams: Iterable[str]) -> tuple[str, ...]:
-        """Return the teams with those that the roster names first."""
-        places = {team: at for at, team in enumerate(self)}
+        """Return the teams in the roster's order, followed by those that it does not list."""
+        places = {team: place for place, team in enumerate(self)}
         return tuple(sorted(teams, key=lambda team: places.get(normalize("NFC", team), len(places))))
 
 
@@ -41,15 +41,13 @@ def read(path: Path | None) -> Roster:
         tables = {} if path is None else tomllib.loads(decode(read_bytes(path)))
     except (Refusal, tomllib.TOMLDecodeError) as error:
         raise ScorerError(f"{path}: {error}") from None
-    faults = [
-        f"{path}: [{quoted(team)[1:-1]}] {fault}"
-        for team, table in tables.items()
-        for fault in (
-            toml_keys.faults(table, toml_keys.rules(Profile))
-            if type(table) is dict
-            else ["Write a table for each team."]
-        )
-    ]
+    faults = []
+    for team, table in tables.items():
+        if type(table) is dict:
+            messages = toml_keys.faults(table, toml_keys.rules(Profile))
+        else:
+            messages = ["Write a table for each team."]
+        faults += [f"{path}: [{quoted(team)[1:-1]}] {message}" for message in messages]
     if faults:
         raise ScorerError("\n".join(faults))
     return Roster({normalize("NFC", team): Profile(**table) for team, table in tables.items()})

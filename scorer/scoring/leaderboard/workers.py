@@ -1,4 +1,4 @@
-"""Scoring each entrant in a worker, under caps. Whatever befalls one, the others are graded."""
+"""Scoring each entrant in a worker process, under caps. If one entrant fails, the others are still graded."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from scorer.scoring.results.scores import Result
 from scorer.suites.folder import Suite
 
 Reporter = Callable[[Result, str], None]  # writes a team's page at this path; runs in the workers
-_WORTH_A_WORKER = 12  # teams; for fewer, a further one costs more than it saves
+_TEAMS_PER_WORKER = 12  # with fewer teams, another worker costs more time than it saves
 
 
 def _refusal(entrant: Entrant, error: Exception) -> Refusal:
@@ -37,7 +37,7 @@ def _refusal(entrant: Entrant, error: Exception) -> Refusal:
 def _cause_of_death(entrant: Entrant, death: pool.Death, allowed: caps.Caps) -> Refusal:
     if caps.ran_out_of_time(death.exit_code):
         cause = f"Grading {entrant.title} was stopped at the cap of {allowed.seconds:,} seconds."
-    elif death.is_for_memory:
+    elif death.is_out_of_memory:
         cause = f"Memory ran out while grading {entrant.title}, under a cap of {allowed.mebibytes:,} MiB."
     else:
         cause = f"The process that graded {entrant.title} alone was killed, or crashed."
@@ -56,27 +56,30 @@ class _Grader:
         suite = self.suite
         try:
             if entrant.path:
-                entrant.path.stat()  # a broken link is the team's fault, and no wrong call
+                entrant.path.stat()  # a broken link is reported as the team's problem, not the caller's
             with entrant.opened(suite) as submission:
                 result = pipeline.score(submission, suite, replace(self.options, pattern=entrant.pattern))
-        except Exception as error:  # its text could quote the gold, on a page that is published
+        except Exception as error:  # its message could quote the gold, and the team's page is public
             return self.refuse(entrant, _refusal(entrant, error))
-        return self._reported(entrant, result)
+        return self._write_report(entrant, result)
 
     def refuse(self, entrant: Entrant, refusal: Refusal) -> Result:
         submission = files.Submission(entrant.title, refusal=refusal)
-        return self._reported(entrant, pipeline.score(submission, self.suite, self.options))
+        return self._write_report(entrant, pipeline.score(submission, self.suite, self.options))
 
-    def _reported(self, entrant: Entrant, result: Result) -> Result:
+    def _write_report(self, entrant: Entrant, result: Result) -> Result:
         if self.reporter:
             self.reporter(result, entrant.report)
         return result.without_details()
 
 
-def _cores() -> int:
+def _default_workers(teams: int) -> int:
+    worthwhile = teams // _TEAMS_PER_WORKER
+    if worthwhile <= 1:
+        return 1
     from joblib import cpu_count
 
-    return int(cpu_count())
+    return min(int(cpu_count()), worthwhile)
 
 
 def score_all(
@@ -88,8 +91,7 @@ def score_all(
     if are_open_already or not pool.can_start():
         yield from map(grader.grade, range(len(entrants)))
         return
-    worthwhile = len(entrants) // _WORTH_A_WORKER
-    workers = jobs or (min(_cores(), worthwhile) if worthwhile > 1 else 1)
+    workers = jobs or _default_workers(len(entrants))
     allowed = caps.Caps.of(suite, options)
     with closing(pool.outcomes(grader.grade, len(entrants), workers, allowed)) as outcomes:
         for entrant, outcome in zip(entrants, outcomes, strict=True):

@@ -1,4 +1,4 @@
-"""What reports and tests need beside the JSON. These fields are no part of the public interface."""
+"""What reports and significance tests need besides the JSON. None of it is in the public interface."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from scorer.metrics.ranking import Ranking
 from scorer.stats.inference import Estimate, Interval
 
 POLICIES = {
-    "best": "The score is the best run's, picked on the test set, so it is too high by its luck.",
+    "best": "The score is the best run's, picked on the test set, so it is optimistic.",
     "primary": "The score is the primary run's.",
     "each": "Each run is a system of its own.",
 }
@@ -21,24 +21,37 @@ def joined(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def _quick_check_metrics(task: Task) -> tuple[str, ...]:
+    """Return the names of the metrics that the quick check shows besides the official one."""
+    # A metric that is shown with the option `normalize` stands in for its plain form.
+    replaced = {
+        metric.family for metric in (task.metric, *task.report) if metric.options.keys() == {"normalize"}
+    }
+    names = [metric.name for metric in task.report]
+    for name in task.kind.quick_metrics():
+        if isinstance(task.metrics[name], Ranking) == task.ranks_items and name not in replaced:
+            names.append(name)
+    return tuple(name for name in dict.fromkeys(names) if name != task.metric.name)
+
+
 @dataclass(frozen=True)
 class About:
-    """A task or a group, in plain values."""
+    """What reports say about a task or a group, as plain values."""
 
     measure: str  # the official metric's title, or the metrics that a group is the mean of
     bounds: Interval
     lower_is_better: bool
-    members: tuple[str, ...] = ()  # of a group
+    members: tuple[str, ...] = ()  # a group's tasks
     of_entities: bool = False
-    titles: Mapping[str, str] = field(default_factory=dict)  # of all its metrics, by name
+    titles: Mapping[str, str] = field(default_factory=dict)  # each metric's title, by its name
     usual: tuple[str, ...] = ()  # the other metrics that the quick check shows
-    beside: Mapping[str, str] = field(default_factory=dict)  # the metrics to show too, and their headings
+    beside: Mapping[str, str] = field(default_factory=dict)  # further metrics to show, with their headings
     beside_note: str = ""
     reported: Mapping[str, About] = field(default_factory=dict)  # the metrics of the task's `report`, by name
     description: str = ""
     heading: tuple[str, ...] = ()
     note: str = ""
-    policy: str = ""  # what its runs come to, unless that is their mean
+    policy: str = ""  # a sentence on how the runs give the score, unless they are averaged
     references: Mapping[str, float] = field(default_factory=dict)  # published scores, best first
 
     @property
@@ -55,22 +68,24 @@ class About:
 
     @classmethod
     def task(cls, task: Task) -> About:
-        companion = task.kind.companion(task.metric)
-        usual = task.kind.quick_metrics()
-        usual = [name for name in usual if isinstance(task.metrics[name], Ranking) == task.ranks_items]
-        shown = {one.family for one in (task.metric, *task.report) if one.options.keys() == {"normalize"}}
-        others = [*(one.name for one in task.report), *(name for name in usual if name not in shown)]
+        beside = {}
+        beside_note = ""
+        if companion := task.kind.companion(task.metric):
+            name, heading, beside_note = companion
+            beside[name] = heading
         about = cls(
             task.metric.title,
             task.metric.bounds,
             task.metric.lower_is_better,
             of_entities=task.metric.of_entities,
             titles={name: metric.title for name, metric in task.metrics.items()},
-            usual=tuple(name for name in dict.fromkeys(others) if name != task.metric.name),
-            beside=({companion[0]: companion[1]} if companion else {})
-            | {m.name: m.title for m in task.report},
-            reported={one.name: cls(one.title, one.bounds, one.lower_is_better) for one in task.report},
-            beside_note=companion[2] if companion else "",
+            usual=_quick_check_metrics(task),
+            beside=beside | {metric.name: metric.title for metric in task.report},
+            reported={
+                metric.name: cls(metric.title, metric.bounds, metric.lower_is_better)
+                for metric in task.report
+            },
+            beside_note=beside_note,
             description=task.description,
             heading=task.heading,
             note=task.note,
@@ -83,27 +98,27 @@ class About:
         lows, highs = zip(*(task.bounds for task in tasks), strict=True)
         bounds = sum(lows) / len(lows), sum(highs) / len(highs)
         measures = list(dict.fromkeys(task.measure for task in tasks))
-        measure = f"mean of {joined(measures)}" if measures[1:] else f"mean {measures[0]}"
-        words = f"The unweighted mean of the scores on {joined(members)}."
+        measure = f"mean of {joined(measures)}" if len(measures) > 1 else f"mean {measures[0]}"
+        description = f"The unweighted mean of the scores on {joined(members)}."
         if len(members) == 1:
             measure = measures[0]
-            words = f"The score on {members[0]}, which is its only task."
-        return cls(measure, bounds, tasks[0].lower_is_better, members, description=words)
+            description = f"The score on {members[0]}, which is its only task."
+        return cls(measure, bounds, tasks[0].lower_is_better, members, description=description)
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """What comparing one score with others takes."""
+    """What is needed to compare one score with others."""
 
     estimate: Estimate | None = None
-    digests: tuple[str, ...] = ()  # of its runs
-    reported: Mapping[str, Estimate | None] = field(default_factory=dict)  # by metric
+    digests: tuple[str, ...] = ()  # a hash of each run's predictions
+    reported: Mapping[str, Estimate | None] = field(default_factory=dict)  # for the metrics of `report`
     slices: Mapping[str, Estimate | None] = field(default_factory=dict)
-    is_sliced: bool = False  # as --slice-by asks
-    with_seeds: Estimate | None = None  # on a leaderboard, whose `estimate` covers the test items alone
+    is_sliced: bool = False  # the slices are those of --slice-by
+    with_seeds: Estimate | None = None  # set on a leaderboard, where `estimate` covers the test items alone
 
     @classmethod
     def of(cls, estimate: Estimate | None, on_a_board: bool) -> Evidence:
-        return (
-            cls(estimate.without_seeds(), with_seeds=estimate) if estimate and on_a_board else cls(estimate)
-        )
+        if estimate and on_a_board:
+            return cls(estimate.without_seeds(), with_seeds=estimate)
+        return cls(estimate)

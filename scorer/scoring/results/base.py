@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SCHEMA = 1
 CHOICE = ("setting", "dev_score")  # the columns of a sweep
-_IN_A_REPR = 4  # tasks
+_TASKS_IN_A_REPR = 4
 
 
 def plain(value: Any) -> Any:
@@ -39,7 +39,7 @@ class Outcome:
     signature: str
     ok: bool
     problems: tuple[Problem, ...]
-    has_a_suite: bool = field(default=True, metadata=INTERNAL)  # without one, no score is called official
+    has_a_suite: bool = field(default=True, metadata=INTERNAL)  # without a suite, no score is official
 
     @property
     def signed(self) -> dict[str, str]:
@@ -57,22 +57,17 @@ class Outcome:
 
     def __repr__(self) -> str:
         parts = list(self._summary())
-        shown = [*parts[:_IN_A_REPR], "…"] if parts[_IN_A_REPR:] else parts
+        if len(parts) > _TASKS_IN_A_REPR:
+            parts = [*parts[:_TASKS_IN_A_REPR], "…"]
         counts = Counter(problem.severity for problem in self.problems if problem.severity != "note")
-        words = ", ".join([*shown, *(counted(number, severity) for severity, number in counts.items())])
-        return (
-            f"<{type(self).__name__} on {self.suite}{'' if self.split == 'test' else f' {self.split}'}: "
-            f"{words}>"
-        )
+        parts += [counted(number, severity) for severity, number in counts.items()]
+        split = "" if self.split == "test" else f" {self.split}"
+        return f"<{type(self).__name__} on {self.suite}{split}: {', '.join(parts)}>"
 
     def to_dict(self) -> dict[str, Any]:
         as_json = plain(self)
-        return {
-            "schema": SCHEMA,
-            "split": self.split,
-            **{k: v for k, v in as_json.items() if k != "problems"},
-            "problems": as_json["problems"],
-        }
+        problems = as_json.pop("problems")  # they go last
+        return {"schema": SCHEMA, "split": self.split, **as_json, "problems": problems}
 
 
 class Tabular(Outcome):
@@ -94,10 +89,13 @@ class Tabular(Outcome):
 def rows_of(table: Tabular) -> list[list[Any]]:
     """Return the header, and then the rows."""
     columns = table._columns()
-    split = [] if table.split == "test" else [table.split]
-    rows = ([*(record.get(column) for column in columns), *split] for record in table._records())
-    return [[*columns, *(["split"] if split else [])], *rows]
+    rows = [[record.get(column) for column in columns] for record in table._records()]
+    split = table.split
+    if split == "test":
+        return [list(columns), *rows]
+    return [[*columns, "split"], *([*row, split] for row in rows)]
 
 
 def ends(name: str, pair: tuple[float, float] | None) -> dict[str, float | None]:
+    """Return the two ends of an interval as the columns NAME_low and NAME_high."""
     return dict(zip((f"{name}_low", f"{name}_high"), pair or (None, None), strict=True))

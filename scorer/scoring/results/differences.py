@@ -25,17 +25,17 @@ class Difference:
     p: float | None = None
     better: Literal["a", "b"] | None = None
     verdict: str
-    equivalent: bool | None = None  # these four are set only with a margin
+    equivalent: bool | None = None  # this field and the next three are set only with a margin
     p_equivalent: float | None = None
-    no_worse: bool | None = None  # of A
-    p_no_worse: float | None = None  # of the system that is ahead
-    size: int | None = None  # of a slice
+    no_worse: bool | None = None  # whether A is no worse than B
+    p_no_worse: float | None = None  # for the claim that the system ahead is no worse
+    size: int | None = None  # set only for a slice
     seed_share: float | None = None  # the part of delta's variance that comes from the seeds
     # Each label's share of delta, the largest first. They add up to delta.
     labels: Mapping[str, float] = field(default_factory=dict)
-    metrics: Mapping[str, Difference] = field(default_factory=dict)  # of the task's `report`
+    metrics: Mapping[str, Difference] = field(default_factory=dict)  # for the metrics of the task's `report`
     slices: Mapping[str, Difference] = field(default_factory=dict)
-    metric: str  # its name, or "mean" for a group
+    metric: str  # the metric's name, or "mean" for a group
     lower_is_better: bool
     about: About = field(metadata=INTERNAL, repr=False)
 
@@ -61,11 +61,15 @@ class Comparison(Tabular):
 
     def _records(self) -> Iterable[dict[str, Any]]:
         for kind, differences in (("task", self.tasks), ("group", self.groups)):
-            for name, whole in differences.items():
+            for name, official in differences.items():
                 rows = [
-                    (kind, None, whole),
-                    *(("metric", None, one) for one in whole.metrics.values()),
-                    *(("slice", title, one) for title, one in whole.slices.items()),
+                    (kind, None, official),
+                    *(("metric", None, difference) for difference in official.metrics.values()),
+                    *(("slice", title, difference) for title, difference in official.slices.items()),
                 ]
-                for row_type, title, one in rows:
-                    yield vars(one) | ends("ci", one.ci) | {"type": row_type, "name": name, "slice": title}
+                for row_type, title, difference in rows:
+                    yield (
+                        vars(difference)
+                        | ends("ci", difference.ci)
+                        | {"type": row_type, "name": name, "slice": title}
+                    )

@@ -46,13 +46,13 @@ class Validation(Tabular):
 class RunResult:
     seed: str
     files: tuple[str, ...]
-    metrics: Mapping[str, float | None]  # empty where it has no score
+    metrics: Mapping[str, float | None]  # empty if the run has no score
     status: Status
 
 
 @dataclass(frozen=True)
 class Figures:
-    """What stands beside an F score."""
+    """The figures that are shown with an F score."""
 
     precision: float
     recall: float
@@ -74,13 +74,14 @@ class TaskResult:
     references: Mapping[str, float]
     details: Breakdown | None = None
     combine: str = "mean"
-    run: str | None = None  # the one that the score is of, unless it is a mean
-    setting: str | None = None  # the one that was best on the dev set
+    run: str | None = None  # the run that gave the score; None for a mean
+    setting: str | None = None  # in a sweep, the setting that was best on the dev set
     dev_score: float | None = None
-    # Under `each`, every run as a result of its own.
+    # With combine = "each", a separate result for each run.
     systems: tuple[TaskResult, ...] = field(default=(), metadata=INTERNAL, repr=False)
-    other_runs: tuple[TaskResult, ...] = field(default=(), metadata=INTERNAL, repr=False)  # which get no rank
-    # For the quick check: how the gold and the runs were read, and the tables by label, with rare labels.
+    # With --all-runs, the runs that do not count for the score. They get no rank.
+    other_runs: tuple[TaskResult, ...] = field(default=(), metadata=INTERNAL, repr=False)
+    # For the quick check: how the gold and the runs were read, and the tables by label, rare labels included.
     reading: tuple[str, str] = field(default=("", ""), metadata=INTERNAL, repr=False)
     tables: Breakdown = field(default_factory=Breakdown, metadata=INTERNAL, repr=False)
     about: About = field(metadata=INTERNAL, repr=False)
@@ -116,26 +117,24 @@ class Result(Tabular):
         """The score of the only task."""
         score = self._only_task().score
         if score is None:
-            raise self._why_none()
+            raise self._no_score_error()
         return score
 
     @property
     def ci(self) -> Interval:
-        """The 95% interval of that score."""
+        """The 95% interval of the only task's score."""
         task = self._only_task()
-        if task.ci is None:
-            raise (
-                self._why_none()
-                if task.score is None
-                else ScorerError("No resamples were drawn, so there is no interval.")
-            )
-        return task.ci
+        if task.ci is not None:
+            return task.ci
+        if task.score is None:
+            raise self._no_score_error()
+        raise ScorerError("No resamples were drawn, so there is no interval.")
 
     @property
     def metrics(self) -> dict[str, float]:
-        """Each metric that has a value, by its name. Where there are several tasks, that is `task/metric`."""
+        """Each metric that has a value, by name. With several tasks, the names are `task/metric`."""
         if not self.tasks or any(task.score is None for task in self.tasks.values()):
-            raise self._why_none()
+            raise self._no_score_error()
         return {
             metric if len(self.tasks) == 1 else f"{name}/{metric}": value
             for name, task in self.tasks.items()
@@ -147,12 +146,12 @@ class Result(Tabular):
         if len(self.tasks) > 1:
             raise ScorerError(f"The result has the tasks {listed(self.tasks)}. Take one from `tasks`.")
         if not self.tasks:
-            raise self._why_none()
+            raise self._no_score_error()
         return next(iter(self.tasks.values()))
 
-    def _why_none(self) -> ScorerError:
+    def _no_score_error(self) -> ScorerError:
         errors = [problem for problem in self.problems if problem.severity == "error"]
-        causes = (f"{one.place}: {one.message}" if one.file else one.message for one in errors[:3])
+        causes = (f"{error.place}: {error.message}" if error.file else error.message for error in errors[:3])
         return ScorerError("\n".join(["There is no score.", *causes]))
 
     def without_details(self) -> Result:
@@ -160,7 +159,8 @@ class Result(Tabular):
 
     def _summary(self) -> Iterable[str]:
         for name, task in self.tasks.items():
-            yield f"{name} {'' if task.score is None else f'{task.score:.3f} '}{task.status}"
+            score = "" if task.score is None else f" {task.score:.3f}"
+            yield f"{name}{score} {task.status}"
 
     def _columns(self) -> tuple[str, ...]:
         figures = "score", "std", "ci_low", "ci_high"
@@ -168,11 +168,11 @@ class Result(Tabular):
         return "type", "name", "run", *choice, "metric", *figures, "runs", "required_runs", "status"
 
     def _records(self) -> Iterable[dict[str, Any]]:
-        for name, whole in self.tasks.items():
-            for task in whole.systems or [whole]:
+        for name, task_result in self.tasks.items():
+            for task in task_result.systems or [task_result]:
                 yield (
                     vars(task) | ends("ci", task.ci) | {"type": "task", "name": name, "runs": len(task.runs)}
                 )
-        for name, mean in self.groups.items():
-            for group in mean.systems or [mean]:
+        for name, group_result in self.groups.items():
+            for group in group_result.systems or [group_result]:
                 yield vars(group) | ends("ci", group.ci) | {"type": "group", "name": name}

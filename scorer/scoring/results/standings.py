@@ -17,18 +17,18 @@ _MOST_DIGITS = 15
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    team: str  # the name in its path
-    name: str  # to show
+    team: str  # the team's name in its path
+    name: str  # the display name
     run: str | None = None  # None for a mean
     step: int | None = None
-    setting: str | None = None  # the one that was best on the dev set
+    setting: str | None = None  # in a sweep, the setting that was best on the dev set
     dev_score: float | None = None
     affiliation: str | None = None
     track: str | None = None
     baseline: bool = False
     late: bool = False
-    contrastive: bool = False  # another run than the one that counts for its team
-    metric: str  # its name, or "mean" for a group
+    contrastive: bool = False  # this is not the run that counts for the team
+    metric: str  # the metric's name, or "mean" for a group
     lower_is_better: bool
     status: Status
     score: float | None
@@ -36,28 +36,32 @@ class Standing:
     ci: Interval | None
     rank: int | None = None
     rank_range: tuple[int, int] | None = None
-    tied_with_best: bool = False  # its range includes 1
-    scores: tuple[float, ...] = ()  # of its runs
-    metrics: Mapping[str, float | None] = field(default_factory=dict)  # those of the task's `report`
-    contests_the_lead: bool = field(default=False, metadata=INTERNAL, repr=False)  # by the plain test
-    is_close_by_seeds: bool = field(default=False, metadata=INTERNAL, repr=False)  # and not by its score
-    # The p against each of the leading teams, for as many as a page has room for.
+    tied_with_best: bool = False  # the rank range includes 1
+    scores: tuple[float, ...] = ()  # each run's score
+    metrics: Mapping[str, float | None] = field(default_factory=dict)  # the metrics of the task's `report`
+    # The uncorrected test does not put this row behind the leader.
+    contests_the_lead: bool = field(default=False, metadata=INTERNAL, repr=False)
+    # Only the variance between seeds keeps this row from being clearly behind the leader.
+    is_close_by_seeds: bool = field(default=False, metadata=INTERNAL, repr=False)
+    # The p-value against each of the leading rows, for as many as fit on a page.
     p_values: tuple[float, ...] = field(default=(), metadata=INTERNAL, repr=False)
-    # For the leader, the p against the runner-up if seeds count too. None where neither has several.
+    # The leader's p-value against the runner-up, counting the seeds' variance. None if neither has seeds.
     p_with_seeds: float | None = field(default=None, metadata=INTERNAL, repr=False)
     report: str = field(default="", metadata=INTERNAL, repr=False)
-    is_one_of_several: bool = field(default=False, metadata=INTERNAL, repr=False)  # rows of its team's runs
+    # The team has rows for several runs, so the title names the run.
+    is_one_of_several: bool = field(default=False, metadata=INTERNAL, repr=False)
 
     @property
     def is_only_shown(self) -> bool:
-        """Whether it gets no rank, whatever its score."""
+        """Whether the row gets no rank, whatever its score."""
         return self.baseline or self.late or self.contrastive
 
     @property
     def title(self) -> str:
-        """The words that tell it from the other rows of its table."""
+        """The name, with the run and step that distinguish this row from the team's other rows."""
         run = f", run {self.run}" if self.is_one_of_several else ""
-        return f"{self.name}{run}{'' if self.step is None else f', step {self.step}'}"
+        step = "" if self.step is None else f", step {self.step}"
+        return f"{self.name}{run}{step}"
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,7 @@ class Move:
     team: str
     run: str | None
     step: int | None
-    before: Placing | None  # None where it had no row
+    before: Placing | None  # None if the earlier leaderboard has no such row
     now: Placing | None
 
 
@@ -102,11 +106,11 @@ class Leaderboard(Tabular):
     tasks: Mapping[str, tuple[Standing, ...]]
     groups: Mapping[str, tuple[Standing, ...]]
     teams: Mapping[str, Team]
-    pages: tuple[str, ...]  # all reports, of which a team has one for each step
-    withdrawn: int = 0  # teams that handed something in, and are left out
-    references: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by task, best first
+    pages: tuple[str, ...]  # the paths of all reports; a team has one for each step
+    withdrawn: int = 0  # how many teams handed something in and then withdrew
+    references: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # published scores by task
     since: Since | None = None
-    absent: tuple[str, ...] = field(default=(), metadata=INTERNAL)  # listed teams with no upload, by name
+    absent: tuple[str, ...] = field(default=(), metadata=INTERNAL)  # teams in the roster with no upload
     about_tasks: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
     about_groups: Mapping[str, About] = field(metadata=INTERNAL, repr=False)
 
@@ -116,24 +120,13 @@ class Leaderboard(Tabular):
     def _columns(self) -> tuple[str, ...]:
         team = "team", "team_name", "affiliation", "track", "baseline", "run", "step"
         figures = "score", "std", "ci_low", "ci_high"
-        rows = [row for own in self.tasks.values() for row in own]
+        rows = [row for standings in self.tasks.values() for row in standings]
         reported = dict.fromkeys(name for row in rows for name in row.metrics)
         marks = [mark for mark in ("late", "contrastive") if any(getattr(row, mark) for row in rows)]
         choice = CHOICE if any(row.setting for row in rows) else ()
         ranks = "rank", "rank_low", "rank_high"
-        return (
-            "type",
-            "name",
-            *ranks,
-            *team,
-            *marks,
-            *choice,
-            *figures,
-            *reported,
-            "status",
-            "metric",
-            "lower_is_better",
-        )
+        last = "status", "metric", "lower_is_better"
+        return "type", "name", *ranks, *team, *marks, *choice, *figures, *reported, *last
 
     def _records(self) -> Iterable[dict[str, Any]]:
         for kind, boards in (("task", self.tasks), ("group", self.groups)):
@@ -160,10 +153,10 @@ class Leaderboard(Tabular):
 
 @dataclass(frozen=True)
 class Look:
-    digits: int | None = None  # after the point; three, or one in percent
+    digits: int | None = None  # decimal places; by default three, or one for percentages
     percent: bool = False
     published: bool = True
-    order: tuple[str, ...] = ()  # of the systems; without it the best come first
+    order: tuple[str, ...] = ()  # the order of the systems; if it is empty, the best come first
 
     def __post_init__(self) -> None:
         require("digits", self.digits, Integral | None, "a whole number")

@@ -1,4 +1,4 @@
-"""Every item that some run gets wrong. It shows gold, and so is no part of anything published."""
+"""Every item that some run gets wrong. The list shows gold labels, so nothing published includes it."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ class WrongItem:
     text: str
     gold: Value
     predicted: Mapping[str, tuple[Value, ...]]  # by submission, a value for each run
-    wrong: int  # runs
-    agreeing: int  # of those, the most that say the same
-    kind: str  # the commonest among them
-    change: Change | None  # of two submissions, what the first does to the second's answer
+    wrong: int  # how many runs get the item wrong
+    agreeing: int  # the largest number of runs that give the same wrong answer
+    kind: str  # the commonest kind of mistake among the runs
+    change: Change | None  # with two submissions, whether the first fixes or breaks the item
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -30,7 +30,7 @@ class ErrorList(Tabular):
     submissions: tuple[str, ...]
     tasks: Mapping[str, tuple[WrongItem, ...]]
     runs: Mapping[str, Mapping[str, tuple[str, ...]]]  # by task and submission, the runs that are listed
-    sizes: Mapping[str, int] = field(metadata=INTERNAL)  # each task's items
+    sizes: Mapping[str, int] = field(metadata=INTERNAL)  # each task's number of items
 
     def _summary(self) -> Iterable[str]:
         return (f"{name} {len(rows):,}" for name, rows in self.tasks.items())
