@@ -61,7 +61,7 @@ def app() -> None:
       score-submission out.txt --gold test.conll score one file against another
       score-submission leaderboard teams/ --out site/
 
-    Exit status: 0 scored, 1 the submission has errors, 2 wrong call or broken gold.
+    Exit status: 0 scored, 1 the submission has errors, 2 bad arguments or broken gold.
     """
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _WIDTH = 80
 
 
-def _look(stream: TextIO) -> tuple[int, bool]:
+def _width_and_colour(stream: TextIO) -> tuple[int, bool]:
     """Return the width, and whether to use colour."""
     if not stream.isatty():
         return _WIDTH, False
@@ -31,11 +31,11 @@ def _look(stream: TextIO) -> tuple[int, bool]:
 
 
 def width() -> int:
-    return _look(sys.stdout)[0]
+    return _width_and_colour(sys.stdout)[0]
 
 
 def save(path: Path, option: str, content: str | bytes) -> None:
-    """Write the file. It replaces only a file of its own kind."""
+    """Write the file. An existing file is replaced only if its extension fits the option."""
     kind = option.removeprefix("--")
     if path.exists() and path.suffix.lower() not in (f".{kind}", f".{kind[:3]}"):
         raise ScorerError(f"{path} exists and is no {kind.upper()} file. Give {option} another name.")
@@ -57,20 +57,20 @@ def say(text: str, stream: TextIO | None = None) -> None:
 def problems(shown: Iterable[Problem]) -> None:
     from scorer.report import messages
 
-    _print(messages.as_text(shown, *_look(sys.stderr)), sys.stderr)
+    _print(messages.as_text(shown, *_width_and_colour(sys.stderr)), sys.stderr)
 
 
 def aside(blocks: list[Block]) -> None:
     """Print the tables that have no place in the format that was asked for."""
     from scorer.report import terminal
 
-    _print(terminal.tables(blocks, "", *_look(sys.stderr)), sys.stderr)
+    _print(terminal.tables(blocks, "", *_width_and_colour(sys.stderr)), sys.stderr)
 
 
 def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = False) -> None:
     """Print the errors, then the result, and then the warnings and notes.
 
-    Brief ones fold routine findings.
+    With `is_brief`, routine warnings and notes are folded into a line for each code.
     """
     from scorer.report import markup, messages
 
@@ -79,9 +79,11 @@ def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = Fals
     if form == "table":
         from scorer.report import terminal
 
-        _print(terminal.of(table, blocks, *_look(sys.stdout)), sys.stdout)
-    elif form in ("json", "csv"):
-        click.echo((markup.as_json if form == "json" else markup.as_csv)(table).encode(), nl=False)
+        _print(terminal.of(table, blocks, *_width_and_colour(sys.stdout)), sys.stdout)
+    elif form == "json":
+        click.echo(markup.as_json(table).encode(), nl=False)
+    elif form == "csv":
+        click.echo(markup.as_csv(table).encode(), nl=False)
     elif form == "markdown":
         click.echo(markup.markdown(blocks, table.signature).encode(), nl=False)
     else:
@@ -90,12 +92,12 @@ def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = Fals
         click.echo(latex.document(blocks, methods.paragraph(table), table.signature).encode(), nl=False)
     if form != "json":
         others = messages.besides(table.problems, blocks if form == "table" else [], is_brief)
-        _print(messages.as_text(others, *_look(sys.stderr), is_brief), sys.stderr)
+        _print(messages.as_text(others, *_width_and_colour(sys.stderr), is_brief), sys.stderr)
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Yield a function that takes a step's title and how far it is. A log gets a line for each step."""
+    """Yield a function of a step's title, amount done and total. Without a terminal, it prints the title."""
     if not sys.stderr.isatty():
         begun = set()
 
@@ -110,7 +112,7 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
     from rich.progress import Progress
 
     with Progress(
-        console=Console(stderr=True, color_system="standard" if _look(sys.stderr)[1] else None),
+        console=Console(stderr=True, color_system="standard" if _width_and_colour(sys.stderr)[1] else None),
         transient=True,
     ) as bar:
         task = bar.add_task("Starting", total=None)

@@ -45,7 +45,7 @@ _OPTIONS |= {
         help="A key of a task, such as run_layout.header=false.",
     ),
     "metrics": _option(
-        "metric", Flag("NAME", "Score by this, in each task whose kind has it.", repeats=True)
+        "metric", Flag("NAME", "Score by this metric, in each task whose kind offers it.", repeats=True)
     ),
     "format": click.option(
         "--format",
@@ -65,9 +65,12 @@ _OPTIONS |= {
     ),
     "html": click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained report."),
     "jobs": click.option(
-        "--jobs", type=int, metavar="N", help="Worker processes. [default: by cores and teams]"
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="Worker processes. [default: from the number of cores and teams]",
     ),
-    "allow_leaks": _option("allow_leaks", Flag("", "Go on although the pack gives labels away.")),
+    "allow_leaks": _option("allow_leaks", Flag("", "Continue even if the pack leaks test labels.")),
     "out": click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write."),
 }
 READING = ("gold", *Reading.__annotations__, "format")

@@ -26,7 +26,8 @@ def _moment(
         raise click.BadParameter(str(error)) from None
 
 
-_opening, _closing = partial(_moment, False), partial(_moment, True)
+_opening = partial(_moment, False)
+_closing = partial(_moment, True)
 
 
 @click.command(short_help="Write a Codabench competition.")
@@ -67,8 +68,9 @@ _opening, _closing = partial(_moment, False), partial(_moment, True)
 def bundle(out: Path, **given: Any) -> None:
     """Write a whole Codabench competition, to upload as it is. Keep it private: it may hold the gold.
 
-    WHEN is a day, which counts whole, with a time and a zone if you like: 2027-03-01, '2027-03-01 AoE',
-    '2027-03-01 17:00 Europe/Zagreb' or 2027-03-01T17:00+01:00. Without a zone it is UTC.
+    WHEN is a date, with an optional time and zone: 2027-03-01, '2027-03-01 AoE',
+    '2027-03-01 17:00 Europe/Zagreb' or 2027-03-01T17:00+01:00. Without a time, the whole day is included.
+    Without a zone it is UTC.
 
     \b
     Example:
@@ -77,7 +79,8 @@ def bundle(out: Path, **given: Any) -> None:
     from scorer.organize.codabench import bundle as codabench
 
     competition = Competition(**{field.name: given[field.name] for field in fields(Competition)})
-    codabench.bundle(source_of(given).one(), competition, out, given["allow_leaks"], log := Log())
+    log = Log()
+    codabench.bundle(source_of(given).one(), competition, out, given["allow_leaks"], log)
     display.problems(log.problems)
     is_hidden = competition.phases[-1].hidden
     holds = "It holds no test labels." if is_hidden else "It holds the gold: give it only to the platform."

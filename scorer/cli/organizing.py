@@ -27,8 +27,8 @@ def source_of(given: Given) -> GoldSource:
     return GoldSource.of(given)
 
 
-def _list(suite: Suite, remarks: list[str], form: str) -> None:
-    """The tasks of a new suite. What is wrong with them is for `gold check` to say."""
+def _print_tasks(suite: Suite, remarks: list[str], form: str) -> None:
+    """Print the tasks of a new suite. Their problems are left for `gold check` to report."""
     from dataclasses import replace
 
     from scorer.organize import check
@@ -45,7 +45,9 @@ def gold() -> None:
     """Build, draft, check, export, renumber or blind a suite's gold."""
 
 
-def _supplied(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Path]:
+def _parse_sources(
+    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, Path]:
     if not all(pair.partition("=")[2] for pair in pairs):
         raise click.BadParameter("Write it as NAME=FILE, such as hatebr=HateBR.csv.")
     return {name: Path(file).expanduser() for name, _, file in (pair.partition("=") for pair in pairs)}
@@ -63,7 +65,7 @@ def _supplied(_context: click.Context, _option: click.Parameter, pairs: tuple[st
     "--source",
     multiple=True,
     metavar="NAME=FILE",
-    callback=_supplied,
+    callback=_parse_sources,
     help="A file of your own: hatebr, tcu, or a part of COPA such as copa-hr-dev.",
 )
 @click.option(
@@ -94,7 +96,7 @@ def fetch(
             lambda text: display.say(text, sys.stderr),
         )
         fetched = fetching.fetch(request, watcher)
-    _list(fetched.suite, [f"Built in {fetched.suite.root}.", *fetched.remarks], given["form"])
+    _print_tasks(fetched.suite, [f"Built in {fetched.suite.root}.", *fetched.remarks], given["form"])
 
 
 @gold.command(short_help="Draft suite.toml from gold files.")
@@ -111,7 +113,7 @@ def init(folder: Path, form: str, **given: Any) -> None:
 
     suite, remarks = drafting.init(folder, source_of(given).keys)
     check = f"score-submission gold check --gold {shlex.quote(str(folder))}"
-    _list(suite, [*remarks, f"Wrote {folder / 'suite.toml'}. Read it, and then run: {check}"], form)
+    _print_tasks(suite, [*remarks, f"Wrote {folder / 'suite.toml'}. Read it, and then run: {check}"], form)
 
 
 @gold.command(short_help="List the tasks, and what is wrong with them.")
@@ -138,7 +140,7 @@ def check(**given: Any) -> None:
 @flags.options("out", "gold", "suite")
 @click.option("--task", metavar="NAME", help="Only this task.")
 @click.option(
-    "--split", "splits", multiple=True, type=_SPLIT, help="A part to write. [default: all there are]"
+    "--split", "splits", multiple=True, type=_SPLIT, help="A part to write. [default: all that exist]"
 )
 @click.option(
     "--as", "form", type=click.Choice(["json", "conll", "tsv"]), default="json", help="[default: json]"
@@ -186,7 +188,7 @@ def blind(out: Path, **given: Any) -> None:
 @gold.command(short_help="Write the suite with shuffled rows and new ids.")
 @flags.options("out", "gold", "suite")
 def renumber(out: Path, **given: Any) -> None:
-    """Write the suite anew, with its test items shuffled and numbered from 1, and a table of the old ids.
+    """Copy the suite with its test items shuffled and numbered from 1, and write a table of the old ids.
 
     \b
     Example:

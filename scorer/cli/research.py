@@ -18,28 +18,33 @@ if TYPE_CHECKING:
 
 
 def _write_pages(result: ResultsTable, given: dict[str, Any]) -> None:
+    for form, content in _draw_pages(result, given).items():
+        if given[form] and content:
+            display.save(given[form], f"--{form}", content)
+
+
+def _draw_pages(result: ResultsTable, given: dict[str, Any]) -> dict[str, str | bytes | None]:
     from scorer.report import curves, html
 
     if (given["svg"] or given["pdf"]) and not curves.exist(result):
         raise ScorerError("There are no curves to draw. Give a --pattern that has {step}.")
     svg = curves.drawn(result, "svg") if given["svg"] or given["html"] else None
-    files = {
+    return {
         "svg": svg,
         "pdf": curves.drawn(result, "pdf") if given["pdf"] else None,
         "html": html.table_page(result, svg) if given["html"] else None,
     }
-    for form, content in files.items():
-        if given[form] and content:
-            display.save(given[form], f"--{form}", content)
 
 
 @click.command(short_help="Print systems by tasks, as a paper does.")
 @click.argument("systems", metavar="DIR", type=PATH)
 @flags.options(*flags.BY_ANY_METRIC)
-@click.option("--digits", type=int, metavar="N", help="After the point. [default: 3, or 1 with --percent]")
+@click.option("--digits", type=int, metavar="N", help="Decimal places. [default: 3, or 1 with --percent]")
 @click.option("--percent", is_flag=True, help="Write 0.925 as 92.5.")
 @click.option("--no-published", is_flag=True, help="Leave out the rows of published scores.")
-@click.option("--teams", "roster", type=PATH, metavar="FILE", help="The systems' names, and their order.")
+@click.option(
+    "--teams", "roster", type=PATH, metavar="FILE", help="A file with the systems' names, in order."
+)
 @flags.options("html")
 @click.option("--svg", type=PATH, metavar="FILE", help="Write the curves as SVG.")
 @click.option("--pdf", type=PATH, metavar="FILE", help="Write the curves as PDF.")
@@ -74,12 +79,12 @@ def table(systems: Path, **given: Any) -> None:
 @click.command(short_help="List every wrong item, with its gold.")
 @click.argument("preds", nargs=-1, required=True, type=PATH)
 @flags.options(*flags.READING)
-@click.option("--label", metavar="LABEL", help="Only items with this label or entity type, on either side.")
+@click.option("--label", metavar="LABEL", help="Only items with this gold or predicted label or entity type.")
 def errors(preds: tuple[Path, ...], **given: Any) -> None:
     """List the items that any run of PREDS gets wrong. The list shows gold: do not publish it.
 
-    Of two submissions, it shows what the first fixes and breaks. Of many, the first rows are where most runs
-    agree against the gold, which may be wrong there.
+    With two submissions, it shows which items the first fixes and breaks. With many, it starts with the items
+    on which most runs agree against the gold, since the gold may be wrong there.
 
     \b
     Examples:
@@ -92,8 +97,8 @@ def errors(preds: tuple[Path, ...], **given: Any) -> None:
     from scorer.report import error_blocks
 
     result = advised(partial(operations.errors, list(preds)), given)
-    drawn = given["form"] not in ("json", "csv")
-    display.result(result, error_blocks.of_errors(result) if drawn else [], given["form"])
+    needs_blocks = given["form"] not in ("json", "csv")
+    display.result(result, error_blocks.of_errors(result) if needs_blocks else [], given["form"])
     sys.exit(0 if result.ok else 1)
 
 

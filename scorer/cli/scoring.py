@@ -54,9 +54,9 @@ def _score(preds: Path, given: dict[str, Any]) -> NoReturn:
 @click.argument("preds", type=PATH)
 @flags.options(*flags.READING, "subset", "details", "slice_by", "html")
 @click.option(
-    "--svg", type=PATH, metavar="FILE", help="Draw the confusion matrix, or numbers against the gold."
+    "--svg", type=PATH, metavar="FILE", help="Draw the confusion matrix, or predicted against gold numbers."
 )
-@click.option("--pdf", type=PATH, metavar="FILE", help="Draw the same as PDF.")
+@click.option("--pdf", type=PATH, metavar="FILE", help="Draw the same figure as PDF.")
 @flags.options(*flags.COMPUTING)
 def score(preds: Path, **given: Any) -> None:
     """Validate and score PREDS: a folder, a .zip or .tar.gz, or one file.
@@ -76,7 +76,7 @@ def score(preds: Path, **given: Any) -> None:
 @click.argument("preds", type=PATH)
 @flags.options(*flags.READING, "subset")
 def validate(preds: Path, **given: Any) -> None:
-    """Make every check of PREDS that needs no labels. The gold may be a blind pack.
+    """Run every check of PREDS that needs no gold labels. The gold may be a blind pack.
 
     \b
     Example:
@@ -90,7 +90,7 @@ def validate(preds: Path, **given: Any) -> None:
     _finish(result, score_blocks.of_validation(result), given)
 
 
-@click.command(short_help="Say which differences between two systems are real.")
+@click.command(short_help="Say which differences between two systems are significant.")
 @click.argument("a", type=PATH)
 @click.argument("b", type=PATH)
 @flags.options(*flags.BY_ANY_METRIC)
@@ -137,7 +137,7 @@ def compare(a: Path, b: Path, **given: Any) -> None:
     "--all-runs", is_flag=True, help="Under `primary` or `best`, show the other runs too, unranked."
 )
 @click.option(
-    "--since", type=PATH, metavar="OLD.json", help="Also say who has moved since this leaderboard.json."
+    "--since", type=PATH, metavar="OLD.json", help="Also list the changes since this leaderboard.json."
 )
 @flags.options(*flags.COMPUTING, "jobs")
 def leaderboard(teams: Path, every_row: bool, **given: Any) -> None:
@@ -156,13 +156,15 @@ def leaderboard(teams: Path, every_row: bool, **given: Any) -> None:
 
     with display.progress() as update:
 
-        def graded(done: int, total: int) -> None:
+        def show_progress(done: int, total: int) -> None:
             update(f"Grading {counted(total, 'team')}", done, total)
 
-        given |= {"progress": graded, "by_an_organizer": True}
+        given |= {"progress": show_progress, "by_an_organizer": True}
         board = advised(partial(operations.leaderboard, teams), given)
-    most = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
-    blocks = paper_blocks.of_board(board) if given["form"] == "latex" else board_blocks.of_board(board, most)
+    most_rows = _LEADERS_SHOWN if given["form"] == "table" and not every_row else None
+    blocks = (
+        paper_blocks.of_board(board) if given["form"] == "latex" else board_blocks.of_board(board, most_rows)
+    )
     display.result(board, blocks + board_blocks.of_moves(board), given["form"])
     if given["form"] == "csv":
         display.aside(board_blocks.of_moves(board))

@@ -25,7 +25,7 @@ def quoted(word: str, platform: str = sys.platform) -> str:
 
 
 class Commands:
-    """The running command, with the options of a remedy."""
+    """The advice for a user of the command line: the running command, with a remedy's options."""
 
     action = "run {}"
 
@@ -40,20 +40,32 @@ class Commands:
         return f"--{option.replace('_', '-')}" if option else f"--set {setting}=…"
 
     def _words(self, remedy: Remedy) -> Iterator[str]:
-        context = self.context
-        given = advice.changed(context.params, remedy)
-        names = context.command_path.split()[-2 if context.parent and context.parent.parent else -1 :]
-        is_implied = names == ["score"] and not str(given["preds"]).isalpha()
-        yield from ["score-submission", *([] if is_implied else names)]
-        for parameter in context.command.params:
+        given = advice.changed(self.context.params, remedy)
+        yield "score-submission"
+        yield from self._command_names(given)
+        for parameter in self.context.command.params:
             value = given.get(parameter.name or "")
             if value is None or value is False or value == parameter.default:
                 continue
-            flag = [] if isinstance(parameter, click.Argument) else parameter.opts[:1]
-            for one in value if isinstance(value, list | tuple) else [value]:
-                yield from flag
-                if one is not True:
-                    yield f"./{one}" if not flag and str(one).startswith("-") else str(one)
+            values = value if isinstance(value, list | tuple) else [value]
+            for single_value in values:
+                yield from _spelt(parameter, single_value)
+
+    def _command_names(self, given: Given) -> list[str]:
+        """Return the command's name, after its group's if it has one. `score` is left out where it can be."""
+        parent = self.context.parent
+        depth = 2 if parent and parent.parent else 1
+        names = self.context.command_path.split()[-depth:]
+        is_implied = names == ["score"] and not str(given["preds"]).isalpha()
+        return [] if is_implied else names
+
+
+def _spelt(parameter: click.Parameter, value: object) -> list[str]:
+    """Return the words that give a parameter this value."""
+    if isinstance(parameter, click.Argument):
+        return [f"./{value}" if str(value).startswith("-") else str(value)]
+    flag = parameter.opts[0]
+    return [flag] if value is True else [flag, str(value)]
 
 
 def advised(operation: Callable[[Given], advice.Result], given: Given) -> advice.Result:
