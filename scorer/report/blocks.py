@@ -1,4 +1,4 @@
-"""Tables of text, which the terminal, Markdown, LaTeX and HTML each draw in their own way."""
+"""Tables of text, which are then rendered for the terminal or as Markdown, LaTeX or HTML."""
 
 from __future__ import annotations
 
@@ -12,20 +12,21 @@ ABSENT = "–"
 
 @dataclass(frozen=True)
 class Block:
-    """`align` has an l or an r for each column. A block may have only a title, or only notes."""
+    """A table with its title and notes. A block may also be only a title, or only notes."""
 
     title: str = ""
     header: list[str] = field(default_factory=list)
-    align: str = ""
+    align: str = ""  # "l" or "r" for each column
     rows: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     emphasis: dict[tuple[int, int], Emphasis] = field(default_factory=dict)  # by row and column
-    rule_before: int | None = None  # a row
-    over: list[str] = field(default_factory=list)  # above each title; neighbours share theirs
+    rule_before: int | None = None  # the index of the row that has a horizontal line above it
+    over: list[str] = field(default_factory=list)  # an upper header line, whose equal neighbours are merged
     caption: str = ""  # for a paper, in place of the title and the notes
 
     @property
     def spans(self) -> list[tuple[str, int]]:
+        """The cells of the upper header line, each with the number of columns that it spans."""
         return [(title, len(list(columns))) for title, columns in groupby(self.over)]
 
     @property
@@ -35,7 +36,7 @@ class Block:
 
 
 def on_split(title: str, split: str) -> str:
-    """Return the title with its split, so that dev scores cannot pass for the test set's."""
+    """Return the title with its split, so that dev scores are not mistaken for test scores."""
     return title if split == "test" or not title else f"{title} ({split} set)"
 
 
@@ -49,11 +50,12 @@ def number(value: float | None, sign: str = "", digits: int = 3) -> str:
     if abs(value) >= 1e5:
         return f"{value:{sign}.2e}"
     text = f"{value:{sign}.{digits}f}"
-    return text.lstrip("+-") if value == 0 or (float(text) == 0 and not sign) else text
+    is_unsigned_zero = value == 0 or (float(text) == 0 and not sign)
+    return text.lstrip("+-") if is_unsigned_zero else text
 
 
 def count(value: float) -> str:
-    """Return a mean of counts over the runs, as text."""
+    """Format a count. It may be fractional, because counts are averaged over runs."""
     return f"{value:,.1f}".removesuffix(".0")
 
 

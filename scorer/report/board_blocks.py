@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import count
-
 from scorer.report import findings
 from scorer.report.blocks import (
     ABSENT,
@@ -14,8 +12,8 @@ from scorer.report.blocks import (
     number,
     without_empty_columns,
 )
-from scorer.report.rankings import Ranking, by_track, rank_range, state, whole
-from scorer.scoring.results.standings import Leaderboard, Move, Placing
+from scorer.report.rankings import Ranking, across_tracks, by_track, rank_range, state
+from scorer.scoring.results.standings import Leaderboard, Move, Placing, Standing
 
 RANGE_NOTE = (
     "Intervals and tests are of the runs that were handed in, and cover the choice of test items alone. "
@@ -33,44 +31,41 @@ def policy_notes(board: Leaderboard) -> list[str]:
     return [f"{', '.join(names)}: {policy}" for policy, names in tasks.items() if policy]
 
 
-def _ranking(ranking: Ranking, most: int | None) -> Block:
-    shown = [row for at, row in enumerate(ranking.rows) if most is None or at < most or row.baseline]
+def _ranking_row(row: Standing, ranking: Ranking) -> list[str]:
+    return [
+        str(row.rank or ABSENT),
+        rank_range(row),
+        row.title,
+        row.affiliation or "",
+        "" if row.is_one_of_several else row.run or "",
+        mean_and_std(row.score, row.std),
+        interval(row.ci),
+        *(number(row.metrics.get(name)) for name in ranking.about.reported),
+        state(row),
+    ]
+
+
+def _ranking(ranking: Ranking, max_rows: int | None) -> Block:
+    """Return a ranking's table. Baselines are shown even if they come after the first `max_rows` rows."""
     rows = [
-        [
-            str(row.rank or ABSENT),
-            rank_range(row),
-            row.title,
-            row.affiliation or "",
-            "" if row.is_one_of_several else row.run or "",
-            mean_and_std(row.score, row.std),
-            interval(row.ci),
-            *(number(row.metrics.get(name)) for name in ranking.about.reported),
-            state(row),
-        ]
-        for row in shown
+        _ranking_row(row, ranking)
+        for index, row in enumerate(ranking.rows)
+        if max_rows is None or index < max_rows or row.baseline
     ]
-    rest = len(ranking.rows) - len(rows)
-    header = [
-        "rank",
-        "range",
-        "team",
-        "affiliation",
-        "run",
-        "score",
-        "95% CI",
-        *(about.measure for about in ranking.about.reported.values()),
-        "status",
-    ]
+    notes = []
+    if omitted := len(ranking.rows) - len(rows):
+        notes.append(f"And {omitted:,} more.")
+    if ranking.about.members:
+        notes.append(ranking.about.description)
+    metrics = [about.measure for about in ranking.about.reported.values()]
+    header = ["rank", "range", "team", "affiliation", "run", "score", "95% CI", *metrics, "status"]
+    align = "rrlllll" + "r" * len(metrics) + "l"
     title = f"{ranking.title} ({ranking.about.caption})"
-    notes = [f"And {rest:,} more."] if rest else []
-    notes += [ranking.about.description] if ranking.about.members else []
-    return without_empty_columns(
-        Block(title, header, "rrlllll" + "r" * len(ranking.about.reported) + "l", rows, notes)
-    )
+    return without_empty_columns(Block(title, header, align, rows, notes))
 
 
 def reported(ranking: Ranking) -> Block:
-    """Return each row's score with those of the task's `report`."""
+    """Return each team's official score beside the extra metrics that the task lists in `report`."""
     titles = [about.measure for about in ranking.about.reported.values()]
     rows = [
         [row.title, number(row.score), *map(number, row.metrics.values())]
@@ -86,14 +81,14 @@ def _published(table: Ranking) -> list[Block]:
     return [Block(title, ["system", "score"], "lr", rows)] if rows else []
 
 
-def _remarks(board: Leaderboard) -> list[Block]:
+def _problem_tables(board: Leaderboard) -> list[Block]:
     failed = [
         [board.teams[team].name, board.teams[team].affiliation or "", board.teams[team].track or "", reason]
         for team, reason in findings.failures(board).items()
     ]
-    held_back = [[row.title, reason] for row, reason in findings.held_back(board)]
+    unranked = [[row.title, reason] for row, reason in findings.unranked_by_strict(board)]
     blocks = [
-        Block("Not ranked", ["team", "reason"], "ll", held_back, [STRICT_NOTE]),
+        Block("Not ranked", ["team", "reason"], "ll", unranked, [STRICT_NOTE]),
         without_empty_columns(
             Block("Teams with errors", ["team", "affiliation", "track", "reason"], "llll", failed)
         ),
@@ -103,53 +98,64 @@ def _remarks(board: Leaderboard) -> list[Block]:
     return [block for block in blocks if block.rows]
 
 
-def of_board(board: Leaderboard, most: int | None = None) -> list[Block]:
-    leads = [f"{lead.ranking.title}: {f'{lead.who} {lead.words}'.strip()}" for lead in findings.leads(board)]
-    blocks = [Block(f"Leaderboard of {board.suite}", notes=leads)]
-    tables = whole(board)
-    for table in tables:
-        blocks += [*(_ranking(ranking, most) for ranking in by_track(table)), *_published(table)]
+def _notes(board: Leaderboard, tables: list[Ranking]) -> list[str]:
     notes = [RANGE_NOTE] if any(table.is_tested for table in tables) else []
     states = findings.states(row for table in tables for row in table.rows)
     notes += [f"An entry marked {name} {findings.STATES[name]}" for name in states]
-    notes += policy_notes(board) + [p.message for p in board.problems if p.code == "identical-teams"]
-    return [
-        *all_on_split(blocks, board.split),
-        *_remarks(board),
-        Block(notes=notes + findings.withdrawals(board)),
-    ]
+    notes += policy_notes(board)
+    notes += [problem.message for problem in board.problems if problem.code == "identical-teams"]
+    return notes + findings.withdrawals(board)
 
 
-_NOWHERE = Placing(None, None, "not listed")
+def of_board(board: Leaderboard, most: int | None = None) -> list[Block]:
+    leads = [f"{lead.ranking.title}: {lead.sentence}" for lead in findings.leads(board)]
+    blocks = [Block(f"Leaderboard of {board.suite}", notes=leads)]
+    tables = across_tracks(board)
+    for table in tables:
+        blocks += [_ranking(ranking, most) for ranking in by_track(table)]
+        blocks += _published(table)
+    return [*all_on_split(blocks, board.split), *_problem_tables(board), Block(notes=_notes(board, tables))]
 
 
-def _step(before: str, now: str) -> str:
+_NOT_LISTED = Placing(None, None, "not listed")
+
+
+def _change(before: str, now: str) -> str:
     return now if before == now else f"{before} to {now}"
 
 
-def _row(move: Move, board: Leaderboard) -> list[str]:
-    """Scores have as many digits as it takes to see that they differ."""
-    before = move.before or _NOWHERE
-    now = move.now or _NOWHERE
+def _move_title(move: Move, board: Leaderboard) -> str:
+    title = board.teams[move.team].name if move.team in board.teams else move.team
+    if move.run is not None:
+        title += f", run {move.run}"
+    if move.step is not None:
+        title += f", step {move.step}"
+    return title
+
+
+def _move_row(move: Move, board: Leaderboard) -> list[str]:
+    """Return the row of one change. Its scores have as many digits as it takes to see that they differ."""
+    before = move.before or _NOT_LISTED
+    now = move.now or _NOT_LISTED
     gap = abs((now.score or 0) - (before.score or 0))
-    digits = next(digits for digits in count(3) if not 1e-12 < gap < 10**-digits)
-    name = board.teams[move.team].name if move.team in board.teams else move.team
+    digits = 3
+    while 1e-12 < gap < 10**-digits:
+        digits += 1
     return [
         move.name,
-        name
-        + ("" if move.run is None else f", run {move.run}")
-        + ("" if move.step is None else f", step {move.step}"),
-        _step(*(number(side.score, digits=digits) for side in (before, now))),
-        _step(*(str(side.rank or ABSENT) for side in (before, now))),
-        "" if before.status == now.status else _step(before.status, now.status),
+        _move_title(move, board),
+        _change(number(before.score, digits=digits), number(now.score, digits=digits)),
+        _change(str(before.rank or ABSENT), str(now.rank or ABSENT)),
+        "" if before.status == now.status else _change(before.status, now.status),
     ]
 
 
 def of_moves(board: Leaderboard) -> list[Block]:
     if board.since is None:
         return []
-    rows = [_row(move, board) for move in board.since.moves]
+    rows = [_move_row(move, board) for move in board.since.moves]
     notes = ["The gold or its rules have changed." if board.since.gold_changed else "The gold is the same."]
-    notes += [] if rows else ["No score or rank has moved."]
+    if not rows:
+        notes.append("No score or rank has moved.")
     header = ["table", "team", "score", "rank", "status"]
     return [without_empty_columns(Block("Since the earlier leaderboard", header, "lllll", rows, notes))]

@@ -1,4 +1,4 @@
-"""Where one task's score comes from, as tables."""
+"""The breakdown of one task's score, as tables: by label, by slice, confusions and examples of errors."""
 
 from __future__ import annotations
 
@@ -12,13 +12,15 @@ from scorer.scoring.results.scores import TaskResult
 
 _BRACKETS = {"gold": "⟦⟧", "predicted": "⟨⟩"}
 BRACKETS_NOTE = "⟦…⟧ is the gold's, and ⟨…⟩ is predicted."
+_ROWS_SHOWN = 15  # on an HTML page, which collapses the rest of a long table
+_FEW_LABELS = 4  # with no more labels than this, a list of confusions adds nothing to the confusion matrix
 
 
 @dataclass(frozen=True)
 class Piece:
     text: str
     is_marked: bool
-    labels: list[str]  # of the marks that end with it
+    labels: list[str]  # the labels of the marked spans that end with this piece
 
 
 def title_of(example: Example) -> str:
@@ -26,12 +28,12 @@ def title_of(example: Example) -> str:
     return ", ".join(dict.fromkeys(filter(None, [example.label, example.kind])))
 
 
-def _cuts(text: str, marks: Sequence[Mark]) -> list[int]:
-    return sorted({0, len(text), *(at for mark in marks for at in (mark.start, mark.end))})
+def _boundaries(text: str, marks: Sequence[Mark]) -> list[int]:
+    return sorted({0, len(text), *(offset for mark in marks for offset in (mark.start, mark.end))})
 
 
 def pieces(example: Example, side: str) -> list[Piece]:
-    """Return the text, cut wherever one of this side's marks starts or ends."""
+    """Return the text in pieces, split at the marked spans of one side, "gold" or "predicted"."""
     marks = [mark for mark in example.marks if mark.side == side]
     return [
         Piece(
@@ -39,7 +41,7 @@ def pieces(example: Example, side: str) -> list[Piece]:
             any(mark.start <= start < mark.end for mark in marks),
             [mark.label for mark in marks if mark.end == end and mark.label],
         )
-        for start, end in pairwise(_cuts(example.text, marks))
+        for start, end in pairwise(_boundaries(example.text, marks))
     ]
 
 
@@ -48,18 +50,14 @@ def _opening(mark: Mark) -> str:
 
 
 def bracketed(example: Example) -> str:
-    """Return the text with both sides' marks, for formats that have no colour."""
+    """Return the text with brackets around the gold and predicted spans, for formats that have no colour."""
     marks = sorted(example.marks, key=lambda mark: (mark.start, -mark.end, mark.side))
     parts = []
-    for start, end in pairwise(_cuts(example.text, marks)):
+    for start, end in pairwise(_boundaries(example.text, marks)):
         parts += [_opening(mark) for mark in marks if mark.start == start]
         parts.append(example.text[start:end])
         parts += [_BRACKETS[mark.side][1] for mark in reversed(marks) if mark.end == end]
     return "".join(parts)
-
-
-_MOST_ON_A_PAGE = 15  # labels
-_FEW_LABELS = 4  # whose matrix says all that a list of confusions would
 
 
 def means_note(task: TaskResult) -> list[str]:
@@ -70,14 +68,14 @@ def means_note(task: TaskResult) -> list[str]:
 
 
 def _labels(noun: str, scores: Mapping[str, LabelScore], details: Breakdown) -> Block:
-    """Return a table with the labels that lose the most points first, or else those with the most errors."""
+    """Return a table by label, sorted by points lost if the metric has them, and otherwise by errors."""
     costs = details.costs if details.cost_noun == noun else {}
     by_errors = sorted(scores, key=lambda name: (scores[name].f1 - 1) * scores[name].support)
     rows = []
     for name in dict.fromkeys([*costs, *by_errors]):
-        own = scores.get(name, LabelScore(0, 0, 0, 0))
-        figures = map(number, (own.precision, own.recall, own.f1))
-        rows.append([name, *figures, f"{own.support:,}", number(costs[name]) if name in costs else ""])
+        score = scores.get(name, LabelScore(0, 0, 0, 0))
+        figures = map(number, (score.precision, score.recall, score.f1))
+        rows.append([name, *figures, f"{score.support:,}", number(costs[name]) if name in costs else ""])
     header = [noun, "precision", "recall", "F1", "in gold", "points lost"]
     notes = [_points_note(details)] if costs else []
     return without_empty_columns(Block(f"by {noun}", header, "lrrrrr", rows, notes))
@@ -90,16 +88,17 @@ def _points_note(details: Breakdown) -> str:
 
 
 def _points(details: Breakdown) -> Block:
-    """Return the points lost, if they belong to no table by label."""
-    nouns = {details.label_noun: details.labels, ENTITY_TYPE: details.entities}
-    costs = {} if nouns.get(details.cost_noun) else details.costs
+    """Return a table of the points lost. It is empty if a table by label already has them as a column."""
+    scores_by_noun = {details.label_noun: details.labels, ENTITY_TYPE: details.entities}
+    costs = {} if scores_by_noun.get(details.cost_noun) else details.costs
     rows = [[name, number(cost)] for name, cost in costs.items()]
     return Block("points lost", [details.cost_noun, "points lost"], "lr", rows, [_points_note(details)])
 
 
 def _confusions(details: Breakdown) -> Block:
-    many = details.confusion is None or len(details.confusion.labels) > _FEW_LABELS
-    rows = [[pair.gold, pair.predicted, count(pair.count)] for pair in details.confusions if many]
+    if details.confusion is not None and len(details.confusion.labels) <= _FEW_LABELS:
+        return Block()
+    rows = [[pair.gold, pair.predicted, count(pair.count)] for pair in details.confusions]
     return Block("commonest confusions", ["gold", "predicted", "count"], "llr", rows)
 
 
@@ -135,10 +134,10 @@ def matrix(task: TaskResult, details: Breakdown) -> Confusion | None:
     return details.confusion
 
 
-def cut(block: Block) -> tuple[Block, Block]:
-    """Return the rows that a page shows at once, and those that it folds away."""
-    most = _MOST_ON_A_PAGE if len(block.rows) > _MOST_ON_A_PAGE + 3 else len(block.rows)
-    return replace(block, rows=block.rows[:most]), replace(block, rows=block.rows[most:])
+def split_rows(block: Block) -> tuple[Block, Block]:
+    """Return the rows that a page shows at once, and those that it collapses."""
+    shown = _ROWS_SHOWN if len(block.rows) > _ROWS_SHOWN + 3 else len(block.rows)
+    return replace(block, rows=block.rows[:shown]), replace(block, rows=block.rows[shown:])
 
 
 def references(task: TaskResult) -> list[Block]:
@@ -153,7 +152,7 @@ def examples_title(task: TaskResult) -> str:
 
 
 def _answers(example: Example) -> list[str]:
-    """Return the gold and the prediction, unless the marks have them."""
+    """Return the gold and the prediction, or empty cells if they are already marked in the text."""
     return ["", ""] if example.marks else [example.gold, example.predicted]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 from scorer.explain.breakdown import SMALLEST_SHOWN, Breakdown
@@ -23,36 +24,41 @@ from scorer.stats.inference import ALPHA
 
 _LABELS_SHOWN = 15
 _LETTERS = ("A", "B")
-Named = list[tuple[str, Difference]]
+NamedDifferences = list[tuple[str, Difference]]
 
 
 def title(result: Comparison) -> str:
     return f"A = {result.a}, B = {result.b}, on {result.suite}"
 
 
-def _of_tasks(result: Comparison) -> Named:
-    """Return each task's difference, and after it those in the metrics of its `report`."""
+def _task_differences(result: Comparison) -> NamedDifferences:
+    """Return each task's difference, followed by those in the extra metrics that it lists in `report`."""
     named = []
     for name, task in result.tasks.items():
-        named += [(name, task), *((f"{name}, {one.about.measure}", one) for one in task.metrics.values())]
+        named.append((name, task))
+        named += [(f"{name}, {extra.about.measure}", extra) for extra in task.metrics.values()]
     return named
 
 
-def _named(result: Comparison) -> Named:
-    return [*_of_tasks(result), *((f"{name} (group)", group) for name, group in result.groups.items())]
+def _all_differences(result: Comparison) -> NamedDifferences:
+    return [
+        *_task_differences(result),
+        *((f"{name} (group)", group) for name, group in result.groups.items()),
+    ]
 
 
-def by_measure(result: Comparison) -> dict[str, Named]:
-    """Return the differences by their metric, since those of one can share a scale."""
-    grouped: dict[str, Named] = {}
-    for name, one in _named(result):
-        short = name.removesuffix(f", {one.about.measure}")
-        grouped.setdefault(f"{one.about.measure}, {one.about.direction}", []).append((short, one))
+def by_measure(result: Comparison) -> dict[str, NamedDifferences]:
+    """Group the differences by metric, so that those in the same metric can share an axis."""
+    grouped: dict[str, NamedDifferences] = {}
+    for name, difference in _all_differences(result):
+        about = difference.about
+        short_name = name.removesuffix(f", {about.measure}")
+        grouped.setdefault(f"{about.measure}, {about.direction}", []).append((short_name, difference))
     return grouped
 
 
 def verdict(difference: Difference, names: tuple[str, str] = _LETTERS) -> str:
-    """Return the verdict in words. One that a margin decides comes with the p that decided it."""
+    """Return the verdict in words. A verdict that depends on the margin includes the p-value of that test."""
     if difference.delta is None:
         return difference.status if difference.status != "official" else difference.verdict
     a_is_ahead = (difference.delta > 0) != difference.lower_is_better
@@ -70,7 +76,7 @@ def verdict(difference: Difference, names: tuple[str, str] = _LETTERS) -> str:
 
 
 def _advice(result: Comparison, name: str, difference: Difference) -> str:
-    """Return whether more seeds or more items would narrow a difference's interval."""
+    """Return a sentence on whether more seeds or more items would narrow a difference's interval."""
     if (difference.seed_share or 0) >= 0.5:
         return "Seeds make most of that uncertainty, so add seeds."
     tasks = difference.about.members or (name,)
@@ -79,61 +85,66 @@ def _advice(result: Comparison, name: str, difference: Difference) -> str:
     return "Test items make most of that uncertainty, so more seeds would help little."
 
 
-def _what_is_left_open(result: Comparison, unclear: Named) -> list[str]:
-    gaps = defaultdict(list)
-    for name, one in unclear:
-        gaps[_advice(result, name, one)].append(f"{number(max(map(abs, one.ci or (0,))))} on {name}")
-    return [f"The true gap could be as large as {joined(own)}. {advice}" for advice, own in gaps.items()]
+def _possible_gaps(result: Comparison, unclear: NamedDifferences) -> list[str]:
+    """Return sentences on how large each unclear difference could be, and on how to narrow it down."""
+    by_advice = defaultdict(list)
+    for name, difference in unclear:
+        largest = max(map(abs, difference.ci or (0,)))
+        by_advice[_advice(result, name, difference)].append(f"{number(largest)} on {name}")
+    return [
+        f"The true gap could be as large as {joined(gaps)}. {advice}" for advice, gaps in by_advice.items()
+    ]
 
 
-def _on_tests(result: Comparison) -> list[str]:
+def _test_notes(result: Comparison) -> list[str]:
     """Return sentences on what the intervals cover, what a verdict means, and what is provisional."""
-    differences = [difference for _, difference in _named(result)]
-    is_tested = any(difference.p is not None for difference in differences)
-    said = coverage_note([side.tasks[name] for side in result.sides for name in result.tasks])
-    if is_tested:
-        said.append("A verdict needs p < 0.05, for each row on its own.")
-    if is_tested and result.margin is not None:
-        said.append(
-            f"Equivalent means within ±{result.margin:g}, and no worse means less than that behind. "
-            "The p in such a verdict is from a one-sided test against the margin."
-        )
+    differences = [difference for _, difference in _all_differences(result)]
+    sentences = coverage_note([side.tasks[name] for side in result.sides for name in result.tasks])
+    if any(difference.p is not None for difference in differences):
+        sentences.append("A verdict needs p < 0.05, for each row on its own.")
+        if result.margin is not None:
+            sentences.append(
+                f"Equivalent means within ±{result.margin:g}, and no worse means less than that behind. "
+                "The p in such a verdict is from a one-sided test against the margin."
+            )
     if any(difference.status == "provisional" for difference in differences):
-        said += doubt_note(result.problems) or ["Some scores are provisional."]
-    return said
+        sentences += doubt_note(result.problems) or ["Some scores are provisional."]
+    return sentences
 
 
 def notes(result: Comparison) -> list[str]:
-    differences = [difference for _, difference in _named(result)]
-    said = _on_tests(result)
+    sentences = _test_notes(result)
     unclear = [
-        (name, one)
-        for name, one in (*result.tasks.items(), *result.groups.items())
-        if one.ci and not one.better and not one.equivalent
+        (name, difference)
+        for name, difference in (*result.tasks.items(), *result.groups.items())
+        if difference.ci and not difference.better and not difference.equivalent
     ]
     if unclear and result.margin is None:
-        said.append("No clear difference is no proof of a tie: --margin tests for one.")
-    said += _what_is_left_open(result, unclear)
-    said += dict.fromkeys(difference.about.policy for difference in differences if difference.about.policy)
+        sentences.append("No clear difference is no proof of a tie: --margin tests for one.")
+    sentences += _possible_gaps(result, unclear)
+    policies = [difference.about.policy for _, difference in _all_differences(result)]
+    sentences += dict.fromkeys(filter(None, policies))
     if result.not_compared:
-        said.append(f"In only one submission: {', '.join(result.not_compared)}.")
-    return said
+        sentences.append(f"In only one submission: {', '.join(result.not_compared)}.")
+    return sentences
 
 
-def _differences(heading: str, noun: str, named: Named, result: Comparison, names: tuple[str, str]) -> Block:
-    in_verdicts = names if result.margin is None else (result.a, result.b)
+def _difference_table(
+    heading: str, noun: str, named: NamedDifferences, result: Comparison, names: tuple[str, str]
+) -> Block:
+    names_in_verdicts = names if result.margin is None else (result.a, result.b)
     header = [noun, "size", *names, "A - B" if names == _LETTERS else "difference", "95% CI", "p", "verdict"]
     rows = [
         [
             name,
-            "" if one.size is None else f"{one.size:,}",
-            *map(number, (one.a, one.b)),
-            number(one.delta, "+"),
-            interval(one.ci, "+"),
-            p_value(one.p),
-            verdict(one, in_verdicts),
+            "" if difference.size is None else f"{difference.size:,}",
+            *map(number, (difference.a, difference.b)),
+            number(difference.delta, "+"),
+            interval(difference.ci, "+"),
+            p_value(difference.p),
+            verdict(difference, names_in_verdicts),
         ]
-        for name, one in named
+        for name, difference in named
     ]
     return Block(heading, header, "lrrrrrrl", rows)
 
@@ -142,39 +153,52 @@ def of_comparison(result: Comparison, details: bool) -> list[Block]:
     measures = [
         f"{', '.join(name for name, _ in named)}: {measure}." for measure, named in by_measure(result).items()
     ]
-    main = _differences(title(result), "task", _named(result), result, _LETTERS)
-    main = replace(main, notes=measures + notes(result), rule_before=len(_of_tasks(result)))
-    main = replace(
-        main, caption=" ".join([f"{on_split(title(result), result.split)}.", *measures, *_on_tests(result)])
-    )
+    main = _difference_table(title(result), "task", _all_differences(result), result, _LETTERS)
+    caption = " ".join([f"{on_split(title(result), result.split)}.", *measures, *_test_notes(result)])
+    task_rows = len(_task_differences(result))
+    main = replace(main, notes=measures + notes(result), rule_before=task_rows, caption=caption)
     return all_on_split([without_empty_columns(main), *parts(result, details)], result.split)
 
 
 def parts(result: Comparison, details: bool, names: tuple[str, str] = _LETTERS) -> list[Block]:
-    """Return each task's labels and slices. Without `details`, only slices that were asked for are there."""
+    """Return each task's tables by label and by slice. Without `details`, return only requested slices."""
     blocks = []
     for name, task in result.tasks.items():
-        blocks += [_labels(result, name, names)] if details else []
+        if details:
+            blocks.append(_labels(result, name, names))
         if details or result.sides[0].tasks[name].evidence.is_sliced:
-            blocks.append(_differences(f"{name}: slices", "slice", list(task.slices.items()), result, names))
+            blocks.append(
+                _difference_table(f"{name}: slices", "slice", list(task.slices.items()), result, names)
+            )
     return [without_empty_columns(block) for block in blocks if block.rows]
+
+
+def _label_rows(
+    a: Mapping[str, float], b: Mapping[str, float], shares: Mapping[str, float]
+) -> list[list[str]]:
+    """Return a row for each of the labels that differ most, and then one row for all the others."""
+    gaps = {label: abs(a.get(label, 0) - b.get(label, 0)) for label in [*a, *b]}
+    labels = list(shares) or sorted(gaps, key=gaps.__getitem__, reverse=True)
+    rows = [
+        [label, number(a.get(label)), number(b.get(label)), number(shares.get(label), "+")]
+        for label in labels[:_LABELS_SHOWN]
+    ]
+    if others := labels[_LABELS_SHOWN:]:
+        rest = sum(shares[label] for label in others) if shares else None
+        rows.append([f"{len(others):,} others", ABSENT, ABSENT, number(rest, "+")])
+    return rows
 
 
 def _labels(result: Comparison, name: str, names: tuple[str, str]) -> Block:
     """Return each label's score for both systems, with its share of the difference if the metric is a sum."""
     a, b = (side.tasks[name].details or Breakdown() for side in result.sides)
     shares = result.tasks[name].labels
-    has_scores = not shares or not shares.keys().isdisjoint(a.label_values)
-    sides = (a.label_values, b.label_values) if has_scores else (a.costs, b.costs)
-    gaps = {label: abs(sides[0].get(label, 0) - sides[1].get(label, 0)) for label in sides[0] | sides[1]}
-    labels = list(shares) or sorted(gaps, key=gaps.__getitem__, reverse=True)
-    rows = [
-        [label, *(number(side.get(label)) for side in sides), number(shares.get(label), "+")]
-        for label in labels[:_LABELS_SHOWN]
-    ]
-    if others := labels[_LABELS_SHOWN:]:
-        rest = sum(shares[label] for label in others) if shares else None
-        rows.append([f"{len(others):,} others", ABSENT, ABSENT, number(rest, "+")])
+    if not shares or not shares.keys().isdisjoint(a.label_values):
+        measure = a.label_measure
+        rows = _label_rows(a.label_values, b.label_values, shares)
+    else:
+        measure = "points lost"
+        rows = _label_rows(a.costs, b.costs, shares)
     if not shares:
         note = f"{result.tasks[name].about.measure} is no sum over labels, so a label has no share in it."
     elif a.withheld:
@@ -182,6 +206,5 @@ def _labels(result: Comparison, name: str, names: tuple[str, str]) -> Block:
     else:
         note = "The shares add up to the difference."
     noun = a.cost_noun if shares else "label"
-    measure = a.label_measure if has_scores else "points lost"
     header = [noun, *(f"{side}: {measure}" for side in names), "share of the difference"]
     return Block(f"{name}: by {noun}", header, "lrrr", rows, [note[0].upper() + note[1:]])

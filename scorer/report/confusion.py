@@ -1,4 +1,4 @@
-"""The figure of one submission: a confusion matrix, or its predictions against the gold's numbers."""
+"""The figure of one submission: a confusion matrix, or a scatter plot of predicted against gold values."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LONGEST_LABEL = 16
-_MOST_WITH_COUNTS = 14  # labels, beyond which a cell has no room for its count
-_MOST_WITH_LEVEL_LABELS = 32  # characters of all labels, beyond which they are slanted
+_MAX_LABELS_WITH_COUNTS = 14  # with more labels, a cell has no room for its count
+_MAX_HORIZONTAL_TEXT = 32  # characters; if the labels on the x-axis need more, they are slanted
 
 
 def _matrix(axes: Axes, matrix: Confusion, runs: int) -> None:
@@ -36,16 +36,17 @@ def _matrix(axes: Axes, matrix: Confusion, runs: int) -> None:
         label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…" for label in labels
     ]
     font = min(8, 130 / size)
-    is_slanted = size * max(map(len, labels)) > _MOST_WITH_LEVEL_LABELS
+    is_slanted = size * max(map(len, labels)) > _MAX_HORIZONTAL_TEXT
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
     axes.set_xticks(range(size), labels, fontsize=font, **slant)
     axes.set_yticks(range(size), labels, fontsize=font)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     notes = ["The shade is the share of the row."]
-    if size <= _MOST_WITH_COUNTS:
+    if size <= _MAX_LABELS_WITH_COUNTS:
         _write_counts(axes, counts, shares)
-        notes += [f"Counts are means of {runs} runs."] if runs > 1 else []
+        if runs > 1:
+            notes.append(f"Counts are means of {runs} runs.")
     if matrix.left_out:
         notes.append(f"It leaves out {counted(matrix.left_out, 'rare label')}.")
     axes.set_xlabel("predicted")
@@ -61,7 +62,7 @@ def _write_counts(axes: Axes, counts: Floats, shares: Floats) -> None:
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=font)
 
 
-def _against_the_gold(axes: Axes, points: list[tuple[float, float]]) -> None:
+def _scatter(axes: Axes, points: list[tuple[float, float]]) -> None:
     gold, predicted = zip(*points, strict=True)
     axes.scatter(gold, predicted, s=6, alpha=0.4, color="#0072b2", linewidths=0)
     axes.set(xlabel="gold", ylabel="predicted", xlim=axes.get_xlim(), ylim=axes.get_ylim())
@@ -71,18 +72,18 @@ def _against_the_gold(axes: Axes, points: list[tuple[float, float]]) -> None:
 def _figure(tasks: dict[str, TaskResult], split: str) -> Figure:
     from matplotlib.figure import Figure
 
-    across = 1 if len(tasks) == 1 else 2
-    down = ceil(len(tasks) / across)
-    whole = Figure((across * COLUMN_WIDTH, down * COLUMN_WIDTH), layout="constrained")
-    for at, (name, task) in enumerate(tasks.items(), 1):
-        axes = whole.add_subplot(down, across, at)
+    columns = 1 if len(tasks) == 1 else 2
+    rows = ceil(len(tasks) / columns)
+    figure = Figure((columns * COLUMN_WIDTH, rows * COLUMN_WIDTH), layout="constrained")
+    for position, (name, task) in enumerate(tasks.items(), 1):
+        axes = figure.add_subplot(rows, columns, position)
         if matrix := task.tables.entity_confusion or task.tables.confusion:
             _matrix(axes, matrix, len(task.run_scores))
         else:
-            _against_the_gold(axes, task.tables.points)
+            _scatter(axes, task.tables.points)
         if len(tasks) > 1 or split != "test":
             axes.set_title(fill(printable(on_split(name, split)), 30))
-    return whole
+    return figure
 
 
 def drawn(result: Result, form: FigureFormat) -> bytes:

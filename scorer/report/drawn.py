@@ -1,6 +1,6 @@
-"""The results as the Python functions return them, which can draw themselves.
+"""The results that the Python functions return. They can be printed, and displayed in a notebook.
 
-What draws them is imported when it is asked for, so that a plain score does not wait for it.
+The renderers are imported on first use, so that plain scoring does not wait for them.
 """
 
 from __future__ import annotations

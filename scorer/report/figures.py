@@ -22,12 +22,12 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "curves",
-    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "pdf.fonttype": 42,  # TrueType, because publishers refuse Type 3 fonts
 }
 
 
 def saved(draw: Callable[[], Figure], form: FigureFormat, signature: str) -> bytes:
-    """Return a figure's file, which is the same on each run."""
+    """Return the content of a figure's file. The same figure always gives the same bytes."""
     from matplotlib import style
 
     about = f"score-submission {signature}"
@@ -36,7 +36,7 @@ def saved(draw: Callable[[], Figure], form: FigureFormat, signature: str) -> byt
     )
     file = BytesIO()
     with style.context(["default", _STYLE]), warnings.catch_warnings():
-        if form == "svg":  # whose viewer finds the fonts
+        if form == "svg":  # an SVG viewer supplies the fonts, so a glyph that is missing here does not matter
             warnings.filterwarnings("ignore", "Glyph .* missing")
         draw().savefig(file, format=form, metadata=metadata)
     return file.getvalue()

@@ -1,4 +1,4 @@
-"""Self-contained pages, with nothing to fetch. Only the index has a script, and it works without."""
+"""Self-contained HTML pages. Only the leaderboard's index has a script, and it also works without it."""
 
 from __future__ import annotations
 
@@ -31,8 +31,8 @@ from scorer.scoring.results.scores import Result
 from scorer.scoring.results.standings import Leaderboard, ResultsTable, Standing, Team
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_ON_PAPER = 95  # characters of a table's row that A4 has room for
-_STANDING = "<!--standing-->"  # in submission.html; a user's text is escaped, and so cannot spell it
+_PRINT_WIDTH = 95  # characters of a table's row that A4 has room for
+_STANDING = "<!--standing-->"  # a placeholder in submission.html, which escaped user text cannot contain
 
 
 def _finalize(value: Any) -> Any:
@@ -62,7 +62,6 @@ def _environment() -> Environment:
         "findings": findings,
         "rankings": rankings,
         "plots": plots,
-        "around_zero": plots.around_zero,
         "counted": counted,
         "methods": methods.paragraph,
         "zip": zip,
@@ -76,7 +75,7 @@ def _render(template: str, **values: Any) -> str:
 
 
 def submission_page(result: Result, back: str | None = None) -> str:
-    """Return the page. `back` is a link to the leaderboard, and leaves room for `with_standing`."""
+    """Return the page. `back` is a link to the leaderboard, and adds the placeholder for `with_standing`."""
     return _render("submission.html", result=result, back=back)
 
 
@@ -91,7 +90,7 @@ def comparison_page(result: Comparison) -> str:
 
 
 def board_page(result: Leaderboard) -> str:
-    """Return the index, whose policy lets its one script run, by its digest."""
+    """Return the index. Its content security policy allows only its own script, identified by a digest."""
     script = (_TEMPLATES / "overview.js").read_text(encoding="utf-8")
     digest = b64encode(sha256(script.encode()).digest()).decode()
     return _render("leaderboard.html", result=result, grid=overview.of(result), script=script, digest=digest)
@@ -102,6 +101,7 @@ def fragment(tables: list[blocks.Block], svg: bytes | None) -> str:
 
 
 def table_page(result: ResultsTable, svg: bytes | None) -> str:
-    """Return the page of a paper's table, which is whole on a screen and cut to the width of paper."""
-    cut = paper_blocks.of_table(result, _ON_PAPER)
-    return _render("table.html", whole=paper_blocks.of_table(result), cut=cut, figure=svg, result=result)
+    """Return the page of a paper's table. It is shown in one piece, and printed in pieces that fit A4."""
+    on_screen = paper_blocks.of_table(result)
+    on_paper = paper_blocks.of_table(result, _PRINT_WIDTH)
+    return _render("table.html", on_screen=on_screen, on_paper=on_paper, figure=svg, result=result)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from itertools import chain
 
 from scorer.scoring.results.about import About, joined
 from scorer.scoring.results.base import Outcome
 from scorer.scoring.results.differences import Comparison
-from scorer.scoring.results.scores import Result
+from scorer.scoring.results.scores import Result, TaskResult
 from scorer.scoring.results.standings import Leaderboard, ResultsTable
 
 _PAIRED_TEST = "a two-sided paired t-test at the 5% level, whose variance comes from the same resamples"
@@ -20,23 +21,27 @@ def paragraph(result: Outcome) -> str:
     if isinstance(result, Result | Comparison):
         sentences = _of_submissions(result)
     elif isinstance(result, Leaderboard):
-        sentences = _of_a_board(result)
+        sentences = _of_leaderboard(result)
     signature = f"The scorer is score-submission, with the signature {result.signature}."
     return " ".join(filter(None, [*sentences, signature]))
 
 
-def _of_submissions(result: Result | Comparison) -> list[str]:
+def _scored_tasks(result: Result | Comparison) -> list[tuple[str, TaskResult]]:
     sides = result.sides if isinstance(result, Comparison) else [result]
     tasks = [(name, side.tasks[name]) for side in sides for name in result.tasks]
-    tasks = [(name, task) for name, task in tasks if task.score is not None]
+    return [(name, task) for name, task in tasks if task.score is not None]
+
+
+def _of_submissions(result: Result | Comparison) -> list[str]:
+    tasks = _scored_tasks(result)
     if not tasks:
         return []
     runs = {len(task.run_scores) for _, task in tasks}
     sentences = _scores(result, {name: task.about for name, task in tasks}, runs, bool(result.groups))
     if not any(task.ci for _, task in tasks):
         return sentences
-    is_on_a_board = any(task.evidence.with_seeds for _, task in tasks)
-    sentences.append(_intervals(result, covers_runs=max(runs) > 1 and not is_on_a_board))
+    is_on_leaderboard = any(task.evidence.with_seeds for _, task in tasks)
+    sentences.append(_intervals(result, covers_runs=max(runs) > 1 and not is_on_leaderboard))
     if isinstance(result, Comparison):
         sentences.append(f"Systems are compared by {_PAIRED_TEST}, with no correction for multiple tests.")
         if result.margin is not None:
@@ -44,14 +49,14 @@ def _of_submissions(result: Result | Comparison) -> list[str]:
     return sentences
 
 
-def _of_a_board(board: Leaderboard) -> list[str]:
-    rows = [row for own in board.tasks.values() for row in own if row.score is not None]
-    if not rows:
+def _of_leaderboard(board: Leaderboard) -> list[str]:
+    scored = [row for row in chain.from_iterable(board.tasks.values()) if row.score is not None]
+    if not scored:
         return []
-    runs = {len(row.scores) or 1 for row in rows}
-    tasks = {name: board.about_tasks[name] for name, own in board.tasks.items() if own}
+    runs = {len(row.scores) or 1 for row in scored}
+    tasks = {name: board.about_tasks[name] for name, rows in board.tasks.items() if rows}
     sentences = _scores(board, tasks, runs, bool(board.groups))
-    if any(row.ci for row in rows):
+    if any(row.ci for row in scored):
         sentences.append(_intervals(board, covers_runs=max(runs) > 1 and isinstance(board, ResultsTable)))
         sentences.append(f"Systems are compared by {_PAIRED_TEST}, with Holm's correction for each system.")
     return sentences

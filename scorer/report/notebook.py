@@ -1,4 +1,4 @@
-"""Results as a notebook draws them, and as Python prints them."""
+"""Results as HTML for a notebook, and as text for `print`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from scorer.scoring.results.standings import Leaderboard, ResultsTable
 from scorer.scoring.results.wrong_items import ErrorList
 
 _WIDTH = 100
-_ROWS = 20  # of a table that can be of any length
+_MAX_ROWS = 20  # for leaderboards and lists of errors or problems, which can be of any length
 
 
 def _blocks(result: Outcome) -> list[Block]:
@@ -36,9 +36,9 @@ def _blocks(result: Outcome) -> list[Block]:
         case ResultsTable():
             return paper_blocks.of_table(result)
         case Leaderboard():
-            return board_blocks.of_board(result, _ROWS) + board_blocks.of_moves(result)
+            return board_blocks.of_board(result, _MAX_ROWS) + board_blocks.of_moves(result)
         case ErrorList():
-            return error_blocks.of_errors(result, _ROWS)
+            return error_blocks.of_errors(result, _MAX_ROWS)
     return []
 
 
@@ -46,17 +46,17 @@ def printed(result: Outcome) -> str:
     blocks = _blocks(result)
     errors = [problem for problem in result.problems if problem.severity == "error"]
     others = messages.besides(result.problems, blocks, is_brief=True)
-    parts = (
-        terminal.of(result, blocks, _WIDTH, colour=False),
-        messages.as_text([*errors, *others], _WIDTH, is_brief=True),
-    )
-    return "".join(parts).rstrip("\n")
+    text = terminal.of(result, blocks, _WIDTH, colour=False)
+    text += messages.as_text([*errors, *others], _WIDTH, is_brief=True)
+    return text.rstrip("\n")
 
 
 def drawn(result: Outcome) -> str:
-
-    shown = messages.folded(problem for problem in result.problems if problem.severity != "note")
-    rows = [[one.severity, one.code, one.place, " ".join([one.text, *one.lines])] for one in shown]
-    problems = [Block("", ["severity", "code", "place", "problem"], "llll", rows[:_ROWS])] if rows else []
+    shown = messages.summarized(problem for problem in result.problems if problem.severity != "note")
+    rows = [
+        [message.severity, message.code, message.place, " ".join([message.text, *message.lines])]
+        for message in shown
+    ]
+    problems = [Block("", ["severity", "code", "place", "problem"], "llll", rows[:_MAX_ROWS])] if rows else []
     figure = curves.drawn(result, "svg") if isinstance(result, ResultsTable) else None
     return html.fragment([*_blocks(result), *problems, Block(notes=[result.signature])], figure)

@@ -1,4 +1,4 @@
-"""A leaderboard team by team: the index's one table, and each team's places for its own page."""
+"""A leaderboard by team: the index's table of all teams, and each team's ranks for its own page."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from scorer.report.rankings import Ranking, rankings, whole
+from scorer.report.rankings import Ranking, across_tracks, rankings
 from scorer.runs.entrants import slug
 from scorer.scoring.results.standings import Leaderboard, Standing, Team
 
 
 def anchor(report: str, run: str | None = None) -> str:
     """Return the id of a team's first row, or of the row of one of its runs."""
-    return ".".join(["team", PurePosixPath(report).stem, *([] if run is None else [slug(run)])])
+    team = f"team.{PurePosixPath(report).stem}"
+    return team if run is None else f"{team}.{slug(run)}"
 
 
 def _run(row: Standing) -> str | None:
@@ -22,29 +23,35 @@ def _run(row: Standing) -> str | None:
 
 @dataclass(frozen=True)
 class Line:
-    """A team, or one run or step of it. One whose upload is broken has no cells."""
+    """A table row for a team, or for one of its runs or steps. A team with an invalid upload has no cells."""
 
     title: str
     report: str
     profile: Standing | Team
     run: str | None = None
-    cells: dict[int, tuple[int, Standing]] = field(default_factory=dict)  # by column, with its position there
+    # For each column, the position in that column's ranking and the standing.
+    cells: dict[int, tuple[int, Standing]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Overview:
     columns: list[Ranking]
     parts: dict[str, list[Line]]  # by heading, which is empty unless there are tracks
-    firsts: dict[str, Line]  # by report
+    first_lines: dict[str, Line]  # by the path of the team's page
 
     def ids(self, line: Line) -> list[str]:
-        own = [] if line.run is None else [anchor(line.report, line.run)]
-        return [anchor(line.report), *own] if self.firsts[line.report] is line else own
+        """Return the HTML ids of a row: the team's if it is the team's first row, and the run's."""
+        ids = []
+        if self.first_lines[line.report] is line:
+            ids.append(anchor(line.report))
+        if line.run is not None:
+            ids.append(anchor(line.report, line.run))
+        return ids
 
 
 def of(board: Leaderboard) -> Overview:
-    """Return the teams in the order of the first column, and where that does not tell, of the next."""
-    columns = whole(board)
+    """Return the teams, sorted by the first column. Those without a score there are sorted by the next."""
+    columns = across_tracks(board)
     lines = dict[tuple[str, str | None], Line]()
     for column, table in enumerate(columns):
         for position, row in enumerate(table.rows):
@@ -55,12 +62,17 @@ def of(board: Leaderboard) -> Overview:
     ordered += [
         Line(team.name, team.report, team) for team in board.teams.values() if team.report not in listed
     ]
-    named = sorted({line.profile.track for line in ordered if line.profile.track})
-    parts: dict[str, list[Line]] = {f"Track {track}": [] for track in named}
-    for line in ordered:
-        track = line.profile.track
-        parts.setdefault(f"Track {track}" if track else "In no track" if named else "", []).append(line)
-    return Overview(columns, parts, {line.report: line for line in reversed(ordered)})
+    return Overview(columns, _by_heading(ordered), {line.report: line for line in reversed(ordered)})
+
+
+def _by_heading(lines: list[Line]) -> dict[str, list[Line]]:
+    tracks = sorted({line.profile.track for line in lines if line.profile.track})
+    parts: dict[str, list[Line]] = {f"Track {track}": [] for track in tracks}
+    no_track = "In no track" if tracks else ""
+    for line in lines:
+        heading = f"Track {line.profile.track}" if line.profile.track else no_track
+        parts.setdefault(heading, []).append(line)
+    return parts
 
 
 def _order(line: Line, columns: int) -> list[tuple[bool, int]]:
@@ -72,7 +84,7 @@ def _order(line: Line, columns: int) -> list[tuple[bool, int]]:
 class Place:
     ranking: Ranking
     row: Standing
-    among: int  # those ranked
+    among: int  # the number of ranked rows
 
     @property
     def anchor(self) -> str:
@@ -80,7 +92,7 @@ class Place:
 
 
 def places(board: Leaderboard) -> dict[str, list[Place]]:
-    """Return each team's places, by the address of its page."""
+    """Return each team's place in each ranking, by the path of the team's page."""
     by_report = defaultdict(list)
     for ranking in rankings(board):
         among = len(ranking.ranked)

@@ -1,4 +1,4 @@
-"""Where things go in a plot, in percent, so that a plot fits any page and its text keeps its size."""
+"""Positions in the HTML plots. They are percentages, so a plot fits any page and its text keeps its size."""
 
 from __future__ import annotations
 
@@ -12,18 +12,22 @@ from scorer.scoring.results.about import About
 from scorer.scoring.results.scores import TaskResult
 from scorer.scoring.results.standings import Standing
 
-# A gap this many times the width of all that is better ends a scale: after one or two scores, and after more.
-_GAP_AFTER_FEW, _GAP = 12, 3
+# An axis leaves out the scores after a gap that is this many times the range of all the better scores.
+_GAP = 3
+_GAP_AFTER_FEW = 12  # if only one or two scores are better
+_ROWS_SHOWN = 10  # of a ranking, whose other rows are collapsed
+_MAX_ROWS = 100  # including the collapsed rows
+_MIN_COLLAPSED = 3  # fewer rows than this are shown, and not collapsed
 
 
 @dataclass(frozen=True)
 class Axis:
     low: float
     high: float
-    ticks: list[tuple[str, str]]  # each one's position and text
+    ticks: list[tuple[str, str]]  # the position and the text of each tick
 
     def at(self, value: float, downwards: bool = False) -> str:
-        """Return a value's place. What is off the scale is at its end."""
+        """Return a value's position. A value that is off the scale is put at the nearer end."""
         share = min(max((value - self.low) / (self.high - self.low), 0), 1)
         return f"{100 * (1 - share if downwards else share):.2f}%"
 
@@ -46,7 +50,7 @@ def axis(values: Iterable[float | None], downwards: bool = False) -> Axis:
 @dataclass(frozen=True)
 class Point:
     score: float
-    around: Sequence[float] = ()  # the ends of its interval, and its seeds
+    around: Sequence[float] = ()  # the ends of its interval, and the scores of its seeds
 
     @property
     def width(self) -> float:
@@ -54,24 +58,24 @@ class Point:
 
 
 def focused(points: Iterable[Point], lower_is_better: bool) -> Axis:
-    """Return an axis that neither a few far weaker scores nor one wide interval can flatten."""
+    """Return an axis for the best scores, which a few far weaker scores or a wide interval do not stretch."""
     kept = sorted(points, key=lambda point: point.score, reverse=not lower_is_better)
     if not kept:
         return axis([])
     for count in range(max(1, len(kept) // 3), len(kept)):
         gap = abs(kept[count].score - kept[count - 1].score)
-        if gap > (_GAP if count > 2 else _GAP_AFTER_FEW) * _reach(kept[:count]):
+        if gap > (_GAP if count > 2 else _GAP_AFTER_FEW) * _extent(kept[:count]):
             kept = kept[:count]
             break
     scores = [point.score for point in kept]
-    reach = _reach(kept)
-    low = min(scores) - 2 * reach
-    high = max(scores) + 2 * reach
+    extent = _extent(kept)
+    low = min(scores) - 2 * extent
+    high = max(scores) + 2 * extent
     return axis([*scores, *(min(max(value, low), high) for point in kept for value in point.around)])
 
 
-def _reach(best_first: Sequence[Point]) -> float:
-    """Return the room that these points need. Scores that happen to be close do not make it tiny."""
+def _extent(best_first: Sequence[Point]) -> float:
+    """Return the range that these points need, with a minimum for scores that happen to be close."""
     best = best_first[0].score
     worst = best_first[-1].score
     widths = [point.width for point in best_first if point.around] or [0]
@@ -82,10 +86,6 @@ def around_zero(values: Iterable[float]) -> Axis:
     """Return an axis with zero in the middle."""
     furthest = max(map(abs, values), default=0)
     return axis([-furthest, furthest])
-
-
-_AT_ONCE, _ON_REQUEST = 10, 100  # rows
-_WORTH_FOLDING = 3
 
 
 @dataclass(frozen=True)
@@ -104,12 +104,12 @@ def _plot(rows: list[Standing], about: About) -> Plot:
 
 
 def of_ranking(ranking: Ranking) -> tuple[Plot, Plot, int]:
-    """Return the leaders with the baselines, then those after them, and how many are in neither."""
+    """Return a plot of the leaders and baselines, a plot of the next teams, and how many are in neither."""
     scored = [row for row in ranking.rows if row.score is not None]
-    most = _AT_ONCE if len(scored) >= _AT_ONCE + _WORTH_FOLDING else len(scored)
-    first = [row for at, row in enumerate(scored) if at < most or row.baseline]
-    rest = [row for row in scored[most:] if not row.baseline]
-    shown = rest[: _ON_REQUEST - most]
+    leaders = _ROWS_SHOWN if len(scored) >= _ROWS_SHOWN + _MIN_COLLAPSED else len(scored)
+    first = [row for index, row in enumerate(scored) if index < leaders or row.baseline]
+    rest = [row for row in scored[leaders:] if not row.baseline]
+    shown = rest[: _MAX_ROWS - leaders]
     return (
         _plot(first, ranking.about),
         _plot(shown, replace(ranking.about, references={})),
@@ -119,5 +119,9 @@ def of_ranking(ranking: Ranking) -> tuple[Plot, Plot, int]:
 
 def of_task(task: TaskResult) -> Axis:
     systems = task.systems or [task]
-    points = (Point(s.score, (*(s.ci or ()), *s.run_scores)) for s in systems if s.score is not None)
+    points = (
+        Point(system.score, (*(system.ci or ()), *system.run_scores))
+        for system in systems
+        if system.score is not None
+    )
     return _axis(points, task.about)

@@ -2,33 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
-from scorer.base.problems import Problem
-from scorer.explain.breakdown import LabelScore
 from scorer.report import score_blocks
 from scorer.report.blocks import Block, interval, mean_and_std, number, without_empty_columns
 from scorer.scoring.results.scores import Result, TaskResult
 
-_MOST_LABELS = 25
+_MOST_LABELS = 25  # with more labels than this, only the worst are shown
 _WORST_LABELS = 15
-_MOST_REMARKS = 4
+_MOST_NOTES = 4
 
 
-def is_a_remark(problem: Problem) -> bool:
-    """Return whether it is a note on the reading, which the quick check shows at its top."""
-    return problem.code in ("adapted", "assumed")
-
-
-def _reading(name: str, task: TaskResult, result: Result) -> Block:
-    notes = (
-        one for one in result.problems if is_a_remark(one) and one.task == name and one.reason != "restated"
+def _how_read(name: str, task: TaskResult, result: Result) -> Block:
+    """Return the lines that say how the gold and the run were read."""
+    notes = dict.fromkeys(
+        problem.message
+        for problem in result.problems
+        if problem.code in ("adapted", "assumed") and problem.task == name and problem.reason != "restated"
     )
-    remarks = list(dict.fromkeys(note.message for note in notes))[:_MOST_REMARKS]
-    rows = [
-        *map(list, zip(("gold", "run"), task.reading, strict=True)),
-        *(["", remark] for remark in remarks),
-    ]
+    gold, run = task.reading
+    rows = [["gold", gold], ["run", run], *(["", note] for note in list(notes)[:_MOST_NOTES])]
     return Block(name if len(result.tasks) > 1 else "", [], "ll", rows)
 
 
@@ -44,34 +35,37 @@ def _metrics(task: TaskResult) -> Block:
     return Block("", [], "lll", rows, notes)
 
 
-def _by_label(noun: str, scores: Mapping[str, LabelScore]) -> Block:
-    shown = list(scores)
+def _by_label(task: TaskResult) -> list[Block]:
+    """Return the table of precision, recall and F1 for each label or entity type, if the task has any."""
+    by_type = task.about.of_entities or not task.tables.labels
+    scores = task.tables.entities if by_type else task.tables.labels
+    if not scores:
+        return []
+    shown = list(scores.items())
     notes = []
-    if len(shown) > _MOST_LABELS:
-        shown = sorted(scores, key=lambda label: (scores[label].f1, -scores[label].support))[:_WORST_LABELS]
+    if len(scores) > _MOST_LABELS:
+        shown = sorted(shown, key=lambda pair: (pair[1].f1, -pair[1].support))[:_WORST_LABELS]
         notes = [f"These are the {_WORST_LABELS} worst of {len(scores):,}. The details have all."]
     rows = [
-        [label, *map(number, (one.precision, one.recall, one.f1)), f"{one.support:,}"]
-        for label in shown
-        for one in [scores[label]]
+        [label, *map(number, (score.precision, score.recall, score.f1)), f"{score.support:,}"]
+        for label, score in shown
     ]
-    header = [noun, "precision", "recall", "F1", "entities" if noun == "type" else "items"]
-    return without_empty_columns(Block("", header, "lrrrr", rows, notes))
+    noun, support = ("type", "entities") if by_type else ("label", "items")
+    header = [noun, "precision", "recall", "F1", support]
+    return [without_empty_columns(Block("", header, "lrrrr", rows, notes))]
 
 
 def of_result(result: Result, only_slices: bool = False) -> list[Block]:
     blocks = []
     for name, task in result.tasks.items():
-        blocks.append(_reading(name, task, result))
+        blocks.append(_how_read(name, task, result))
         if task.score is None:
             continue
         all_measures = score_blocks.all_measures(task)
         blocks.append(all_measures or _metrics(task))
-        has_them_below = task.details is not None and not only_slices
-        by_type = task.about.of_entities or not task.tables.labels
-        scores = task.tables.entities if by_type else task.tables.labels
-        if scores and not all_measures and not has_them_below:
-            blocks.append(_by_label("type" if by_type else "label", scores))
+        details_have_labels = task.details is not None and not only_slices
+        if not all_measures and not details_have_labels:
+            blocks += _by_label(task)
         blocks += score_blocks.details(name, task, only_slices)
     statuses = {task.status for task in result.tasks.values()}
     if statuses <= {"invalid"}:

@@ -37,8 +37,8 @@ class Ranking:
         return any(row.rank_range for row in self.rows)
 
 
-def whole(board: Leaderboard) -> list[Ranking]:
-    """Return the groups' rankings and then the tasks', each with all its tracks."""
+def across_tracks(board: Leaderboard) -> list[Ranking]:
+    """Return the groups' rankings and then the tasks', each with the teams of all tracks."""
     return [
         *(Ranking(name, rows, board.about_groups[name]) for name, rows in board.groups.items()),
         *(Ranking(name, rows, board.about_tasks[name]) for name, rows in board.tasks.items()),
@@ -46,7 +46,7 @@ def whole(board: Leaderboard) -> list[Ranking]:
 
 
 def by_track(table: Ranking) -> list[Ranking]:
-    """Return a ranking for each track. A baseline with no track stands in all of them."""
+    """Return a ranking for each track. A baseline with no track appears in all of them."""
     all_tracks = tracks(table.rows)
     return [
         Ranking(table.name, in_track(table.rows, track), table.about, track, track_words(track, all_tracks))
@@ -55,15 +55,17 @@ def by_track(table: Ranking) -> list[Ranking]:
 
 
 def track_words(track: str | None, all_tracks: list[str | None]) -> str:
-    return f"track {track}" if track else "in no track" if any(all_tracks) else ""
+    if track:
+        return f"track {track}"
+    return "in no track" if any(all_tracks) else ""
 
 
 def rankings(board: Leaderboard) -> list[Ranking]:
-    return [ranking for table in whole(board) for ranking in by_track(table)]
+    return [ranking for table in across_tracks(board) for ranking in by_track(table)]
 
 
 def tracks(rows: Iterable[Standing]) -> list[str | None]:
-    """Return the tracks by name, and then None if some team is in no track."""
+    """Return the tracks, sorted by name, and then None if some team is in no track."""
     present = {row.track for row in rows if row.track or not row.baseline}
     return sorted(present, key=lambda track: (not track, track or "")) or [None]
 
@@ -83,5 +85,5 @@ def state(row: Standing) -> str:
 
 
 def shown_as(row: Standing) -> str:
-    """Return why the row gets no rank whatever its score, if it gets none."""
+    """Return the mark of a row that is never ranked, such as "baseline", or "" for any other row."""
     return next((mark for mark in ("contrastive", "baseline", "late") if getattr(row, mark)), "")

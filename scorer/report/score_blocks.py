@@ -19,7 +19,7 @@ from scorer.report.blocks import (
 from scorer.scoring.results.about import joined
 from scorer.scoring.results.scores import Result, TaskResult, Validation
 
-_ROOM = 32  # characters of the metrics' names, beside which a row has room for two more figures
+_MAX_NAME_LENGTH = 32  # if a row's metric names are longer in total, it has no room for precision and recall
 
 
 def heading(result: Result | Validation) -> str:
@@ -29,11 +29,9 @@ def heading(result: Result | Validation) -> str:
 
 
 def _not_submitted(result: Result | Validation) -> list[str]:
-    return (
-        [f"Not submitted: {', '.join(result.not_submitted)}."]
-        if result.not_submitted and result.tasks
-        else []
-    )
+    if not result.not_submitted or not result.tasks:
+        return []
+    return [f"Not submitted: {', '.join(result.not_submitted)}."]
 
 
 def coverage_note(tasks: list[TaskResult]) -> list[str]:
@@ -55,16 +53,18 @@ def _row_name(name: str, run: str | None) -> str:
 
 def doubt_note(problems: Sequence[Problem]) -> list[str]:
     invalid = {problem.task for problem in problems if problem.severity == "error"}
-    tasks = list(dict.fromkeys(one.task for one in doubts(problems) if one.task and one.task not in invalid))
-    return (
-        [f"Provisional, because the files of {joined(tasks)} could be read in another way."] if tasks else []
+    tasks = dict.fromkeys(
+        doubt.task for doubt in doubts(problems) if doubt.task and doubt.task not in invalid
     )
+    if not tasks:
+        return []
+    return [f"Provisional, because the files of {joined(list(tasks))} could be read in another way."]
 
 
-def _beside(task: TaskResult, among: int) -> dict[str, str]:
-    """Return the other figures of a task's row. Precision and recall are there if they have room."""
+def _extra_figures(task: TaskResult, task_count: int) -> dict[str, str]:
+    """Return the figures beside a task's score, by heading. Precision and recall are added if they fit."""
     others = {title: number(task.metrics[key]) for key, title in task.about.beside.items() if task.metrics}
-    has_room = among == 1 and len(task.metric) + sum(map(len, others)) <= _ROOM
+    has_room = task_count == 1 and len(task.metric) + sum(map(len, others)) <= _MAX_NAME_LENGTH
     if not has_room or task.measures.keys() != {task.metric}:
         return others
     figures = task.measures[task.metric]
@@ -72,7 +72,7 @@ def _beside(task: TaskResult, among: int) -> dict[str, str]:
 
 
 def all_measures(task: TaskResult) -> Block | None:
-    """Return the table that a parser's field prints, in percent as it does."""
+    """Return the table of all parsing metrics, in percent as is usual in that field."""
     if len(task.measures) < 2:
         return None
 
@@ -92,7 +92,7 @@ def all_measures(task: TaskResult) -> Block | None:
 
 
 def measure_tables(result: Result) -> dict[str, Block]:
-    """Return the tables of all metrics, by task. Tasks that score the same parse share the first one's."""
+    """Return the tables of all parsing metrics, by task. Equal tables are given only for the first task."""
     tables: dict[str, Block] = {}
     for name, task in result.tasks.items():
         table = all_measures(task)
@@ -114,52 +114,72 @@ def _caption(result: Result) -> str:
     return " ".join(dict.fromkeys(sentences))
 
 
+def _task_row(name: str, task: TaskResult, extra: list[str], for_a_paper: bool) -> list[str]:
+    metric = task.about.measure if for_a_paper else task.metric
+    runs = f"{len(task.runs)}/{task.required_runs}" if task.run is None else str(len(task.runs))
+    score = mean_and_std(task.score, task.std)
+    return [_row_name(name, task.run), metric, score, interval(task.ci), *extra, runs, task.status]
+
+
+def _group_rows(result: Result, extra_columns: int) -> list[list[str]]:
+    blanks = [""] * (extra_columns + 1)  # a group has neither extra figures nor a number of runs
+    return [
+        [
+            _row_name(name, system.run),
+            "group",
+            number(system.score),
+            interval(system.ci),
+            *blanks,
+            system.status,
+        ]
+        for name, group in result.groups.items()
+        for system in group.systems or [group]
+    ]
+
+
+def _metric_notes(tasks: list[TaskResult]) -> list[str]:
+    notes = [task.about.beside_note for task in tasks if task.metrics]
+    notes += [f"For {task.metric}, lower is better." for task in tasks if task.about.lower_is_better]
+    notes += [task.about.policy for task in tasks]
+    return list(dict.fromkeys(filter(None, notes)))
+
+
+def _summary_notes(result: Result) -> list[str]:
+    if not result.tasks and not result.groups:
+        return ["Nothing was scored."]
+    tasks = list(result.tasks.values())
+    notes = _metric_notes(tasks)
+    for name, task in result.tasks.items():
+        if task.setting:
+            notes.append(f"{name}: chose the setting {task.setting}, with {number(task.dev_score)} on dev.")
+    return notes + coverage_note(tasks) + doubt_note(result.problems) + _not_submitted(result)
+
+
 def summary(result: Result, for_a_paper: bool = False) -> Block:
     """Return a row for each task and group. A paper has the metrics' titles in place of their names."""
-    tasks = list(result.tasks.values())
-    beside = list(dict.fromkeys(title for task in tasks for title in _beside(task, len(tasks))))
+    tasks = result.tasks
+    titles = list(
+        dict.fromkeys(title for task in tasks.values() for title in _extra_figures(task, len(tasks)))
+    )
     rows = []
-    for name, task in [
-        (name, one) for name, whole in result.tasks.items() for one in whole.systems or [whole]
-    ]:
-        others = _beside(task, len(tasks))
-        runs = f"{len(task.runs)}/{task.required_runs}" if task.run is None else str(len(task.runs))
-        figures = [
-            mean_and_std(task.score, task.std),
-            interval(task.ci),
-            *(others.get(title, "") for title in beside),
-        ]
-        metric = task.about.measure if for_a_paper else task.metric
-        rows.append([_row_name(name, task.run), metric, *figures, runs, task.status])
-    rule = len(rows)
-    rows += [
-        [_row_name(name, g.run), "group", number(g.score), interval(g.ci), *[""] * len(beside), "", g.status]
-        for name, whole in result.groups.items()
-        for g in whole.systems or [whole]
-    ]
-    notes = list(dict.fromkeys(t.about.beside_note for t in tasks if t.about.beside_note and t.metrics))
-    notes += dict.fromkeys(
-        f"For {task.metric}, lower is better." for task in tasks if task.about.lower_is_better
+    for name, task in tasks.items():
+        for system in task.systems or [task]:
+            figures = _extra_figures(system, len(tasks))
+            rows.append(_task_row(name, system, [figures.get(title, "") for title in titles], for_a_paper))
+    block = Block(
+        heading(result),
+        ["task", "metric", "score", "95% CI", *titles, "runs", "status"],
+        "llll" + "r" * len(titles) + "rl",
+        rows + _group_rows(result, len(titles)),
+        _summary_notes(result),
+        rule_before=len(rows),
+        caption=_caption(result),
     )
-    notes += dict.fromkeys(task.about.policy for task in tasks if task.about.policy)
-    notes += [
-        f"{name}: chose the setting {task.setting}, with {number(task.dev_score)} on dev."
-        for name, task in result.tasks.items()
-        if task.setting
-    ]
-    notes += (
-        coverage_note(tasks) + doubt_note(result.problems) + _not_submitted(result)
-        if rows
-        else ["Nothing was scored."]
-    )
-    header = ["task", "metric", "score", "95% CI", *beside, "runs", "status"]
-    title = heading(result)
-    align = "llll" + "r" * len(beside) + "rl"
-    return without_empty_columns(Block(title, header, align, rows, notes, {}, rule, caption=_caption(result)))
+    return without_empty_columns(block)
 
 
 def runs(task: TaskResult) -> Block:
-    """Return each run's scores. A parse has its other metrics in a table of their own."""
+    """Return each run's scores. For parsing that is only the official metric: `all_measures` has the rest."""
     metrics = [task.metric] if len(task.measures) > 1 else list(task.metrics)
     rows = [[run.seed, *(number(run.metrics.get(name)) for name in metrics)] for run in task.runs]
     if len(rows) > 1 and task.run is None:
@@ -196,13 +216,5 @@ def of_validation(result: Validation) -> list[Block]:
         [name, f"{len(task.runs)}/{task.required_runs}", task.status] for name, task in result.tasks.items()
     ]
     verdict = "The files are valid." if result.ok else "The submission does not pass."
-    title = heading(result)
-    return [
-        Block(
-            title,
-            ["task", "runs", "status"],
-            "lrl",
-            rows,
-            [*doubt_note(result.problems), *_not_submitted(result), verdict],
-        )
-    ]
+    notes = [*doubt_note(result.problems), *_not_submitted(result), verdict]
+    return [Block(heading(result), ["task", "runs", "status"], "lrl", rows, notes)]

@@ -1,4 +1,4 @@
-"""The folder that `leaderboard` writes, and what it replaces of an earlier one."""
+"""The site that `leaderboard` writes, and which files of an earlier site it may replace."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ from scorer.scoring.results.standings import Leaderboard, Team
 
 _FILES = (SITE_DATA, "leaderboard.csv", "leaderboard.md", "leaderboard.tex", "index.html")
 _PAGE = re.compile(rf"{SITE_PAGES}/[a-z0-9-]+\.html")
-# Each file of a site has its signature or, in CSV, its header.
-_OWN_MARK = re.compile(rb"\bv:[\d.]+\|gold:[0-9a-f]{12}\b|\Atype,name,rank,")
+# Every file that we write for a site contains the signature, except the CSV, which is known by its header.
+_SITE_MARK = re.compile(rb"\bv:[\d.]+\|gold:[0-9a-f]{12}\b|\Atype,name,rank,")
 
 
 @dataclass(frozen=True)
 class Earlier:
-    """The site that is in a folder already, by its own account."""
+    """The site that is already in a folder, with the files that its JSON lists."""
 
     out: Path
     files: frozenset[str] = frozenset()
@@ -43,23 +43,26 @@ class Earlier:
         return cls(out, frozenset(name for name in [*_FILES, *pages] if (out / name).is_file()))
 
     def wrote(self, name: str) -> bool:
-        """Return whether an unlisted file is the site's own, as after a run that was killed midway."""
+        """Return whether we wrote a file that the JSON does not list, as happens if a build is killed."""
         path = self.out / name
         may_be_ours = name in _FILES or _PAGE.fullmatch(name)
-        return bool(may_be_ours and path.is_file() and _OWN_MARK.search(path.read_bytes()))
+        return bool(may_be_ours and path.is_file() and _SITE_MARK.search(path.read_bytes()))
 
 
-def _turn(name: str) -> int:
-    """Return when a file moves in. The list of files follows the pages, so a rebuild can follow any kill."""
+def _move_order(name: str) -> int:
+    """Return the sort key for moving files into the site.
+
+    The teams' pages move before the JSON that lists them, so a build that is killed can always be redone.
+    """
     return _FILES.index(name) if name in _FILES else -1
 
 
 def staged(earlier: Earlier) -> AbstractContextManager[Path]:
-    return new_files(earlier.out, earlier.files, earlier.wrote, _turn)
+    return new_files(earlier.out, earlier.files, earlier.wrote, _move_order)
 
 
 def _for_a_team(problem: Problem, tasks: Mapping[str, Task]) -> Problem:
-    """Return the problem with what a team can do to its files, where others would change a setting."""
+    """Add advice on mending the files to a problem whose remedy is a setting, which a team cannot change."""
     settings = {setting for remedy in problem.remedies for setting in remedy}
     if not settings or not problem.task or problem.task not in tasks or problem.severity == "note":
         return problem
@@ -71,7 +74,7 @@ def _for_a_team(problem: Problem, tasks: Mapping[str, Task]) -> Problem:
 
 
 def write_team(folder: Path, tasks: Mapping[str, Task], result: Result, path: str) -> None:
-    """Write a team's page but for its standing, which is known only when every team is graded."""
+    """Write a team's page without its ranks, which are known only once every team is graded."""
     result = replace(result, problems=tuple(_for_a_team(problem, tasks) for problem in result.problems))
     write_text(folder / path, html.submission_page(result, back=f"../index.html#{overview.anchor(path)}"))
 
@@ -88,7 +91,7 @@ def write_board(folder: Path, board: Leaderboard) -> None:
     places = overview.places(board)
     last_pages = {team.report: team for team in board.teams.values()}
     for page in board.pages:
-        own = places.get(page, [])
-        profile = own[0].row if own else last_pages.get(page, Team(False, page, (), ""))
+        team_places = places.get(page, [])
+        profile = team_places[0].row if team_places else last_pages.get(page, Team(False, page, (), ""))
         text = (folder / page).read_bytes().decode()
-        write_text(folder / page, html.with_standing(text, board, profile, own))
+        write_text(folder / page, html.with_standing(text, board, profile, team_places))
