@@ -1,4 +1,4 @@
-"""`gold check`: what a suite holds, and what in it would spoil a competition."""
+"""`gold check`: listing a suite's tasks, and finding the flaws that would spoil a competition."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from scorer.version import VERSION
 
 
 def _suites(source: GoldSource, log: Log) -> list[Suite]:
-    """Return the suites that open. A broken suite.toml is a finding, and does not stop the others."""
+    """Return the suites that can be opened. A broken suite.toml is logged, and does not stop the others."""
     folders: list[Path] = [] if source.is_lone_file or source.suite else source.folders()
     suites = []
     try:
@@ -41,7 +41,7 @@ def check(source: GoldSource) -> Inventory:
 
 
 def inventory(suites: list[Suite], log: Log) -> Inventory:
-    entries = tuple(_entry(suite, name, log.about(name)) for suite in suites for name in suite.tasks)
+    entries = tuple(_task_row(suite, name, log.about(name)) for suite in suites for name in suite.tasks)
     return Inventory(
         suite=", ".join(suite.name for suite in suites),
         signature="|".join([f"v:{VERSION}", *(f"gold:{suite.fingerprint}" for suite in suites)]),
@@ -51,55 +51,48 @@ def inventory(suites: list[Suite], log: Log) -> Inventory:
     )
 
 
-def _entry(suite: Suite, name: str, log: Log) -> TaskRow:
+def _task_row(suite: Suite, name: str, log: Log) -> TaskRow:
     task = suite.tasks[name]
-    gold = None
-    state = "not built" if suite.tasks[name].build else "broken"
-    if name not in suite.built:
+    if name in suite.built:
+        gold, state = _inspect(suite, name, log)
+    else:
+        gold = None
+        state = "not built" if task.build else "broken"
         message = suite.how_to_build(name)
         log.add("not-built" if task.build else "broken-gold", message, commands=message.count("\n"))
-    else:
-        gold, problems = suite.inspect(name)
-        own = Log(list(problems), name, str(suite.path(name)))
-        if gold is not None and gold.values is not None:
-            _spoilers(suite, gold, own)
-        log.problems.extend([*own.problems, *suite.doubts(name)])
-        if has_errors(own.problems):
-            state = "broken"
-        elif suite.config.blind:
-            state = "blind"
-        else:
-            state = "open question" if suite.doubts(name) else "ready"
     items, units = (None, None) if gold is None else (len(gold), gold.units)
+    fingerprint = suite.fingerprints.get(name)
     return TaskRow(
-        suite.name,
-        name,
-        task.kind.name,
-        task.metric.name,
-        task.runs,
-        items,
-        units,
-        suite.fingerprints.get(name),
-        state,
+        suite.name, name, task.kind.name, task.metric.name, task.runs, items, units, fingerprint, state
     )
+
+
+def _inspect(suite: Suite, name: str, log: Log) -> tuple[Gold | None, str]:
+    """Read and check a task's gold. Return it, if it can be read, with the task's state."""
+    gold, problems = suite.inspect(name)
+    task_log = Log(list(problems), name, str(suite.path(name)))
+    if gold is not None and gold.values is not None:
+        _check_gold(suite, gold, task_log)
+    log.problems.extend([*task_log.problems, *suite.doubts(name)])
+    if has_errors(task_log.problems):
+        return gold, "broken"
+    if suite.config.blind:
+        return gold, "blind"
+    return gold, "open question" if suite.doubts(name) else "ready"
 
 
 def _rare_labels(gold: Gold) -> dict[str, int]:
     return gold.perfect.rare_labels() if gold.task.metric.is_ready else {}
 
 
-def _spoilers(suite: Suite, gold: Gold, log: Log) -> None:
+def _check_gold(suite: Suite, gold: Gold, log: Log) -> None:
     kind = gold.task.kind
-    of_the_lint = Log(task=log.task, file=log.file)
-    kind.lint(
-        gold.task,
-        gold,
-        Aligned(gold.answers, gold.lines if "" in gold.task.gold_files else gold.lines * 0),
-        of_the_lint,
-    )
-    log.problems.extend(
-        replace(problem, severity="warning") for problem in of_the_lint.problems
-    )  # it can be scored
+    lint_log = Log(task=log.task, file=log.file)
+    is_one_file = "" in gold.task.gold_files
+    lines = gold.lines if is_one_file else gold.lines * 0
+    kind.lint(gold.task, gold, Aligned(gold.answers, lines), lint_log)
+    # The gold can still be used for scoring, so whatever the lint finds is only a warning.
+    log.problems.extend(replace(problem, severity="warning") for problem in lint_log.problems)
     if rare := _rare_labels(gold):
         labels = ", ".join(
             f"{quoted(label)} ({counted(count, kind.alignment.item)})"
@@ -119,7 +112,7 @@ def _spoilers(suite: Suite, gold: Gold, log: Log) -> None:
 
 
 def _files_by_part(suite: Suite, gold: Gold) -> dict[str, list[overlap.Labelled]]:
-    """Return the files of each part that reads like the gold. The pack's guard reports any other."""
+    """Return the files of the test, train and dev parts. `guard` reports those that cannot be read."""
     name = gold.task.name
     files = {"test": [overlap.read(gold.task, path) for path in suite.paths(name).values()]}
     for split in ("train", "dev"):
@@ -132,7 +125,7 @@ def _files_by_part(suite: Suite, gold: Gold) -> dict[str, list[overlap.Labelled]
 
 
 def _count_overlap(suite: Suite, gold: Gold, log: Log) -> None:
-    """Count the items that two parts share. More than a stray few of the test set's are an error."""
+    """Report the items that two parts share. It is an error if that is more than a few of the test items."""
     if not gold.task.train and not gold.task.dev:
         return
     files = _files_by_part(suite, gold)
@@ -142,8 +135,8 @@ def _count_overlap(suite: Suite, gold: Gold, log: Log) -> None:
             continue
         shared = overlap.between(gold, files[part], files[other][0])
         message = f"The {other} part holds {shared} of the {part} set."
-        if part == "test" and not shared.is_stray and can_be_mended:
+        if part == "test" and not shared.is_small and can_be_mended:
             remedy = f"Take them out of the {other} part: a system would be tested on what it has seen."
             log.add("train-overlap", f"{message} {remedy}", severity="error")
-        elif shared.shared:
+        elif shared.count:
             log.add("train-overlap", message)

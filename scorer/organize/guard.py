@@ -1,4 +1,4 @@
-"""What stops a blind pack: an order, ids, another task or a train or dev file that tells test labels."""
+"""Finding label leaks in a blind pack: in the order, the ids, other tasks, and train or dev files."""
 
 from __future__ import annotations
 
@@ -13,15 +13,15 @@ from scorer.suites.folder import Suite
 from scorer.suites.telling import Told
 
 
-def _tells(tests: list[Told]) -> bool:
-    return any(told.is_a_leak for told in tests)
+def _any_leak(tests: list[Told]) -> bool:
+    return any(test.is_a_leak for test in tests)
 
 
-def _of_order_and_ids(suite: Suite, name: str) -> Iterator[str]:
+def _order_and_id_leaks(suite: Suite, name: str) -> Iterator[str]:
     gold = suite.gold(name)
-    if _tells(giveaways.told_by_order(gold)):
+    if _any_leak(giveaways.told_by_order(gold)):
         yield f"The order of the test items gives labels away. {giveaways.RENUMBER}"
-    elif _tells(giveaways.told_by_ids(gold)):
+    elif _any_leak(giveaways.told_by_ids(gold)):
         yield f"The ids of the test items give labels away. {giveaways.RENUMBER}"
 
 
@@ -31,17 +31,17 @@ def _part_files(suite: Suite, name: str) -> list[Path]:
     return [path for path in paths if path.exists()]
 
 
-def _of_parts(suite: Suite, name: str) -> Iterator[str]:
-    """Look through every train and dev file of the pack, whole, since that is how it is handed out."""
-    own = _part_files(suite, name)
+def _train_and_dev_leaks(suite: Suite, name: str) -> Iterator[str]:
+    """Search the train and dev files of all tasks for test items. All rows count, as all are handed out."""
+    task_files = _part_files(suite, name)
     for path in dict.fromkeys(path for task in suite.tasks for path in _part_files(suite, task)):
         try:
             shared = overlap.with_the_test_set(suite, name, path)
         except Refusal as refusal:
             yield f"{path} cannot be searched for test items, as it does not read like the gold. {refusal}"
             continue
-        if shared.shared and not (shared.is_stray and overlap.without(suite, path) is not None):
-            whose = "" if path in own else ", of another task,"
+        if shared.count and not (shared.is_small and overlap.without_test_items(suite, path) is not None):
+            whose = "" if path in task_files else ", of another task,"
             yield f"{path}{whose} holds {shared} of the test set, with labels. Take them out of that file."
 
 
@@ -49,9 +49,13 @@ def leaks_of(suite: Suite, name: str) -> list[str]:
     """Return each way in which the task's pack would give labels away, with its remedy."""
     if not giveaways.is_secret(suite, name):
         return []
-    if isinstance(suite.gold(name).task.kind, Retrieval):  # whose pack has only the ids of the queries
-        return list(_of_parts(suite, name))
-    return [*_of_order_and_ids(suite, name), *subtasks.leaks_of(suite, name), *_of_parts(suite, name)]
+    if isinstance(suite.gold(name).task.kind, Retrieval):  # a retrieval pack has only the ids of the queries
+        return list(_train_and_dev_leaks(suite, name))
+    return [
+        *_order_and_id_leaks(suite, name),
+        *subtasks.leaks_of(suite, name),
+        *_train_and_dev_leaks(suite, name),
+    ]
 
 
 def check(suite: Suite, allow_leaks: bool, log: Log) -> None:

@@ -48,45 +48,75 @@ _MOST_ALTERNATIVES = 4
 @dataclass
 class _Draft:
     folder: Path
-    keys: Mapping[str, Any]  # that the caller gives
+    keys: Mapping[str, Any]  # the task settings that the user gave
     tasks: dict[str, Task] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
-    def add(self, path: Path, *questions: str) -> None:
+    def add_all(self, paths: list[Path]) -> None:
+        """Add the tasks of each test file. If there is no test file, the dev files are used instead."""
+        self.remarks += [
+            f"Passed over {path}: it is no gold file." for path in paths if not _may_be_gold(path)
+        ]
+        parts = {path: _part_of(path) for path in filter(_may_be_gold, paths)}
+        has_a_test_set = None in parts.values()
+        skipped = {}
+        for path, part in parts.items():
+            if part is None:
+                self._add(path)
+            elif part == "dev" and not has_a_test_set:
+                self._add(path, "Took the dev file for the gold, since there is no test set.")
+            else:
+                skipped[path] = part
+        for path, part in skipped.items():
+            self.remarks.append(
+                f"Passed over {path}: by its name it is no test set. {self._hint(path, part)}"
+            )
+
+    def _add(self, path: Path, *questions: str) -> None:
         try:
-            suite, refusal = self._read(self.folder / path)
+            suite, errors = self._read(self.folder / path)
         except ScorerError as error:
             self.remarks.append(f"Passed over {error}")
             return
         if not self.keys and any(_is_a_document(task, suite) for task in suite.tasks.values()):
             self.remarks.append(f"Passed over {path}: it is plain text. If it has answers, give --kind text.")
             return
-        base = _name(path if path.name else Path(self.folder.resolve().name))
-        if any(words(base) in map(words, (task.name, *task.aliases)) for task in self.tasks.values()):
-            base = f"{base}-{path.suffix[1:]}-{len(self.tasks) + 1}"
-        has_several = len(suite.tasks) > 1
+        name = self._unused_name(path)
         for task in suite.tasks.values():
-            name = f"{base}-{task.name.rpartition('-')[2]}" if has_several else base
-            aliases = (base,) if has_several else ()
-            asked = tuple(dict.fromkeys([*questions, *map(_question, [*refusal, *suite.doubts(task.name)])]))
-            self.tasks[name] = replace(
-                task, name=name, gold=path.as_posix(), aliases=aliases, questions=asked
-            )
+            problems = [*errors, *suite.doubts(task.name)]
+            open_questions = tuple(dict.fromkeys([*questions, *map(_question, problems)]))
+            drafted = replace(task, name=name, gold=path.as_posix(), aliases=(), questions=open_questions)
+            if len(suite.tasks) > 1:
+                drafted = replace(drafted, name=f"{name}-{task.name.rpartition('-')[2]}", aliases=(name,))
+            self.tasks[drafted.name] = drafted
             if task.gold_layout.where and "gold_layout" not in self.keys:
                 self.remarks.append(
                     f"In {path}, the gold is the rows with {advice.as_keys(task.gold_layout.where)}."
                 )
-            self.remarks += [f"Open question in {path}: {question}" for question in asked]
+            self.remarks += [f"Open question in {path}: {question}" for question in open_questions]
+
+    def _unused_name(self, path: Path) -> str:
+        name = _name(path if path.name else Path(self.folder.resolve().name))
+        taken = [words(other) for task in self.tasks.values() for other in (task.name, *task.aliases)]
+        if words(name) in taken:
+            return f"{name}-{path.suffix[1:]}-{len(self.tasks) + 1}"
+        return name
+
+    def _hint(self, path: Path, part: str) -> str:
+        """Return a sentence on how to add a train or dev file to the task with the same name."""
+        name = [word for word in words(path.with_suffix("").as_posix()) if word not in _PARTS]
+        table = next((f"[tasks.{task}]" for task in self.tasks if words(task) == name), "its task")
+        return f'To use it, and put it in the blind pack, add {part} = "{path.as_posix()}" to {table}.'
 
     def _read(self, file: Path) -> tuple[Suite, list[Problem]]:
-        """Return the file's tasks.
+        """Return a suite of the file's tasks, and the error that had to be worked around, if there was one.
 
-        If it is refused, they are by the first remedy that works, and come with why.
+        If the file cannot be read as it is, it is read with the first of the error's remedies that works.
         """
         try:
             return draft.suite_of(file, self.keys, for_suite=True), []
         except ScorerError as error:
-            for remedy in [remedy for remedy in error.remedies if ... not in remedy.values()]:
+            for remedy in filter(_is_complete, error.remedies):
                 with suppress(ScorerError):
                     keys = told.merged(told.nested(remedy), self.keys)
                     return draft.suite_of(file, keys, for_suite=True), [error.problem]
@@ -94,7 +124,7 @@ class _Draft:
 
     def text(self) -> str:
         config = configs.Config(self.folder.resolve().name, self.tasks)
-        return _HEADER + configs.dumps(config).replace("\t", "\\t")  # a bare tab looks like nothing
+        return _HEADER + configs.dumps(config).replace("\t", "\\t")  # a literal tab would be invisible
 
 
 def _is_a_document(task: Task, suite: Suite) -> bool:
@@ -103,13 +133,15 @@ def _is_a_document(task: Task, suite: Suite) -> bool:
     return task.kind.name == "text" and (gold is None or gold.layout.separator == NO_SEPARATOR)
 
 
+def _is_complete(remedy: Mapping[str, Any]) -> bool:
+    """Return whether a remedy has all its values. An ellipsis stands for one that the user must supply."""
+    return ... not in remedy.values()
+
+
 def _question(problem: Problem) -> str:
-    """Return a doubt or a refusal, with the keys that would answer it."""
-    answers = [
-        advice.as_keys(remedy)
-        for remedy in problem.remedies[:_MOST_ALTERNATIVES]
-        if ... not in remedy.values()
-    ]
+    """Return the problem's message, with the keys of suite.toml that would resolve it."""
+    remedies = filter(_is_complete, problem.remedies[:_MOST_ALTERNATIVES])
+    answers = list(map(advice.as_keys, remedies))
     return problem.message + (f" The task could have {', or '.join(answers)}." if answers else "")
 
 
@@ -125,40 +157,32 @@ def _may_be_gold(path: Path) -> bool:
 
 
 def _part_of(path: Path) -> str | None:
-    """Return `train` or `dev`, if its name says that the file is no test set."""
+    """Return `train` or `dev` if the path names that part, and None if the file may be a test set."""
     named = words(path.as_posix())
     return None if "test" in named else next((_PARTS[word] for word in named if word in _PARTS), None)
 
 
+def _candidates(folder: Path) -> list[Path]:
+    """Return the relative paths of the visible files. A folder of BRAT files counts as one path."""
+    paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    paths = [path for path in paths if not any(map(is_hidden, path.parts))]
+    brat_folders = sorted({path.parent for path in paths if path.suffix == standoff.ANNOTATIONS})
+    others = [
+        path for path in paths if not (path.parent in brat_folders and path.suffix in standoff.SUFFIXES)
+    ]
+    return others + brat_folders
+
+
 def init(folder: Path, keys: Mapping[str, Any]) -> tuple[Suite, list[str]]:
-    """Return the new suite, and remarks on what was chosen and on the files that are no task of it."""
+    """Write suite.toml. Return the suite, and remarks on what was chosen and which files were skipped."""
     if not folder.is_dir():
         raise ScorerError(f"There is no folder {folder}. Put one gold file for each task in it.")
     if (folder / configs.FILE).exists():
         raise ScorerError(
             f"{folder / configs.FILE} exists already. Edit it, or move it away to draft a new one."
         )
-    paths = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    paths = [path for path in paths if not any(map(is_hidden, path.parts))]
     drafted = _Draft(folder, keys)
-    in_brat = sorted({path.parent for path in paths if path.suffix == standoff.ANNOTATIONS})
-    paths = [path for path in paths if not (path.parent in in_brat and path.suffix in standoff.SUFFIXES)]
-    paths += in_brat
-    drafted.remarks += [
-        f"Passed over {path}: it is no gold file." for path in paths if not _may_be_gold(path)
-    ]
-    parts = {path: _part_of(path) for path in filter(_may_be_gold, paths)}
-    has_a_test_set = None in parts.values()
-    for path, part in parts.items():
-        if part is None:
-            drafted.add(path)
-        elif part == "dev" and not has_a_test_set:
-            drafted.add(path, "Took the dev file for the gold, since there is no test set.")
-    for path, part in parts.items():
-        if part == "train" or (part == "dev" and has_a_test_set):
-            drafted.remarks.append(
-                f"Passed over {path}: by its name it is no test set.{_hint(path, part, drafted)}"
-            )
+    drafted.add_all(_candidates(folder))
     if not drafted.tasks:
         expected = "Expected token<TAB>tag lines, CoNLL-U, or a table with the columns id and label."
         raise ScorerError("\n".join([f"Found no gold files in {folder}. {expected}", *drafted.remarks]))
@@ -167,9 +191,3 @@ def init(folder: Path, keys: Mapping[str, Any]) -> tuple[Suite, list[str]]:
     with new_file(folder / configs.FILE) as staged:
         write_text(staged, text)
     return Suite.open(folder), drafted.remarks
-
-
-def _hint(path: Path, part: str, drafted: _Draft) -> str:
-    name = [word for word in words(path.with_suffix("").as_posix()) if word not in _PARTS]
-    table = next((f"[tasks.{task}]" for task in drafted.tasks if words(task) == name), "its task")
-    return f' To use it, and put it in the blind pack, add {part} = "{path.as_posix()}" to {table}.'

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 from dataclasses import replace
 from pathlib import Path, PurePath
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -21,12 +22,13 @@ from scorer.organize import overlap
 from scorer.read import standoff
 from scorer.read.layout import LINE, Layout
 from scorer.read.standoff import document_at
+from scorer.read.table import Table
 from scorer.suites import config as configs
 from scorer.suites import giveaways
 from scorer.suites.folder import Suite
 
 Files = dict[str, str | bytes | Path]  # the content, or a file to copy
-_DRAWS = 50  # for a run unlike the others, before a test set is taken to be too small to have one
+_DRAWS = 50  # attempts to draw a placeholder run that differs from the others; a tiny test set may have none
 
 
 def config_of(suite: Suite, tasks: dict[str, Task]) -> configs.Config:
@@ -35,52 +37,70 @@ def config_of(suite: Suite, tasks: dict[str, Task]) -> configs.Config:
 
 
 def blind(suite: Suite, log: Log) -> Files:
-    """Return a pack. Its files are written anew from ids, tokens and texts, so nothing else comes along."""
+    """Return a pack. Its test files are rewritten from ids, tokens and texts, so nothing else can leak."""
     files: Files = {}
     tasks = {}
     for name in suite.tasks:
         gold = suite.gold(name)
-        doubts = suite.doubts(name)
-        task = gold.task
-        kind = task.kind
         items = without_labels(suite, gold, log.about(name))
-        log.problems.extend(doubts)
-        is_brat = gold.layout.format == brat.NAME and items.text_name is not None
-        paths = _gold_paths(task, "" if is_brat else kind.alignment.pack_suffix(items))
-        for part, path in paths.items():
-            own = items.part(part) if part else items
-            if is_brat:
-                texts = zip(own.keys, own.texts["text"], strict=True)
-                files |= {f"{path}/{key}{standoff.TEXT}": text for key, text in texts}
-            else:
-                files[path] = kind.alignment.write_inputs(own)
-        parts = {part: getattr(task, part) for part in ("train", "dev") if getattr(task, part)}
-        for part, path in parts.items():
-            parts[part] = f"{part}/{name}{PurePath(path).suffix}"
-            files |= _copied(file := part_file(suite, path), parts[part])
-            if cleaned := overlap.without(suite, file):
-                files[parts[part]], count = cleaned
-                message = f"Left {counted(count, 'test item')} out of the pack's copy of {path}."
-                log.about(name).add("adapted", message)
-        if not isinstance(kind, Retrieval):  # whose layout is only its format, which the pack needs
-            task = replace(task, gold_layout=suite.tasks[name].gold_layout if parts else Layout())
-        task = task if parts else replace(task, unlabelled=())
-        tasks[name] = replace(
-            task,
-            kind=kind.for_a_pack(),
-            inputs=None,
-            provisional=bool(doubts),
-            questions=(),
-            gold=paths.get("", paths),
-            build="",
-            **parts,
-        )
+        log.problems.extend(suite.doubts(name))
+        paths = _add_inputs(files, gold, items)
+        parts = _add_train_and_dev(files, suite, gold.task, log.about(name))
+        tasks[name] = _blind_task(suite, gold.task, paths, parts)
     files[configs.FILE] = configs.dumps(replace(config_of(suite, tasks), blind=True))
     return files
 
 
+def _add_inputs(files: Files, gold: Gold, items: Items) -> dict[str, str]:
+    """Add a task's test inputs to the files, and return their paths by slice."""
+    alignment = gold.task.kind.alignment
+    is_brat = gold.layout.format == brat.NAME and items.text_name is not None
+    paths = _gold_paths(gold.task, "" if is_brat else alignment.pack_suffix(items))
+    for part, path in paths.items():
+        inputs = items.part(part) if part else items
+        if is_brat:
+            for key, text in zip(inputs.keys, inputs.texts["text"], strict=True):
+                files[f"{path}/{key}{standoff.TEXT}"] = text
+        else:
+            files[path] = alignment.write_inputs(inputs)
+    return paths
+
+
+def _add_train_and_dev(files: Files, suite: Suite, task: Task, log: Log) -> dict[str, str]:
+    """Add copies of a task's train and dev files, and return their paths by part."""
+    paths = {}
+    for part, source in (("train", task.train), ("dev", task.dev)):
+        if not source:
+            continue
+        file = part_file(suite, source)
+        paths[part] = f"{part}/{task.name}{PurePath(source).suffix}"
+        files.update(_copied(file, paths[part]))
+        if cleaned := overlap.without_test_items(suite, file):
+            files[paths[part]], count = cleaned
+            log.add("adapted", f"Left {counted(count, 'test item')} out of the pack's copy of {source}.")
+    return paths
+
+
+def _blind_task(suite: Suite, task: Task, paths: dict[str, str], parts: dict[str, Any]) -> Task:
+    """Return the task for the pack's suite.toml. Only train and dev files still need the gold's settings."""
+    if not isinstance(task.kind, Retrieval):  # a retrieval layout is only the format, which the pack needs
+        task = replace(task, gold_layout=suite.tasks[task.name].gold_layout if parts else Layout())
+    if not parts:
+        task = replace(task, unlabelled=())
+    return replace(
+        task,
+        kind=task.kind.for_a_pack(),
+        inputs=None,
+        provisional=bool(suite.doubts(task.name)),
+        questions=(),
+        gold=paths.get("", paths),
+        build="",
+        **parts,
+    )
+
+
 def require_same_items(pack: Suite, suite: Suite) -> None:
-    """Raise unless a run that is aligned with the pack is aligned with the gold."""
+    """Raise unless the pack has the gold's items and classes, so that a run for one fits the other."""
     for name in suite.tasks:
         public = pack.gold(name)
         gold = suite.gold(name)
@@ -96,11 +116,13 @@ def require_same_items(pack: Suite, suite: Suite) -> None:
 
 
 def _gold_paths(task: Task, suffix: str | None = None) -> dict[str, str]:
-    """Return each slice's path in a new folder. Without `suffix`, each file keeps its own."""
+    """Return each slice's path in a new folder. Without `suffix`, each file keeps the suffix that it has."""
     paths = {}
     for part, file in task.gold_files.items():
-        own = "".join(PurePath(file).suffixes[-2 if file.endswith(".gz") else -1 :])
-        paths[part] = (f"{task.name}/{part}" if part else task.name) + (own if suffix is None else suffix)
+        suffix_count = 2 if file.endswith(".gz") else 1
+        old_suffix = "".join(PurePath(file).suffixes[-suffix_count:])
+        stem = f"{task.name}/{part}" if part else task.name
+        paths[part] = stem + (old_suffix if suffix is None else suffix)
     return paths
 
 
@@ -122,27 +144,38 @@ def part_file(suite: Suite, path: str) -> Path:
 
 
 def without_labels(suite: Suite, gold: Gold, log: Log) -> Items:
-    """Return what participants get. It has all items, so that it does not tell which of them are scored."""
+    """Return what participants get. Unscored items are included, so as not to reveal which are scored."""
     if gold.values is None:
         return gold
     items = gold.test_set
     shown = giveaways.columns(suite, gold.task.name)
     slices = items.slices if suite.shows_slices(gold.task.name) else {}
-    dropped = [name for name in items.texts if name not in shown]
-    if dropped and gold.task.inputs is None:
-        remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
-        log.add("adapted", f"Left out {listed(dropped)}, which could give labels away. {remedy}")
-    for other in suite.siblings(gold.task.name) if giveaways.is_secret(suite, gold.task.name) else ():
-        if told := [name for name in shown if giveaways.withholds(other, name)]:
-            message = f"The pack has {listed(told)}, which {other.task.name} withholds from the same items."
-            log.add("label-leak", f"{message} List it in the `inputs` of both tasks, or of neither.")
-    if others := _other_columns_of_tokens(suite, gold):
-        message = f"The pack has only the tokens, and not {listed(others)}."
-        log.add("adapted", f"{message} If systems need those as inputs, hand them out beside it.")
+    _report_columns(suite, gold, shown, log)
     if items.slices and not slices:
         log.add("label-leak", "Left out the slices, since an item's slice settles or narrows down its label.")
     texts = {name: items.texts[name] for name in shown}
     return replace(items.bare(), texts=texts, slices=slices)
+
+
+def _report_columns(suite: Suite, gold: Gold, shown: list[str], log: Log) -> None:
+    """Report the columns that the pack leaves out, and those that it shows but another task withholds."""
+    dropped = [name for name in gold.test_set.texts if name not in shown]
+    if dropped and gold.task.inputs is None:
+        remedy = "To choose the columns yourself, list them as `inputs` in suite.toml."
+        log.add("adapted", f"Left out {listed(dropped)}, which could give labels away. {remedy}")
+    _report_withheld_elsewhere(suite, gold.task.name, shown, log)
+    if others := _other_columns_of_tokens(suite, gold):
+        message = f"The pack has only the tokens, and not {listed(others)}."
+        log.add("adapted", f"{message} If systems need those as inputs, hand them out beside it.")
+
+
+def _report_withheld_elsewhere(suite: Suite, task: str, shown: list[str], log: Log) -> None:
+    if not giveaways.is_secret(suite, task):
+        return
+    for other in suite.siblings(task):
+        if names := [name for name in shown if giveaways.withholds(other, name)]:
+            message = f"The pack has {listed(names)}, which {other.task.name} withholds from the same items."
+            log.add("label-leak", f"{message} List it in the `inputs` of both tasks, or of neither.")
 
 
 def _other_columns_of_tokens(suite: Suite, gold: Gold) -> list[str]:
@@ -150,11 +183,18 @@ def _other_columns_of_tokens(suite: Suite, gold: Gold) -> list[str]:
     alignment = gold.task.kind.alignment
     if not isinstance(alignment, Tokens) or gold.layout.format or suite.held:
         return []
-    path = suite.path(gold.task.name)
-    table = alignment.table(document_at(path), gold.layout)
-    layout = gold.layout
-    jobs = [layout.text, layout.label, layout.slice, None if layout.sentence == LINE else layout.sentence]
-    taken = {place for job in jobs for place in table.places(job)}
+    table = alignment.table(document_at(suite.path(gold.task.name)), gold.layout)
+    return _unused_columns(table, gold.layout)
+
+
+def _unused_columns(table: Table, layout: Layout) -> list[str]:
+    used_columns = [
+        layout.text,
+        layout.label,
+        layout.slice,
+        None if layout.sentence == LINE else layout.sentence,
+    ]
+    taken = {place for column in used_columns for place in table.places(column)}
     return [
         table.name(place) or f"column {place + 1}"
         for place in range(table.width)
@@ -174,14 +214,14 @@ def template(suite: Suite) -> Files:
 
 
 def has_runs_in_brat(gold: Gold) -> bool:
-    """Return whether the template of a task has a folder for each run."""
-    told = gold.task.run_layout
-    has_brat_gold = gold.layout.format == brat.NAME and told == Layout()
-    return gold.task.kind.name == "spans" and (told.format == brat.NAME or has_brat_gold)
+    """Return whether a task's runs are in BRAT's format, so that its template has a folder for each run."""
+    run_layout = gold.task.run_layout
+    has_brat_gold = gold.layout.format == brat.NAME and run_layout == Layout()
+    return gold.task.kind.name == "spans" and (run_layout.format == brat.NAME or has_brat_gold)
 
 
 def placeholder_files(suite: Suite, gold: Gold) -> list[dict[str, str]]:
-    """Return each run's files, by what follows the run's name in their paths."""
+    """Return each run's files. A key is the end of the file's path, after the name of the run."""
     items = without_labels(suite, gold, Log())
     alignment = gold.task.kind.alignment
     runs = _placeholder_runs(gold)
@@ -193,25 +233,33 @@ def placeholder_files(suite: Suite, gold: Gold) -> list[dict[str, str]]:
 
 
 def _placeholder_runs(gold: Gold) -> list[dict[str, list[str]]]:
-    """Draw runs from the task's name, size and settings alone. None is constant, and no two are the same."""
+    """Draw random runs that depend only on the task's name, size and settings, and never on its labels.
+
+    If the test set is large enough, no run is constant and no two runs are the same.
+    """
     task = gold.task
-    names = list(task.run_layout.fields) or [SCORE if task.needs_scores else LABEL]
-    if task.needs_scores and SCORE not in names:
-        names.append(SCORE)
+    names = _run_fields(task)
     runs: list[dict[str, list[str]]] = []
     stream = np.random.PCG64(crc32(task.name.encode()))
     for _ in range(task.runs):
         for _ in range(_DRAWS):
-            chance = (stream.random_raw(len(gold.test_set)) >> np.uint64(11)) / 2.0**53
-            run = {name: gold.fields[name].placeholders(chance) for name in names}
+            uniform = (stream.random_raw(len(gold.test_set)) >> np.uint64(11)) / 2.0**53
+            run = {name: gold.fields[name].placeholders(uniform) for name in names}
             if run not in runs and all(len(set(cells)) > 1 for cells in run.values()):
                 break
         runs.append(run)
     return runs
 
 
+def _run_fields(task: Task) -> list[str]:
+    names = list(task.run_layout.fields)
+    if task.needs_scores and SCORE not in names:
+        names.append(SCORE)
+    return names or [LABEL]
+
+
 def reference(suite: Suite) -> Files:
-    """Return the gold and the suite's own code byte for byte, so that it keeps its fingerprint."""
+    """Return exact copies of the gold and of the custom metrics' code, so the fingerprint stays the same."""
     files: Files = {}
     tasks = {}
     for name, task in suite.tasks.items():
@@ -223,7 +271,7 @@ def reference(suite: Suite) -> Files:
 
 
 def code(suite: Suite) -> Files:
-    """Return the files of the suite's own metrics."""
+    """Return the Python files of the suite's custom metrics."""
     return {file: suite.code(file) for task in suite.tasks.values() for file in task.code_files}
 
 

@@ -1,4 +1,4 @@
-"""`gold renumber`: a suite whose order and ids say nothing, with a table that leads back to the old ids."""
+"""`gold renumber`: a copy of a suite whose order and ids reveal nothing, with a table of the old ids."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def _old_ids(items: Items) -> list[str]:
 
 @dataclass(frozen=True)
 class _Shuffler:
-    """Files with the same ids get the same new ones, so that one run can still serve several tasks."""
+    """Gives files with the same ids the same new order, so that one run can still serve several tasks."""
 
     _orders: dict[Hashable, list[str]] = field(default_factory=dict)
 
@@ -49,10 +49,10 @@ class _Shuffler:
         key = frozenset(ids), tuple(edges)
         if key not in self._orders:
             blocks = [ids[start:end] for start, end in pairwise(edges)]
-            SystemRandom().shuffle(blocks)  # with a seed, anyone could undo it
-            self._orders[key] = [one for block in blocks for one in block]
-        place_of = {one: place for place, one in enumerate(ids)}
-        return [place_of[one] for one in self._orders[key]]
+            SystemRandom().shuffle(blocks)  # not seeded, because anyone could undo a seeded shuffle
+            self._orders[key] = [old_id for block in blocks for old_id in block]
+        place_of = {old_id: place for place, old_id in enumerate(ids)}
+        return [place_of[old_id] for old_id in self._orders[key]]
 
 
 def _text(gold: Gold, path: Path, like: GoldText | None = None) -> GoldText:
@@ -62,10 +62,29 @@ def _text(gold: Gold, path: Path, like: GoldText | None = None) -> GoldText:
         raise ScorerError(f"{path} cannot be written anew. {refusal.message}") from None
 
 
+def _moved_multiword(items: Items, order: list[int], offset: int) -> list[int]:
+    """Return the new numbers of the multiword tokens. `offset` counts the tokens of the earlier files."""
+    by_sentence = items.by_unit(list(range(offset + 1, offset + len(items) + 1)))
+    old_numbers = (token for sentence in order for token in by_sentence[sentence])
+    multiword = set(items.multiword)
+    return [new for new, old in enumerate(old_numbers, offset + 1) if old in multiword]
+
+
+def _add_train_and_dev(suite: Suite, task: Task, like: GoldText | None, files: packs.Files) -> dict[str, Any]:
+    """Add the train and dev files, rewritten for the test set's new layout. Return their paths by part."""
+    paths = {}
+    for split, file in (("train", task.train), ("dev", task.dev)):
+        if file:
+            text = _text(parts.of(suite, split).gold(task.name), suite.root / file, like)
+            paths[split] = f"_{split}/{task.name}{text.suffix}"  # no task's name starts with an underscore
+            files[paths[split]] = text.written(range(text.items.units), renumber=False)
+    return paths
+
+
 def _renumbered(
     suite: Suite, name: str, shuffler: _Shuffler, files: packs.Files, table: list[Sequence[object]]
 ) -> Task:
-    """Add the task's files and its rows of the table, and return the task that reads them."""
+    """Add the task's new files to `files` and its ids to `table`, and return the task that reads them."""
     gold = suite.gold(name)
     if doubts := suite.doubts(name):
         raise ScorerError(f"Settle how the gold of {name} is read first. {doubts[0].message}")
@@ -81,17 +100,11 @@ def _renumbered(
         files[paths[part]] = text.written(order, renumber=True)
         old_ids = _old_ids(text.items)
         table += [(name, part, old_ids[old], new) for new, old in enumerate(order, 1)]
-        tokens = text.items.by_unit(list(range(tokens_before + 1, tokens_before + len(text.items) + 1)))
-        moved = enumerate((token for old in order for token in tokens[old]), tokens_before + 1)
-        ranges = set(text.items.multiword)
-        multiword += [new for new, old in moved if old in ranges]
+        multiword += _moved_multiword(text.items, order, tokens_before)
         tokens_before += len(text.items)
-    keys: dict[str, Any] = {"multiword": tuple(multiword)} if multiword else {}
-    for split in ("train", "dev"):
-        if file := getattr(gold.task, split):
-            text = _text(parts.of(suite, split).gold(name), suite.root / file, first)
-            keys[split] = f"_{split}/{name}{text.suffix}"  # no task's name starts so
-            files[keys[split]] = text.written(range(text.items.units), renumber=False)
+    keys = _add_train_and_dev(suite, gold.task, first, files)
+    if multiword:
+        keys["multiword"] = tuple(multiword)
     task = replace(suite.tasks[name], kind=gold.task.kind.for_another_part())
     layout = first.layout if first else Layout()
     return task.having(gold=paths.get("", paths), gold_layout=layout, build="", **keys)
@@ -99,7 +112,7 @@ def _renumbered(
 
 def _contents(gold: Gold) -> Counter[str]:
     """Return the items with their labels and inputs, in no order and without their ids."""
-    labels = [sorted(map(str, one)) if isinstance(one, set) else one for one in gold.perfect.plain]
+    labels = [sorted(map(str, label)) if isinstance(label, set) else label for label in gold.perfect.plain]
     if gold.starts is not None:
         return Counter(map(repr, zip(labels, gold.by_unit(gold.keys), strict=True)))
     texts = [gold.texts[name] for name in sorted(gold.texts)]
@@ -125,7 +138,7 @@ def _check_what_reads_back(files: packs.Files, suite: Suite, log: Log) -> None:
 
 
 def renumbered(suite: Suite, log: Log) -> packs.Files:
-    """Return the files of the new suite, once they have been read back."""
+    """Return the files of the new suite, after checking that they read back with the same contents."""
     require_labels(suite)
     files = packs.code(suite)
     table: list[Sequence[object]] = []

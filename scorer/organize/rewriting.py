@@ -1,4 +1,4 @@
-"""Writing a gold file anew with its rows or sentences in another order, and the layout that reads it."""
+"""Rewriting a gold file with its rows or sentences in another order, and giving the new file's layout."""
 
 from __future__ import annotations
 
@@ -29,7 +29,9 @@ from scorer.read.standoff import document_at
 from scorer.read.table import Table
 from scorer.suites.folder import gold_file
 
-_JOBS = ("id", "label", "score", "text", "cluster", "query", "slice")
+# The keys of a layout that name a column, and those that say how values are written.
+_COLUMN_KEYS = ("id", "label", "score", "text", "cluster", "query", "slice")
+_VALUE_KEYS = ("classes", "joined_by", "offsets", "inclusive", "start", "end", "type")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
@@ -46,7 +48,7 @@ class GoldText(ABC):
 
 @dataclass(frozen=True)
 class _Table(GoldText):
-    """All columns stay. Records keep their types as JSON Lines, and any other table becomes TSV."""
+    """A table with all its columns. Records become JSON Lines, to keep their types, and other tables TSV."""
 
     names: Sequence[str] | None
     columns: Sequence[Cells]
@@ -58,8 +60,10 @@ class _Table(GoldText):
             columns[self.id_place] = list(range(1, len(order) + 1))
         if self.suffix == ".jsonl":
             return writing.json_lines(dict(zip(self.names or (), columns, strict=True)))
-        writer = csv.writer(out := StringIO(), delimiter="\t", lineterminator="\n")
-        writer.writerows([self.names] if self.names else [])
+        out = StringIO()
+        writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+        if self.names:
+            writer.writerow(self.names)
         writer.writerows(zip(*map(texts_of, columns), strict=True))
         return out.getvalue()
 
@@ -70,30 +74,38 @@ class _Sentences(GoldText):
     sentences: Sequence[str]
 
     def written(self, order: Sequence[int], renumber: bool) -> str:
-        return self.header + "".join(f"{self.sentences[at]}\n\n" for at in order)
+        return self.header + "".join(f"{self.sentences[index]}\n\n" for index in order)
 
 
-def _called(told: Any, table: Table, names: Sequence[str] | None) -> Any:
-    """Return what the new layout calls a column, or several: by name if it has its own, or else by number."""
-    if isinstance(told, tuple):
-        return tuple(_called(one, table, names) for one in told)
-    if not told:
-        return told
-    place = table.place(told)
+def _column_reference(column: Any, table: Table, names: Sequence[str] | None) -> Any:
+    """Return how the new layout refers to a column or columns: by name if that is unique, or by number."""
+    if isinstance(column, tuple):
+        return tuple(_column_reference(part, table, names) for part in column)
+    if not column:
+        return column
+    place = table.place(column)
     return names[place] if names and names[place] and names.count(names[place]) == 1 else place + 1
 
 
 def _names(table: Table, layout: Layout, like: GoldText | None) -> list[str] | None:
-    """Return the header. One layout reads all of a task's files, so a job's column has one name in all."""
+    """Return the header. One layout must read all of a task's files, so columns are named as in `like`."""
     if not table.names:
         return None
     names = list(table.names)
-    for job in _JOBS if like else ():
-        place = table.single(getattr(layout, job))
-        name = getattr(like and like.layout, job)
+    if like is None:
+        return names
+    for key in _COLUMN_KEYS:
+        place = table.single(getattr(layout, key))
+        name = getattr(like.layout, key)
         if place is not None and isinstance(name, str) and name not in names:
             names[place] = name
     return names
+
+
+def _place_of_texts(table: Table, texts: list[str]) -> int:
+    """Return the index of the column that holds these texts, apart from whitespace."""
+    words = [text.split() for text in texts]
+    return next(place for place in range(table.width) if list(map(str.split, table.texts(place))) == words)
 
 
 def _table(file: GoldFile, table: Table, is_delimited: bool, like: GoldText | None) -> GoldText:
@@ -101,25 +113,24 @@ def _table(file: GoldFile, table: Table, is_delimited: bool, like: GoldText | No
     items = file.items
     names = _names(table, layout, like)
     columns = list(table.columns)
-    if is_delimited and items.text_name:  # whose spaces count, where it has spans
-        words = [text.split() for text in items.texts[items.text_name]]
-        place = next(at for at in range(table.width) if list(map(str.split, table.texts(at))) == words)
-        columns[place] = items.texts[items.text_name]
-    jobs = {job: _called(getattr(layout, job), table, names) for job in _JOBS}
+    if is_delimited and items.text_name:  # keep the text's exact whitespace, on which span offsets depend
+        texts = items.texts[items.text_name]
+        columns[_place_of_texts(table, texts)] = texts
+    keys = {key: _column_reference(getattr(layout, key), table, names) for key in _COLUMN_KEYS}
+    keys |= {key: getattr(layout, key) for key in _VALUE_KEYS}
     id_place = table.single(layout.id)
     if id_place is None:
         id_place = len(columns)
         columns.append(items.keys)
-        names = names and [*names, "new_id" if "id" in names else "id"]
-        jobs["id"] = names[-1] if names else len(columns)
-    of_values = {
-        key: getattr(layout, key)
-        for key in ("classes", "joined_by", "offsets", "inclusive", "start", "end", "type")
-    }
+        if names:
+            keys["id"] = "new_id" if "id" in names else "id"
+            names.append(keys["id"])
+        else:
+            keys["id"] = len(columns)
     if is_delimited or not names:
-        new_layout = Layout(separator="\t", header=bool(names), **jobs, **of_values)
+        new_layout = Layout(separator="\t", header=bool(names), **keys)
         return _Table(items, new_layout, ".tsv", names, columns, id_place)
-    return _Table(items, Layout(**jobs, **of_values), ".jsonl", names, columns, id_place)
+    return _Table(items, Layout(**keys), ".jsonl", names, columns, id_place)
 
 
 def _tagged(file: GoldFile, like: GoldText | None) -> GoldText:
@@ -134,7 +145,7 @@ def _tagged(file: GoldFile, like: GoldText | None) -> GoldText:
     if test_set.clusters is not None:
         columns["cluster"] = list(map(str, documents))
     layout = Layout(separator="\t", header=True, label="tag", text="token" if items.has_keys else False)
-    layout = layout.filled(**{job: job for job in ("slice", "cluster") if job in columns})
+    layout = layout.filled(**{key: key for key in ("slice", "cluster") if key in columns})
     lines = list(map("\t".join, zip(*columns.values(), strict=True)))
     return _Sentences(
         items, layout, ".conll", "\t".join(columns) + "\n", list(map("\n".join, items.by_unit(lines)))
@@ -142,7 +153,7 @@ def _tagged(file: GoldFile, like: GoldText | None) -> GoldText:
 
 
 def _parsed(file: GoldFile, document: Document) -> GoldText:
-    """Return the sentences as they are written. A comment that stands alone goes with the next."""
+    """Return the sentences unchanged. A block of only comments stays with the sentence after it."""
     sentences = []
     comments = ""
     for block in _BLANK_LINES.split(document.text.strip("\n")):
@@ -174,7 +185,7 @@ def _of_span_rows(file: GoldFile) -> GoldText:
 
 
 def text_of_file(task: Task, path: Path, like: GoldText | None) -> GoldText:
-    """Read one of a task's files. `like` is the first of them, whose new layout must read this one too."""
+    """Read one of a task's files. `like` is the task's first file, whose new layout must fit this one too."""
     document = document_at(path)
     file = gold_file(task, document, Log())
     alignment = task.kind.alignment

@@ -1,4 +1,4 @@
-"""What the rest of a pack tells about one task's labels. Participants get all its tasks together."""
+"""What the other tasks of a pack reveal about one task's labels. Participants get all tasks together."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from scorer.read.names import loose
 from scorer.suites import giveaways, leaks, telling
 from scorer.suites.folder import Suite
 
-Matches = list[list[int]]  # for each row or sentence of one task, those of another that are the same item
+Matches = list[list[int]]  # for each row or sentence of one task, its indices in another task
 _FEWEST_SHARED = 5
-_PHASES = "or put the tasks of each phase in a suite and a pack of their own"
+_PHASES_ADVICE = "or put the tasks of each phase in a suite and a pack of their own"
 
 
 def _texts(gold: Gold, items: Items) -> list[str] | None:
@@ -25,30 +25,30 @@ def _texts(gold: Gold, items: Items) -> list[str] | None:
     return list(map(loose, items.texts[name])) if name else None
 
 
-def _only_number_rows(items: Items) -> bool:
+def _ids_are_row_numbers(items: Items) -> bool:
     return all(key.isdecimal() and len(key) < 10 and int(key) <= len(items) for key in items.keys)
 
 
-def _matched(own: Sequence[Hashable], others: Sequence[Hashable]) -> Matches:
+def _matched(keys: Sequence[Hashable], other_keys: Sequence[Hashable]) -> Matches:
     places = defaultdict(list)
-    for place, key in enumerate(others):
+    for place, key in enumerate(other_keys):
         places[key].append(place)
-    return [places.get(key, []) for key in own]
+    return [places.get(key, []) for key in keys]
 
 
 def _ways_to_match(gold: Gold, other: Gold) -> Iterator[Matches]:
-    """Yield the matches by text, and by id. Tasks that each number their own texts share no ids."""
+    """Yield the matches by text and by id. Ids are not matched if they only number each task's texts."""
     items = other.test_set
-    own_texts, other_texts = _texts(gold, gold), _texts(other, items)
-    if own_texts and other_texts:
-        yield _matched(own_texts, other_texts)
+    texts, other_texts = _texts(gold, gold), _texts(other, items)
+    if texts and other_texts:
+        yield _matched(texts, other_texts)
     have_ids = all(side.starts is None and side.has_keys for side in (gold, items))
-    if have_ids and not (other_texts and _only_number_rows(gold.test_set) and _only_number_rows(items)):
+    if have_ids and not (other_texts and _ids_are_row_numbers(gold.test_set) and _ids_are_row_numbers(items)):
         yield _matched(gold.keys, items.keys)
 
 
 def _are_answers(gold: Gold, cells: list[str]) -> bool:
-    """Return whether most cells are the words of one of the gold's entities, or of one of its answers."""
+    """Return whether most filled cells equal one of the gold's entity mentions or free-text answers."""
     if isinstance(gold.perfect, EntityPair) and gold.perfect.has_entities:
         answers = set(gold.perfect.mentions())
     else:
@@ -58,7 +58,7 @@ def _are_answers(gold: Gold, cells: list[str]) -> bool:
 
 
 def _columns(suite: Suite, other: Gold) -> dict[str, list[str]]:
-    """Return all that the pack says of each row of a task, under the words that a message has for it."""
+    """Return each column that the pack has for a task, keyed by how a message refers to it."""
     items = other.test_set
     if items.starts is not None:
         return {}
@@ -70,33 +70,48 @@ def _columns(suite: Suite, other: Gold) -> dict[str, list[str]]:
     return columns | {"The id": items.keys}
 
 
+def _repeats_an_input(suite: Suite, gold: Gold, cells: list[str]) -> bool:
+    """Return whether the cells only repeat the ids or a column that this task's own pack shows anyway."""
+    shown = [gold.keys, *(gold.texts[name] for name in suite.shown(gold.task.name))]
+    return any(
+        all(loose(cell) in ("", loose(value)) for cell, value in zip(cells, column, strict=False))
+        for column in shown
+    )
+
+
+def _leaking_column(suite: Suite, gold: Gold, other: Gold, matches: Matches) -> str | None:
+    for title, column in _columns(suite, other).items():
+        cells = [column[places[0]] if places else "" for places in matches]
+        if _repeats_an_input(suite, gold, cells):
+            continue
+        if _are_answers(gold, cells) or giveaways.cells_tell(gold, cells):
+            return title
+    return None
+
+
 def _leak(suite: Suite, gold: Gold, other: Gold, matches: Matches) -> str | None:
+    """Return a message if the other task's choice of items, its columns or its order reveal labels."""
     name = other.task.name
     counts = [str(len(places)) for places in matches]
     if telling.by_value(counts, telling.questions(gold)).is_a_leak:
         return (
             f"Which of its items the task {name} has gives labels away. "
-            f"Give {name} all items, with `unlabelled` for those that it does not score, {_PHASES}."
+            f"Give {name} all items, with `unlabelled` for those that it does not score, {_PHASES_ADVICE}."
         )
-    shown = [gold.keys, *(gold.texts[column] for column in suite.shown(gold.task.name))]
-    for title, column in _columns(suite, other).items():
-        cells = [column[places[0]] if places else "" for places in matches]
-        is_its_own = any(
-            all(loose(a) in ("", loose(b)) for a, b in zip(cells, own, strict=False)) for own in shown
-        )
-        if not is_its_own and (_are_answers(gold, cells) or giveaways.cells_tell(gold, cells)):
-            return f"{title} in the task {name} gives labels away. Change that task's inputs, {_PHASES}."
-    places = [places[0] if places else -1 for places in matches]
-    if places != sorted(places) and giveaways.cells_tell(gold, list(map(str, places))):
+    if title := _leaking_column(suite, gold, other, matches):
+        return f"{title} in the task {name} gives labels away. Change that task's inputs, {_PHASES_ADVICE}."
+    order = [places[0] if places else -1 for places in matches]
+    if order != sorted(order) and giveaways.cells_tell(gold, list(map(str, order))):
         return f"The order of the items in the task {name} gives labels away. {giveaways.RENUMBER}"
     return None
 
 
 def leaks_of(suite: Suite, name: str) -> Iterator[str]:
-    """Yield what each other task gives away about this one's labels."""
+    """Yield a message for each other task that gives this task's labels away."""
     gold = suite.gold(name)
     for other in filter(None, (suite.inspect(task)[0] for task in suite.built if task != name)):
-        ways = {tuple(map(tuple, matches)): matches for matches in _ways_to_match(gold, other)}
-        shared = (matches for matches in ways.values() if sum(map(bool, matches)) >= _FEWEST_SHARED)
-        if leak := next(filter(None, (_leak(suite, gold, other, matches) for matches in shared)), None):
-            yield leak
+        distinct = {tuple(map(tuple, matches)): matches for matches in _ways_to_match(gold, other)}
+        for matches in distinct.values():
+            if sum(map(bool, matches)) >= _FEWEST_SHARED and (leak := _leak(suite, gold, other, matches)):
+                yield leak
+                break

@@ -1,6 +1,6 @@
-"""Whether an upload is scored, and the size of the numbers that the platform can hold.
+"""Deciding whether an upload is scored, and keeping scores within the range that the platform can store.
 
-The decision sees only the participants' own pack, so a refusal tells them nothing.
+The decision uses only the blind pack, which participants already have, so a refusal reveals nothing.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ _POWERS = [10.0**exponent for exponent in range(31)]
 
 
 def largest_predictions(suite: Suite, log: Log) -> dict[str, float]:
-    """Return the limit for each task whose score grows without bound with its numbers."""
+    """Return the largest prediction that is accepted, for each numeric task whose metric is unbounded."""
     largest = {}
     for name in suite.tasks:
         gold = suite.gold(name)
@@ -38,7 +38,10 @@ def largest_predictions(suite: Suite, log: Log) -> dict[str, float]:
 
 
 def _largest(gold: Gold, log: Log) -> float:
-    """Return the greatest power of ten at which all scores fit, but none so low as to fail fair runs."""
+    """Return the largest power of ten at which the worst run's score can still be stored.
+
+    The limit is at least twice the largest gold value, so that reasonable runs are never refused.
+    """
     task = gold.task
 
     def fits(size: float) -> bool:
@@ -57,25 +60,25 @@ def _largest(gold: Gold, log: Log) -> float:
     return max(filter(fits, sizes), default=sizes[0])
 
 
-def screened(run: Run, largest: float, task: str) -> Run:
-    """Return the task with an error for each run that has too large a number."""
+def _screened_run(run: Run, largest: float, task: str) -> Run:
+    """Return the run, with an error and without its values if it has too large a number."""
     if run.aligned is None:
         return run
     numbers = run.aligned.values[LABEL]
-    wild = np.flatnonzero(np.abs(numbers) > largest)
-    if not len(wild):
+    too_large = np.flatnonzero(np.abs(numbers) > largest)
+    if not len(too_large):
         return run
     message = (
-        f"Found {numbers[wild[0]]:g}, and this task takes no number beyond ±{largest:,.0f}: "
+        f"Found {numbers[too_large[0]]:g}, and this task takes no number beyond ±{largest:,.0f}: "
         "the platform could not hold the score. Check whether the model diverged."
     )
-    line = int(run.aligned.lines[wild[0]])
-    run.about(Log(run.problems, task)).add("out-of-range", message, line, len(wild), "error")
+    line = int(run.aligned.lines[too_large[0]])
+    run.about(Log(run.problems, task)).add("out-of-range", message, line, len(too_large), "error")
     return replace(run, aligned=None)
 
 
-def held(score: float | None, about: About) -> float:
-    """Return the score that the platform gets. For no score, that is the worst one."""
+def storable(score: float | None, about: About) -> float:
+    """Return the score, clamped to the platform's range. A missing score becomes the worst possible one."""
     if score is None:
         score = max(about.bounds) if about.lower_is_better else min(about.bounds)
     return min(max(score, -LARGEST_SCORE), LARGEST_SCORE)
@@ -85,19 +88,21 @@ def held(score: float | None, about: About) -> float:
 class Admission:
     granted: bool
     tasks: list[CheckedTask]
-    own: list[Problem]  # those of no single task
+    general_problems: list[Problem]  # those that belong to no single task
 
     @property
     def problems(self) -> list[Problem]:
-        return [*self.own, *(p for task in self.tasks for p in (*task.problems, *task.gold_doubts))]
+        of_tasks = [problem for task in self.tasks for problem in (*task.problems, *task.gold_doubts)]
+        return self.general_problems + of_tasks
 
 
 def decide(submission: Submission, pack: Suite, options: Options, largest: Mapping[str, float]) -> Admission:
-    """A missing score sorts first on the platform, so a submission must have every task."""
+    """Check an upload against the pack. It must have every task, as a missing score would rank first."""
     log = Log()
-    tasks = [_screened(task, largest) for task in pipeline.check(submission, pack, options, log)]
+    tasks = [_screened_task(task, largest) for task in pipeline.check(submission, pack, options, log)]
     statuses = {task.gold.task.name: task.status for task in tasks}
-    valid = "invalid" not in statuses.values()  # where runs are different systems, one spoils only itself
+    # If a task's runs are different systems, an invalid run does not make the whole task invalid.
+    valid = "invalid" not in statuses.values()
     if tasks and (absent := [name for name in pack.tasks if name not in statuses]):
         log.add("no-predictions", f"Found no predictions for {listed(absent, 100)}. Hand in every task.")
     elif valid and options.strict and "provisional" in statuses.values():
@@ -106,8 +111,8 @@ def decide(submission: Submission, pack: Suite, options: Options, largest: Mappi
     return Admission(valid and not has_errors(log.problems), tasks, log.problems)
 
 
-def _screened(checked: CheckedTask, largest: Mapping[str, float]) -> CheckedTask:
+def _screened_task(checked: CheckedTask, largest: Mapping[str, float]) -> CheckedTask:
     name = checked.gold.task.name
     if name not in largest:
         return checked
-    return replace(checked, runs=[screened(run, largest[name], name) for run in checked.runs])
+    return replace(checked, runs=[_screened_run(run, largest[name], name) for run in checked.runs])

@@ -23,21 +23,21 @@ from scorer.scoring.pipeline import require_labels
 from scorer.suites import parts
 from scorer.suites.folder import Suite
 
-_COLUMN_WIDTH = 36  # of a key and of a title
+_COLUMN_WIDTH = 36  # the most characters that the platform allows in a column's key or title
 _MANIFEST = "competition.yaml"
 
 
 def _columns(suite: Suite) -> dict[str, tuple[str, str]]:
-    """Return each key's group or task, with its name. The platform ranks by the first."""
+    """Return the leaderboard's columns, as key: ("group" or "task", name). The first decides the ranks."""
     groups = sorted(suite.config.groups, key=lambda name: -len(suite.config.groups[name]))
     columns: dict[str, tuple[str, str]] = {}
-    for what, name in [*(("group", name) for name in groups), *(("task", name) for name in suite.tasks)]:
+    for kind, name in [*(("group", name) for name in groups), *(("task", name) for name in suite.tasks)]:
         key = base = re.sub(r"[^A-Za-z0-9_.-]", "_", name)[:_COLUMN_WIDTH]
         number = 1
-        while not key or key in columns or (what == "group" and key in suite.tasks):
+        while not key or key in columns or (kind == "group" and key in suite.tasks):
             number += 1
             key = f"{base[: _COLUMN_WIDTH - 5]}_{number}"
-        columns[key] = what, name
+        columns[key] = kind, name
     return columns
 
 
@@ -52,9 +52,9 @@ def _task(index: int, phase: Phase, title: str) -> dict[str, Any]:
 
 
 def _phase(index: int, phase: Phase) -> dict[str, Any]:
-    """Return a phase.
+    """Return a phase's entry in the manifest.
 
-    Moments are text in UTC, since the platform drops a zone and a YAML timestamp's time.
+    Times are strings in UTC, because the platform drops time zones, and the time of day of a YAML timestamp.
     """
     moments = {"start": phase.start, "end": phase.end}
     return {
@@ -75,8 +75,8 @@ def _phase(index: int, phase: Phase) -> dict[str, Any]:
 def _leaderboard(suite: Suite, competition: Competition) -> dict[str, Any]:
     """Return the leaderboard of all phases. It is never hidden: a hidden phase posts no scores to it."""
     columns = []
-    for index, (key, (what, name)) in enumerate(_columns(suite).items()):
-        task = suite.tasks[suite.config.groups[name][0] if what == "group" else name]
+    for index, (key, (kind, name)) in enumerate(_columns(suite).items()):
+        task = suite.tasks[suite.config.groups[name][0] if kind == "group" else name]
         sorting = "asc" if task.metric.lower_is_better else "desc"
         column = {"title": name[:_COLUMN_WIDTH], "key": key, "index": index, "sorting": sorting}
         columns.append(column | {"precision": 4, "hidden": False})
@@ -132,7 +132,7 @@ def _dev_part(suite: Suite, log: Log) -> Suite:
 
 
 def _pack(suite: Suite, folder: Path, log: Log) -> tuple[packs.Files, Suite]:
-    """Return the pack, once it has been read back: on the platform, a fault would fail every upload."""
+    """Return the pack after checking that it reads back, since a faulty pack would fail every upload."""
     files = packs.blind(suite, log)
     packs.write(files | packs.code(suite), folder)
     packs.require_same_items(written := Suite.open(folder), suite)
@@ -143,7 +143,7 @@ def _under(folder: str, files: packs.Files) -> packs.Files:
     return {f"{folder}/{path}": file for path, file in files.items()}
 
 
-def _of_phase(phase: Phase, part: Suite, reference: packs.Files, log: Log) -> packs.Files:
+def _phase_files(phase: Phase, part: Suite, reference: packs.Files, log: Log) -> packs.Files:
     settings = {
         "split": phase.split,
         "hidden": phase.hidden,
@@ -164,9 +164,9 @@ def _files(suite: Suite, competition: Competition, scratch: Path, log: Log) -> p
         "scoring_program", program.files({"strict": competition.strict, "columns": _columns(suite)})
     )
     gold = {} if test.hidden else packs.reference(suite)
-    files |= _of_phase(test, suite, gold | _under(hosted.PACK, pack), log)
-    for phase in earlier:  # which needs nothing that participants lack, but for the metrics' code
-        files |= _of_phase(phase, _dev_part(written, log).with_code(), pack | packs.code(suite), log)
+    files |= _phase_files(test, suite, gold | _under(hosted.PACK, pack), log)
+    for phase in earlier:  # a development phase needs only the pack and the code of custom metrics
+        files |= _phase_files(phase, _dev_part(written, log).with_code(), pack | packs.code(suite), log)
     if (code := packs.code(suite)) and not all(phase.hidden for phase in competition.phases):
         log.add("protocol", f"The bundle holds {listed(code)}, and the platform will run that code.")
     return {

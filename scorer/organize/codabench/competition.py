@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scorer.base.problems import ScorerError, quoted
 
-# The platform's `submission_rule`, and what participants are told.
+# For each rule, the platform's `submission_rule` and the sentence that explains it to participants.
 RULES = {
     "last": ("Force_Last", "Your last scored submission goes on the leaderboard by itself."),
     "best": ("Force_Best", "Your best submission, by the first column, goes on the leaderboard by itself."),
@@ -37,13 +37,13 @@ def _zone(name: str) -> tzinfo:
 
 
 def moment(text: str, closing: bool) -> datetime:
-    """Return the moment in UTC. A day with no time opens with its first second, and closes with its last."""
+    """Parse a time into UTC. A date alone means its first second, or its last second if `closing`."""
     match = _MOMENT.fullmatch(text.strip())
     if not match:
         raise ValueError(f"{quoted(text)} is not YYYY-MM-DD, with or without HH:MM and a zone.")
     year, month, day, hour, minute, second = (int(part or 0) for part in match.groups()[:6])
     clock = time(23, 59, 59) if closing and match[4] is None else time(hour, minute, second)
-    if not MINYEAR < year < MAXYEAR:  # where a zone or the next phase could not be added
+    if not MINYEAR < year < MAXYEAR:  # converting to UTC or adding a second could overflow
         raise ValueError(f"{quoted(text)} is beyond the calendar.")
     return datetime.combine(date(year, month, day), clock, _zone(match[7])).astimezone(UTC)
 
@@ -58,7 +58,7 @@ class Phase:
 
     @property
     def prefix(self) -> str:
-        """The start of the names of its folders in the bundle."""
+        """The prefix of this phase's folder names in the bundle."""
         return "" if self.split == "test" else f"{self.split}_"
 
     @property
@@ -74,7 +74,7 @@ class Competition:
     start: datetime
     dev_end: datetime | None
     end: datetime | None
-    hide_results: bool | None  # None hides them only where a development phase gives feedback
+    hide_results: bool | None  # None hides the test results only if there is a development phase
     rule: str
     auto_approve: bool
     terms: Path | None
@@ -89,7 +89,7 @@ class Competition:
 
     @property
     def phases(self) -> list[Phase]:
-        """The last is on the test set."""
+        """The phases in order. The last one uses the test set."""
         if self.dev_end is None:
             return [Phase("Evaluation", "test", self.start, self.end, bool(self.hide_results))]
         return [

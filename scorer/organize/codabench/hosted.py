@@ -1,8 +1,8 @@
 """The scoring program. Participants read all that it returns and writes, so none of it may show gold.
 
-An upload is read once, against the blind pack, and that alone decides whether it is refused. The labels meet
-only the values of an upload that has passed, and from then on it gets a score, whatever they are. A hidden
-phase has no labels at all, since the platform shows any score that it is given.
+An upload is read once and checked against the blind pack, which alone decides whether it is refused. Only an
+accepted upload is compared with the labels, and it then always gets a score. A hidden phase has no labels at
+all, since the platform shows any score that it is given.
 """
 
 from __future__ import annotations
@@ -27,8 +27,9 @@ from scorer.stats.resample import one_thread
 from scorer.suites import parts
 from scorer.suites.folder import Suite
 
-# In the reference data. No task's name starts so.
-PACK, PHASE = "_pack", "_phase.json"
+# Names in the reference data. They cannot clash with a task's name, which never starts with an underscore.
+PACK = "_pack"
+PHASE = "_phase.json"
 _REFUSED = "The submission was not scored. Standard error says what to fix.\n"
 _ACCEPTED = (
     "The submission is valid. It gets no score here: the organizers will score it after the deadline.\n"
@@ -48,7 +49,7 @@ def _suite(reference: Path, split: str) -> Suite:
 
 
 def _suites(reference: Path, phase: dict[str, Any]) -> tuple[Suite, Suite | None]:
-    """Return the suite that participants have, and the one that scores them. A dev part is both."""
+    """Return the participants' suite, and the suite that scores them. In a dev phase they are the same."""
     if phase["hidden"]:
         return Suite.open(reference / PACK), None
     suite = _suite(reference, phase["split"])
@@ -57,44 +58,45 @@ def _suites(reference: Path, phase: dict[str, Any]) -> tuple[Suite, Suite | None
     return pack, suite
 
 
-def _against(gold: Gold, checked: CheckedTask) -> CheckedTask:
-    """Return the same runs, on the items that the gold scores."""
+def _on_gold_items(gold: Gold, checked: CheckedTask) -> CheckedTask:
+    """Return the runs that were checked against the pack, reduced to the items that the gold scores."""
     kind = gold.task.kind
 
-    def moved(run: Run) -> Run:
+    def converted(run: Run) -> Run:
         if run.aligned is None or checked.gold is gold:
             return run
         scored = run.aligned if gold.labelled is None else run.aligned.only(gold.labelled)
         return replace(run, problems=list(run.problems), aligned=kind.finish(gold.task, gold, scored, Log()))
 
-    return replace(checked, gold=gold, runs=list(map(moved, checked.runs)), own=list(checked.own))
+    return replace(checked, gold=gold, runs=list(map(converted, checked.runs)), own=list(checked.own))
 
 
 def _score(
     admitted: admission.Admission, submission: files.Submission, suite: Suite, options: Options
 ) -> Result:
-    log = Log(list(admitted.own))
+    log = Log(list(admitted.general_problems))
     tasks = {}
     with one_thread():
         for checked in admitted.tasks:
             name = checked.gold.task.name
-            checked = _against(suite.gold(name), checked)
+            checked = _on_gold_items(suite.gold(name), checked)
             try:
                 tasks[name] = pipeline.score_task(checked, suite, options, log)
             except CodeFault:  # its text could quote the gold, and a failed upload would be a free try
                 log.about(name).add("not-graded", "The task's own metric failed. Tell the organizers.")
                 tasks[name] = pipeline.score_task(replace(checked, runs=[]), suite, options, log)
-            if (score := tasks[name].score) != (held := admission.held(score, tasks[name].about)):
-                message = f"The platform cannot hold this result, so the leaderboard gets {held:,.0f}."
+            stored = admission.storable(tasks[name].score, tasks[name].about)
+            if stored != tasks[name].score:
+                message = f"The platform cannot hold this result, so the leaderboard gets {stored:,.0f}."
                 log.about(name).add("out-of-range", message)
     return pipeline.result_of(submission, suite, options, log, tasks)
 
 
-def _reply(given: Path, competition: dict[str, Any]) -> _Reply:
-    phase = json.loads((given / "ref" / PHASE).read_bytes())
+def _reply(input_folder: Path, competition: dict[str, Any]) -> _Reply:
+    phase = json.loads((input_folder / "ref" / PHASE).read_bytes())
     options = Options(strict=competition["strict"], hosted=True)
-    pack, suite = _suites(given / "ref", phase)
-    with files.opened(given / "res", pass_over="metadata") as opened:
+    pack, suite = _suites(input_folder / "ref", phase)
+    with files.opened(input_folder / "res", pass_over="metadata") as opened:
         submission = replace(opened, name="submission", context="")
         admitted = admission.decide(submission, pack, options, phase["largest"])
     log = Log(admitted.problems)
@@ -105,15 +107,15 @@ def _reply(given: Path, competition: dict[str, Any]) -> _Reply:
     result = _score(admitted, submission, suite, options)
     results: dict[str, Any] = {"task": result.tasks, "group": result.groups}
     scores = {
-        key: admission.held(results[what][name].score, results[what][name].about)
-        for key, (what, name) in competition["columns"].items()
-        if name in results[what]
+        key: admission.storable(results[kind][name].score, results[kind][name].about)
+        for key, (kind, name) in competition["columns"].items()
+        if name in results[kind]
     }
     return _Reply(result, markup.markdown([score_blocks.summary(result)], result.signature), scores)
 
 
 def _public_page(reply: _Reply) -> str:
-    """Return the detailed results. Anyone may open them, so they have no message, which quotes the upload."""
+    """Return the detailed results. They are public, so they omit the problems, which quote the upload."""
     if reply.scores:
         return html.submission_page(replace(reply.report, problems=()))
     return f'<!DOCTYPE html>\n<html lang="en"><title>Submission</title><p>{reply.text.strip()}</p></html>\n'

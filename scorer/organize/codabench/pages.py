@@ -1,4 +1,4 @@
-"""The pages and the logo of a competition. Nothing in them tells any item's label."""
+"""The pages and the logo of a competition. Nothing in them reveals any item's label."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from scorer.base.arrays import LABEL
 from scorer.base.problems import counted, printable
 from scorer.fields.spans import OFFSETS
 from scorer.formats import brat
+from scorer.kinds.base import Gold
 from scorer.organize.codabench.competition import RULES, Competition
 from scorer.organize.packs import has_runs_in_brat, placeholder_files
 from scorer.read.layout import Layout
@@ -18,7 +19,6 @@ from scorer.report.markup import markdown, markdown_text
 from scorer.scoring.results.about import POLICIES
 from scorer.suites.folder import Suite
 
-_LIKE_THIS = "laid out as below."
 _HIDDEN = """\
 The test phase is not scored on the platform, and its leaderboard has no scores. The organizers download the
 uploads after its end, and publish the results. Its scoring log is hidden too: you see only whether an upload
@@ -39,36 +39,22 @@ def overview(suite: Suite, title: str) -> str:
     notes = []
     for name, task in suite.tasks.items():
         size = counted(len(suite.gold(name).test_set), task.kind.alignment.item)
-        metric = task.metric
-        rows.append(
-            [
-                name,
-                task.kind.name,
-                size,
-                metric.title + (" (lower is better)" if metric.lower_is_better else ""),
-                str(task.runs),
-            ]
-        )
-        notes += [f"{name}: {task.description} {task.note}".strip()] if task.description or task.note else []
-        notes += [f"{name}: {POLICIES[task.combine]}"] if task.combine in POLICIES else []
-        notes += [f"{name}: At most {counted(task.max_runs, 'run')}."] if task.max_runs else []
+        metric = task.metric.title + (" (lower is better)" if task.metric.lower_is_better else "")
+        rows.append([name, task.kind.name, size, metric, str(task.runs)])
+        if task.description or task.note:
+            notes.append(f"{name}: {task.description} {task.note}".strip())
+        if task.combine in POLICIES:
+            notes.append(f"{name}: {POLICIES[task.combine]}")
+        if task.max_runs:
+            notes.append(f"{name}: At most {counted(task.max_runs, 'run')}.")
     groups = [
         f"The score of {name} is the mean of {', '.join(tasks)}."
         for name, tasks in suite.config.groups.items()
     ]
     how = "Train on your own machines, and upload your predictions for the test inputs in the public data."
-    return markdown(
-        [
-            Block(title, notes=[*filter(None, [suite.config.description]), how]),
-            Block(
-                "Tasks",
-                ["task", "kind", "test set", "official metric", "runs"],
-                "llrlr",
-                rows,
-                notes + groups,
-            ),
-        ]
-    )
+    introduction = Block(title, notes=[*filter(None, [suite.config.description]), how])
+    header = ["task", "kind", "test set", "official metric", "runs"]
+    return markdown([introduction, Block("Tasks", header, "llrlr", rows, notes + groups)])
 
 
 def _phases(suite: Suite, competition: Competition) -> str:
@@ -81,7 +67,8 @@ def _phases(suite: Suite, competition: Competition) -> str:
             f"({tasks}). Those files have their labels, so the phase is for trying out your files and the "
             "platform. Its scores are on the leaderboard, and count for nothing."
         )
-    parts += [_HIDDEN] if phases[-1].hidden else []
+    if phases[-1].hidden:
+        parts.append(_HIDDEN)
     return "\n\n".join([*parts, RULES[competition.rule][1]])
 
 
@@ -106,6 +93,28 @@ Anyone can open them. Warnings about your files are in the scoring log alone.
 """
 
 
+def _files_help(gold: Gold) -> str:
+    """Return the paths of a task's runs, and how a run's file is laid out."""
+    task = gold.task
+    suffix = task.kind.alignment.suffix
+    if has_runs_in_brat(gold):
+        suffix = "/"
+        layout = brat.HELP
+    elif task.run_layout.written() in (Layout(), Layout(format="trec")):
+        layout = task.kind.alignment.file_help
+    else:
+        layout = "laid out as below."
+    paths = " to ".join(dict.fromkeys(f"`{task.name}/seed{seed}{suffix}`" for seed in (1, task.runs)))
+    return f"{paths}: {layout}"
+
+
+def _values_help(gold: Gold) -> str:
+    if not has_runs_in_brat(gold) and not gold.task.run_layout.start:
+        return markdown_text(gold.fields[LABEL].help)
+    types = markdown_text(", ".join(gold.task.kind.known().types))
+    return f"{OFFSETS} Types: {types}." if types else OFFSETS
+
+
 def submission(suite: Suite, largest: Mapping[str, float]) -> str:
     parts = [
         "# Submission format",
@@ -116,29 +125,12 @@ def submission(suite: Suite, largest: Mapping[str, float]) -> str:
     ]
     for name in suite.tasks:
         gold = suite.gold(name)
-        task = gold.task
-        alignment = task.kind.alignment
-        is_brat = has_runs_in_brat(gold)
-        suffix = "/" if is_brat else alignment.suffix
-        paths = " to ".join(dict.fromkeys(f"`{name}/seed{seed}{suffix}`" for seed in (1, task.runs)))
-        form = (
-            alignment.file_help
-            if task.run_layout.written() in (Layout(), Layout(format="trec"))
-            else _LIKE_THIS
-        )
-        values = markdown_text(gold.fields[LABEL].help)
-        if is_brat or task.run_layout.start:
-            types = markdown_text(", ".join(task.kind.known().types))
-            values = f"{OFFSETS} Types: {types}." if types else OFFSETS
+        description = f"{_files_help(gold)} {_values_help(gold)}"
         if name in largest:
-            values += f" A run fails if it has a number beyond ±{largest[name]:,.0f}."
+            description += f" A run fails if it has a number beyond ±{largest[name]:,.0f}."
         lines = max(placeholder_files(suite, gold)[0].values(), key=len).split("\n")[:4]
         example = "\n".join("    " + "\t".join(map(printable, line.split("\t"))) for line in lines)
-        parts += [
-            f"## {markdown_text(name)}",
-            f"{paths}: {brat.HELP if is_brat else form} {values}",
-            example,
-        ]
+        parts += [f"## {markdown_text(name)}", description, example]
     parts += [
         "## Checking before you upload",
         "With score-submission installed, and the public data unpacked as `pack`:",

@@ -39,8 +39,8 @@ def _sources(name: str, root: Path) -> Files:
 
 
 def files(competition: dict[str, Any]) -> Files:
-    own = _sources("scorer", Path(__file__).parents[2])
-    sources = {path: file for path, file in own.items() if path.split("/")[1] not in _NOT_NEEDED}
+    package = _sources("scorer", Path(__file__).parents[2])
+    sources = {path: file for path, file in package.items() if path.split("/")[1] not in _NOT_NEEDED}
     for module, distribution in _LIBRARIES.items():
         origin = Path(str(getattr(util.find_spec(module), "origin", "")))
         sources |= _sources(module, origin.parent) if origin.name == "__init__.py" else {origin.name: origin}
