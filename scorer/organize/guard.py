@@ -38,7 +38,7 @@ def _train_and_dev_leaks(suite: Suite, name: str) -> Iterator[str]:
         try:
             shared = overlap.with_the_test_set(suite, name, path)
         except Refusal as refusal:
-            yield f"{path} cannot be searched for test items, as it does not read like the gold. {refusal}"
+            yield f"{path} cannot be searched for test items, as its format is not the gold's. {refusal}"
             continue
         if shared.count and not (shared.is_small and overlap.without_test_items(suite, path) is not None):
             whose = "" if path in task_files else ", of another task,"
@@ -65,7 +65,7 @@ def check(suite: Suite, allow_leaks: bool, log: Log) -> None:
         lines = [
             "The pack would give labels away, so nothing was written.",
             *(f"{name}: {message}" for name, message in leaks),
-            "If the labels are no secret, go on with --allow-leaks.",
+            "If the labels are not secret, add --allow-leaks.",
         ]
         raise ScorerError("\n".join(lines))
     for name, message in leaks:

@@ -24,7 +24,7 @@ from scorer.suites.folder import Suite
 _HEADER = """\
 # Drafted from the gold files. Check each task's kind, metric and labels.
 #
-# If a team may hand in several runs, say in each task what they come to:
+# If a team may hand in several runs, say in each task which of them count:
 #
 #   combine = "primary"   # or "best", or "each", or "mean"
 #
@@ -55,7 +55,7 @@ class _Draft:
     def add_all(self, paths: list[Path]) -> None:
         """Add the tasks of each test file. If there is no test file, the dev files are used instead."""
         self.remarks += [
-            f"Passed over {path}: it is no gold file." for path in paths if not _may_be_gold(path)
+            f"Skipped {path}: it is not a gold file." for path in paths if not _may_be_gold(path)
         ]
         parts = {path: _part_of(path) for path in filter(_may_be_gold, paths)}
         has_a_test_set = None in parts.values()
@@ -64,22 +64,22 @@ class _Draft:
             if part is None:
                 self._add(path)
             elif part == "dev" and not has_a_test_set:
-                self._add(path, "Took the dev file for the gold, since there is no test set.")
+                self._add(path, "Used the dev file as the gold, since there is no test set.")
             else:
                 skipped[path] = part
         for path, part in skipped.items():
             self.remarks.append(
-                f"Passed over {path}: by its name it is no test set. {self._hint(path, part)}"
+                f"Skipped {path}: its name says that it is not a test set. {self._hint(path, part)}"
             )
 
     def _add(self, path: Path, *questions: str) -> None:
         try:
             suite, errors = self._read(self.folder / path)
         except ScorerError as error:
-            self.remarks.append(f"Passed over {error}")
+            self.remarks.append(f"Skipped {error}")
             return
         if not self.keys and any(_is_a_document(task, suite) for task in suite.tasks.values()):
-            self.remarks.append(f"Passed over {path}: it is plain text. If it has answers, give --kind text.")
+            self.remarks.append(f"Skipped {path}: it is plain text. If it holds answers, use --kind text.")
             return
         name = self._unused_name(path)
         for task in suite.tasks.values():

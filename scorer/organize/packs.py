@@ -152,7 +152,7 @@ def without_labels(suite: Suite, gold: Gold, log: Log) -> Items:
     slices = items.slices if suite.shows_slices(gold.task.name) else {}
     _report_columns(suite, gold, shown, log)
     if items.slices and not slices:
-        log.add("label-leak", "Left out the slices, since an item's slice settles or narrows down its label.")
+        log.add("label-leak", "Left out the slices, since an item's slice reveals or narrows down its label.")
     texts = {name: items.texts[name] for name in shown}
     return replace(items.bare(), texts=texts, slices=slices)
 
@@ -166,7 +166,7 @@ def _report_columns(suite: Suite, gold: Gold, shown: list[str], log: Log) -> Non
     _report_withheld_elsewhere(suite, gold.task.name, shown, log)
     if others := _other_columns_of_tokens(suite, gold):
         message = f"The pack has only the tokens, and not {listed(others)}."
-        log.add("adapted", f"{message} If systems need those as inputs, hand them out beside it.")
+        log.add("adapted", f"{message} If systems need those as inputs, hand them out separately.")
 
 
 def _report_withheld_elsewhere(suite: Suite, task: str, shown: list[str], log: Log) -> None:

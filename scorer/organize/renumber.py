@@ -59,7 +59,7 @@ def _text(gold: Gold, path: Path, like: GoldText | None = None) -> GoldText:
     try:
         return text_of_file(gold.task, path, like)
     except Refusal as refusal:
-        raise ScorerError(f"{path} cannot be written anew. {refusal.message}") from None
+        raise ScorerError(f"{path} cannot be rewritten. {refusal.message}") from None
 
 
 def _moved_multiword(items: Items, order: list[int], offset: int) -> list[int]:
@@ -87,7 +87,7 @@ def _renumbered(
     """Add the task's new files to `files` and its ids to `table`, and return the task that reads them."""
     gold = suite.gold(name)
     if doubts := suite.doubts(name):
-        raise ScorerError(f"Settle how the gold of {name} is read first. {doubts[0].message}")
+        raise ScorerError(f"First specify how to read the gold of {name}. {doubts[0].message}")
     first = None
     paths = {}
     multiword: list[int] = []

@@ -95,7 +95,7 @@ def _leak(suite: Suite, gold: Gold, other: Gold, matches: Matches) -> str | None
     counts = [str(len(places)) for places in matches]
     if telling.by_value(counts, telling.questions(gold)).is_a_leak:
         return (
-            f"Which of its items the task {name} has gives labels away. "
+            f"The choice of items in the task {name} gives labels away. "
             f"Give {name} all items, with `unlabelled` for those that it does not score, {_PHASES_ADVICE}."
         )
     if title := _leaking_column(suite, gold, other, matches):

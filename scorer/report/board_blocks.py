@@ -16,11 +16,11 @@ from scorer.report.rankings import Ranking, across_tracks, by_track, rank_range,
 from scorer.scoring.results.standings import Leaderboard, Move, Placing, Standing
 
 RANGE_NOTE = (
-    "Intervals and tests are of the runs that were handed in, and cover the choice of test items alone. "
+    "Intervals and tests apply to the runs that were handed in, and cover the choice of test items alone. "
     "A lead is real if a paired test at 5% puts every other team behind. "
-    "A range holds the ranks that such tests leave open, corrected for its team's many comparisons."
+    "A team's range gives the ranks that such tests cannot rule out, corrected for multiple comparisons."
 )
-BOLD_NOTE = "Bold is the best, or tied with it: its range includes 1."
+BOLD_NOTE = "Bold marks the best score and those tied with it, whose range of ranks includes 1."
 STRICT_NOTE = "Only official scores are ranked, and these are provisional."
 
 
@@ -92,7 +92,7 @@ def _problem_tables(board: Leaderboard) -> list[Block]:
         without_empty_columns(
             Block("Teams with errors", ["team", "affiliation", "track", "reason"], "llll", failed)
         ),
-        Block("Unclear files", ["of", "question"], "ll", list(map(list, findings.doubts(board)))),
+        Block("Unclear files", ["whose", "question"], "ll", list(map(list, findings.doubts(board)))),
         Block("Not graded", ["entry", "reason"], "ll", list(map(list, findings.not_graded(board)))),
     ]
     return [block for block in blocks if block.rows]

@@ -11,7 +11,7 @@ from scorer.report.blocks import Block, count, interval, number, without_empty_c
 from scorer.scoring.results.scores import TaskResult
 
 _BRACKETS = {"gold": "⟦⟧", "predicted": "⟨⟩"}
-BRACKETS_NOTE = "⟦…⟧ is the gold's, and ⟨…⟩ is predicted."
+BRACKETS_NOTE = "⟦…⟧ marks a gold span, and ⟨…⟩ a predicted span."
 _ROWS_SHOWN = 15  # on an HTML page, which collapses the rest of a long table
 _FEW_LABELS = 4  # with no more labels than this, a list of confusions adds nothing to the confusion matrix
 
@@ -64,7 +64,7 @@ def means_note(task: TaskResult) -> list[str]:
     seeds = len(task.run_scores)
     if seeds > 1:
         return [f"Scores and counts are means over {seeds} seeds."]
-    return [f"These are of run {task.run}."] if task.run is not None and len(task.runs) > 1 else []
+    return [f"These figures are for run {task.run}."] if task.run is not None and len(task.runs) > 1 else []
 
 
 def _labels(noun: str, scores: Mapping[str, LabelScore], details: Breakdown) -> Block:
@@ -83,7 +83,7 @@ def _labels(noun: str, scores: Mapping[str, LabelScore], details: Breakdown) -> 
 
 def _points_note(details: Breakdown) -> str:
     if details.withheld:
-        return "With those of the rare labels, the points lost add up to the distance from a perfect score."
+        return "The points lost add up to the distance from a perfect score if the rare labels are included."
     return "The points lost add up to the distance from a perfect score."
 
 

@@ -78,11 +78,11 @@ def verdict(difference: Difference, names: tuple[str, str] = _LETTERS) -> str:
 def _advice(result: Comparison, name: str, difference: Difference) -> str:
     """Return a sentence on whether more seeds or more items would narrow a difference's interval."""
     if (difference.seed_share or 0) >= 0.5:
-        return "Seeds make most of that uncertainty, so add seeds."
+        return "Seeds cause most of that uncertainty, so add seeds."
     tasks = difference.about.members or (name,)
     if any(len(side.tasks[task].run_scores) < 2 for side in result.sides for task in tasks):
-        return "That is from the test items, and one run cannot show what seeds add."
-    return "Test items make most of that uncertainty, so more seeds would help little."
+        return "That uncertainty is from the test items alone: one run cannot show how much seeds would add."
+    return "Test items cause most of that uncertainty, so more seeds would help little."
 
 
 def _possible_gaps(result: Comparison, unclear: NamedDifferences) -> list[str]:
@@ -104,7 +104,7 @@ def _test_notes(result: Comparison) -> list[str]:
         sentences.append("A verdict needs p < 0.05, for each row on its own.")
         if result.margin is not None:
             sentences.append(
-                f"Equivalent means within ±{result.margin:g}, and no worse means less than that behind. "
+                f"Equivalent means within ±{result.margin:g}, and no worse means behind by less than that. "
                 "The p in such a verdict is from a one-sided test against the margin."
             )
     if any(difference.status == "provisional" for difference in differences):
@@ -120,7 +120,7 @@ def notes(result: Comparison) -> list[str]:
         if difference.ci and not difference.better and not difference.equivalent
     ]
     if unclear and result.margin is None:
-        sentences.append("No clear difference is no proof of a tie: --margin tests for one.")
+        sentences.append("An unclear difference does not prove a tie. Use --margin to test for one.")
     sentences += _possible_gaps(result, unclear)
     policies = [difference.about.policy for _, difference in _all_differences(result)]
     sentences += dict.fromkeys(filter(None, policies))
@@ -200,9 +200,9 @@ def _labels(result: Comparison, name: str, names: tuple[str, str]) -> Block:
         measure = "points lost"
         rows = _label_rows(a.costs, b.costs, shares)
     if not shares:
-        note = f"{result.tasks[name].about.measure} is no sum over labels, so a label has no share in it."
+        note = f"{result.tasks[name].about.measure} is not a sum over labels, so a label has no share in it."
     elif a.withheld:
-        note = f"Labels with under {SMALLEST_SHOWN} items are left out. They make the rest of the difference."
+        note = f"Labels with under {SMALLEST_SHOWN} items are left out, and account for the rest of the gap."
     else:
         note = "The shares add up to the difference."
     noun = a.cost_noun if shares else "label"

@@ -52,7 +52,7 @@ def _block(title: str, rows: Sequence[WrongItem], names: list[str], max_rows: in
 def _changes(task: str, rows: Sequence[WrongItem], names: list[str], max_rows: int | None) -> list[Block]:
     """Return three tables for two submissions: what the first fixes, what it breaks, and what both miss."""
     first, second = names
-    headings = {"fixed": f"{first} fixes", "broken": f"{first} breaks", None: "both are as wrong on"}
+    headings = {"fixed": f"{first} fixes", "broken": f"{first} breaks", None: "both are equally wrong on"}
     blocks = []
     for change, heading in headings.items():
         items = [row for row in rows if row.change == change]

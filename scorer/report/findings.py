@@ -20,12 +20,12 @@ _MAX_NAMES_IN_LEAD = 3
 _MAX_NAMES_PER_DOUBT = 20
 STATES = {
     "official": "has all the runs that the task asks for, and it is clear how its files are read.",
-    "provisional": "has too few runs, an unclear file or a forgiven error, so its score may change.",
+    "provisional": "has too few runs, an unclear file or a tolerated error, so its score may change.",
     "incomplete": "lacks a task of the group, so it has no mean and no rank.",
     "invalid": "has an error in its files, so it has no score and no rank.",
     "baseline": "is shown for comparison, and not ranked.",
     "late": "came after the deadline, so it is shown and not ranked.",
-    "contrastive": "is a further run of its team, which is shown and not ranked.",
+    "contrastive": "is an additional run of its team, which is shown and not ranked.",
 }
 DuelResult = Literal["win", "loss", "open", "untested", "self"]
 
@@ -75,7 +75,7 @@ def _verdict(ranking: Ranking, rivals: list[Standing], shared: bool) -> str:
     if close[0] is rivals[0]:
         return f", but the lead is not clear: {not_behind}. {runner_up}"
     ahead = f"significantly ahead of the runner-up, {_name(rivals[0])} with {number(rivals[0].score)}"
-    return f", {ahead}. The lead over all is not clear: {not_behind}."
+    return f", {ahead}. The lead over the other teams is not clear: {not_behind}."
 
 
 def tied_by_seeds(ranking: Ranking) -> list[str]:
@@ -187,7 +187,7 @@ def why_unranked(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
     """Return a sentence for a row that has no rank."""
     if row.status == "provisional" and not row.is_only_shown:
         cause = _why_provisional(board, ranking, row)
-        return f"Not ranked: only official scores are, and this one is provisional. {cause}".strip()
+        return f"Not ranked: only official scores are ranked, and this one is provisional. {cause}".strip()
     if row.status == "incomplete" and (missing := _missing_tasks(board, ranking, row.team)):
         return f"This entry has no predictions for {joined(missing)}, so it has no mean and no rank."
     return f"This entry {STATES[row.status if row.score is None else shown_as(row)]}"

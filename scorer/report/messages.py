@@ -54,7 +54,7 @@ def _message(similar: list[Problem]) -> Message:
     count = sum(problem.count for problem in similar)
     if first.reason == "passed over":
         example = quoted(first.place.rpartition("/")[2], 24)
-        text = f"Passed over {counted(count, 'file')}, such as {example}"
+        text = f"Skipped {counted(count, 'file')}, such as {example}"
         return Message("", first.severity, first.code, text, brief=True)
     limit = len(similar) if first.reason == "unmatched" else _MAX_PLACES[first.severity]
     place = _places([problem for problem in similar if problem.message == first.message], limit)

@@ -87,5 +87,5 @@ def _intervals(result: Outcome, covers_runs: bool) -> str:
     resamples = int(result.signed["resamples"])
     bootstrap = f"The 95% confidence intervals are based on {resamples:,} bootstrap resamples of the items"
     if covers_runs:
-        return f"{bootstrap}, to whose variance the variance between runs is added."
+        return f"{bootstrap}, with the variance between runs added to the bootstrap variance."
     return f"{bootstrap}, and do not cover the variation between runs."

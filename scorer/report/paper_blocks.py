@@ -220,7 +220,7 @@ def _runs_notes(columns: Sequence[Column], rows: list[Standing]) -> list[str]:
     notes = [sentence for column in columns for sentence in findings.tied_by_seeds(column.ranking)]
     notes += dict.fromkeys(filter(None, (column.ranking.about.policy for column in columns)))
     if any(row.contrastive for row in rows):
-        notes.append("Rows that name a run are further runs, which are not ranked.")
+        notes.append("Rows that name a run are additional runs, which are not ranked.")
     if any(row.setting for row in rows):
         notes.append("Each setting was chosen on the dev set.")
     return notes
@@ -306,7 +306,7 @@ def _chosen_settings(title: str, columns: list[Column], systems: list[Standing],
         if not column.is_reported
     ]
     header = ["system", "step", "task", "setting", "dev score"]
-    notes = ["Each has the best mean over its dev runs. No test score had a part in the choice."]
+    notes = ["Each setting has the best mean over its dev runs. No test score was used in the choice."]
     block = Block(f"{title}, chosen on dev", header, "lrllr", rows, notes)
     return [without_empty_columns(block)] if rows else []
 

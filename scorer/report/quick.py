@@ -45,7 +45,7 @@ def _by_label(task: TaskResult) -> list[Block]:
     notes = []
     if len(scores) > _MOST_LABELS:
         shown = sorted(shown, key=lambda pair: (pair[1].f1, -pair[1].support))[:_WORST_LABELS]
-        notes = [f"These are the {_WORST_LABELS} worst of {len(scores):,}. The details have all."]
+        notes = [f"These are the {_WORST_LABELS} worst of {len(scores):,}. The details list all of them."]
     rows = [
         [label, *map(number, (score.precision, score.recall, score.f1)), f"{score.support:,}"]
         for label, score in shown

@@ -105,7 +105,7 @@ def _caption(result: Result) -> str:
     tasks = [task for task in result.tasks.values() if task.score is not None]
     sentences = [f"Scores of {heading(result)}."]
     if any(task.std is not None for task in tasks):
-        sentences.append("Each is the mean ± the standard deviation over the runs.")
+        sentences.append("Each score is the mean ± the standard deviation over the runs.")
     sentences += coverage_note(tasks)
     sentences += (
         f"For {task.about.measure}, lower is better." for task in tasks if task.about.lower_is_better

@@ -70,7 +70,7 @@ def _screened_run(run: Run, largest: float, task: str) -> Run:
         return run
     message = (
         f"Found {numbers[too_large[0]]:g}, and this task takes no number beyond ±{largest:,.0f}: "
-        "the platform could not hold the score. Check whether the model diverged."
+        "the platform could not store the score. Check whether the model diverged."
     )
     line = int(run.aligned.lines[too_large[0]])
     run.about(Log(run.problems, task)).add("out-of-range", message, line, len(too_large), "error")
@@ -106,7 +106,7 @@ def decide(submission: Submission, pack: Suite, options: Options, largest: Mappi
     if tasks and (absent := [name for name in pack.tasks if name not in statuses]):
         log.add("no-predictions", f"Found no predictions for {listed(absent, 100)}. Hand in every task.")
     elif valid and options.strict and "provisional" in statuses.values():
-        message = "This competition takes only official scores. Hand in every run, and see to any doubt."
+        message = "This competition takes only official scores. Hand in every run, and fix unclear files."
         log.add("run-count", message, severity="error")
     return Admission(valid and not has_errors(log.problems), tasks, log.problems)
 

@@ -31,13 +31,13 @@ def _columns(suite: Suite) -> dict[str, tuple[str, str]]:
     """Return the leaderboard's columns, as key: ("group" or "task", name). The first decides the ranks."""
     groups = sorted(suite.config.groups, key=lambda name: -len(suite.config.groups[name]))
     columns: dict[str, tuple[str, str]] = {}
-    for kind, name in [*(("group", name) for name in groups), *(("task", name) for name in suite.tasks)]:
+    for scope, name in [*(("group", name) for name in groups), *(("task", name) for name in suite.tasks)]:
         key = base = re.sub(r"[^A-Za-z0-9_.-]", "_", name)[:_COLUMN_WIDTH]
         number = 1
-        while not key or key in columns or (kind == "group" and key in suite.tasks):
+        while not key or key in columns or (scope == "group" and key in suite.tasks):
             number += 1
             key = f"{base[: _COLUMN_WIDTH - 5]}_{number}"
-        columns[key] = kind, name
+        columns[key] = scope, name
     return columns
 
 
@@ -75,8 +75,8 @@ def _phase(index: int, phase: Phase) -> dict[str, Any]:
 def _leaderboard(suite: Suite, competition: Competition) -> dict[str, Any]:
     """Return the leaderboard of all phases. It is never hidden: a hidden phase posts no scores to it."""
     columns = []
-    for index, (key, (kind, name)) in enumerate(_columns(suite).items()):
-        task = suite.tasks[suite.config.groups[name][0] if kind == "group" else name]
+    for index, (key, (scope, name)) in enumerate(_columns(suite).items()):
+        task = suite.tasks[suite.config.groups[name][0] if scope == "group" else name]
         sorting = "asc" if task.metric.lower_is_better else "desc"
         column = {"title": name[:_COLUMN_WIDTH], "key": key, "index": index, "sorting": sorting}
         columns.append(column | {"precision": 4, "hidden": False})
@@ -127,7 +127,7 @@ def _dev_part(suite: Suite, log: Log) -> Suite:
     part = parts.of(suite, "dev").ready(Log())
     if absent := [name for name in suite.tasks if name not in part.tasks]:
         message = f"The development phase leaves out {listed(absent)}, for lack of a `dev` file."
-        log.add("not-built", f"{message} Their columns, and those of their groups, stay empty in it.")
+        log.add("not-built", f"{message} Their columns, and those of their groups, stay empty in that phase.")
     return part
 
 

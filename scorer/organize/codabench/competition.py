@@ -11,9 +11,12 @@ from scorer.base.problems import ScorerError, quoted
 
 # For each rule, the platform's `submission_rule` and the sentence that explains it to participants.
 RULES = {
-    "last": ("Force_Last", "Your last scored submission goes on the leaderboard by itself."),
-    "best": ("Force_Best", "Your best submission, by the first column, goes on the leaderboard by itself."),
-    "all": ("Force_Latest_Multiple", "Each scored submission goes on the leaderboard by itself."),
+    "last": ("Force_Last", "Your last scored submission goes on the leaderboard automatically."),
+    "best": (
+        "Force_Best",
+        "Your best submission, judged by the first column, goes on the leaderboard automatically.",
+    ),
+    "all": ("Force_Latest_Multiple", "Each scored submission goes on the leaderboard automatically."),
     "chosen": ("Add_And_Delete", "No submission is on the leaderboard until you add one yourself."),
 }
 _MOMENT = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?:[ T](\d\d?):(\d\d?)(?::(\d\d))?)? *(\S*)")

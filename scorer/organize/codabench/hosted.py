@@ -83,11 +83,11 @@ def _score(
             try:
                 tasks[name] = pipeline.score_task(checked, suite, options, log)
             except CodeFault:  # its text could quote the gold, and a failed upload would be a free try
-                log.about(name).add("not-graded", "The task's own metric failed. Tell the organizers.")
+                log.about(name).add("not-graded", "The task's custom metric failed. Tell the organizers.")
                 tasks[name] = pipeline.score_task(replace(checked, runs=[]), suite, options, log)
             stored = admission.storable(tasks[name].score, tasks[name].about)
             if stored != tasks[name].score:
-                message = f"The platform cannot hold this result, so the leaderboard gets {stored:,.0f}."
+                message = f"The platform cannot store this result, so the leaderboard gets {stored:,.0f}."
                 log.about(name).add("out-of-range", message)
     return pipeline.result_of(submission, suite, options, log, tasks)
 
@@ -107,9 +107,9 @@ def _reply(input_folder: Path, competition: dict[str, Any]) -> _Reply:
     result = _score(admitted, submission, suite, options)
     results: dict[str, Any] = {"task": result.tasks, "group": result.groups}
     scores = {
-        key: admission.storable(results[kind][name].score, results[kind][name].about)
-        for key, (kind, name) in competition["columns"].items()
-        if name in results[kind]
+        key: admission.storable(results[scope][name].score, results[scope][name].about)
+        for key, (scope, name) in competition["columns"].items()
+        if name in results[scope]
     }
     return _Reply(result, markup.markdown([score_blocks.summary(result)], result.signature), scores)
 

@@ -82,10 +82,10 @@ mean of its runs' scores. A submission with fewer runs than the task asks for {f
 
 A submission must cover every task and every item. It is checked against the public data alone. If it fails,
 nothing is scored, and the scoring log (standard error) gives the file, the line and what to fix. If it
-passes, but a metric does not exist for its predictions, it gets that metric's worst score.
+passes, but a metric is undefined for its predictions, it gets that metric's worst score.
 
 The detailed results show each score with a 95% interval, which covers the choice of test items and of seeds.
-Anyone can open them. Warnings about your files are in the scoring log alone.
+Anyone can open them. Warnings about your files appear only in the scoring log.
 
 ## Phases
 
@@ -119,8 +119,8 @@ def submission(suite: Suite, largest: Mapping[str, float]) -> str:
     parts = [
         "# Submission format",
         "Upload one zip file with a folder for each task and a file for each run, in UTF-8. "
-        "The starting kit is such a submission, of placeholders: overwrite them with your predictions.",
-        "Put no `metadata`, `metadata.yaml` or `metadata/` at the zip's top: the platform fails on them. "
+        "The starting kit is such a submission, with placeholders: overwrite them with your predictions.",
+        "The platform fails if the zip has `metadata`, `metadata.yaml` or `metadata/` at its top level. "
         "Hand in text files or Excel workbooks, and not Parquet.",
     ]
     for name in suite.tasks:
