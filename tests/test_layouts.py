@@ -107,7 +107,7 @@ def test_a_trainers_folders_print_one_line_about_the_rest(tmp_path):
     for seed, run in enumerate(RUNS):
         write(tmp_path / f"senti/seed{seed}", dict.fromkeys(rest, "x") | {"predict_results_None.txt": run})
     done = cli(tmp_path, "--gold", MINI)
-    assert done.stderr == "warning[ignored-file] Passed over 27 files, such as 'README.md'\n"
+    assert done.stderr == "warning[ignored-file] Skipped 27 files, such as 'README.md'\n"
     assert "official" in done.stdout
 
 

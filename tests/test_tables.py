@@ -189,8 +189,14 @@ def test_two_files_make_one_run_and_each_feeds_two_tasks(tmp_path):
         tmp_path,
         {"rte.tsv": gold_file("abba"), "sts.tsv": gold_file([1, 2, 3, 4])},
         rte=shared
-        | {"kind": "classification", "gold": "rte.tsv", "metric": "accuracy", "column": "entailment"},
-        sts=shared | {"kind": "regression", "gold": "sts.tsv", "metric": "mae", "column": "similarity"},
+        | {
+            "kind": "classification",
+            "gold": "rte.tsv",
+            "metric": "accuracy",
+            "run_layout": {"label": "entailment"},
+        },
+        sts=shared
+        | {"kind": "regression", "gold": "sts.tsv", "metric": "mae", "run_layout": {"label": "similarity"}},
     )
     files = {"both-br.xml": xml((2, "b", 2), (1, "a", 1)), "both-pt.xml": xml((1, "b", 3), (2, "b", 6))}
     result = scored(tmp_path, files, gold, details=True)
