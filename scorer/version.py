@@ -1,3 +1,3 @@
 """The release number, which every signature carries."""
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
