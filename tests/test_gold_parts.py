@@ -86,7 +86,7 @@ def test_clusters_give_an_interval_for_as_many_items_as_their_means_are_worth(tm
 
 
 @pytest.mark.parametrize(("told", "has_documents"), [({}, True), ({"cluster": False}, False)])
-def test_the_documents_that_a_gold_names_are_resampled_unless_it_is_told_not_to(told, has_documents):
+def test_the_documents_that_a_gold_names_are_resampled_by_default(told, has_documents):
     """A is right on all 20 items of six documents, and B on those of four others."""
     gold = pd.DataFrame({"document_id": np.repeat(range(10), 20), "label": ["a", "b"] * 100})
     wrong = gold.label.map({"a": "b", "b": "a"})

@@ -7,7 +7,7 @@ from helpers import labelled, problem
 
 import scorer
 from scorer.cli import shell
-from scorer.suites import told
+from scorer.suites import overrides
 
 
 def test_parquet_without_pyarrow_names_the_extra(tmp_path, monkeypatch):
@@ -21,5 +21,5 @@ def test_a_hint_is_quoted_for_cmd_and_means_the_same():
     setting = 'label_map={ _ = "O" }'
     assert shell.quoted(setting, "linux") == f"'{setting}'"
     assert shell.quoted(setting, "win32") == "\"label_map={ _ = 'O' }\""
-    assert told.parsed([shell.quoted(setting, "win32").strip('"')]) == {"label_map": {"_": "O"}}
+    assert overrides.parsed([shell.quoted(setting, "win32").strip('"')]) == {"label_map": {"_": "O"}}
     assert shell.quoted(r"runs\a.csv", "win32") == r"runs\a.csv"

@@ -97,7 +97,7 @@ def test_two_columns_of_which_each_row_has_one(tmp_path):
     assert found(result) == pytest.approx({"joy": 8 / 9, "macro": (8 / 9 + 6 / 7) / 2})
 
 
-def test_vectors_are_in_doubt_until_their_order_is_told(tmp_path):
+def test_vectors_are_provisional_until_their_order_is_given(tmp_path):
     files, run = {"g.jsonl": in_records(GOLD)[1]}, np.array(flags(RUN))
     unsure = scorer.score(run, gold=gold_of(tmp_path / "a", files))
     assert (unsure.tasks["t"].status, codes(unsure, "warning")[0]) == ("provisional", "uncertain-reading")
@@ -119,7 +119,7 @@ def test_faults(tmp_path, run, code):
     assert codes(scored(tmp_path, {f"t.{run[0]}": run[1]}, gold)) == [code]
 
 
-def test_a_lone_file_of_lists_is_taken_for_label_sets(tmp_path):
+def test_a_single_file_of_lists_is_taken_for_label_sets(tmp_path):
     gold = write(tmp_path, {"t.jsonl": in_records(GOLD)[1]}) / "t.jsonl"
     assert found(scorer.score(RUN, gold=gold, keys={"report": ['binary_f1(positive="joy")']})) == expected()
 

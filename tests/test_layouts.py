@@ -131,7 +131,7 @@ def test_a_copy_in_another_form_is_still_a_copy(tmp_path):
     assert problem(scored(tmp_path, files), "identical-runs").file == "senti/seed2.json"
 
 
-def test_a_lone_file_needs_its_task(tmp_path):
+def test_a_single_file_needs_its_task(tmp_path):
     file = write(tmp_path / "x/y", {"out.txt": RUNS[0]}) / "out.txt"
     assert 'task="senti"' in problem(scorer.score(file, gold=MINI), "no-predictions").message
     assert scorer.score(file, gold=MINI, task="senti").tasks["senti"].score == pytest.approx(SENTI)

@@ -55,10 +55,10 @@ OF_SPANS = {
 
 
 @pytest.mark.parametrize("name", OF_SPANS)
-@pytest.mark.parametrize("is_told", [False, True])
-def test_spans(tmp_path, name, is_told):
+@pytest.mark.parametrize("is_given", [False, True])
+def test_spans(tmp_path, name, is_given):
     gold, run = (lines(map(OF_SPANS[name], TEXTS, side)) for side in (GOLD, RUN))
-    keys = dict.fromkeys(["gold_layout", "run_layout"] * is_told, {"format": name.split()[0]})  # noqa: RUF024
+    keys = dict.fromkeys(["gold_layout", "run_layout"] * is_given, {"format": name.split()[0]})  # noqa: RUF024
     task = scored(
         tmp_path, {"p.jsonl": run}, write(tmp_path, {"g.jsonl": gold}) / "g.jsonl", keys=keys
     ).tasks["g"]
@@ -84,7 +84,7 @@ def test_classes_against_fasttexts_gold(tmp_path, run):
     assert (task.status, task.metrics["accuracy"]) == ("official", pytest.approx(2 / 3))
 
 
-def test_a_file_that_is_not_in_the_told_format_is_refused(tmp_path):
+def test_a_file_that_is_not_in_the_given_format_is_refused(tmp_path):
     result = scored(tmp_path, {"p.txt": "a\nb\n"}, ["a", "b"], keys={"run_layout": {"format": "gliner"}})
     assert "not in the format gliner" in problem(result, "unreadable").message
 

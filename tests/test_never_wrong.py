@@ -211,7 +211,7 @@ def test_tokens_are_checked_where_parts_of_speech_stand_before_them():
 
 @pytest.mark.parametrize("form", TABLES)
 @pytest.mark.parametrize("values", VALUES)
-def test_with_telling_names_all_of_it_together_is_official(form, values):
+def test_with_clear_names_all_of_it_together_is_official(form, values):
     """So that refusing everything does not pass."""
     columns = {"id": "id", "text": "text", "feature": "is_question", "value": "label"}
     more = {"id": "example", "copy": "label", "value": "prediction", "confidence": "confidence"}

@@ -1,4 +1,4 @@
-"""A doubt shows wherever the score does, an option settles it, and what is told is never second-guessed."""
+"""A doubt shows wherever the score does, an option settles it, and what is given is never second-guessed."""
 
 import tomllib
 
@@ -114,7 +114,7 @@ def test_set(tmp_path, gold, run, options, score):
         ("--set run_layout", "KEY=VALUE"),
     ],
 )
-def test_what_is_told_and_does_not_fit_is_an_error(tmp_path, options, words):
+def test_what_is_given_and_does_not_fit_is_an_error(tmp_path, options, words):
     status, _, said = outcome(tmp_path, GOLD, RUN, *options.split())
     assert (status, words in said) == ("refused", True), said
 

@@ -172,7 +172,7 @@ def test_an_own_metric_that_fails_is_the_suites_fault(tmp_path, body):
     teams = write(tmp_path / "teams", {"a.tsv": RUN["t.tsv"]})
     done = cli("leaderboard", teams, "--gold", gold, "--allow-code", "--out", tmp_path / "site")
     assert done.exit_code == 2
-    assert "no team's fault" in " ".join(done.stderr.split())
+    assert "The fault is in the metric" in " ".join(done.stderr.split())
 
 
 def test_an_own_metric_travels_in_the_bundle_and_is_in_the_fingerprint(tmp_path, monkeypatch):

@@ -125,7 +125,7 @@ def test_one_logit_for_two_classes_in_files_in_memory_and_in_the_loop(tmp_path):
     )
 
 
-def test_the_other_labels_probability_rings_the_alarm():
+def test_the_other_labels_probability_is_provisional():
     result = scorer.score(1 - CHANCES[:, 0], gold=(TRUTH == 0).astype(int), metric="roc_auc")
     assert "swapped" in problem(result, "uncertain-reading").message
 

@@ -259,8 +259,10 @@ def test_references_that_may_be_joined_are_asked_about(tmp_path):
     write(tmp_path, {"g.txt": gold, "p.txt": run})
     result = scorer.score(tmp_path / "p.txt", gold=tmp_path / "g.txt")
     assert '"joined_by": ";"' in problem(result, "uncertain-reading").message
-    told = scorer.score(tmp_path / "p.txt", gold=tmp_path / "g.txt", keys={"gold_layout": {"joined_by": ";"}})
-    assert told.tasks["g"].score == 1
+    explicit = scorer.score(
+        tmp_path / "p.txt", gold=tmp_path / "g.txt", keys={"gold_layout": {"joined_by": ";"}}
+    )
+    assert explicit.tasks["g"].score == 1
 
 
 def test_a_constant_column_is_not_the_gold_whatever_its_name(tmp_path):

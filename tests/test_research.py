@@ -265,7 +265,7 @@ def test_since_names_whom_a_correction_moved(tmp_path):
     ]
     assert re.search(r"b +0.980 to 1.000 +2 to 1", cli(*board, "--since", old).stdout)
     assert "gone" not in since[1].read_text()
-    assert "no leaderboard's JSON" in cli(*board, "--since", gold / "t.tsv").stderr
+    assert "not the JSON file of a leaderboard" in cli(*board, "--since", gold / "t.tsv").stderr
     assert (
         "another suite" in cli("leaderboard", TEAMS, "--gold", DEMO, "--out", tmp_path / "x", *since).stderr
     )

@@ -137,5 +137,5 @@ def test_an_archive_that_a_flat_pattern_cannot_reach_says_so(board):
     files = {"beta_1.csv": run(9), "eels.zip": zipped({"eels_1.csv": run(1)})}
     printed, _, _ = board(files, "--pattern", "{team}_{run}.csv", roster="beta = {}\neels = {}")
     assert "only outside an archive" in printed
-    assert "'eels', of whom nothing was graded" in printed
+    assert "'eels', but no upload of that team was graded" in printed
     assert "Did you mean" not in printed

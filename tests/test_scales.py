@@ -98,8 +98,8 @@ def test_the_likeliest_class_needs_no_scale():
 
 def test_the_layout_gives_the_scale():
     assert official(binary({"prob": 100 * SPAM}, scale="percent")) == pytest.approx(LOSS)
-    told = binary({"score": SPAM}, scale="logit")
-    assert official(told) == pytest.approx(metrics.log_loss(IS_SPAM, expit(SPAM)))
+    explicit = binary({"score": SPAM}, scale="logit")
+    assert official(explicit) == pytest.approx(metrics.log_loss(IS_SPAM, expit(SPAM)))
 
 
 def test_a_value_that_contradicts_its_columns_name_is_shown():

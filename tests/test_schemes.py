@@ -88,10 +88,13 @@ def test_a_run_may_be_in_another_scheme_than_its_gold(tmp_path, gold, run):
 def test_token_classes_of_another_scheme_are_converted_or_in_doubt(tmp_path):
     gold, run = gold_of(tmp_path, [WRITTEN["IOB2"].split()], "micro_f1"), [WRITTEN["IOB1"].split()]
     assert scorer.score([WRITTEN["IOE2"].split()], gold=gold).tasks["t"].score == 1
-    unsure, told = scorer.score(run, gold=gold), scorer.score(run, gold=gold, keys={"run_scheme": "IOB1"})
+    unsure, explicit = (
+        scorer.score(run, gold=gold),
+        scorer.score(run, gold=gold, keys={"run_scheme": "IOB1"}),
+    )
     assert (unsure.tasks["t"].status, unsure.tasks["t"].score) == ("provisional", pytest.approx(9 / 15))
     assert 'keys={"run_scheme": "IOB1"}' in problem(unsure, "uncertain-reading").message
-    assert (told.tasks["t"].status, told.tasks["t"].score) == ("official", 1)
+    assert (explicit.tasks["t"].status, explicit.tasks["t"].score) == ("official", 1)
 
 
 def test_a_named_scheme_keeps_its_tags_as_classes(tmp_path):

@@ -181,7 +181,7 @@ def test_a_users_text_cannot_steer_the_terminal(tmp_path):
         ([THREE_SEEDS, "--gold", MINI, "--resamples", -1], "resamples"),
         ([THREE_SEEDS, "--gold", MINI, "--metric", "mae"], "one gold file"),
         ([THREE_SEEDS, "--gold", MINI / "senti.tsv", "--metric", "bleu"], "'pearson'"),
-        ([THREE_SEEDS, "--gold", MINI, "--html", MINI / "senti.tsv"], "no HTML file"),
+        ([THREE_SEEDS, "--gold", MINI, "--html", MINI / "senti.tsv"], "not end in .html"),
     ],
 )
 def test_a_wrong_call_exits_with_2(arguments, words):

@@ -35,7 +35,7 @@ def grade(tmp_path):
     return graded
 
 
-def passed_over(board):
+def skipped(board):
     return {problem.file: problem.message for problem in board.problems if problem.code == "ignored-file"}
 
 
@@ -122,12 +122,12 @@ def test_the_output_may_not_lie_in_a_teams_folder(grade, tmp_path, out):
 def test_the_output_may_lie_beside_the_teams(grade, tmp_path, out):
     write(tmp_path / out, {"CNAME": "x"})
     boards = [grade({"a/t.txt": RUN}, out) for _ in range(2)]
-    assert [(list(board.teams), passed_over(board)) for board in boards] == [(["a"], {})] * 2
+    assert [(list(board.teams), skipped(board)) for board in boards] == [(["a"], {})] * 2
 
 
 def test_a_team_that_arrives_in_the_output_is_named(grade):
     grade({"a/t.txt": RUN}, "in/site")
-    assert "holds 't.txt'" in passed_over(grade({"site/t.txt": RUN}, "in/site"))["site"]
+    assert "holds 't.txt'" in skipped(grade({"site/t.txt": RUN}, "in/site"))["site"]
 
 
 def test_pages_are_not_written_among_the_teams(tmp_path):
@@ -156,7 +156,7 @@ def test_a_pattern_accounts_for_each_entry_too(grade, tmp_path):
     board = grade(
         {"t/a.txt": RUN, "t/b.7z": "x", "c.rar": "x", "other/x.csv": "x"}, pattern="{task}/{team}.txt"
     )
-    assert sorted(passed_over(board)) == ["c.rar", "empty", "other", "t/b.7z"]
+    assert sorted(skipped(board)) == ["c.rar", "empty", "other", "t/b.7z"]
 
 
 @pytest.mark.parametrize("honest", [["a/t.txt"], ["a/predictions.txt"], ["a/t.txt", "b/t.txt"], []])

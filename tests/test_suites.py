@@ -33,7 +33,7 @@ def edited(folder, name, old, new):
         ("nli.tsv", "Paraphrase", "Paraphrse", "not among the labels"),
         ("suite.toml", '"nli.tsv"', '"nli.tsv"\ngold_layout = { label = "lable" }', "Did you mean 'label'"),
         ("suite.toml", '"nli.tsv"', '"nli.tsv"\nrun_layout = { headr = true }', "Did you mean 'header'"),
-        ("suite.toml", '"nli.tsv"', '"nli.tsv"\nlabel_map = { no = "Non" }', "no valid prediction"),
+        ("suite.toml", '"nli.tsv"', '"nli.tsv"\nlabel_map = { no = "Non" }', "not a valid"),
     ],
 )
 def test_broken_gold_is_found_and_never_scored(tmp_path, name, old, new, words):

@@ -130,7 +130,7 @@ def test_lenient_counts_an_unknown_entity_as_seqeval_does(tmp_path):
     "order",
     ["7\t{token}\t{gold}\t-\t-", "7\t{token}\t{gold}\tO", "{gold}\t{token}", "{token} NN B-NP {gold}"],
 )
-def test_the_golds_columns_are_told_by_what_they_hold(tmp_path, order):
+def test_the_golds_columns_are_recognised_by_what_they_hold(tmp_path, order):
     gold = write(tmp_path, {"own/ner.txt": columns(order)}) / "own"
     result = scored(tmp_path, {"out.txt": CLEAN}, gold / "ner.txt", metric="macro_f1")
     assert result.tasks["ner"].score == pytest.approx(NER)
@@ -147,7 +147,7 @@ def test_the_golds_columns_are_told_by_what_they_hold(tmp_path, order):
         ("".join(f"{'NV'[n % 2]}\tword{n}\n" for n in range(200)), "more distinct tags"),
     ],
 )
-def test_gold_whose_tags_cannot_be_told_is_refused(tmp_path, gold, words):
+def test_gold_whose_tags_cannot_be_identified_is_refused(tmp_path, gold, words):
     with pytest.raises(scorer.ScorerError, match=words):
         scored(tmp_path, {"out.txt": CLEAN}, write(tmp_path, {"g.conll": gold}) / "g.conll")
 

@@ -30,7 +30,7 @@ def test_a_mean_of_metrics(metric):
         ({"mean": ["accuracy", "log_loss"]}, "Higher is better for some"),
         ({"mean": ["accuracy"]}, "two or more"),
         ({"name": "accuracy", "per": "slice"}, "needs a slice"),
-        ({"name": "accuracy", "weigh": "size"}, "goes with per"),
+        ({"name": "accuracy", "weigh": "size"}, "only with per"),
         ("f1", "'macro_f1' or 'micro_f1'"),
         ("precision_at", "needs the option k"),
     ],

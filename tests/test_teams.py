@@ -81,7 +81,7 @@ def test_more_than_max_runs_is_an_error(tmp_path, combine):
     assert [(r.tasks["t"].status, len(codes(r))) for r in results] == [("official", 0), ("invalid", 1)]
 
 
-def test_a_lone_file_is_a_team(tmp_path):
+def test_a_single_file_is_a_team(tmp_path):
     files = {"a": right(18), "b.txt": right(16), "c.v2.tsv": right(14)}
     assert rows(board(tmp_path, files), "team", "score") == [("a", 0.9), ("b", 0.8), ("c.v2", 0.7)]
 

@@ -35,7 +35,7 @@ def test_a_dead_worker_names_its_team_and_the_others_are_graded(tmp_path):
     board = scorer.leaderboard(teams, gold, out=tmp_path / "site", jobs=2, allow_code=True, resamples=0)
     assert errors(board) == {"b": ["not-graded"], "g": ["not-graded"]}
     assert sorted(row.team for row in board.tasks["t"]) == list("acdef")
-    assert "graded b alone was killed" in (tmp_path / "site/teams/b.html").read_text(encoding="utf-8")
+    assert "grading b crashed or was killed" in (tmp_path / "site/teams/b.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

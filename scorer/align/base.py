@@ -41,7 +41,7 @@ class Aligned:
     score_names: Sequence[str] = ("",)  # the names of the run's columns of scores
 
     @property
-    def own_rows(self) -> Flags:
+    def submitted_rows(self) -> Flags:
         """Which items the run itself has a row for."""
         return np.ones(len(self.lines), bool) if self.filled is None else ~self.filled
 

@@ -45,10 +45,10 @@ def in_a_column(table: Table) -> Array | None:
     return None
 
 
-def by_marks(document: Document, lines: Ints, told: Column | None) -> Ints | None:
+def by_marks(document: Document, lines: Ints, given: Column | None) -> Ints | None:
     """Return the document that each of these lines is in. A repeated id does not start a new document.
 
-    `told` is the layout's `cluster`. If it asks for documents and the file marks none, that is an error.
+    `given` is the layout's `cluster`. If it asks for documents and the file marks none, that is an error.
     """
     text = "" if document.tree else "\n" + document.text
     opening_lines = []
@@ -61,7 +61,7 @@ def by_marks(document: Document, lines: Ints, told: Column | None) -> Ints | Non
         if "=" not in mark[0] or mark[0] != previous:
             opening_lines.append(line)
         previous = mark[0]
-    if not opening_lines and told == DOCUMENT:
+    if not opening_lines and given == DOCUMENT:
         message = "The gold marks no documents, by -DOCSTART-, `# newdoc` or `# document_id = `."
         raise Refusal("broken-gold", message)
     return np.searchsorted(opening_lines, lines, "right") if opening_lines else None

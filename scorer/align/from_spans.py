@@ -116,7 +116,7 @@ def _tags(
         start, end = offsets.in_characters(text, span[:2], counted_in or "characters")
         covered = text[start:end]
         name_of_span = f"The span {start}–{end}, {quoted(covered)},"
-        if end > len(text) or not offsets.bears_out(covered.strip(), span.text or covered):
+        if end > len(text) or not offsets.matches_quote(covered.strip(), span.text or covered):
             raise NoSpans(f"{name_of_span} is outside the text or differs from the word given for it.{hint}")
         first = token_starting_at.get(end - len(covered.lstrip()))
         last = token_ending_at.get(start + len(covered.rstrip()))

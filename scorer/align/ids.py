@@ -187,13 +187,13 @@ def _unknown_cause(ids: Sequence[str], unknown: Ints, gold: Items) -> tuple[str,
     return cause if has_all_items else "", [{"surplus": True}]
 
 
-def held(table: Table, items: Items, told: Layout, is_free: Flags) -> Ints:
+def covered_items(table: Table, items: Items, given: Layout, is_free: Flags) -> Ints:
     """Return the items that a partial run covers, in the file's order.
 
     `is_free` marks the items that no other file has covered. If several gold sentences have the same words,
     a free one is matched first.
     """
-    return _by_ids(table, items, told) if items.starts is None else _by_sentences(table, items, is_free)
+    return _by_ids(table, items, given) if items.starts is None else _by_sentences(table, items, is_free)
 
 
 def _by_ids(table: Table, items: Items, layout: Layout) -> Ints:

@@ -55,7 +55,7 @@ def moved(values: Array, texts: Sequence[str], place: Callable[[str, Ends], Ends
     )
 
 
-def as_told(values: Array, texts: Sequence[str], layout: Layout) -> Array:
+def converted(values: Array, texts: Sequence[str], layout: Layout) -> Array:
     """Return the spans with their offsets converted to characters from the unit that the layout gives."""
     counted = layout.offsets
     return moved(values, texts, lambda text, ends: in_characters(text, ends, counted)) if counted else values
@@ -66,8 +66,8 @@ def _letters(text: str) -> str:
     return loose("".join(character for character in normalize("NFKD", text) if character.isalnum()))
 
 
-def bears_out(covered: str, said: str) -> bool:
-    """Return whether `covered`, the text at a span's offsets, matches `said`, the text in its record."""
-    has_surplus_space = covered != covered.strip() and said == said.strip()
-    is_unknown_to_the_model = "[UNK]" in said or "<unk>" in said
-    return is_unknown_to_the_model or (_letters(covered) == _letters(said) and not has_surplus_space)
+def matches_quote(covered: str, quote: str) -> bool:
+    """Return whether `covered`, the text at a span's offsets, matches `quote`, the text in its record."""
+    has_surplus_space = covered != covered.strip() and quote == quote.strip()
+    is_unknown_to_the_model = "[UNK]" in quote or "<unk>" in quote
+    return is_unknown_to_the_model or (_letters(covered) == _letters(quote) and not has_surplus_space)

@@ -16,7 +16,7 @@ from typing import Any, Protocol, TypeVar
 from scorer.base.options import Given, default_of
 from scorer.base.problems import Problem, Remedy, ScorerError, doubts, has_errors
 from scorer.scoring.results.base import Outcome
-from scorer.suites import told
+from scorer.suites import overrides
 from scorer.suites.source import GoldSource
 
 Result = TypeVar("Result", bound=Outcome)
@@ -111,7 +111,7 @@ class Keywords:
     def line(self, remedy: Remedy) -> str:
         keywords = changed({}, remedy)
         if settings := keywords.pop("settings", ()):
-            keywords["keys"] = told.parsed(settings)
+            keywords["keys"] = overrides.parsed(settings)
         return ", ".join(
             f"{name}={_as_python(value)}" for name, value in keywords.items() if value is not None
         )
@@ -163,7 +163,7 @@ class _Adviser:
     def _task_to_edit(self, problem: Problem) -> str | None:
         """Return the problem's task if the user is an organizer, who can put the remedies in suite.toml."""
         are_keys = all(setting not in _OPTIONS for remedy in problem.remedies for setting in remedy)
-        has_a_suite = self.given.get("by_an_organizer") and not GoldSource.of(self.given).is_lone_file
+        has_a_suite = self.given.get("by_an_organizer") and not GoldSource.of(self.given).is_single_file
         return problem.task if has_a_suite and are_keys else None
 
     def _best_remedies(self, problem: Problem, edited_task: str | None) -> list[Remedy]:
@@ -207,7 +207,7 @@ class _Adviser:
         if len(self._trials) >= _MOST_TRIALS:
             return [Problem("error", "not-graded", "This was not tried.")]
         if edited_task:
-            given = {**self.given, "edits": {edited_task: told.nested(remedy)}}
+            given = {**self.given, "edits": {edited_task: overrides.nested(remedy)}}
         else:
             given = changed(self.given, remedy)
         try:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from scorer.read.records import plain
-from scorer.suites import told
+from scorer.suites import overrides
 from scorer.suites.memory import IGNORED
 
 _NO_LABEL = -1  # marks an unlabelled item in a ClassLabel column
@@ -39,7 +39,7 @@ def keywords_of(gold: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
     if not names:
         return dict(keywords)
     keys = {"labels": list(names), "numbered": True, "unlabelled": [_NO_LABEL, IGNORED]}
-    return {**keywords, "gold_column": column, "keys": told.merged(keys, keywords.get("keys") or {})}
+    return {**keywords, "gold_column": column, "keys": overrides.merged(keys, keywords.get("keys") or {})}
 
 
 def is_a_prediction_output(preds: Any) -> bool:

@@ -19,7 +19,7 @@ from scorer.runs.pattern import any_has
 from scorer.scoring import pipeline
 from scorer.scoring.results.scores import Result, Validation
 from scorer.suites.folder import Suite
-from scorer.suites.memory import RunAtHand
+from scorer.suites.memory import SampleRun
 from scorer.suites.source import GoldSource, only_task
 
 if TYPE_CHECKING:
@@ -56,33 +56,33 @@ def _opened(
         yield suite, submissions
 
 
-def _likeliest_run(preds: Any, submission: files.Submission, source: GoldSource) -> RunAtHand | None:
+def _likeliest_run(preds: Any, submission: files.Submission, source: GoldSource) -> SampleRun | None:
     """Return the submission's likeliest run, which helps to infer how to read a single gold file."""
     if source.holds_the_run:
-        return RunAtHand(is_the_gold=True)
+        return SampleRun(is_the_gold=True)
     if not _is_path(preds):
-        return RunAtHand(memory.first_run(preds))
-    if submission.lone_file and _is_the_gold_file(Path(preds), source):
-        return RunAtHand(is_the_gold=True)
+        return SampleRun(memory.first_run(preds))
+    if submission.is_single_file and _is_the_gold_file(Path(preds), source):
+        return SampleRun(is_the_gold=True)
     members = [file.member for file in finding.candidates(submission) if not file.entry]
     members = [member for member in members if not _is_the_gold_file(member.disk, source)]
     if not members:
         return None
     likeliest = min(members, key=lambda member: "pred" not in member.name)
     try:
-        return RunAtHand(submission.document(likeliest))
+        return SampleRun(submission.document(likeliest))
     except Refusal:
         return None
 
 
 def _is_the_gold_file(path: Path | None, source: GoldSource) -> bool:
-    return not source.held and path is not None and path.samefile(source.path)
+    return not source.in_memory and path is not None and path.samefile(source.path)
 
 
 def _source_for(preds: Any, given: Given) -> GoldSource:
     """Return the gold's source. A single file or table that belongs to no suite may hold the gold too."""
     source = GoldSource.of(given)
-    if not _is_one_table(preds) or source.gold or source.suite or given.get("task") or source.is_lone_file:
+    if not _is_one_table(preds) or source.gold or source.suite or given.get("task") or source.is_single_file:
         return source
     suites = GoldSource(None).candidates()
     has_built_suites = any(suite.built for suite in suites)
@@ -161,7 +161,7 @@ def _is_path(preds: Any) -> bool:
 def _entrants_in(folder: Folder, source: GoldSource, options: Options) -> tuple[Suite, list[Entrant]]:
     backers = cache(lambda: folder.backers(source.candidates()))
     suite = source.fitting(lambda candidate: backers().get(candidate.root, set()), options.tasks)
-    one_task = bool(only_task(suite, options.tasks)) or suite.lone_file or len(suite.tasks) == 1
+    one_task = bool(only_task(suite, options.tasks)) or suite.is_single_file or len(suite.tasks) == 1
     if options.pattern:
         finding.require_a_task(options.pattern, one_task)
     return suite, folder.entrants(suite, one_task)
@@ -183,7 +183,7 @@ def _opened_systems(
 
 
 def leaderboard(folder: Path, given: Given) -> Leaderboard:
-    return _grade_folder(folder, GoldSource.of(given), {**given, "on_a_board": True})
+    return _grade_folder(folder, GoldSource.of(given), {**given, "for_leaderboard": True})
 
 
 def _grade_folder(folder: Path, source: GoldSource, given: Given) -> Leaderboard:

@@ -21,7 +21,7 @@ from scorer.kinds.base import Gold, Task
 from scorer.read.cells import Cell, number_of
 from scorer.stats.resample import one_thread
 from scorer.suites import config as configs
-from scorer.suites import told
+from scorer.suites import overrides
 from scorer.suites.memory import IGNORED
 
 IN_A_LOOP = ("classification", "tagging", "multilabel", "regression")
@@ -80,7 +80,7 @@ class ComputeMetrics:
     def __post_init__(self) -> None:
         if self.kind not in (None, *IN_A_LOOP):
             raise ScorerError(f"trainer_metrics scores the kinds {listed(IN_A_LOOP)}, and not {self.kind!r}.")
-        told.check(self.keys)
+        overrides.check(self.keys)
         layout = self.keys.get("run_layout", {})
         others = [name for name in self.keys if name not in (*_KEYS, "run_layout")]
         others += [f"run_layout.{name}" for name in layout if name != "scale"]

@@ -38,7 +38,7 @@ _REPEATS_SHOWN = 12
 _UNMATCHED_SHOWN = 200
 # The cause of a problem, for the causes that reports treat specially. A note is "restated" if the quick
 # check already says the same in its first lines.
-Reason = Literal["", "passed over", "unmatched", "not sliced", "restated", "no run"]
+Reason = Literal["", "skipped", "unmatched", "not sliced", "restated", "no run"]
 
 
 class ScorerError(Exception):
@@ -166,10 +166,10 @@ class Log:
             refusal.code, refusal.message, refusal.line, remedies=refusal.remedies, reason=refusal.reason
         )
 
-    def pass_over(self, file: str | None) -> None:
+    def skip_file(self, file: str | None) -> None:
         """Report a skipped file, one of the many that trainers leave beside their predictions."""
         message = "Not used: by its name, it holds no final predictions for the test set."
-        self.about(file=file).add("ignored-file", message, reason="passed over")
+        self.about(file=file).add("ignored-file", message, reason="skipped")
 
 
 def doubts(problems: Iterable[Problem]) -> list[Problem]:

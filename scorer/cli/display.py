@@ -38,7 +38,7 @@ def save(path: Path, option: str, content: str | bytes) -> None:
     """Write the file. An existing file is replaced only if its extension fits the option."""
     kind = option.removeprefix("--")
     if path.exists() and path.suffix.lower() not in (f".{kind}", f".{kind[:3]}"):
-        raise ScorerError(f"{path} exists and is no {kind.upper()} file. Give {option} another name.")
+        raise ScorerError(f"{path} exists and does not end in .{kind}. Give {option} another name.")
     with new_file(path) as staged:
         if isinstance(content, str):
             write_text(staged, content)

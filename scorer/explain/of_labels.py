@@ -115,7 +115,7 @@ class ScoreMistakes(Mistakes[ScoredPair]):
         if isinstance(self.metric, Area):
             by_unit = np.mean([_share_misordered(scores, label) for label in scores.labels], axis=0)
         elif isinstance(self.metric, CrossEntropy):
-            # Soft labels cost even a perfect run their entropy, which is no fault of this run.
+            # Soft labels cost even a perfect run their entropy, so that part is not an error.
             by_unit = self.metric.losses(scores) - self.metric.losses(self.pair.perfect.scores)
         else:
             by_unit = Brier.losses(scores)

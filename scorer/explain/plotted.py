@@ -62,7 +62,9 @@ def precision_recall(pairs: Sequence[ScoredPair], reveal: bool) -> dict[str, lis
 def _precisions(pair: ScoredPair, label: int) -> Floats:
     """Return the precision at the first score that reaches each recall."""
     scores = pair.scores
-    _, (precision,) = next(precisions(scores.truth[:, label], scores.ranking[:, label], pair.gold.once_each))
+    _, (precision,) = next(
+        precisions(scores.truth[:, label], scores.ranking[:, label], pair.gold.unit_weights)
+    )
     at_the_recalls: Floats = precision[np.ceil(_RECALLS * len(precision) - 1e-9).astype(int) - 1]
     return at_the_recalls
 

@@ -142,7 +142,7 @@ def _of_scores(pair: ScoredPair, metric: OfScores) -> Points | None:
     labels = pair.gold.task.kind.known().labels
     sizes = dict(zip(labels, scores.truth.sum(axis=0).tolist(), strict=True))
     if isinstance(metric, Area) and scores.positive is None:
-        areas = zip(labels, metric.of_labels(pair, pair.gold.once_each)[:, 0].tolist(), strict=True)
+        areas = zip(labels, metric.of_labels(pair, pair.gold.unit_weights)[:, 0].tolist(), strict=True)
         values = {label: area for label, area in areas if isfinite(area)}
         lost = {label: (1 - area) / len(values) for label, area in values.items()}
         return Points("label", lost, sizes, metric.words, values)

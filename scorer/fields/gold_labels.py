@@ -11,7 +11,7 @@ from scorer.base.arrays import Ints
 from scorer.base.problems import Log, Remedy, listed, quoted, suggestion
 from scorer.fields.labels import LabelField, caseless, with_named_truth_values
 from scorer.read import lists
-from scorer.read.cells import Cell, Cells, is_mark, is_number, number_of, text_of, whole_number
+from scorer.read.cells import Cell, Cells, is_number, is_placeholder, number_of, text_of, whole_number
 
 _REPORTED = 20  # the most unknown labels that get an error each
 
@@ -73,7 +73,7 @@ def _fault(cell: Cell, field: LabelField) -> tuple[str, str, list[Remedy]]:
             f"{message} Write one label for each item.",
             [{"kind": "multilabel"}, {"kind": "spans"}],
         )
-    remedies: list[Remedy] = [{"unlabelled": [text]}] if is_mark(text) or text == "-1" else []
+    remedies: list[Remedy] = [{"unlabelled": [text]}] if is_placeholder(text) or text == "-1" else []
     if not text:
         return "missing-value", "This item has no label.", [*remedies, {"kind": "multilabel"}]
     message = f"Found {quoted(text)}, which is not among the labels {listed(field.offered)}."

@@ -37,19 +37,19 @@ READERS: dict[str, Callable[[Document, Wanted], Recognised | None]] = {
 }
 
 
-def recognised(document: Document, told: Layout, wanted: Wanted) -> tuple[str, Recognised] | None:
+def recognised(document: Document, given: Layout, wanted: Wanted) -> tuple[str, Recognised] | None:
     """Return the name of the file's format and the file's items, or None if it is in no named format."""
     if folder := brat.read(document, wanted):
         return brat.NAME, folder
-    if not _may_have_a_format(document, told):
+    if not _may_have_a_format(document, given):
         return None
     _refuse_harness(document)
-    wanted = replace(wanted, format_is_given=told.format is not None)
-    for name in [told.format] if told.format else READERS:
+    wanted = replace(wanted, format_is_given=given.format is not None)
+    for name in [given.format] if given.format else READERS:
         if content := READERS[name](document, wanted):
             return name, content
-    if told.format:
-        raise Refusal("unreadable", f"The file is not in the format {told.format} that its layout names.")
+    if given.format:
+        raise Refusal("unreadable", f"The file is not in the format {given.format} that its layout names.")
     return None
 
 
@@ -64,25 +64,25 @@ def _may_have_a_format(document: Document, layout: Layout) -> bool:
     return bool(document.tree) or fasttext.PREFIX in document.text[:1000]
 
 
-def applied(document: Document, told: Layout, wanted: Wanted, log: Log) -> tuple[Document, Layout]:
+def applied(document: Document, given: Layout, wanted: Wanted, log: Log) -> tuple[Document, Layout]:
     """Convert a file in a named format to plain records and their layout. Other files are left unchanged.
 
-    `told` is the layout that the user or the suite gave.
+    `given` is the layout that the user or the suite gave.
     """
-    in_a_format = recognised(document, told, wanted)
+    in_a_format = recognised(document, given, wanted)
     if in_a_format is None:
-        return document, replace(told, format=None) if told.format == brat.NAME else told
+        return document, replace(given, format=None) if given.format == brat.NAME else given
     name, content = in_a_format
-    if told.format is None:
+    if given.format is None:
         log.add(
             "adapted" if wanted.is_run else "assumed",
             f"Read the file in the format {name}.",
             reason="restated",
         )
     keys = content.records[0].keys()
-    told = replace(brat.LAYOUT, cluster=told.cluster) if name == brat.NAME else told
-    layout = told.filled(format=name, text="text" if "text" in keys else None)
-    if content.field and not told.fields:
+    given = replace(brat.LAYOUT, cluster=given.cluster) if name == brat.NAME else given
+    layout = given.filled(format=name, text="text" if "text" in keys else None)
+    if content.field and not given.fields:
         layout = layout.filled(**{content.field: content.field})
     return Document("records", tree=Tree(content.records, content.lines)), layout
 

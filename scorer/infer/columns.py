@@ -16,8 +16,8 @@ from scorer.read.cells import (
     bare_number,
     flag_of,
     is_code,
-    is_mark,
     is_number,
+    is_placeholder,
     is_prose,
     plain_id,
     rows_to_try,
@@ -90,7 +90,7 @@ class Column:
     def some(self) -> list[str]:
         """A sample of its values, without missing values such as '' and 'NA'."""
         texts = sample(self.texts, rows_to_try(self.table.width))
-        return [text.strip() for text in texts if not is_mark(text)]
+        return [text.strip() for text in texts if not is_placeholder(text)]
 
     @cached_property
     def counts(self) -> Counter[str]:

@@ -28,7 +28,7 @@ def translated(task: Task, document: Document, log: Log) -> Task:
         return task
     is_tagging = task.kind.name == "tagging"
     form = task.kind.alignment.form
-    evidence = gold.Evidence.of(task)
+    evidence = gold.GoldEvidence.of(task)
     table = reader.table_of(document, gold.shape_of(document, task.gold_layout, form, evidence, Log()), form)
     if task.gold_layout.label is None and table.named(task.column_name) is None:
         column = _tag_column(task, table, log) if is_tagging else _label_column(task, table)

@@ -40,7 +40,7 @@ _NAME_THE_COLUMN = "Name the column of labels 'label'."
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evidence:
+class GoldEvidence:
     """What is known of a gold file before it is read."""
 
     labels: Collection[str] = ()
@@ -50,11 +50,11 @@ class Evidence:
     is_open: bool = False  # any text is a label
     blanks_are_items: bool = False
     run: Sequence[Column] = ()  # a run's columns, if a run is available
-    holds_a_run: bool = False  # the same file is handed in as the predictions
+    includes_predictions: bool = False  # the same file is handed in as the predictions
     run_columns: ColumnName | tuple[ColumnName, ...] | None = None  # the predictions' columns, if given
 
     @classmethod
-    def of(cls, task: Task, blind: bool = False) -> Evidence:
+    def of(cls, task: Task, blind: bool = False) -> GoldEvidence:
         return cls(
             labels=task.kind.known().labels,
             column=task.column_name,
@@ -65,7 +65,7 @@ class Evidence:
         )
 
 
-def shape_of(document: Document, layout: Layout, form: Form, evidence: Evidence, log: Log) -> Layout:
+def shape_of(document: Document, layout: Layout, form: Form, evidence: GoldEvidence, log: Log) -> Layout:
     """Return the layout with the settings that split the file into rows and columns."""
 
     def is_answer(cell: str) -> bool:
@@ -89,7 +89,7 @@ def shape_of(document: Document, layout: Layout, form: Form, evidence: Evidence,
     return layout
 
 
-def layout_of(document: Document, layout: Layout, form: Form, evidence: Evidence, log: Log) -> Layout:
+def layout_of(document: Document, layout: Layout, form: Form, evidence: GoldEvidence, log: Log) -> Layout:
     """Return the complete layout."""
     layout = shape_of(document, layout, form, evidence, log)
     table = reader.table_of(document, layout, form)
@@ -98,14 +98,14 @@ def layout_of(document: Document, layout: Layout, form: Form, evidence: Evidence
     if evidence.column and not layout.fields and not evidence.blind:
         layout = replace(layout, label=table.called(table.place(evidence.column)))
     columns = free_columns(table, layout)
-    if evidence.holds_a_run:
+    if evidence.includes_predictions:
         run = _run_in_the_file(table, columns, evidence)
         columns = [column for column in columns if column not in run] or columns
         evidence = replace(evidence, run=run)
     return (_of_tokens if form == "token" else _of_rows)(layout, table, columns, evidence, log)
 
 
-def _run_in_the_file(table: Table, columns: list[Column], evidence: Evidence) -> list[Column]:
+def _run_in_the_file(table: Table, columns: list[Column], evidence: GoldEvidence) -> list[Column]:
     """Return the columns of predictions, in a file that holds both the gold and a run."""
     places = table.places(evidence.run_columns)
     given = [column for column in columns if column.place in places]
@@ -145,9 +145,9 @@ def _with_first_candidate(
 # A row for each item
 
 
-def _of_rows(layout: Layout, table: Table, columns: list[Column], evidence: Evidence, log: Log) -> Layout:
+def _of_rows(layout: Layout, table: Table, columns: list[Column], evidence: GoldEvidence, log: Log) -> Layout:
     columns = [column for column in columns if column.words != ["slice"]]
-    separate_run = () if evidence.holds_a_run else evidence.run
+    separate_run = () if evidence.includes_predictions else evidence.run
     ids = keys.gold_id(columns, separate_run) if layout.id is None else None
     columns = [column for column in columns if column is not ids]
     layout = _with_labels(layout, table, columns, evidence, log)
@@ -159,14 +159,14 @@ def _of_rows(layout: Layout, table: Table, columns: list[Column], evidence: Evid
 
 
 def _with_ids(
-    layout: Layout, table: Table, ids: Column | None, others: list[Column], evidence: Evidence, log: Log
+    layout: Layout, table: Table, ids: Column | None, others: list[Column], evidence: GoldEvidence, log: Log
 ) -> Layout:
     """Return the layout with the column of ids, or with the columns that together identify the rows."""
-    has_a_run = bool(evidence.run) or evidence.holds_a_run
+    has_a_run = bool(evidence.run) or evidence.includes_predictions
     if ids and (ids.is_unique or not has_a_run):
         _check_ids(ids, others)
         return replace(layout, id=ids.called)
-    if not evidence.holds_a_run:
+    if not evidence.includes_predictions:
         candidates = [Column(table, place) for place in table.places(layout.query)]
         if ids:
             candidates.append(ids)
@@ -187,7 +187,9 @@ def _check_ids(ids: Column, others: list[Column]) -> None:
         raise Refusal("duplicate-id", message, ids.table.line(0), [*remedies, {"gold_layout.id": False}])
 
 
-def _with_labels(layout: Layout, table: Table, columns: list[Column], evidence: Evidence, log: Log) -> Layout:
+def _with_labels(
+    layout: Layout, table: Table, columns: list[Column], evidence: GoldEvidence, log: Log
+) -> Layout:
     if layout.score is not None:  # the hard labels are in `label`, or else follow from these soft labels
         return layout.filled(
             label=next((column.called for column in columns if _is_called_label(column)), None)
@@ -204,7 +206,7 @@ def _with_labels(layout: Layout, table: Table, columns: list[Column], evidence: 
 
 
 def _with_inferred_labels(
-    layout: Layout, columns: list[Column], evidence: Evidence, run: list[Column], log: Log
+    layout: Layout, columns: list[Column], evidence: GoldEvidence, run: list[Column], log: Log
 ) -> Layout:
     """Choose the labels among the columns. `run` has the run's columns that may be predictions."""
     flags = _flag_columns(columns, evidence)
@@ -213,7 +215,7 @@ def _with_inferred_labels(
         log.add("assumed", f"The gold has a column of 0 and 1 for each label: {names}.", reason="restated")
         return replace(layout, label=called(flags))
     best, *others = sorted(_likeliest_labels(columns, evidence, run), key=_name_rank, reverse=True)
-    candidates, is_tied = _label_candidates(best, others, flags, evidence.holds_a_run and not run)
+    candidates, is_tied = _label_candidates(best, others, flags, evidence.includes_predictions and not run)
     layout = _with_first_candidate(candidates, layout, is_tied, "labels", log)
     if _is_named_for_labels(best, evidence, run) or len(columns) == 1:
         return layout
@@ -222,7 +224,7 @@ def _with_inferred_labels(
     return layout.assuming("column") if is_one_of_several and not _has_a_namesake(best, run) else layout
 
 
-def _likeliest_labels(columns: list[Column], evidence: Evidence, run: list[Column]) -> list[Column]:
+def _likeliest_labels(columns: list[Column], evidence: GoldEvidence, run: list[Column]) -> list[Column]:
     """Narrow the columns down by the signs of labels, from the strongest sign to the weakest."""
 
     def is_declared(column: Column) -> bool:
@@ -247,7 +249,7 @@ def _likeliest_labels(columns: list[Column], evidence: Evidence, run: list[Colum
         is_declared,
         lambda column: column.varies or _is_called_label(column),
         has_a_fitting_name,
-        lambda column: not evidence.holds_a_run or column.role == "gold",
+        lambda column: not evidence.includes_predictions or column.role == "gold",
         lambda column: _is_called_label(column) or _may_be_labels(column, evidence, run),
         resembles_predictions,
         lambda column: _has_a_namesake(column, run),
@@ -278,7 +280,7 @@ def _is_called_label(column: Column) -> bool:
     return column.words == ["label"]
 
 
-def _is_named_for_labels(column: Column, evidence: Evidence, run: Sequence[Column]) -> bool:
+def _is_named_for_labels(column: Column, evidence: GoldEvidence, run: Sequence[Column]) -> bool:
     return _is_called_label(column) or (
         column.role in ("gold", "label") and _may_be_labels(column, evidence, run)
     )
@@ -289,9 +291,9 @@ def _has_a_namesake(column: Column, run: Sequence[Column]) -> bool:
     return any(other.name and other.words == column.words and _resembles(column, other) for other in run)
 
 
-def _others_in_the_file(column: Column, evidence: Evidence) -> list[Column]:
+def _others_in_the_file(column: Column, evidence: GoldEvidence) -> list[Column]:
     """Return the columns that could be the predictions for this column, if the gold file holds a run."""
-    if not evidence.holds_a_run:
+    if not evidence.includes_predictions:
         return []
     places = range(min(column.table.width, _MOST_COLUMNS_COMPARED))
     others = [Column(column.table, place) for place in places if place != column.place]
@@ -313,7 +315,7 @@ def _is_a_rival(column: Column, best: Column) -> bool:
     return may_be_a_confidence and column.type in ("whole", "decimal")
 
 
-def _may_be_labels(column: Column, evidence: Evidence, run: Sequence[Column]) -> bool:
+def _may_be_labels(column: Column, evidence: GoldEvidence, run: Sequence[Column]) -> bool:
     """Return whether a column is not mostly empty, and holds no ids, and no texts unless those are wanted."""
     rank = _name_rank(column)
     is_mostly_empty = len(column.some) < len(sample(column.texts, rows_to_try(column.table.width))) / 2
@@ -326,7 +328,7 @@ def _may_be_labels(column: Column, evidence: Evidence, run: Sequence[Column]) ->
 
 
 def _may_be_predictions(column: Column, gold: Table) -> bool:
-    """Return whether a run's column is no id, and no copy of the gold's column of the same name."""
+    """Return whether a run's column is neither an id nor a copy of the gold's column of the same name."""
     if column.role in ("id", "index", "other") or column.is_counter:
         return False
     same_name = gold.named(column.name) if column.table is not gold else None
@@ -344,7 +346,7 @@ def _resembles(gold: Column, run: Column) -> bool:
     return in_common >= 0.5 or (gold.type == run.type == "text" and in_common > 0.05)
 
 
-def _flag_columns(columns: list[Column], evidence: Evidence) -> list[Column]:
+def _flag_columns(columns: list[Column], evidence: GoldEvidence) -> list[Column]:
     """Return the columns of 0 and 1 that could each stand for one label of a multilabel task."""
     has_a_column_of_labels = any(column.words in (["label"], ["labels"]) for column in columns)
     if "multilabel" not in evidence.kinds or has_a_column_of_labels or not columns[0].table.names:
@@ -372,7 +374,9 @@ def _predicts_label_sets(run: Sequence[Column], flags: list[Column]) -> bool:
 # A row for each token
 
 
-def _of_tokens(layout: Layout, table: Table, columns: list[Column], evidence: Evidence, log: Log) -> Layout:
+def _of_tokens(
+    layout: Layout, table: Table, columns: list[Column], evidence: GoldEvidence, log: Log
+) -> Layout:
     """Return the layout with the columns of tags and of tokens."""
     infers_tags = layout.label is None and not evidence.blind
     if infers_tags:
@@ -399,18 +403,20 @@ def _is_numbering(column: Column) -> bool:
     return all(text[:1].isdecimal() for text in sample(column.texts))
 
 
-def _has_listed_tags(column: Column, evidence: Evidence) -> bool:
+def _has_listed_tags(column: Column, evidence: GoldEvidence) -> bool:
     """Return whether most of the column's cells are among the task's labels."""
     return mostly(evidence.labels.__contains__, sample(column.texts), 0.5)
 
 
-def _with_tags(layout: Layout, table: Table, columns: list[Column], evidence: Evidence, log: Log) -> Layout:
+def _with_tags(
+    layout: Layout, table: Table, columns: list[Column], evidence: GoldEvidence, log: Log
+) -> Layout:
     """Choose the tags. The last candidate is the likeliest, unless another has the same entity types."""
     if not columns:
         raise Refusal("ambiguous-columns", "Found no column of tags in the gold.", table.line(0))
     types = {column: _entity_types(column) for column in columns}
     remaining = _possible_tags(_marked_as_tags(columns, types, evidence), evidence)
-    if evidence.holds_a_run and not evidence.run and not table.names and len(remaining) > 1:
+    if evidence.includes_predictions and not evidence.run and not table.names and len(remaining) > 1:
         remaining = [remaining[-2]]  # conlleval has the gold before the last column
     remaining = _likeliest_layers(remaining, types, evidence)
     is_tied = any(types[column] & types[remaining[-1]] for column in remaining[:-1])
@@ -419,7 +425,9 @@ def _with_tags(layout: Layout, table: Table, columns: list[Column], evidence: Ev
     return _with_first_candidate([(column,) for column in remaining], layout, is_tied, "tags", log)
 
 
-def _marked_as_tags(columns: list[Column], types: dict[Column, set[str]], evidence: Evidence) -> list[Column]:
+def _marked_as_tags(
+    columns: list[Column], types: dict[Column, set[str]], evidence: GoldEvidence
+) -> list[Column]:
     """Narrow the columns down to those that a name, the task's labels or entity prefixes mark as tags."""
     filled = [column for column in columns if not set(column.counts) <= {"", NO_TAG}]
     # If only the first column is filled, and has no entities, it holds the tokens and the tags are blank.
@@ -435,7 +443,7 @@ def _marked_as_tags(columns: list[Column], types: dict[Column, set[str]], eviden
     )
 
 
-def _possible_tags(columns: list[Column], evidence: Evidence) -> list[Column]:
+def _possible_tags(columns: list[Column], evidence: GoldEvidence) -> list[Column]:
     """Drop the columns that hold no tags to score, such as tokens, lemmas, positions and probabilities."""
     if any(column.name == "upos" for column in columns):  # CoNLL-U, where a task's columns have a colon
         columns = [column for column in columns if column.name == "upos" or ":" in column.name]
@@ -453,7 +461,7 @@ def _possible_tags(columns: list[Column], evidence: Evidence) -> list[Column]:
 
 
 def _likeliest_layers(
-    columns: list[Column], types: dict[Column, set[str]], evidence: Evidence
+    columns: list[Column], types: dict[Column, set[str]], evidence: GoldEvidence
 ) -> list[Column]:
     """Narrow several columns of tags down, preferring named entities and then what the run predicts."""
     ner_types = [types[column] for column in columns if column.words in (["ner"], ["ner", "tags"])]
@@ -475,7 +483,7 @@ def _predicted_tags(run: Sequence[Column], gold: Table) -> list[Column]:
     return [column for column in run if _may_be_predictions(column, gold)]
 
 
-def _token_column(columns: list[Column], tags: Column | None, evidence: Evidence) -> Column | None:
+def _token_column(columns: list[Column], tags: Column | None, evidence: GoldEvidence) -> Column | None:
     """Return the column of tokens.
 
     It goes into the blind pack, so it must never be a column of tags, which would reveal the gold.
@@ -487,7 +495,7 @@ def _token_column(columns: list[Column], tags: Column | None, evidence: Evidence
     return candidates[0] if candidates and set(candidates[0].counts) != {NO_TAG} else None
 
 
-def _unnamed_token_column(columns: list[Column], tags: Column, evidence: Evidence) -> Column | None:
+def _unnamed_token_column(columns: list[Column], tags: Column, evidence: GoldEvidence) -> Column | None:
     def may_be_tokens(column: Column) -> bool:
         if not any(column.counts):
             return False
@@ -505,7 +513,7 @@ def _unnamed_token_column(columns: list[Column], tags: Column, evidence: Evidenc
 
 
 def _review_inferred_tags(
-    tags: Column, token_place: int | None, others: list[Column], evidence: Evidence, log: Log
+    tags: Column, token_place: int | None, others: list[Column], evidence: GoldEvidence, log: Log
 ) -> None:
     """Note which columns were chosen, unless that is obvious, and refuse tags that cannot be right."""
     table = tags.table

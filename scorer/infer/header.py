@@ -11,7 +11,7 @@ from scorer.base.problems import Log, counted, quoted
 from scorer.infer.columns import ENTITY_TAG, mostly
 from scorer.infer.doubts import doubt
 from scorer.read import lists
-from scorer.read.cells import is_code, is_mark, is_number, is_prose, rows_to_try, sample, unquoted
+from scorer.read.cells import is_code, is_number, is_placeholder, is_prose, rows_to_try, sample, unquoted
 from scorer.read.delimited import header_cells
 from scorer.read.grid import Grid
 from scorer.read.layout import Layout
@@ -57,7 +57,7 @@ class _ColumnProfile:
 
     @cached_property
     def filled(self) -> list[str]:
-        return [text for text in self.sampled if not is_mark(text)]
+        return [text for text in self.sampled if not is_placeholder(text)]
 
     @property
     def values_recur(self) -> bool:
@@ -72,7 +72,7 @@ class _ColumnProfile:
             return _STRONG if is_name and not hints.is_value(cell) else 0
         if self.counts[cell] > (2 if is_name else 1):
             return -_STRONG
-        if is_mark(cell):
+        if is_placeholder(cell):
             return 0
         return self._evidence_from_type(cell, is_name, hints)
 

@@ -17,7 +17,7 @@ from scorer.kinds.base import Gold, Task
 from scorer.kinds.tagging import tagset
 from scorer.kinds.tagging.kind import has_unexplained_blanks
 from scorer.read import reader
-from scorer.read.cells import Cells, bare_number, is_blank, is_mark, is_number, texts_of, whole_number
+from scorer.read.cells import Cells, bare_number, is_blank, is_number, is_placeholder, texts_of, whole_number
 from scorer.read.document import Document
 from scorer.read.layout import Layout
 
@@ -178,7 +178,7 @@ def _doubt_lookalikes(labels: Sequence[str], task: Task, log: Log) -> None:
 
 def _possible_placeholders(labels: Sequence[str]) -> list[str]:
     """Return the labels that may mean "no label". A minus beside a plus does not, nor -1 beside 0 and 1."""
-    marks = [label for label in labels if is_mark(label) and not (label[0] == "-" and "+" in labels)]
+    marks = [label for label in labels if is_placeholder(label) and not (label[0] == "-" and "+" in labels)]
     numbers = {label: whole_number(label) for label in labels}
     negative = [label for label, number in numbers.items() if number is not None and number < 0]
     is_a_polarity = set(numbers.values()) <= {-1, 0, 1}

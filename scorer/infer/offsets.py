@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from scorer.align.offsets import Ends, bears_out, in_characters
+from scorer.align.offsets import Ends, in_characters, matches_quote
 from scorer.base.arrays import Ints
 from scorer.base.problems import Log, Remedy, quoted
 from scorer.fields.base import Spelling
@@ -96,9 +96,13 @@ def _first_mismatch(quotes: list[_Quote], texts: Sequence[str], layout: Layout) 
     Differences only in surrounding spaces are accepted if the layout says what the offsets count.
     """
     wrong = [
-        (row, ends, quote) for row, ends, quote in quotes if not bears_out(texts[row][slice(*ends)], quote)
+        (row, ends, quote)
+        for row, ends, quote in quotes
+        if not matches_quote(texts[row][slice(*ends)], quote)
     ]
-    only_spaces_differ = all(bears_out(texts[row][slice(*ends)].strip(), quote) for row, ends, quote in wrong)
+    only_spaces_differ = all(
+        matches_quote(texts[row][slice(*ends)].strip(), quote) for row, ends, quote in wrong
+    )
     if not wrong or (only_spaces_differ and layout.offsets):
         return None
     return wrong[0]
@@ -108,7 +112,7 @@ def _reading_that_fits(quotes: list[_Quote], texts: Sequence[str], layout: Layou
     """Return another reading of the offsets under which every span covers the text that it quotes."""
     for reading in other_readings(layout):
         if all(
-            bears_out(texts[row][slice(*reading.convert(texts[row], ends))], quote)
+            matches_quote(texts[row][slice(*reading.convert(texts[row], ends))], quote)
             for row, ends, quote in quotes
         ):
             return reading

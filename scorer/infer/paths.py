@@ -152,7 +152,7 @@ def _report_other_suite(suite: str, matches: dict[RunFile, Match], log: Log) -> 
 def doubt_the_split(file: RunFile, log: Log) -> None:
     """Warn of a path that a pattern can split into its fields in two ways."""
     message = (
-        f"The path was read as {file.said.words}, but could be {file.said.rival}. "
+        f"The path was read as {file.path_fields.words}, but could be {file.path_fields.rival}. "
         "Rename the file, so that the pattern fits it in only one way."
     )
     doubt(log.about(file=file.member.file), message)
@@ -244,7 +244,7 @@ def _for_the_split(files: list[RunFile], inference: _Inference) -> list[RunFile]
     kept = [file for file in files if _fits_the_split(splits[file], task)] or files
     for file in files:
         if file not in kept:
-            inference.log.pass_over(file.member.file)
+            inference.log.skip_file(file.member.file)
     _doubt_other_splits(kept, splits, inference)
     return kept
 
@@ -332,7 +332,7 @@ def _without_by_products(files: list[RunFile], log: Log) -> list[RunFile]:
     kept = []
     for file in files:
         if is_a_by_product(file) and not file.member.refusal:
-            log.pass_over(file.member.file)
+            log.skip_file(file.member.file)
         else:
             kept.append(file)
     return kept
@@ -568,4 +568,4 @@ def _report_unchosen(
         if file.member.refusal:
             log.about(file=file.member.file).refuse(file.member.refusal)
         elif file not in rivals:
-            log.pass_over(file.member.file)
+            log.skip_file(file.member.file)

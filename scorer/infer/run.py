@@ -24,7 +24,7 @@ from scorer.infer.header import Hints
 from scorer.kinds.base import Gold, Task
 from scorer.kinds.tagging.kind import Tagging
 from scorer.read import reader
-from scorer.read.cells import is_mark, is_number, unquoted
+from scorer.read.cells import is_number, is_placeholder, unquoted
 from scorer.read.document import Document
 from scorer.read.layout import LINE, Layout
 from scorer.read.names import role
@@ -96,7 +96,7 @@ def layout_of(
 
 def _is_in_the_gold_file(layout: Layout, task: Task) -> bool:
     """Return whether the predictions are further columns of the gold's table."""
-    return task.holds_a_run and not layout.format
+    return task.includes_predictions and not layout.format
 
 
 def _with_shape_of(gold_layout: Layout, layout: Layout) -> Layout:
@@ -332,7 +332,7 @@ def _review_unpredicted_labels(task: Task, run: Aligned, log: Log) -> None:
     if len(predicted) < 2:
         return
     for code, label in enumerate(task.kind.known().labels):
-        if is_mark(label) and code not in predicted:
+        if is_placeholder(label) and code not in predicted:
             labels.doubt_a_mark(label, task, log)
 
 

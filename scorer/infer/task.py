@@ -20,7 +20,7 @@ from scorer.infer import gold as gold_layouts
 from scorer.infer import shape
 from scorer.infer.columns import FEW_ROWS, Column, are_entity_tags
 from scorer.infer.doubts import doubt, narrowed
-from scorer.infer.gold import Evidence
+from scorer.infer.gold import GoldEvidence
 from scorer.infer.header import Hints
 from scorer.kinds import KINDS
 from scorer.read import conllu, lists, reader
@@ -29,8 +29,8 @@ from scorer.read.cells import (
     Record,
     bare_number,
     flag_of,
-    is_mark,
     is_number,
+    is_placeholder,
     is_prose,
     number_of,
     texts_of,
@@ -75,30 +75,30 @@ class Inferred:
 
 
 def tasks_in(
-    path: PurePath, document: Document, told: Layout, evidence: Evidence, run: Document | None, log: Log
+    path: PurePath, document: Document, given: Layout, evidence: GoldEvidence, run: Document | None, log: Log
 ) -> list[Inferred]:
     """Return the file's tasks.
 
-    `told` is the layout that the caller gave, and `evidence.kinds` are the kinds that fit its settings.
+    `given` is the layout that the caller gave, and `evidence.kinds` are the kinds that fit its settings.
     """
     wanted = Wanted(_only_kind(evidence))
-    recognised = formats.recognised(document, told, wanted)
+    recognised = formats.recognised(document, given, wanted)
     if not recognised:
-        return _tasks_by_content(path, document, told, evidence, run, log)
+        return _tasks_by_content(path, document, given, evidence, run, log)
     _, content = recognised
     if kind := wanted.kind or content.kind:
         return [Inferred(kind)]
-    records, layout = formats.applied(document, told, wanted, Log())
+    records, layout = formats.applied(document, given, wanted, Log())
     tasks = _tasks_by_content(path, records, layout, evidence, run, log)
     return [replace(task, layout=None) for task in tasks]  # those layouts fit the records, not the file
 
 
-def _only_kind(evidence: Evidence) -> str | None:
+def _only_kind(evidence: GoldEvidence) -> str | None:
     return next(iter(evidence.kinds)) if len(evidence.kinds) == 1 else None
 
 
 def _tasks_by_content(
-    path: PurePath, document: Document, given: Layout, evidence: Evidence, run: Document | None, log: Log
+    path: PurePath, document: Document, given: Layout, evidence: GoldEvidence, run: Document | None, log: Log
 ) -> list[Inferred]:
     kinds = evidence.kinds
     if task := _task_of_a_fixed_form(path, document, given, kinds, run):
@@ -124,14 +124,14 @@ def _task_of_a_fixed_form(
     return None
 
 
-def _task_of_tokens(document: Document, given: Layout, evidence: Evidence, log: Log) -> Inferred:
+def _task_of_tokens(document: Document, given: Layout, evidence: GoldEvidence, log: Log) -> Inferred:
     is_open = evidence.is_open or _tags_are_word_forms(document, given, evidence)
     layout = gold_layouts.layout_of(document, given, "token", replace(evidence, is_open=is_open), log)
     return Inferred("tagging", layout, has_any_labels=is_open)
 
 
 def _task_of_rows(
-    document: Document, given: Layout, evidence: Evidence, has_spans: bool, log: Log
+    document: Document, given: Layout, evidence: GoldEvidence, has_spans: bool, log: Log
 ) -> Inferred:
     form: Form = "list" if document.tree or isinstance(given.label, tuple) else "value"
     layout = gold_layouts.layout_of(document, given, form, evidence, Log())
@@ -165,14 +165,14 @@ def _is_for_retrieval(path: PurePath, document: Document, given: Layout, run: Do
 
 def _table_of_values(document: Document, given: Layout) -> Table:
     """Return the gold's rows and columns, without choosing among the columns."""
-    layout = gold_layouts.shape_of(document, given, "value", Evidence(), Log())
+    layout = gold_layouts.shape_of(document, given, "value", GoldEvidence(), Log())
     return reader.table_of(document, layout, "value")
 
 
-def test_rows(document: Document, told: Layout) -> dict[str, str] | None:
+def test_rows(document: Document, given: Layout) -> dict[str, str] | None:
     """Return the `where` that keeps the test set, if a column says which split each row is in."""
     try:
-        table = _table_of_values(document, told)
+        table = _table_of_values(document, given)
     except Refusal:
         return None
     for place in map(table.named, _SPLIT_COLUMNS):
@@ -207,7 +207,7 @@ def _is_tagging(path: PurePath, document: Document, given: Layout) -> bool:
     if conllu.recognises(document.text):
         return True
     try:
-        layout = gold_layouts.shape_of(document, given, "token", Evidence(), Log())
+        layout = gold_layouts.shape_of(document, given, "token", GoldEvidence(), Log())
         table = reader.table_of(document, layout, "token")
     except Refusal:
         return False
@@ -241,7 +241,7 @@ def _has_a_token_a_row(table: Table) -> bool:
     return len(set(first)) < len(first) and not has_prose
 
 
-def _tags_are_word_forms(document: Document, given: Layout, evidence: Evidence) -> bool:
+def _tags_are_word_forms(document: Document, given: Layout, evidence: GoldEvidence) -> bool:
     """Return whether many tags equal their tokens, as lemmas and normalised spellings do."""
     try:
         layout = gold_layouts.layout_of(document, given, "token", replace(evidence, is_open=True), Log())
@@ -274,9 +274,9 @@ def _holds_spans(document: Document, given: Layout) -> bool:
         return False
     form: Form = "list" if document.tree else "value"
     try:
-        layout = gold_layouts.layout_of(document, given, form, Evidence(), Log())
+        layout = gold_layouts.layout_of(document, given, form, GoldEvidence(), Log())
         cells = reader.cells_of(reader.table_of(document, layout, form), layout).get(LABEL, ())
-        return _are_spans([lists.parsed(cell) for cell in cells[:_ITEMS_SAMPLED] if not is_mark(cell)])
+        return _are_spans([lists.parsed(cell) for cell in cells[:_ITEMS_SAMPLED] if not is_placeholder(cell)])
     except (Refusal, NoSpans):
         return False
 
@@ -292,18 +292,18 @@ def _are_spans(values: Cells) -> bool:
     return positions_are_distinct and sum(lengths) > 3 * len(lengths)
 
 
-def _kind_of(table: Table, layout: Layout, evidence: Evidence, log: Log) -> str:
+def _kind_of(table: Table, layout: Layout, evidence: GoldEvidence, log: Log) -> str:
     """Return the kind of a gold that has a row for each item, and no spans."""
     if layout.label is None:  # the gold has only soft labels
         return "classification"
-    cells = [cell for cell in reader.cells_of(table, layout)[LABEL] if not is_mark(cell)]
+    cells = [cell for cell in reader.cells_of(table, layout)[LABEL] if not is_placeholder(cell)]
     if cells and all(isinstance(cell, Record) for cell in cells):
         rows = [tuple(cell.values()) for cell in cells if isinstance(cell, Record)]
         return _kind_of_sets(rows, evidence.kinds, log)
     return _kind_of_values(cells, Column(table, table.places(layout.label)[0]), evidence, log)
 
 
-def _kind_of_values(cells: Cells, column: Column, evidence: Evidence, log: Log) -> str:
+def _kind_of_values(cells: Cells, column: Column, evidence: GoldEvidence, log: Log) -> str:
     distinct = {text.strip() for text in texts_of(cells)}
     run = _prediction_columns(evidence.run)
     are_numbers = sum(map(is_number, distinct)) > 0.8 * len(distinct)
@@ -355,7 +355,7 @@ def _doubt_one_hot(vectors: Sequence[Cells], log: Log) -> None:
         doubt(log, message, [{"kind": "multilabel"}])
 
 
-def _kind_of_strings(distinct: set[str], column: Column, evidence: Evidence, log: Log) -> str:
+def _kind_of_strings(distinct: set[str], column: Column, evidence: GoldEvidence, log: Log) -> str:
     kinds = evidence.kinds
     if "multilabel" in kinds and (example := _joined_labels(distinct, column)):
         if "classification" in kinds:

@@ -200,7 +200,7 @@ class Task:
     runs_need_column: bool = True  # a run must use the name in `column`, and no other column is accepted
     has_guessed_labels: bool = False  # the labels come from a gold file without a suite; a run may add more
     may_be_tagging: bool = False  # the gold's lists were read as label sets, but could be tag sequences
-    holds_a_run: bool = False  # the gold file is also given as the predictions
+    includes_predictions: bool = False  # the gold file is also given as the predictions
     inferred_layout: Layout | None = None  # the layout that was inferred for a gold file without a suite
     # How often each label occurs in the gold, as it is spelt there. Empty if the task lists its labels.
     found_labels: Counter[str] = field(default_factory=Counter)
@@ -350,7 +350,7 @@ class Gold(Items):
         return self.paired(self.answers)
 
     @cached_property
-    def once_each(self) -> Weights:
+    def unit_weights(self) -> Weights:
         """The weighting that gives the score itself."""
         return Weights(np.ones((1, self.units), np.float32))
 
@@ -408,7 +408,7 @@ class Pair:
         """Return the metric's value, or NaN where it is undefined."""
         if metric.name not in self._scores:
             with np.errstate(all="ignore"):
-                self._scores[metric.name] = float(metric.compute(self, self.gold.once_each)[0])
+                self._scores[metric.name] = float(metric.compute(self, self.gold.unit_weights)[0])
         return self._scores[metric.name]
 
     @cached_property
@@ -490,12 +490,12 @@ class Pair:
         """Return how far the run agrees with the gold, where 0 is what chance gives and 1 is perfect."""
         return 1 - float(self.wrong().mean())
 
-    def likeness(self) -> float:
+    def reading_agreement(self) -> float:
         """Return the measure of agreement that is used to compare two ways of reading a run's file."""
         return self.agreement()
 
-    def evidence(self) -> int:
-        """Return the number of observations that `likeness` is based on."""
+    def observations(self) -> int:
+        """Return the number of observations that `reading_agreement` is based on."""
         return len(self.gold)
 
     def swapped(self) -> tuple[Pair, str] | None:

@@ -133,7 +133,7 @@ class Classification(WithScores[ScoredClassPair]):
         """If the score is the confidence in the predicted label, first assign it to that label's class."""
         if run.layout.is_confidence:
             scores = run.values[SCORE]
-            is_negative = run.own_rows & (run.values[LABEL] != self._positive_code)
+            is_negative = run.submitted_rows & (run.values[LABEL] != self._positive_code)
             moved = np.where(is_negative[:, None], scores[:, ::-1], scores)
             run = replace(run, values=Values(run.values | {SCORE: moved}))
         return super().finish(task, items, run, log)

@@ -208,6 +208,7 @@ def _check_label_map_and_missing(task: Task, log: Log) -> None:
     known = task.kind.known()
     for label in task.label_map.values():
         if not fields[LABEL].accepts(label) and label not in (*known.labels, *known.types):
-            log.add("broken-gold", f"label_map maps to {quoted(label)}, which is no valid prediction.")
+            log.add("broken-gold", f"label_map maps to {quoted(label)}, which is not a valid prediction.")
     if task.missing is not None and not any(field.accepts(task.missing) for field in fields.values()):
-        log.add("broken-gold", f"'missing' is {quoted(text_of(task.missing))}, which is no valid prediction.")
+        missing = quoted(text_of(task.missing))
+        log.add("broken-gold", f"The key 'missing' is {missing}, which is not a valid prediction.")

@@ -108,7 +108,7 @@ class WithScores(Labelled[P]):
 
     def _scale_of(self, run: Aligned, log: Log) -> str | None:
         """Return the scale of the scores: from the layout, the column names or the values, in that order."""
-        scores = run.values[SCORE][run.own_rows]
+        scores = run.values[SCORE][run.submitted_rows]
         names = run.score_names
         shared_words = set.intersection(*(set(name_words(name)) for name in names))
         scale = run.layout.scale or scales.named(shared_words.difference(self.labels))
@@ -122,7 +122,7 @@ class WithScores(Labelled[P]):
                 f"Found the score {scores[is_outside][0]:g}, but {source} says that each score is a {scale}. "
                 "Correct the scores or the name."
             )
-            line = int(run.lines[run.own_rows][rows[0]])
+            line = int(run.lines[run.submitted_rows][rows[0]])
             remedies = _scales_for(scores) if len(rows) > len(scores) / 10 else []
             log.add("not-a-number", message, line, len(rows), remedies=remedies)
         return scale
@@ -153,13 +153,15 @@ class WithScores(Labelled[P]):
 
         asked_for = (part for metric in (task.metric, *task.report) for part in metric.simple_parts)
         if dependent := next(filterfalse(is_computable, asked_for), None):
-            scores = run.values[SCORE][run.own_rows]
+            scores = run.values[SCORE][run.submitted_rows]
             message = (
                 f"The scores run from {np.nanmin(scores):g} to {np.nanmax(scores):g}, "
                 f"so their scale is unclear, and {dependent.title} depends on it. "
                 "Write probabilities, or name the column 'logit', 'log_prob' or 'percent'."
             )
-            log.add("not-a-number", message, int(run.lines[run.own_rows][0]), remedies=_scales_for(scores))
+            log.add(
+                "not-a-number", message, int(run.lines[run.submitted_rows][0]), remedies=_scales_for(scores)
+            )
         if not labels_are_known:
             values[SCALE_IS_UNKNOWN] = np.ones(len(run.values[SCORE]), bool)
         return values
@@ -167,7 +169,7 @@ class WithScores(Labelled[P]):
     def _labels_fit_every_scale(self, run: Aligned, labels: Array) -> bool:
         """Return whether every possible scale of the run's scores gives these labels."""
         scores = run.values[SCORE]
-        submitted = scores[run.own_rows]
+        submitted = scores[run.submitted_rows]
         if self.exclusive and self.threshold == 0.5 and not np.isnan(submitted).any():
             return True  # the class with the highest score is predicted on any scale
         outcomes = (self._on_scale(scores, scale, run.filled) for scale in scales.possible(submitted))
@@ -176,9 +178,9 @@ class WithScores(Labelled[P]):
     def _order_fits_every_scale(self, run: Aligned) -> bool:
         """Return whether every possible scale of the run's scores ranks the items in the same order."""
         scores = run.values[SCORE]
-        submitted = scores[run.own_rows]
+        submitted = scores[run.submitted_rows]
         if len(submitted) < len(scores):
-            filled_in = scores[~run.own_rows]
+            filled_in = scores[~run.submitted_rows]
             if ((filled_in > 0) & (filled_in < 1)).any():
                 return False  # the rank of a probability among the submitted scores depends on their scale
         # With a score for each of several exclusive classes, a softmax can change the order of the items.

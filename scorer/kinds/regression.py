@@ -23,7 +23,7 @@ from scorer.kinds.base import Gold, Kind, Pair, Task
 from scorer.metrics import ranking
 from scorer.metrics.base import Metric
 from scorer.metrics.numbers import CORRELATIONS, METRICS, Series
-from scorer.read.cells import Cells, is_mark, text_of
+from scorer.read.cells import Cells, is_placeholder, text_of
 
 _RANGE = Rule(
     "[lowest, highest]", lambda v: toml_keys.list_of(toml_keys.is_number)(v) and len(v) == 2 and v[0] < v[1]
@@ -95,7 +95,7 @@ class Regression(Kind[NumberPair]):
     def gold_values(
         self, task: Task, items: Items, cells: Mapping[str, Cells], log: Log
     ) -> tuple[Task, Values]:
-        if unlabelled := [row for row, cell in enumerate(cells[LABEL]) if is_mark(cell)]:
+        if unlabelled := [row for row, cell in enumerate(cells[LABEL]) if is_placeholder(cell)]:
             mark = text_of(cells[LABEL][unlabelled[0]]).strip()
             line = int(items.lines[unlabelled[0]])
             message = "This item has no score."

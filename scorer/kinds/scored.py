@@ -80,12 +80,12 @@ class ScoredPair(Pair):
         outcomes: Floats = self.run[RANKING] @ np.sqrt(np.arange(self.run[RANKING].shape[1]) + 1)
         return outcomes
 
-    def likeness(self) -> float:
+    def reading_agreement(self) -> float:
         """Return the agreement of the labels, or 2 × ROC AUC − 1 of the scores if that is higher."""
         if not self.has_scores:
             return self.agreement()
         scores = self.scores
-        once = self.gold.once_each
+        once = self.gold.unit_weights
         areas = np.array([roc_auc(scores.truth[:, c], scores.ranking[:, c], once)[0] for c in scores.labels])
         return max(self.agreement(), 2 * float(np.nan_to_num(areas, nan=0.5).mean()) - 1)
 

@@ -130,13 +130,13 @@ class SpanPair(EntityPair):
         chance = float(shifted.set_sizes[0].sum())
         return (shared - chance) / (both / 2 - chance) if both / 2 > chance else 1.0
 
-    def likeness(self) -> float:
+    def reading_agreement(self) -> float:
         """Return the F1 of exact boundaries, which falls to 0 if all offsets are slightly wrong."""
         gold, run = self.entities()
         hits = float(matching.among(run, gold, typed=False).sum())
         return 2 * hits / max(len(gold.first) + len(run.first), 1)
 
-    def evidence(self) -> int:
+    def observations(self) -> int:
         # A span counts as several observations: guessing both of its ends is far harder than a class.
         return 4 * len(self.perfect.spans.first)
 

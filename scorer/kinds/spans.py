@@ -109,7 +109,7 @@ def _as_json_records(spans_by_item: list[list[Any]], layout: Layout) -> list[str
 def _in_characters(spans: Array, items: Items, layout: Layout) -> Array:
     """Return the spans with character offsets. Converting from another unit needs the texts."""
     if items.text_name is not None:
-        return offsets.as_told(spans, items.texts[items.text_name], layout)
+        return offsets.converted(spans, items.texts[items.text_name], layout)
     if layout.offsets not in (None, "characters"):
         message = f"Offsets in {layout.offsets} need the gold's texts."
         raise Refusal("invalid-span", message, None, [{"gold_layout.text": ...}])

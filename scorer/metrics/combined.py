@@ -132,7 +132,7 @@ class PerSlice(Combined):
     def faults(self, known: Known) -> list[str]:
         faults = super().faults(known)
         if not self.per:
-            faults.append("""'weigh' goes with per = "slice".""")
+            faults.append("""'weigh' can be used only with per = "slice".""")
         return faults
 
     @property

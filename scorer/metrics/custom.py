@@ -72,7 +72,7 @@ def _running(name: str) -> Iterator[None]:
         where = f" on line {lines[-1]}" if lines else ""
         raise CodeFault(
             f"The suite's metric {name} failed{where}: {type(error).__name__}: {error}. "
-            "That is no team's fault. "
+            "The fault is in the metric, not in a submission. "
             "If the metric is undefined for some data, as can happen in a resample, it must return nan."
         ) from error
 

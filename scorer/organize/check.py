@@ -20,7 +20,7 @@ from scorer.version import VERSION
 
 def _suites(source: GoldSource, log: Log) -> list[Suite]:
     """Return the suites that can be opened. A broken suite.toml is logged, and does not stop the others."""
-    folders: list[Path] = [] if source.is_lone_file or source.suite else source.folders()
+    folders: list[Path] = [] if source.is_single_file or source.suite else source.folders()
     suites = []
     try:
         suites = [] if folders else [source.one()]
@@ -28,7 +28,7 @@ def _suites(source: GoldSource, log: Log) -> list[Suite]:
         folders = [Path(error.file).parent]
     for folder in folders:
         try:
-            suites.append(source.as_told(Suite.open(folder)))
+            suites.append(source.with_overrides(Suite.open(folder)))
         except Faults as error:
             for fault in error.faults:
                 log.about(file=error.file).add("broken-gold", fault)

@@ -73,7 +73,7 @@ def suites_of(source: GoldSource, task: str | None) -> list[Suite]:
     names = Counter(chain.from_iterable(suite.built for suite in built))
     if shared := [name for name, count in names.items() if count > 1]:
         raise ScorerError(f"Several suites have the task {listed(shared)}. Choose one with --suite.")
-    return list(map(source.as_told, built))
+    return list(map(source.with_overrides, built))
 
 
 def _conllu(examples: Examples, split: str) -> str | None:

@@ -10,18 +10,18 @@ from scorer.kinds.retrieval import Retrieval
 from scorer.organize import overlap, subtasks
 from scorer.suites import giveaways
 from scorer.suites.folder import Suite
-from scorer.suites.telling import Told
+from scorer.suites.leak_test import Leak
 
 
-def _any_leak(tests: list[Told]) -> bool:
+def _any_leak(tests: list[Leak]) -> bool:
     return any(test.is_a_leak for test in tests)
 
 
 def _order_and_id_leaks(suite: Suite, name: str) -> Iterator[str]:
     gold = suite.gold(name)
-    if _any_leak(giveaways.told_by_order(gold)):
+    if _any_leak(giveaways.leaks_of_order(gold)):
         yield f"The order of the test items gives labels away. {giveaways.RENUMBER}"
-    elif _any_leak(giveaways.told_by_ids(gold)):
+    elif _any_leak(giveaways.leaks_of_ids(gold)):
         yield f"The ids of the test items give labels away. {giveaways.RENUMBER}"
 
 

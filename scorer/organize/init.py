@@ -18,7 +18,7 @@ from scorer.read.layout import NO_SEPARATOR
 from scorer.read.member import is_hidden
 from scorer.read.names import words
 from scorer.suites import config as configs
-from scorer.suites import draft, told
+from scorer.suites import draft, overrides
 from scorer.suites.folder import Suite
 
 _HEADER = """\
@@ -118,7 +118,7 @@ class _Draft:
         except ScorerError as error:
             for remedy in filter(_is_complete, error.remedies):
                 with suppress(ScorerError):
-                    keys = told.merged(told.nested(remedy), self.keys)
+                    keys = overrides.merged(overrides.nested(remedy), self.keys)
                     return draft.suite_of(file, keys, for_suite=True), [error.problem]
             raise
 

@@ -17,7 +17,7 @@ from scorer.align.items import Items
 from scorer.base.arrays import LABEL, SCORE
 from scorer.base.problems import Log, Refusal, counted
 from scorer.kinds.base import Gold, Task
-from scorer.read.cells import Cells, is_mark, is_prose, text_of
+from scorer.read.cells import Cells, is_placeholder, is_prose, text_of
 from scorer.read.document import Document
 from scorer.read.names import loose
 from scorer.read.standoff import document_at
@@ -76,7 +76,9 @@ def _labels(task: Task, cells: Cells) -> list[str | None]:
     unlabelled = {"", *task.unlabelled}
     known = task.kind.known().labels
     texts = (text_of(cell).strip() for cell in cells)
-    return [None if text in unlabelled or (is_mark(text) and text not in known) else text for text in texts]
+    return [
+        None if text in unlabelled or (is_placeholder(text) and text not in known) else text for text in texts
+    ]
 
 
 def read(task: Task, path: Path, *, every_row: bool = False, data: bytes | None = None) -> Labelled:

@@ -181,7 +181,7 @@ def _report_withheld_elsewhere(suite: Suite, task: str, shown: list[str], log: L
 def _other_columns_of_tokens(suite: Suite, gold: Gold) -> list[str]:
     """Return the columns of a tagging gold that are filled, and are neither its tokens nor its tags."""
     alignment = gold.task.kind.alignment
-    if not isinstance(alignment, Tokens) or gold.layout.format or suite.held:
+    if not isinstance(alignment, Tokens) or gold.layout.format or suite.in_memory:
         return []
     table = alignment.table(document_at(suite.path(gold.task.name)), gold.layout)
     return _unused_columns(table, gold.layout)

@@ -10,7 +10,7 @@ from scorer.base.problems import quoted
 from scorer.kinds.base import Gold
 from scorer.kinds.entity_pair import EntityPair
 from scorer.read.names import loose
-from scorer.suites import giveaways, leaks, telling
+from scorer.suites import giveaways, leak_test, leaks
 from scorer.suites.folder import Suite
 
 Matches = list[list[int]]  # for each row or sentence of one task, its indices in another task
@@ -84,7 +84,7 @@ def _leaking_column(suite: Suite, gold: Gold, other: Gold, matches: Matches) -> 
         cells = [column[places[0]] if places else "" for places in matches]
         if _repeats_an_input(suite, gold, cells):
             continue
-        if _are_answers(gold, cells) or giveaways.cells_tell(gold, cells):
+        if _are_answers(gold, cells) or giveaways.cells_reveal_labels(gold, cells):
             return title
     return None
 
@@ -93,7 +93,7 @@ def _leak(suite: Suite, gold: Gold, other: Gold, matches: Matches) -> str | None
     """Return a message if the other task's choice of items, its columns or its order reveal labels."""
     name = other.task.name
     counts = [str(len(places)) for places in matches]
-    if telling.by_value(counts, telling.questions(gold)).is_a_leak:
+    if leak_test.by_value(counts, leak_test.questions(gold)).is_a_leak:
         return (
             f"The choice of items in the task {name} gives labels away. "
             f"Give {name} all items, with `unlabelled` for those that it does not score, {_PHASES_ADVICE}."
@@ -101,7 +101,7 @@ def _leak(suite: Suite, gold: Gold, other: Gold, matches: Matches) -> str | None
     if title := _leaking_column(suite, gold, other, matches):
         return f"{title} in the task {name} gives labels away. Change that task's inputs, {_PHASES_ADVICE}."
     order = [places[0] if places else -1 for places in matches]
-    if order != sorted(order) and giveaways.cells_tell(gold, list(map(str, order))):
+    if order != sorted(order) and giveaways.cells_reveal_labels(gold, list(map(str, order))):
         return f"The order of the items in the task {name} gives labels away. {giveaways.RENUMBER}"
     return None
 

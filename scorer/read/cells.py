@@ -79,7 +79,7 @@ def is_blank(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
-def is_mark(cell: Cell) -> bool:
+def is_placeholder(cell: Cell) -> bool:
     """Return whether the cell is a placeholder that may mean "no label", such as `-` or `N/A`."""
     return not isinstance(cell, tuple | Record) and text_of(cell).strip().casefold() in _NO_LABEL_MARKS
 

@@ -205,7 +205,7 @@ class Document:
     def _is_conllu(self) -> bool:
         return conllu.recognises(self.text)
 
-    def own_table(self, form: Form) -> Table:
+    def structured_table(self, form: Form) -> Table:
         """Return the columns of a document that is not delimited."""
         if self.files:
             raise Refusal("unreadable", "This is a folder in BRAT's format, which holds spans and no table.")

@@ -117,7 +117,7 @@ class Layout:
     is_confidence: bool = False  # a row's single score is the confidence in its predicted label
     assumed: frozenset[Assumption] = frozenset()
     # A named format or a suite gave the layout, so a low score does not suggest that the file was misread.
-    is_vouched_for: bool = False
+    is_explicit: bool = False
 
     @property
     def fields(self) -> dict[str, Column | tuple[Column, ...]]:

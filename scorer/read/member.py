@@ -96,7 +96,7 @@ class NamedSet:
 
 
 @dataclass(frozen=True)
-class Said:
+class PathFields:
     """The parts of a path that a pattern has matched, such as the team and the task."""
 
     team: str | None = None
@@ -124,7 +124,7 @@ class RunFile:
     entry: NamedSet | None
     rest: tuple[str, ...]  # the words of the path that are not the task's name
     tasks: tuple[str, ...] = ()  # all tasks that the path names; each reads a different column
-    said: Said = Said()
+    path_fields: PathFields = PathFields()
 
     def task_named(self, names: Names) -> Match | None:
         """Return the file's task. A BENCHić file names the task inside, and its path gives only the seed."""

@@ -68,7 +68,7 @@ def table_of(document: Document, layout: Layout, form: Form) -> Table:
 
 def _table(document: Document, layout: Layout, form: Form) -> Table:
     is_delimited = document.is_delimited(form)
-    table = delimited.table(document, layout, form) if is_delimited else document.own_table(form)
+    table = delimited.table(document, layout, form) if is_delimited else document.structured_table(form)
     for column, wanted in (layout.where or {}).items():
         texts = table.texts(where_column(column, table))
         table = table.without([row for row, text in enumerate(texts) if text.strip() != wanted])

@@ -185,7 +185,7 @@ def _missing_tasks(board: Leaderboard, group: Ranking, team: str) -> list[str]:
 
 def why_unranked(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
     """Return a sentence for a row that has no rank."""
-    if row.status == "provisional" and not row.is_only_shown:
+    if row.status == "provisional" and not row.is_unranked:
         cause = _why_provisional(board, ranking, row)
         return f"Not ranked: only official scores are ranked, and this one is provisional. {cause}".strip()
     if row.status == "incomplete" and (missing := _missing_tasks(board, ranking, row.team)):
@@ -200,7 +200,7 @@ def unranked_by_strict(board: Leaderboard) -> list[tuple[Standing, str]]:
         if ranking.about.members:
             continue
         for row in ranking.rows:
-            if row.status == "provisional" and not (row.rank or row.is_only_shown):
+            if row.status == "provisional" and not (row.rank or row.is_unranked):
                 _, causes = by_team.setdefault((row.team, row.title), (row, {}))
                 cause = _why_provisional(board, ranking, row) or "provisional."
                 causes.setdefault(cause, []).append(ranking.name)

@@ -34,7 +34,7 @@ class Message:
 
 def _merge_key(problem: Problem) -> tuple[str, ...]:
     kind = problem.severity, problem.code, problem.reason
-    if problem.reason == "passed over":
+    if problem.reason == "skipped":
         return *kind, problem.submission
     if problem.code in _ROUTINE:
         return *kind, problem.submission, problem.task or ""
@@ -52,7 +52,7 @@ def merged(problems: Iterable[Problem]) -> list[Message]:
 def _message(similar: list[Problem]) -> Message:
     first = similar[0]
     count = sum(problem.count for problem in similar)
-    if first.reason == "passed over":
+    if first.reason == "skipped":
         example = quoted(first.place.rpartition("/")[2], 24)
         text = f"Skipped {counted(count, 'file')}, such as {example}"
         return Message("", first.severity, first.code, text, brief=True)

@@ -15,7 +15,7 @@ from pathlib import Path
 from scorer.base.output import SCRATCH
 from scorer.base.problems import Log, Refusal, ScorerError, quoted
 from scorer.fields.base import LABEL_LIST
-from scorer.read.member import Member, Said, is_bookkeeping, is_hidden
+from scorer.read.member import Member, PathFields, is_bookkeeping, is_hidden
 from scorer.runs import archives, files, finding, uploads
 from scorer.runs.entrants import SITE_DATA, SITE_PAGES, Entrant, address, title_of, unpacked
 from scorer.runs.pattern import Patterns, fields_of, plain
@@ -38,7 +38,7 @@ _SITE_ENTRY = re.compile(rf"leaderboard\.(json|csv|tex)|{SITE_PAGES}|CNAME|robot
 Votes = Mapping[str, int]  # by team, how many of a suite's tasks its files name, if they name any
 # A file on disk, and its path. An archive comes once for each file inside it, with that file's path.
 _Listed = tuple[Member, str]
-_Matched = tuple[Member, str, Said]  # the same, with what the pattern finds in the path
+_Matched = tuple[Member, str, PathFields]  # the same, with what the pattern finds in the path
 
 
 class Folder:
@@ -137,8 +137,8 @@ class Folder:
         named: dict[str, set[str]] = defaultdict(set)
         if self.pattern:
             patterns = Patterns(self.pattern, suite.tasks.values())
-            for said in filter(None, (patterns.match(path) for _, path in self._paths(suite))):
-                named[str(said.team)].update(said.tasks or ())
+            for match in filter(None, (patterns.match(path) for _, path in self._paths(suite))):
+                named[str(match.team)].update(match.tasks or ())
         else:
             for path in self._voters:
                 with files.opened(path) as submission:
@@ -236,8 +236,8 @@ class Folder:
         for member, path in self._paths(suite):
             if member.name == LABEL_LIST:
                 label_lists.append(member)
-            elif said := patterns.match(path):
-                matched.append((member, path, said))
+            elif match := patterns.match(path):
+                matched.append((member, path, match))
             else:
                 unmatched.append((member, path))
         return matched, unmatched, label_lists
@@ -250,14 +250,16 @@ class Folder:
         Each entry comes with the way in which it spells the team's name.
         """
         unmatched_uploads = self._unmatched_uploads({_entry_of(member.path) for member, _, _ in matched})
-        team_of = uploads.teams_of({*unmatched_uploads.values(), *(str(said.team) for _, _, said in matched)})
+        team_of = uploads.teams_of(
+            {*unmatched_uploads.values(), *(str(match.team) for _, _, match in matched)}
+        )
         files_of: dict[tuple[str, int | None], dict[Member, None]] = defaultdict(dict)  # ordered sets
         entries_of: dict[str, dict[str, str]] = defaultdict(dict)
-        for member, path, said in matched:
-            team = team_of[str(said.team)]
+        for member, path, match in matched:
+            team = team_of[str(match.team)]
             lists_above = [file for file in label_lists if path.startswith(file.path[: -len(LABEL_LIST)])]
-            files_of[team, said.step] |= dict.fromkeys([member, *lists_above])
-            entries_of[team][_entry_of(member.path)] = str(said.team)
+            files_of[team, match.step] |= dict.fromkeys([member, *lists_above])
+            entries_of[team][_entry_of(member.path)] = str(match.team)
         for entry, name in unmatched_uploads.items():
             if team_of[name] not in entries_of:
                 files_of[team_of[name], None] = {}
@@ -375,7 +377,7 @@ def _why_not_a_team(path: Path, suite: Suite) -> str:
         return _REPACK
     if _is_team(path, single_files=True):
         return "it is a single file, and there are several tasks. It must be in a folder named for its team."
-    return "it is no team's folder or archive."
+    return "it is not a team's folder or archive."
 
 
 def _is_team(path: Path, single_files: bool) -> bool:

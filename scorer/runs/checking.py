@@ -67,13 +67,13 @@ class Choice:
 class CheckedTask:
     gold: Gold
     runs: list[Run]
-    own: list[Problem]  # the task's problems that belong to no single run
+    task_problems: list[Problem]  # the task's problems that belong to no single run
     gold_doubts: list[Problem]
     choice: Choice | None = None
 
     @property
     def problems(self) -> list[Problem]:
-        return [*(problem for run in self.runs for problem in run.problems), *self.own]
+        return [*(problem for run in self.runs for problem in run.problems), *self.task_problems]
 
     @property
     def primary(self) -> Run:
@@ -99,7 +99,7 @@ class CheckedTask:
 
     def status_of(self, runs: list[Run]) -> Status:
         """Return the status of a score that is computed from these runs."""
-        problems = [*self.own, *(problem for run in runs for problem in run.problems)]
+        problems = [*self.task_problems, *(problem for run in runs for problem in run.problems)]
         if has_errors(problems) or not runs:
             return "invalid"
         has_too_few_runs = _counted_runs(self.runs) < self.gold.task.runs
@@ -130,7 +130,7 @@ def check_task(reader: RunReader, files: list[RunFile], has_patterns: bool, log:
     except Refusal as refusal:
         log.about(file=files[-1].member.file).refuse(refusal)
     for file in files:
-        if file.said.rival:
+        if file.path_fields.rival:
             from scorer.infer.paths import doubt_the_split
 
             doubt_the_split(file, log)
@@ -210,7 +210,7 @@ def _run(reader: RunReader, seed: str, files: list[RunFile]) -> Run:
     is_only_run = len(reader.submission.members) == 1
     run = Run(seed, names, [], is_named_as_a_seed=is_named_as_a_seed, is_only_run=is_only_run)
     log = run.about(Log(run.problems, reader.gold.task.name, new_labels=run.new_labels))
-    read = _read_folds if any(file.said.fold for file in files) else _read_slices
+    read = _read_folds if any(file.path_fields.fold for file in files) else _read_slices
     aligned = read(reader, run, files, log)
     if aligned is None or has_errors(run.problems):
         return run
@@ -261,7 +261,7 @@ def _read_folds(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> 
     for index, file in enumerate(files):
         file_log = log.about(file=file.member.file)
         try:
-            rows = ids.held(reader.table(file), test_set, gold.task.run_layout, owner < 0)
+            rows = ids.covered_items(reader.table(file), test_set, gold.task.run_layout, owner < 0)
             if len(repeated := rows[owner[rows] >= 0]):
                 raise _overlap(run, file, files[owner[repeated[0]]], test_set.name_of(repeated[0]))
             owner[rows] = index
@@ -284,8 +284,8 @@ def _read_folds(reader: RunReader, run: Run, files: list[RunFile], log: Log) -> 
 
 def _overlap(run: Run, file: RunFile, earlier: RunFile, item: str) -> Refusal:
     """Return the error for a fold's file that repeats an item of an earlier file."""
-    if earlier.said.fold == file.said.fold:
-        message = f"Fold {file.said.fold} of run {run.seed} is in {earlier.member.path} too."
+    if earlier.path_fields.fold == file.path_fields.fold:
+        message = f"Fold {file.path_fields.fold} of run {run.seed} is in {earlier.member.path} too."
         return Refusal("duplicate-run", f"{message} Add {{run}} to the pattern, or keep one file.")
     message = f"The item {item} is in {earlier.member.path} already."
     return Refusal("duplicate-id", f"{message} Folds must cover the test set exactly once.")

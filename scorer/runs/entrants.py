@@ -53,8 +53,8 @@ class Entrant:
         patterns = Patterns(self.pattern, suite.tasks.values())
 
         def belongs_here(member: Member) -> bool:
-            said = patterns.match(member.path)
-            return (said.team, said.step) == (self.name, self.step) if said else member.name == LABEL_LIST
+            match = patterns.match(member.path)
+            return (match.team, match.step) == (self.name, self.step) if match else member.name == LABEL_LIST
 
         inside = (inner for member in self.members for inner in unpacked(member, patterns, stack))
         placeholders = (Member(path, 0, bytes) for path in self.unmatched)  # to be reported, and never read
@@ -127,7 +127,9 @@ class System(Entrant):
 def by_step(name: str, submission: Submission, pattern: tuple[str, ...], suite: Suite) -> list[System]:
     """Return a system for each training step that the pattern finds, or one system if it finds none."""
     matcher = Patterns(pattern, suite.tasks.values())
-    steps = {member.path: said.step for member in submission.members if (said := matcher.match(member.path))}
+    steps = {
+        member.path: match.step for member in submission.members if (match := matcher.match(member.path))
+    }
     entrants = []
     for step in sorted(set(steps.values()), key=lambda step: -1 if step is None else step) or [None]:
         title = title_of(name, step)

@@ -83,7 +83,7 @@ class Submission:
     name: str
     members: list[Member] = field(default_factory=list)
     refusal: Refusal | None = None  # an error of the submission as a whole
-    lone_file: bool = False  # it is one file, and not a folder or an archive
+    is_single_file: bool = False  # it is one file, and not a folder or an archive
     context: str = ""  # the path above the members, which may name their task
     broken: dict[Member, Refusal] = field(default_factory=dict)  # BENCHić files that cannot be parsed
     _bytes_by_path: dict[str, int] = field(default_factory=dict)
@@ -98,7 +98,7 @@ class Submission:
 
     def is_trainer_output(self, member: Member) -> bool:
         """Return whether the file holds the predictions in an output folder of transformers' scripts."""
-        if self.lone_file and member.disk:
+        if self.is_single_file and member.disk:
             beside = {name for name in _TRAINER_FILES if (member.disk.parent / name).is_file()}
         else:
             beside = {other.name for other in self.members if other.folder == member.folder}
@@ -189,14 +189,14 @@ def name_of(path: Path) -> str:
 
 
 @contextmanager
-def opened(path: Path, pass_over: str = "") -> Iterator[Submission]:
-    """Open a folder, an archive or a file as a submission, leaving out the file named `pass_over`."""
+def opened(path: Path, leave_out: str = "") -> Iterator[Submission]:
+    """Open a folder, an archive or a file as a submission, leaving out the file named `leave_out`."""
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise ScorerError(f"There is no file or folder {path}.")
     submission = Submission(name_of(path), context="/".join(path.absolute().parts[-2:]))
     with ExitStack() as stack:
         try:
-            _add_members(submission, path, pass_over, stack)
+            _add_members(submission, path, leave_out, stack)
         except Refusal as refusal:
             submission.refusal = refusal
         yield submission
@@ -211,7 +211,7 @@ def _add_members(submission: Submission, path: Path, left_out: str, stack: ExitS
         members = standoff.with_folders(members, submission.name)
         submission.members = sorted(members, key=lambda member: member.path)
     else:
-        submission.lone_file = True
+        submission.is_single_file = True
         submission.members = members + _label_lists_beside(path)
         submission.context = "/".join(path.absolute().parts[-3:-1])
 

@@ -13,7 +13,7 @@ from scorer.base import limits
 from scorer.base.problems import Log, ScorerError, listed, quoted
 from scorer.fields.base import LABEL_LIST, MODEL_CONFIG
 from scorer.read import binary
-from scorer.read.member import TEXT_SUFFIXES, Member, NamedSet, RunFile, Said, is_bookkeeping
+from scorer.read.member import TEXT_SUFFIXES, Member, NamedSet, PathFields, RunFile, is_bookkeeping
 from scorer.read.paths import Names, other_split, precedence, words
 from scorer.runs import archives, uploads
 from scorer.runs.files import Submission
@@ -48,7 +48,7 @@ def _files(submission: Submission, members: Sequence[Member]) -> list[RunFile]:
 
 def candidates(submission: Submission) -> list[RunFile]:
     """Return the files that could hold predictions."""
-    if submission.lone_file:  # any further members are the label lists beside it
+    if submission.is_single_file:  # any further members are the label lists beside it
         return _files(submission, submission.members[:1])
     members = [
         member
@@ -58,19 +58,21 @@ def candidates(submission: Submission) -> list[RunFile]:
     return _files(submission, members)
 
 
-def _matches(submission: Submission, suite: Suite, texts: Sequence[str]) -> dict[Member, Said]:
+def _matches(submission: Submission, suite: Suite, texts: Sequence[str]) -> dict[Member, PathFields]:
     """Return what the patterns find in each path. For a single file, they may cover its folders too."""
     patterns = Patterns(texts, suite.tasks.values())
-    if submission.lone_file and (disk := submission.members[0].disk):
-        said = patterns.match_the_end(disk.absolute().parts)
-        return {submission.members[0]: said} if said else {}
+    if submission.is_single_file and (disk := submission.members[0].disk):
+        match = patterns.match_the_end(disk.absolute().parts)
+        return {submission.members[0]: match} if match else {}
     members = [member for member in submission.members if member.name != LABEL_LIST]
-    return {member: said for member in members if (said := patterns.match(member.path))}
+    return {member: match for member in members if (match := patterns.match(member.path))}
 
 
 def tasks_named(submission: Submission, suite: Suite, patterns: Sequence[str] = ()) -> set[str]:
     if any_has(patterns, "task"):
-        return {task for said in _matches(submission, suite, patterns).values() for task in said.tasks or ()}
+        return {
+            task for match in _matches(submission, suite, patterns).values() for task in match.tasks or ()
+        }
     names = Names(suite.tasks.values())
     matches = [file.task_named(names) for file in candidates(submission)]
     if not any(matches):
@@ -96,7 +98,9 @@ def template_patterns(submission: Submission, suite: Suite, only: str | None) ->
         return ()
     patterns = list(_TEMPLATES)
     if only or len(suite.tasks) == 1:
-        if submission.lone_file and not any(map(str.isdecimal, files[0].member.stem)):  # it names no seed
+        if submission.is_single_file and not any(
+            map(str.isdecimal, files[0].member.stem)
+        ):  # it names no seed
             is_for_test = suite.split == "test" and not other_split(files[0].member.stem, files[0].rest)
             return ["*"] if is_for_test else ()
         patterns.append("seed{run}.*")
@@ -112,24 +116,24 @@ def _are_all_ordinary(files: list[RunFile], submission: Submission) -> bool:
 
 
 def _fit_the_template(
-    files: list[RunFile], matches: Collection[Said], suite: Suite, only: str | None
+    files: list[RunFile], matches: Collection[PathFields], suite: Suite, only: str | None
 ) -> bool:
     """Return whether each file is a different run of a wanted task, and is named as in the template."""
-    if len({(said.tasks, said.run) for said in matches}) != len(files) or not _have_plain_seeds(matches):
+    if len({(match.tasks, match.run) for match in matches}) != len(files) or not _have_plain_seeds(matches):
         return False
-    if only is not None and any(said.tasks and only not in said.tasks for said in matches):
+    if only is not None and any(match.tasks and only not in match.tasks for match in matches):
         return False
     return not any(_has_an_extra_dot(file.member) or _is_gold(file.member, suite) for file in files)
 
 
-def _have_plain_seeds(matches: Collection[Said]) -> bool:
+def _have_plain_seeds(matches: Collection[PathFields]) -> bool:
     """Return whether each run's seed is a number without leading zeros. A task's only run needs no seed."""
-    runs_per_task = Counter(said.tasks for said in matches)
-    for said in matches:
-        if said.run is None:
-            if runs_per_task[said.tasks] > 1:
+    runs_per_task = Counter(match.tasks for match in matches)
+    for match in matches:
+        if match.run is None:
+            if runs_per_task[match.tasks] > 1:
                 return False
-        elif not said.run.isdecimal() or said.run != str(int(said.run)):
+        elif not match.run.isdecimal() or match.run != str(int(match.run)):
             return False
     return True
 
@@ -142,11 +146,11 @@ def by_patterns(
     submission: Submission, suite: Suite, only: str | None, patterns: Sequence[str], log: Log
 ) -> ByTask:
     """Return each task's files by these patterns, and report the files that do not fit them."""
-    require_a_task(patterns, bool(only) or len(suite.tasks) == 1 or suite.lone_file)
+    require_a_task(patterns, bool(only) or len(suite.tasks) == 1 or suite.is_single_file)
     matches = {
-        member: said
-        for member, said in _matches(submission, suite, patterns).items()
-        if submission.lone_file or not (_is_gold(member, suite) or archives.is_packed(member.path))
+        member: match
+        for member, match in _matches(submission, suite, patterns).items()
+        if submission.is_single_file or not (_is_gold(member, suite) or archives.is_packed(member.path))
     }
     _require_one_team_and_step(matches.values())
     by_task = _files_by_task(submission, matches, suite, only)
@@ -156,28 +160,28 @@ def by_patterns(
     return by_task
 
 
-def _require_one_team_and_step(matches: Collection[Said]) -> None:
+def _require_one_team_and_step(matches: Collection[PathFields]) -> None:
     for field in ("team", "step"):
-        values = sorted({getattr(said, field) for said in matches} - {None})
+        values = sorted({getattr(match, field) for match in matches} - {None})
         if len(values) > 1:
             remedy = f"Write one of them in place of {{{field}}}, or use `leaderboard`."
             raise ScorerError(f"The pattern finds several {field}s: {listed(map(str, values), 5)}. {remedy}")
 
 
 def _files_by_task(
-    submission: Submission, matches: Mapping[Member, Said], suite: Suite, only: str | None
+    submission: Submission, matches: Mapping[Member, PathFields], suite: Suite, only: str | None
 ) -> ByTask:
     """Give each file to the tasks that its content names, or else its path, or else to all wanted tasks."""
     names = Names(suite.tasks.values())
     wanted = (only,) if only else tuple(suite.tasks)
     by_task: ByTask = defaultdict(list)
     for file in _files(submission, list(matches)):
-        said = matches[file.member]
+        match = matches[file.member]
         named = file.task_named(names) if file.entry else None
-        tasks = named.tasks if named else said.tasks or wanted
+        tasks = named.tasks if named else match.tasks or wanted
         for task in tasks:
             if only in (None, task):
-                by_task[task].append(replace(file, tasks=(task,) if only else tasks, said=said))
+                by_task[task].append(replace(file, tasks=(task,) if only else tasks, path_fields=match))
     return by_task
 
 
@@ -187,7 +191,7 @@ def _report_unmatched(member: Member, log: Log) -> None:
     elif may_hold_predictions(member):
         log.about(file=member.file).add("ignored-file", f"Not used: {UNMATCHED}", reason="unmatched")
     else:
-        log.pass_over(member.file)
+        log.skip_file(member.file)
 
 
 def by_names(submission: Submission, suite: Suite, only: str | None, log: Log) -> ByTask:
@@ -195,9 +199,9 @@ def by_names(submission: Submission, suite: Suite, only: str | None, log: Log) -
     from scorer.infer import paths
 
     files = candidates(submission)
-    if not submission.lone_file:
+    if not submission.is_single_file:
         files = [file for file in files if not _is_gold(file.member, suite)]
-    where = paths.Where(submission.context, submission.lone_file, suite.lone_file)
+    where = paths.Where(submission.context, submission.is_single_file, suite.is_single_file)
     others = {} if only else {config.name: config.tasks for config in suite.others}
     by_task, used = paths.tasks_of(files, suite.tasks, others, only, where, log)
     _report_unused([member for member in submission.members if member not in used], submission, suite, log)
@@ -225,7 +229,7 @@ def _report_unused(unused: list[Member], submission: Submission, suite: Suite, l
 
 def _is_label_list(member: Member, submission: Submission) -> bool:
     if member.name == MODEL_CONFIG:
-        return submission.lone_file
+        return submission.is_single_file
     return member.name == LABEL_LIST and not member.refusal
 
 
@@ -235,16 +239,19 @@ def with_inferred_patterns(files: list[RunFile], reader: RunReader, log: Log) ->
 
     submission = reader.submission
     where = paths.Where(
-        submission.context, submission.lone_file, reader.suite.lone_file, len(reader.suite.tasks) == 1
+        submission.context,
+        submission.is_single_file,
+        reader.suite.is_single_file,
+        len(reader.suite.tasks) == 1,
     )
     texts, kept = paths.patterns_of(files, reader.gold, reader.tried, where, log)
     patterns = Patterns(texts, ())
-    return [replace(file, said=said) for file in kept if (said := patterns.match(file.member.path))]
+    return [replace(file, path_fields=match) for file in kept if (match := patterns.match(file.member.path))]
 
 
 def grouped(files: list[RunFile], default: str) -> Mapping[str, list[RunFile]]:
     """Return the files of each run. A second upload, such as `1 (1)` beside `1`, is the same run."""
-    names = [file.said.run or (file.entry and file.entry.seed[:20]) or default for file in files]
+    names = [file.path_fields.run or (file.entry and file.entry.seed[:20]) or default for file in files]
     runs = defaultdict(list)
     for name, file in zip(names, files, strict=True):
         runs[uploads.original(name, names)].append(file)

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from scorer.base.problems import ScorerError, quoted
 from scorer.kinds.base import Task
-from scorer.read.member import Said
+from scorer.read.member import PathFields
 
 _PIECES = re.compile(r"(\{[^{}]*\}|\*)")
 _FIELDS = ("team", "task", "run", "step", "setting", "split", "fold")
@@ -21,11 +21,11 @@ _LONGEST_NAME = 255  # characters in the name of a file or a folder
 _MOST_WILDCARDS = 5  # fields and stars in one name, each of which multiplies the work of a failing match
 
 
-def _has_a_plain_run(said: Said) -> bool:
-    return bool(_PLAIN_RUN.fullmatch(said.run or ""))
+def _has_a_plain_run(fields: PathFields) -> bool:
+    return bool(_PLAIN_RUN.fullmatch(fields.run or ""))
 
 
-def _is_plausible(other: Said, best: Said) -> bool:
+def _is_plausible(other: PathFields, best: PathFields) -> bool:
     """Return whether another way to split a path is plausible enough, beside the best way, to warn of it."""
     return other.tasks != best.tasks or _has_a_plain_run(other) or not _has_a_plain_run(best)
 
@@ -89,10 +89,10 @@ class Patterns:
         self.texts = texts
         self._patterns = [_Pattern(plain(text), named) for text in texts]
 
-    def match(self, path: str) -> Said | None:
+    def match(self, path: str) -> PathFields | None:
         return next(filter(None, (pattern.match(path) for pattern in self._patterns)), None)
 
-    def match_the_end(self, parts: Sequence[str]) -> Said | None:
+    def match_the_end(self, parts: Sequence[str]) -> PathFields | None:
         """Match the end of a path. Each pattern is matched against as many parts as it has itself."""
         matches = (pattern.match("/".join(parts[-pattern.depth :])) for pattern in self._patterns)
         return next(filter(None, matches), None)
@@ -128,7 +128,7 @@ class _Pattern:
         quantifier = "+?" if _is_lazy(pieces[index + 1 :], prefer_lazy) else "+"
         return f"(?P<{name}>[^/]{quantifier})"
 
-    def match(self, path: str) -> Said | None:
+    def match(self, path: str) -> PathFields | None:
         """Return the path's fields. If it splits in several ways, prefer one with a run such as `seed1`."""
         parts = path.split("/")
         if len(parts) != self.depth or max(map(len, parts)) > _LONGEST_NAME:
@@ -136,17 +136,19 @@ class _Pattern:
         path = normalize("NFC", path)
         if not self.regexes[0].fullmatch(path):
             return None
-        ways = dict.fromkeys(self._said(match) for regex in self.regexes if (match := regex.fullmatch(path)))
-        best, *others = sorted(ways, key=lambda said: not _has_a_plain_run(said))
+        ways = dict.fromkeys(
+            self._fields_of(match) for regex in self.regexes if (match := regex.fullmatch(path))
+        )
+        best, *others = sorted(ways, key=lambda way: not _has_a_plain_run(way))
         for other in others:
             if _is_plausible(other, best):
                 return replace(best, rival=other.words)
         return best
 
-    def _said(self, match: re.Match[str]) -> Said:
+    def _fields_of(self, match: re.Match[str]) -> PathFields:
         fields = match.groupdict()
         start, end = match.span("split") if "split" in fields else (0, 0)
-        return Said(
+        return PathFields(
             team=fields.get("team"),
             tasks=self.tasks_by_name.get(fields["task"].casefold(), ()) if "task" in fields else None,
             run=fields.get("run"),

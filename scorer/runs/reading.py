@@ -161,9 +161,9 @@ class RunReader:
         from scorer.infer.run import layout_of
 
         layout = layout_of(document, given, self.gold, expected, lists, log)
-        has_named_columns = bool(self.gold.task.run_layout.fields) and not self.suite.lone_file
+        has_named_columns = bool(self.gold.task.run_layout.fields) and not self.suite.is_single_file
         has_a_known_format = layout.format or file.entry or self.submission.is_trainer_output(file.member)
-        return replace(layout, is_vouched_for=bool(has_a_known_format or has_named_columns))
+        return replace(layout, is_explicit=bool(has_a_known_format or has_named_columns))
 
     def _template_layout(self, document: Document, given: Layout, expected: Expected) -> Layout | None:
         """Return the layout of a file in the template's form or in a fixed form like a parse's, or None."""
@@ -171,7 +171,7 @@ class RunReader:
         items = expected.items
         if alignment.has_a_fixed_form:
             return given
-        if given.written() != Layout() or self.gold.task.holds_a_run:
+        if given.written() != Layout() or self.gold.task.includes_predictions:
             return None
         if isinstance(alignment, Tokens):
             layout = replace(template.TOKENS, multiword=alignment.keeps_ranges)

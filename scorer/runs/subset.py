@@ -24,7 +24,7 @@ def _items_in(reader: RunReader, file: RunFile) -> tuple[Ints, bool]:
         rows = ids.items_of(table, layout, items)
         return rows[rows >= 0], bool(layout.id)
     with suppress(Refusal):
-        return ids.held(table, items, reader.gold.task.run_layout, np.ones(len(items), bool)), True
+        return ids.covered_items(table, items, reader.gold.task.run_layout, np.ones(len(items), bool)), True
     return np.flatnonzero(items.unit_of < len(table.sentence_starts)), False
 
 

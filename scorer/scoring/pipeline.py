@@ -53,7 +53,7 @@ def _shared_fields(
         "suite": suite.name,
         "signature": signature(suite, options),
         "ok": not has_errors(log.problems) and not fails_strict,
-        "has_a_suite": not suite.lone_file,
+        "has_a_suite": not suite.is_single_file,
         "problems": folded(log.problems),
         "not_submitted": tuple(task for task in suite.tasks if task not in tasks and not options.tasks),
     }
@@ -98,13 +98,13 @@ def _check_files(
     run_files = list(filter(reader.is_meant, candidates))
     if options.subset and run_files:
         reader = subset.reader_of(reader, run_files[0], log)
-    if any(file.said.setting for file in run_files):
+    if any(file.path_fields.setting for file in run_files):
         return sweep.check_best_setting(reader, run_files, options, log)
-    run_files = [file for file in run_files if file.said.split in (None, split)]
+    run_files = [file for file in run_files if file.path_fields.split in (None, split)]
     if not run_files:
         return None
     checked = check_task(reader, run_files, has_patterns, log)
-    if checked.needs_a_policy and (options.on_a_board or options.hosted):
+    if checked.needs_a_policy and (options.for_leaderboard or options.hosted):
         _refuse_to_average(checked, team, options, log)
     return checked
 
@@ -190,10 +190,10 @@ def score_task(checked: CheckedTask, suite: Suite, options: Options, log: Log) -
     task = checked.gold.task
     require_code([task])
     slicer = slicing.by(options.slice_by, suite, checked.gold, log) if options.slice_by else None
-    by_label = options.by_label or suite.lone_file
+    by_label = options.by_label or suite.is_single_file
     result = task_scoring.score(checked, replace(options, by_label=by_label), slicer)
-    if suite.lone_file:
-        of_gold = reading.describe_gold(checked.gold, suite.held is not None)
+    if suite.is_single_file:
+        of_gold = reading.describe_gold(checked.gold, suite.in_memory is not None)
         of_runs = reading.describe_runs(checked.runs, checked.gold)
         result = replace(result, reading=(of_gold, of_runs))
     log.problems.extend(checked.problems)
@@ -248,4 +248,4 @@ def _mean_evidence(parts: list[Evidence]) -> Evidence:
     estimates = [estimate for part in parts if (estimate := part.with_seeds or part.estimate)]
     if len(estimates) < len(parts):
         return Evidence()
-    return Evidence.of(Estimate.mean_of(estimates), on_a_board=parts[0].with_seeds is not None)
+    return Evidence.of(Estimate.mean_of(estimates), for_leaderboard=parts[0].with_seeds is not None)

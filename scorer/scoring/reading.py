@@ -58,7 +58,7 @@ def describe_runs(runs: list[Run], gold: Gold) -> str:
     layout = next((run.aligned.layout for run in runs if run.aligned), None)
     if layout is None or gold.task.kind.alignment.has_a_fixed_form:
         return name
-    if gold.task.holds_a_run or layout.format == "brat":
+    if gold.task.includes_predictions or layout.format == "brat":
         return _source(name, layout)
     return f"{_source(name, layout)}, matched by {_matched_by(layout, gold, is_in_memory=not files)}"
 

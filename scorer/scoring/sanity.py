@@ -30,18 +30,18 @@ def check(pair: Pair, run: Aligned, has_rivals: bool, hosted: bool, doubts: Log,
         return
     was_inferred = bool(run.layout.assumed or pair.gold.layout.assumed) and not hosted
     if was_inferred:
-        from scorer.infer import alarm
+        from scorer.infer import score_checks
 
-        if alarm.doubt_another_reading(pair, run, doubts):
+        if score_checks.doubt_another_reading(pair, run, doubts):
             return
     is_below_baseline = _warn_of_a_low_score(pair, hosted, warnings)
     if is_below_baseline and was_inferred:
-        alarm.doubt_a_weak_score(pair, run, doubts)
+        score_checks.doubt_a_weak_score(pair, run, doubts)
 
 
 def _warn_of_a_copy(items: int, is_one_of_several: bool, doubts: Log, warnings: Log) -> None:
     if is_one_of_several and items >= _SUSPICIOUS_SIZE_AMONG_SEVERAL:
-        from scorer.infer.alarm import doubt_a_copy
+        from scorer.infer.score_checks import doubt_a_copy
 
         doubt_a_copy(doubts)
     elif items >= _SUSPICIOUS_SIZE:
@@ -51,7 +51,7 @@ def _warn_of_a_copy(items: int, is_one_of_several: bool, doubts: Log, warnings: 
 def _warn_of_a_low_score(pair: Pair, hosted: bool, warnings: Log) -> bool:
     """Warn of swapped labels or of an unbeaten baseline. Return whether a baseline is unbeaten."""
     task = pair.gold.task
-    agreement = pair.likeness() if task.metric.needs_scores else pair.agreement()
+    agreement = pair.reading_agreement() if task.metric.needs_scores else pair.agreement()
     swap = "" if hosted else _swap_hint(pair, agreement)
     baseline = _baseline_not_beaten(pair, agreement)
     if baseline is None:

@@ -113,7 +113,7 @@ def _rows_by_length(gold: Gold) -> dict[str, Ints]:
 def _by_the_train_part(suite: Suite, gold: Gold) -> Slicer:
     """Slice into seen and unseen: entities if the task has them, else tokens in tagging, else whole texts."""
     name = gold.task.name
-    if suite.lone_file or not gold.task.train:
+    if suite.is_single_file or not gold.task.train:
         raise _Unsliceable("has no train part. Name its file as `train` in suite.toml.")
     try:
         train = parts.of(suite, "train").gold(name)

@@ -21,7 +21,7 @@ _DIGITS = 12  # scores that agree to this many decimals count as equal
 
 @lru_cache(maxsize=1)
 def _dev_suite(suite: Suite) -> Suite:
-    if suite.lone_file:
+    if suite.is_single_file:
         raise ScorerError(
             "A {setting} is chosen on the dev set. Give a suite whose task names its `dev` file."
         )
@@ -32,8 +32,8 @@ def _by_setting(files: list[RunFile], split: str) -> dict[str, list[RunFile]]:
     """Return one split's files for each setting. Settings are sorted by name, and numbers by value."""
     grouped = defaultdict(list)
     for file in files:
-        if file.said.setting and file.said.split == split:
-            grouped[file.said.setting].append(file)
+        if file.path_fields.setting and file.path_fields.split == split:
+            grouped[file.path_fields.setting].append(file)
     return dict(
         sorted(grouped.items(), key=lambda item: [piece.zfill(20) for piece in paths.pieces(item[0])])
     )
@@ -47,7 +47,7 @@ def check_best_setting(reader: RunReader, files: list[RunFile], options: Options
         message = f"The setting {listed(untried)} has no dev predictions, so it cannot be chosen."
         log.add("ignored-file" if on_dev else "no-predictions", message)
     for file in files:
-        if not file.said.setting:
+        if not file.path_fields.setting:
             message = "Not used: it names no setting, and this task's other files do."
             log.about(file=file.member.file).add("ignored-file", message)
     choices = _dev_scores(reader, on_dev, options, log)
@@ -61,7 +61,7 @@ def check_best_setting(reader: RunReader, files: list[RunFile], options: Options
 
 
 def _ask_for_test_runs(choice: Choice, dev_files: list[RunFile], required_runs: int, log: Log) -> None:
-    wanted = ", ".join(file.said.test_path for file in dev_files)
+    wanted = ", ".join(file.path_fields.test_path for file in dev_files)
     finding = f"The setting {quoted(choice.setting)} is best on dev, with {choice.dev_score:.3f}"
     needed = f" An official score needs {required_runs} runs." if required_runs > 1 else ""
     log.add("no-predictions", f"{finding}, and has no test predictions. Make {wanted}.{needed}")

@@ -39,7 +39,7 @@ def _score_run(run: Run, aligned: Aligned, checked: CheckedTask, options: Option
     task = checked.gold.task
     pair = checked.gold.paired(aligned.values)
     errors = run.about(Log(run.problems, task.name))
-    warnings = run.about(Log(checked.own, task.name))
+    warnings = run.about(Log(checked.task_problems, task.name))
     try:
         scores = {name: pair.score(metric) for name, metric in task.metrics.items()}
     except Refusal as refusal:
@@ -105,7 +105,7 @@ def _result(
         return result
     pairs = [scored[run].pair for run in runs]
     result = _with_scores(result, checked, [scored[run] for run in runs], options)
-    if options.by_label and not options.on_a_board:
+    if options.by_label and not options.for_leaderboard:
         from scorer.explain.details import tables_of
 
         result = replace(result, tables=tables_of(pairs, reveal=True))
@@ -147,7 +147,7 @@ def _with_scores(
     task = checked.gold.task
     pairs = [run.pair for run in runs]
     official = [run.scores[task.metric.name] for run in runs]
-    evidence = Evidence.of(_estimate(task.metric, pairs, options), options.on_a_board)
+    evidence = Evidence.of(_estimate(task.metric, pairs, options), options.for_leaderboard)
     estimate = evidence.estimate
     digests = tuple(run.digest for run in checked.runs if run.aligned)
     return replace(
@@ -196,7 +196,7 @@ def _figures(
     runs = [measures for pair in pairs if (measures := metric.measures(pair))]
     if len(runs) < len(pairs):
         return None
-    estimate = estimate or Evidence.of(_estimate(metric, pairs, options), options.on_a_board).estimate
+    estimate = estimate or Evidence.of(_estimate(metric, pairs, options), options.for_leaderboard).estimate
     accuracies = [run.aligned_accuracy for run in runs if run.aligned_accuracy is not None]
     return Figures(
         precision=mean([run.precision for run in runs]),

@@ -15,7 +15,7 @@ from scorer.fields.base import LABEL_LIST
 from scorer.formats import brat
 from scorer.infer import labels
 from scorer.infer import task as inference
-from scorer.infer.gold import Evidence
+from scorer.infer.gold import GoldEvidence
 from scorer.kinds import KINDS, WITH_ANY_LABELS, binding, kind_of
 from scorer.kinds import gold as golds
 from scorer.kinds.base import Gold, Kind, Task
@@ -26,8 +26,8 @@ from scorer.read.standoff import document_at
 from scorer.suites import config as configs
 from scorer.suites.config import Config
 from scorer.suites.folder import Suite, gold_file
-from scorer.suites.memory import GoldInMemory, RunAtHand
-from scorer.suites.told import merged, metric_names
+from scorer.suites.memory import GoldInMemory, SampleRun
+from scorer.suites.overrides import merged, metric_names
 
 _SPLIT = re.compile(r"(^|[-_. ])(test|gold|dev)(?=$|[-_. ])", re.IGNORECASE)
 
@@ -45,8 +45,8 @@ def suite_of(
     path: Path,
     keys: Mapping[str, Any],
     for_suite: bool = False,
-    run: RunAtHand | None = None,
-    held: GoldInMemory | None = None,
+    run: SampleRun | None = None,
+    in_memory: GoldInMemory | None = None,
 ) -> Suite:
     """Return a suite of the file's tasks, with the caller's `keys`.
 
@@ -57,8 +57,8 @@ def suite_of(
     if path.name in ("", ".."):
         path = path.resolve()
     try:
-        document = held.document if held else document_at(path)
-        tasks = _tasks(path, document, keys, for_suite, run or RunAtHand(), log)
+        document = in_memory.document if in_memory else document_at(path)
+        tasks = _tasks(path, document, keys, for_suite, run or SampleRun(), log)
     except Refusal as refusal:
         with document.locating(log) if document else nullcontext():
             log.refuse(refusal)
@@ -69,11 +69,11 @@ def suite_of(
     for problem in log.problems:
         notes += [replace(problem, task=task.name) for task in tasks]
     config = Config(path.stem, {task.name: task for task in tasks})
-    return Suite(path.parent, config, lone_file=True, notes=tuple(notes), held=held)
+    return Suite(path.parent, config, is_single_file=True, notes=tuple(notes), in_memory=in_memory)
 
 
 def _tasks(
-    path: Path, document: Document, keys: Mapping[str, Any], for_suite: bool, run: RunAtHand, log: Log
+    path: Path, document: Document, keys: Mapping[str, Any], for_suite: bool, run: SampleRun, log: Log
 ) -> list[Task]:
     layout = LAYOUT.convert(keys.get("gold_layout", {}))
     layout = layout.filled(label=keys.get("column") if isinstance(keys.get("column"), int) else None)
@@ -84,21 +84,21 @@ def _tasks(
     run_document = None if run.is_the_gold else run.document
     tasks = []
     for inferred in inference.tasks_in(path, document, layout, evidence, run_document, log):
-        task = replace(_task(path, inferred, keys), holds_a_run=run.is_the_gold)
+        task = replace(_task(path, inferred, keys), includes_predictions=run.is_the_gold)
         tasks.append(_completed(path, document, task, keys, for_suite))
     return tasks
 
 
-def _evidence(keys: Mapping[str, Any], holds_a_run: bool) -> Evidence:
+def _evidence(keys: Mapping[str, Any], includes_predictions: bool) -> GoldEvidence:
     """Return what the caller's keys reveal about the gold."""
     run_layout = LAYOUT.convert(keys.get("run_layout", {}))
-    return Evidence(
+    return GoldEvidence(
         labels=[str(label) for label in keys["labels"]] if isinstance(keys.get("labels"), list) else (),
         column=keys.get("column") if isinstance(keys.get("column"), str) else None,
         kinds=_kinds(keys),
         is_open=keys.get("labels") == ANY,
         blanks_are_items="" in keys.get("unlabelled", ()),
-        holds_a_run=holds_a_run,
+        includes_predictions=includes_predictions,
         run_columns=run_layout.label or run_layout.score,
     )
 

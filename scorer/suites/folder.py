@@ -37,11 +37,11 @@ from scorer.suites.memory import GoldInMemory
 class Suite:
     root: Path
     config: Config
-    lone_file: bool = False  # drafted from one gold file, so that file names need not name a task
+    is_single_file: bool = False  # drafted from one gold file, so that file names need not name a task
     notes: tuple[Problem, ...] = ()
     split: str = "test"
     others: tuple[Config, ...] = ()  # the suites that it was chosen over
-    held: GoldInMemory | None = None  # the gold, if it is in memory and not in a file
+    in_memory: GoldInMemory | None = None  # the gold, if it is in memory and not in a file
     _read: dict[str, tuple[Gold | None, list[Problem]]] = field(default_factory=dict)
     _shown: dict[str, list[str]] = field(default_factory=dict, init=False)
     _shows_slices: dict[str, bool] = field(default_factory=dict, init=False)
@@ -98,11 +98,13 @@ class Suite:
 
     @cached_property
     def built(self) -> list[str]:
-        return [task for task in self.tasks if self.held or _is_there(self.path(task))]
+        return [task for task in self.tasks if self.in_memory or _is_there(self.path(task))]
 
     @cached_property
     def _stats(self) -> list[os.stat_result]:
-        return [path.stat() for task in self.built for path in self.paths(task).values() if not self.held]
+        return [
+            path.stat() for task in self.built for path in self.paths(task).values() if not self.in_memory
+        ]
 
     def is_gold(self, file: Path) -> bool:
         """Return whether the file is a task's gold, under whatever name."""
@@ -141,7 +143,9 @@ class Suite:
 
     def _gold(self, task: Task, log: Log) -> Gold | None:
         blind = self.config.blind
-        documents = {part: _document(path, self.held, log) for part, path in self.paths(task.name).items()}
+        documents = {
+            part: _document(path, self.in_memory, log) for part, path in self.paths(task.name).items()
+        }
         if self.config.format == 1 and not blind:
             first, _ = next(iter(documents.values()))
             task = _from_format_1(task, first, log)
@@ -165,7 +169,9 @@ class Suite:
         gold, problems = self.inspect(task)
         if gold is None:
             errors = [problem for problem in problems if problem.severity == "error"][:5]
-            lines = ["Cannot read the gold file." if self.lone_file else f"Cannot read the gold of {task}."]
+            lines = [
+                "Cannot read the gold file." if self.is_single_file else f"Cannot read the gold of {task}."
+            ]
             lines += [f"{error.place}: {error.message}" for error in errors]
             raise ScorerError("\n".join(lines), errors[0].remedies, task)
         return gold
@@ -231,7 +237,7 @@ class Suite:
         for name in self.built:
             try:
                 files = [
-                    part.encode() + (self.held.as_json if self.held else _content(path))
+                    part.encode() + (self.in_memory.as_json if self.in_memory else _content(path))
                     for part, path in self.paths(name).items()
                 ]
                 code = self.tasks[name].metric.code_file
@@ -296,7 +302,7 @@ def gold_file(task: Task, document: Document, log: Log, blind: bool = False, par
         layout = replace(task.inferred_layout, whole_rows=given.whole_rows)
     elif layout is None:
         form = "list" if task.kind.name == "text" else task.kind.alignment.form
-        layout = gold.layout_of(document, given, form, gold.Evidence.of(task, blind), log)
+        layout = gold.layout_of(document, given, form, gold.GoldEvidence.of(task, blind), log)
     file = task.kind.read_gold(task, document, replace(layout, whole_rows=given.whole_rows), blind, log)
     labels.review_file(task, document, file, part, log)
     return file
@@ -361,9 +367,9 @@ def _is_same(a: Path, b: Path) -> bool:
     return a.samefile(b) or filecmp.cmp(a, b, shallow=False)
 
 
-def _document(path: Path, held: GoldInMemory | None, log: Log) -> tuple[Document, Log]:
+def _document(path: Path, in_memory: GoldInMemory | None, log: Log) -> tuple[Document, Log]:
     try:
-        return held.document if held else document_at(path), log.about(file=str(path))
+        return in_memory.document if in_memory else document_at(path), log.about(file=str(path))
     except Refusal as refusal:
         where = "" if log.file == str(path) else f"In {path}: "
         raise Refusal(refusal.code, where + refusal.message, refusal.line) from None

@@ -11,9 +11,9 @@ import numpy as np
 
 from scorer.base.arrays import Array, Ints
 from scorer.kinds.base import Gold
-from scorer.read.cells import is_mark, is_prose
+from scorer.read.cells import is_placeholder, is_prose
 from scorer.read.names import words
-from scorer.suites import builtin, leaks, telling
+from scorer.suites import builtin, leak_test, leaks
 from scorer.suites.folder import Suite
 
 RENUMBER = "Write a shuffled copy of the suite with `score-submission gold renumber`, and hand out that copy."
@@ -34,7 +34,7 @@ def _position_features(places: Ints) -> Array:
 
 def _places_in_groups(groups: Sequence[object], places: Ints) -> Array:
     """Return how many items of its group come before each item, and how many after it."""
-    codes = telling.ranks(list(map(str, groups)))
+    codes = leak_test.ranks(list(map(str, groups)))
     order = np.lexsort((places, codes))
     before = np.empty(len(codes), np.intp)
     before[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
@@ -43,7 +43,7 @@ def _places_in_groups(groups: Sequence[object], places: Ints) -> Array:
 
 def _natural_places(ids: Sequence[str]) -> Ints:
     """Return each id's place in an order that has `a9` before `a10`."""
-    return telling.ranks([_DIGITS.sub(lambda digits: digits[0].zfill(15), key) for key in ids])
+    return leak_test.ranks([_DIGITS.sub(lambda digits: digits[0].zfill(15), key) for key in ids])
 
 
 def _numbers(cells: Sequence[str]) -> Array:
@@ -54,7 +54,7 @@ def _numbers(cells: Sequence[str]) -> Array:
         numbers = list(map(int, _DIGITS.findall(cell)))
         rows.append([*[*numbers, *blanks][:_NUMBERS], *[*blanks, *numbers][-_NUMBERS:]])
     columns = np.unique(rows, axis=1).T
-    return np.column_stack([*map(telling.ranks, columns), *(columns % 2), *(columns % 10)])
+    return np.column_stack([*map(leak_test.ranks, columns), *(columns % 2), *(columns % 10)])
 
 
 def _words(cells: Sequence[str]) -> Array:
@@ -72,8 +72,8 @@ def _shape(cells: Sequence[str], texts: Sequence[str]) -> Array:
 
 
 def _spelling(cells: Sequence[str]) -> Array:
-    by_end = telling.ranks([cell[::-1] for cell in cells])
-    return np.column_stack([telling.ranks(cells), by_end, _numbers(cells), _words(cells)])
+    by_end = leak_test.ranks([cell[::-1] for cell in cells])
+    return np.column_stack([leak_test.ranks(cells), by_end, _numbers(cells), _words(cells)])
 
 
 def _main_text(gold: Gold) -> list[str]:
@@ -82,21 +82,21 @@ def _main_text(gold: Gold) -> list[str]:
     return gold.texts.get(leaks.main_input(gold) or "") or [""] * len(gold)
 
 
-def _queries_are_ranked(gold: Gold, places: Ints) -> telling.Told:
+def _queries_are_ranked(gold: Gold, places: Ints) -> leak_test.Leak:
     """Test whether, of two neighbours in a query whose labels differ, the first has the higher one."""
     if gold.queries is None or gold.truth.dtype == object:
-        return telling.Told()
-    queries = telling.ranks(gold.queries.tolist())
+        return leak_test.Leak()
+    queries = leak_test.ranks(gold.queries.tolist())
     neighbours = pairwise(np.lexsort((places, queries)))
     steps = [gold.truth[b] - gold.truth[a] for a, b in neighbours if queries[a] == queries[b]]
     falls = np.array([step < 0 for step in steps if step], bool)
     # Half of the pairs are swapped, so that both answers occur and there is something to learn.
     is_swapped = np.random.RandomState(0).permutation(len(falls)) % 2 == 1
-    return telling.by_features(is_swapped[:, None], (falls ^ is_swapped)[:, None])
+    return leak_test.by_features(is_swapped[:, None], (falls ^ is_swapped)[:, None])
 
 
 def _label_codes(gold: Gold) -> Ints:
-    return telling.ranks(list(map(repr, gold.plain(gold, gold.truth))))
+    return leak_test.ranks(list(map(repr, gold.plain(gold, gold.truth))))
 
 
 def _is_beyond_chance(labels: Ints, label: int, size: int) -> bool:
@@ -132,31 +132,34 @@ def _groupings(gold: Gold) -> list[Sequence[object]]:
     return [*queries, *slices, *repeating]
 
 
-def _test_order(gold: Gold, places: Ints) -> list[telling.Told]:
+def _test_order(gold: Gold, places: Ints) -> list[leak_test.Leak]:
     """Test an order of the whole test set. Only the items that have labels can be checked."""
     scored = slice(None) if gold.labelled is None else gold.labelled
     if _has_a_stretch_of_one_label(gold, places[scored]):
-        return [telling.Told(overall=1)]
+        return [leak_test.Leak(overall=1)]
     within = [_places_in_groups(groups, places) for groups in _groupings(gold)]
     features = np.column_stack([_position_features(places), *within])[scored]
-    return [telling.by_features(features, telling.questions(gold)), _queries_are_ranked(gold, places[scored])]
+    return [
+        leak_test.by_features(features, leak_test.questions(gold)),
+        _queries_are_ranked(gold, places[scored]),
+    ]
 
 
-def told_by_order(gold: Gold) -> list[telling.Told]:
+def leaks_of_order(gold: Gold) -> list[leak_test.Leak]:
     """Return the results of testing whether the order of the items reveals their labels."""
     if gold.starts is not None:
-        return [telling.by_features(_position_features(np.arange(gold.units)), telling.questions(gold))]
+        return [leak_test.by_features(_position_features(np.arange(gold.units)), leak_test.questions(gold))]
     return _test_order(gold, np.arange(len(gold.test_set)))
 
 
-def told_by_ids(gold: Gold) -> list[telling.Told]:
+def leaks_of_ids(gold: Gold) -> list[leak_test.Leak]:
     """Return the results of testing whether the spelling or the order of the ids reveals the labels."""
     if gold.starts is not None or not gold.has_keys:
         return []
     if _has_ids_of_one_label(gold):
-        return [telling.Told(overall=1)]
+        return [leak_test.Leak(overall=1)]
     spelling = np.column_stack([_spelling(gold.keys), list(map(len, gold.keys))])
-    by_spelling = telling.by_features(spelling, telling.questions(gold))
+    by_spelling = leak_test.by_features(spelling, leak_test.questions(gold))
     return [by_spelling, *_test_order(gold, _natural_places(gold.test_set.keys))]
 
 
@@ -165,33 +168,35 @@ def _prose_reveals_labels(gold: Gold, cells: Sequence[str]) -> bool:
 
     Its other words are not tested, since it may be a real input, from which labels are meant to be predicted.
     """
-    answers = telling.questions(gold)
+    answers = leak_test.questions(gold)
     commonest = Counter(cells).most_common(1)[0][0]
-    if telling.by_value([str(is_mark(cell) or cell == commonest) for cell in cells], answers).is_a_leak:
+    if leak_test.by_value(
+        [str(is_placeholder(cell) or cell == commonest) for cell in cells], answers
+    ).is_a_leak:
         return True
     names = [" ".join(words(label)) for label in gold.task.kind.known().labels[:_WORDS]]
     if names and gold.truth.dtype != object:
         spaced = (f" {' '.join(words(cell))} " for cell in cells)
         mentions = np.array([[f" {name} " in text for name in names] for text in spaced])
-        return telling.by_features(mentions, answers).overall >= _PROSE_LEAK
-    return telling.by_features(_shape(cells, _main_text(gold)), answers).best_question >= _PROSE_LEAK
+        return leak_test.by_features(mentions, answers).overall >= _PROSE_LEAK
+    return leak_test.by_features(_shape(cells, _main_text(gold)), answers).best_question >= _PROSE_LEAK
 
 
-def cells_tell(gold: Gold, cells: Sequence[str]) -> bool:
+def cells_reveal_labels(gold: Gold, cells: Sequence[str]) -> bool:
     """Return whether these values, one for each row or sentence, reveal the labels."""
     if is_prose(cells):
         return _prose_reveals_labels(gold, cells)
-    answers = telling.questions(gold)
-    by_form = telling.by_features(
+    answers = leak_test.questions(gold)
+    by_form = leak_test.by_features(
         np.column_stack([_shape(cells, _main_text(gold)), _spelling(cells)]), answers
     )
-    return by_form.is_a_leak or telling.by_value(cells, answers).is_a_leak
+    return by_form.is_a_leak or leak_test.by_value(cells, answers).is_a_leak
 
 
 def _column_reveals_labels(gold: Gold, name: str) -> bool:
     # A custom metric that reads whole rows may use any column but running text as an answer.
     may_be_an_answer = gold.task.needs_rows and not is_prose(gold.texts[name])
-    return may_be_an_answer or cells_tell(gold, gold.texts[name])
+    return may_be_an_answer or cells_reveal_labels(gold, gold.texts[name])
 
 
 def is_secret(suite: Suite, task: str) -> bool:

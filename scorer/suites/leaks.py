@@ -13,7 +13,7 @@ from scorer.base.problems import ScorerError, listed
 from scorer.kinds.base import Gold
 from scorer.read.cells import is_number, is_prose, sample
 from scorer.read.names import name_words, role
-from scorer.suites import telling
+from scorer.suites import leak_test
 
 _ANNOTATION = re.compile(r"an+ot|rater|judge?ment|vote|label|gold|explanation|rationale", re.IGNORECASE)
 _BETWEEN_VALUES = re.compile(r"""[\s;,|/\[\]()"']+""")
@@ -116,7 +116,7 @@ def withholds_slices(gold: Gold) -> bool:
     if gold.values is None or not gold.slices or "" not in gold.task.gold_files:
         return False
     names = gold.slice_names
-    return telling.by_value([names[item] for item in gold.unit_starts], telling.questions(gold)).is_a_leak
+    return leak_test.by_value([names[item] for item in gold.unit_starts], leak_test.questions(gold)).is_a_leak
 
 
 def _is_an_annotation(name: str, cells: Sequence[str], gold: Gold) -> bool:

@@ -24,7 +24,7 @@ class GoldInMemory:
 
 
 @dataclass(frozen=True)
-class RunAtHand:
+class SampleRun:
     """A run that helps to infer how a gold file without a suite is read."""
 
     document: Document | None = None

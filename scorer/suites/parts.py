@@ -29,7 +29,7 @@ def of(suite: Suite, split: str) -> Suite:
         raise ScorerError(f"There is no split {quoted(str(split))}. Choose from {listed(SPLITS)}.")
     if split == "test":
         return suite
-    if suite.lone_file:
+    if suite.is_single_file:
         raise ScorerError(
             f"Only a suite has splits. With one file, give the {split} file itself as the gold."
         )

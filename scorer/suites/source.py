@@ -11,10 +11,10 @@ from typing import Any
 from scorer.base.problems import ScorerError, listed, quoted, require, suggestion
 from scorer.read import standoff
 from scorer.read.paths import Names
-from scorer.suites import builtin, memory, parts, told
+from scorer.suites import builtin, memory, overrides, parts
 from scorer.suites.config import FILE, Config
 from scorer.suites.folder import Suite
-from scorer.suites.memory import RunAtHand
+from scorer.suites.memory import SampleRun
 
 Pathlike = str | os.PathLike[str]
 
@@ -26,20 +26,20 @@ class GoldSource:
     keys: Mapping[str, Any] = field(default_factory=dict)  # the task keys that the caller gives
     allow_code: bool = False
     split: str = "test"
-    run: Callable[[], RunAtHand | None] = lambda: None  # gets a run, to help read a gold without a suite
+    run: Callable[[], SampleRun | None] = lambda: None  # gets a run, to help read a gold without a suite
     edits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # suite.toml keys to try, by task
     holds_the_run: bool = False  # the gold's file or table has the predictions too
-    held: memory.GoldInMemory | None = None  # the gold, if it is in memory
+    in_memory: memory.GoldInMemory | None = None  # the gold, if it is in memory
     metrics: tuple[Any, ...] = ()  # the metrics to score by, in place of those that the suite sets
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> GoldSource:
         """Return the source that a command's options or a function's arguments name."""
         gold: Any = given.get("gold")
-        held = None
+        in_memory = None
         keys = dict[str, Any]()
         if isinstance(gold, Iterable) and not isinstance(gold, str | bytes):
-            held, keys = memory.gold_of(gold, given.get("metric"))
+            in_memory, keys = memory.gold_of(gold, given.get("metric"))
             gold = memory.PATH
         require("gold", gold, str | os.PathLike | None, "a path, or a list of labels")
         return cls(
@@ -48,7 +48,7 @@ class GoldSource:
             _task_keys(given, keys),
             bool(given.get("allow_code")),
             given.get("split") or "test",
-            held=held,
+            in_memory=in_memory,
             edits=given.get("edits", {}),
         )
 
@@ -57,9 +57,9 @@ class GoldSource:
         return Path(self.gold or os.environ.get("SCORER_GOLD") or "gold")
 
     @property
-    def is_lone_file(self) -> bool:
+    def is_single_file(self) -> bool:
         is_one_folder = standoff.is_folder(self.path) and not (self.path / FILE).exists()
-        return bool(self.held) or is_one_folder or (self.path.is_file() and self.path.name != FILE)
+        return bool(self.in_memory) or is_one_folder or (self.path.is_file() and self.path.name != FILE)
 
     def folders(self) -> list[Path]:
         path = self.path.parent if self.path.name == FILE else self.path
@@ -68,10 +68,10 @@ class GoldSource:
         return sorted(file.parent for file in path.glob(f"[!.]*/{FILE}"))
 
     def _on_disk(self) -> list[Suite]:
-        if self.is_lone_file:
+        if self.is_single_file:
             from scorer.suites import draft
 
-            return [draft.suite_of(self.path, self.keys, run=self.run(), held=self.held)]
+            return [draft.suite_of(self.path, self.keys, run=self.run(), in_memory=self.in_memory)]
         if "kind" in self.keys or "metric" in self.keys:
             raise ScorerError(
                 "A kind or a metric can be given only with one gold file. A suite sets them in suite.toml."
@@ -82,7 +82,7 @@ class GoldSource:
     def candidates(self) -> list[Suite]:
         """Return the suites on disk and, in a folder of suites, those that could be built there."""
         suites = self._on_disk()
-        if not any(suite.lone_file or suite.root in (self.path, self.path.parent) for suite in suites):
+        if not any(suite.is_single_file or suite.root in (self.path, self.path.parent) for suite in suites):
             suites += self._built_ins_beside(suites)
         return suites if self.suite is None else self._named(suites, self.suite)
 
@@ -102,14 +102,14 @@ class GoldSource:
             raise ScorerError(f"{self.path} has no suite {quoted(name)}. Choose from {listed(names)}.")
         return named
 
-    def as_told(self, suite: Suite) -> Suite:
+    def with_overrides(self, suite: Suite) -> Suite:
         """Return the suite with the caller's keys, metrics and split applied."""
         for name in self.edits.keys() & suite.tasks.keys():
             suite = suite.with_tasks(
-                {**suite.tasks, name: told.with_keys(suite.tasks[name], self.edits[name])}
+                {**suite.tasks, name: overrides.with_keys(suite.tasks[name], self.edits[name])}
             )
-        suite = told.applied(suite, self.keys)
-        suite = parts.of(told.scored_by(suite, self.metrics), self.split)
+        suite = overrides.applied(suite, self.keys)
+        suite = parts.of(overrides.scored_by(suite, self.metrics), self.split)
         return suite.with_code() if self.allow_code else suite
 
     def _no_suite(self) -> ScorerError:
@@ -126,19 +126,19 @@ class GoldSource:
         """Return the source with the given metrics in place of those that its suite sets."""
         metrics = metrics_in(given.get("metric"))
         source = cls.of({**given, "metric": None})
-        if source.is_lone_file and metrics:
+        if source.is_single_file and metrics:
             return cls.of({**given, "metric": metrics[0]})
         return replace(source, metrics=tuple(metrics))
 
     def one(self) -> Suite:
         """Return the only suite, for a command that has no submission by which to choose one."""
         suites = self.candidates()
-        existing = [suite for suite in suites if (suite.root / FILE).exists() or suite.lone_file]
+        existing = [suite for suite in suites if (suite.root / FILE).exists() or suite.is_single_file]
         if len(existing) > 1:
             raise _several(existing)
         if not existing and self.suite is None:
             raise self._no_suite()
-        return self.as_told((existing or suites)[0])
+        return self.with_overrides((existing or suites)[0])
 
     def having(self, task: str | None) -> Suite:
         """Return the suite of this task, or the only one."""
@@ -149,7 +149,7 @@ class GoldSource:
         suites = self.candidates()
         best = self._most_named(_with_tasks(suites, wanted), tasks_named, bool(wanted))
         others = tuple(suite.config for suite in suites if suite is not best and suite.name != best.name)
-        return replace(self.as_told(best), others=others)
+        return replace(self.with_overrides(best), others=others)
 
     def _most_named(
         self, suites: list[Suite], tasks_named: Callable[[Suite], set[str]], has_wanted_tasks: bool
@@ -182,16 +182,16 @@ def _task_keys(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[st
     keys |= {name: given[name] for name in ("kind", "metric", "positive") if given.get(name) is not None}
     if given.get("report"):
         keys["report"] = metrics_in(given["report"])
-    keys = told.merged(keys, given.get("keys") or {})
-    keys = told.merged(keys, told.parsed(given.get("settings", ())))
+    keys = overrides.merged(keys, given.get("keys") or {})
+    keys = overrides.merged(keys, overrides.parsed(given.get("settings", ())))
     for name, layout in (("column", "run_layout"), ("gold_column", "gold_layout")):
         column = given.get(name)
         require(name, column, str | int | None, "a column's name or number")
         if isinstance(column, str) and column.lstrip("-").isdecimal():
             column = int(column)
         if column is not None:
-            keys = told.merged(keys, {layout: {"label": column}})
-    told.check(keys)
+            keys = overrides.merged(keys, {layout: {"label": column}})
+    overrides.check(keys)
     return keys
 
 

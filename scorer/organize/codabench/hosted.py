@@ -68,7 +68,9 @@ def _on_gold_items(gold: Gold, checked: CheckedTask) -> CheckedTask:
         scored = run.aligned if gold.labelled is None else run.aligned.only(gold.labelled)
         return replace(run, problems=list(run.problems), aligned=kind.finish(gold.task, gold, scored, Log()))
 
-    return replace(checked, gold=gold, runs=list(map(converted, checked.runs)), own=list(checked.own))
+    return replace(
+        checked, gold=gold, runs=list(map(converted, checked.runs)), task_problems=list(checked.task_problems)
+    )
 
 
 def _score(
@@ -96,7 +98,7 @@ def _reply(input_folder: Path, competition: dict[str, Any]) -> _Reply:
     phase = json.loads((input_folder / "ref" / PHASE).read_bytes())
     options = Options(strict=competition["strict"], hosted=True)
     pack, suite = _suites(input_folder / "ref", phase)
-    with files.opened(input_folder / "res", pass_over="metadata") as opened:
+    with files.opened(input_folder / "res", leave_out="metadata") as opened:
         submission = replace(opened, name="submission", context="")
         admitted = admission.decide(submission, pack, options, phase["largest"])
     log = Log(admitted.problems)

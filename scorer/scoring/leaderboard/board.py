@@ -30,7 +30,7 @@ def _absent(entrants: list[Entrant], roster: Roster, log: Log) -> tuple[str, ...
     present = {normalize("NFC", entrant.name) for entrant in entrants}
     absent = [team for team, profile in roster.items() if team not in present and not profile.withdrawn]
     for team in absent:
-        message = f"The teams file names {quoted(team)}, of whom nothing was graded."
+        message = f"The teams file names {quoted(team)}, but no upload of that team was graded."
         log.add("ignored-file", message + suggestion(team, present.difference(roster)))
     return tuple(roster[team].name or team for team in absent)
 
@@ -95,7 +95,7 @@ def _ranked(
         groups=groups,
         teams=teams,
         pages=tuple(entrant.report for entrant, _ in graded),
-        has_a_suite=not suite.lone_file,
+        has_a_suite=not suite.is_single_file,
         references={name: about[name].references for name in tasks if about[name].references},
         about_tasks=about,
         about_groups={name: _about_group(suite.config.groups[name], about) for name in groups},

@@ -66,7 +66,7 @@ def rank(
     tracks: dict[str, list[Row]] = defaultdict(list)
     unranked = []
     for row, evidence in rows:
-        if row.status in ranked_statuses and not row.is_only_shown:
+        if row.status in ranked_statuses and not row.is_unranked:
             tracks[row.track or ""].append((row, evidence))
         else:
             unranked.append(row)

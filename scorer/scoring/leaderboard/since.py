@@ -47,7 +47,7 @@ def read(path: Path) -> Earlier:
         raise ScorerError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ScorerError(
-            f"Found no leaderboard's JSON in {path}. Give an earlier leaderboard.json."
+            f"{path} is not the JSON file of a leaderboard. Give an earlier leaderboard.json."
         ) from None
 
 

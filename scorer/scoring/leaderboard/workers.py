@@ -30,7 +30,7 @@ def _refusal(entrant: Entrant, error: Exception) -> Refusal:
     if isinstance(error, ScorerError | MemoryError) or os.environ.get("SCORER_DEBUG"):
         raise error
     message = f"An internal error ({type(error).__name__}) kept {entrant.title} from being graded."
-    remedy = "That is no fault of the team's. Please report it; SCORER_DEBUG=1 shows where it happened."
+    remedy = "This is a bug in the scorer. Please report it; SCORER_DEBUG=1 shows where it happened."
     return Refusal("not-graded", f"{message} {remedy}")
 
 
@@ -40,7 +40,7 @@ def _cause_of_death(entrant: Entrant, death: pool.Death, allowed: caps.Caps) -> 
     elif death.is_out_of_memory:
         cause = f"Memory ran out while grading {entrant.title}, under a cap of {allowed.mebibytes:,} MiB."
     else:
-        cause = f"The process that graded {entrant.title} alone was killed, or crashed."
+        cause = f"The process that was grading {entrant.title} crashed or was killed."
     return Refusal("not-graded", f"{cause} Its files may be far too large.")
 
 

@@ -118,7 +118,7 @@ class Evidence:
     with_seeds: Estimate | None = None  # set on a leaderboard, where `estimate` covers the test items alone
 
     @classmethod
-    def of(cls, estimate: Estimate | None, on_a_board: bool) -> Evidence:
-        if estimate and on_a_board:
+    def of(cls, estimate: Estimate | None, for_leaderboard: bool) -> Evidence:
+        if estimate and for_leaderboard:
             return cls(estimate.without_seeds(), with_seeds=estimate)
         return cls(estimate)

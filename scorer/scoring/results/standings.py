@@ -52,7 +52,7 @@ class Standing:
     is_one_of_several: bool = field(default=False, metadata=INTERNAL, repr=False)
 
     @property
-    def is_only_shown(self) -> bool:
+    def is_unranked(self) -> bool:
         """Whether the row gets no rank, whatever its score."""
         return self.baseline or self.late or self.contrastive
 

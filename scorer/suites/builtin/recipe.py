@@ -28,7 +28,7 @@ class Job:
     def columns(self, source: int = 0, needed: Sequence[str] = ()) -> dict[str, list[str]]:
         try:
             document = self.document(source)
-            table = None if document.is_delimited("value") else document.own_table("value")
+            table = None if document.is_delimited("value") else document.structured_table("value")
         except Refusal as refusal:
             raise ScorerError(f"{self.sources[source]}: {refusal.message}") from None
         by_name = {name: table.texts(index) for index, name in enumerate(table.names or ())} if table else {}

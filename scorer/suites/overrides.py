@@ -79,7 +79,7 @@ def check(keys: Mapping[str, Any]) -> None:
 
 def applied(suite: Suite, keys: Mapping[str, Any]) -> Suite:
     """Return the suite with these keys in each task whose kind has them."""
-    if not keys or suite.lone_file:
+    if not keys or suite.is_single_file:
         return suite
     if others := [name for name in keys if name not in _ALLOWED_WITH_A_SUITE]:
         raise ScorerError(

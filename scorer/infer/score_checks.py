@@ -69,7 +69,7 @@ def doubt_another_reading(pair: Pair, run: Aligned, log: Log) -> bool:
 
 def doubt_a_weak_score(pair: Pair, run: Aligned, log: Log) -> None:
     """Warn that a score no better than the baseline may be due to a wrong assumption in reading the files."""
-    if run.layout.is_vouched_for or doubts(log.problems):
+    if run.layout.is_explicit or doubts(log.problems):
         return
     assumed = _unconfirmed_assumptions(pair, run.layout)
     if not assumed:
@@ -115,11 +115,13 @@ def _confirming_settings(assumed: list[Assumption], layout: Layout, gold: Gold) 
 
 
 def _far_better_reading(pair: Pair, run: Aligned) -> _OtherReading | None:
-    threshold = max(max(pair.likeness(), 0) + _FAR_BETTER, _BEYOND_CHANCE / sqrt(pair.evidence()))
+    threshold = max(
+        max(pair.reading_agreement(), 0) + _FAR_BETTER, _BEYOND_CHANCE / sqrt(pair.observations())
+    )
     if threshold > 1:
         return None
-    better = (other for other in _other_readings(pair, run) if other.pair.likeness() >= threshold)
-    return max(better, key=lambda other: other.pair.likeness(), default=None)
+    better = (other for other in _other_readings(pair, run) if other.pair.reading_agreement() >= threshold)
+    return max(better, key=lambda other: other.pair.reading_agreement(), default=None)
 
 
 def _other_readings(pair: Pair, run: Aligned) -> Iterator[_OtherReading]:

@@ -30,7 +30,7 @@ Grouping = Callable[[Ints], Ints]  # takes the training items, and returns the g
 
 
 @dataclass(frozen=True)
-class Told:
+class Leak:
     """The result of a leak test, as shares of the information in the labels."""
 
     overall: float = 0
@@ -88,13 +88,13 @@ def _above_quartiles(labels: Sequence[Any]) -> list[Flags]:
     return answers
 
 
-def by_value(cells: Sequence[str], answers: Flags) -> Told:
+def by_value(cells: Sequence[str], answers: Flags) -> Leak:
     """Return how much is revealed by grouping the items with equal cells. This needs no scikit-learn."""
     groups = ranks(cells)
     return _cross_validated(answers, lambda _: groups)
 
 
-def by_features(features: Array, answers: Flags) -> Told:
+def by_features(features: Array, answers: Flags) -> Leak:
     """Return how much a decision tree learns from these features, which have a row for each item."""
     from sklearn.tree import DecisionTreeRegressor
 
@@ -112,12 +112,12 @@ def _bits(answers: Flags, chance_of_yes: Floats) -> Floats:
     return bits
 
 
-def _cross_validated(answers: Flags, grouping: Grouping) -> Told:
+def _cross_validated(answers: Flags, grouping: Grouping) -> Leak:
     items = np.random.RandomState(0).permutation(len(answers))[:_MOST_ITEMS]
     yes = answers[items].sum(axis=0)
     answers = answers[:, np.minimum(yes, len(items) - yes) >= _FEWEST_ANSWERS]
     if not answers.size:
-        return Told()
+        return Leak()
     prior = answers[items].mean(axis=0)
     saved = np.zeros(len(prior))
     saved_unanimous = 0.0
@@ -133,8 +133,8 @@ def _cross_validated(answers: Flags, grouping: Grouping) -> Told:
         saved += gains.sum(axis=0)
         saved_unanimous += gains[(sizes >= _UNANIMOUS) & ((yes == 0) | (yes == sizes))].sum()
     if saved.max() < _BEYOND_CHANCE:
-        return Told()
+        return Leak()
     information = _bits(answers[items], prior).sum(axis=0)
     shares = np.where(saved >= _BEYOND_CHANCE, saved / information, 0)
     total = information.sum()
-    return Told(float(saved.sum() / total), float(saved_unanimous / total), float(shares.max()))
+    return Leak(float(saved.sum() / total), float(saved_unanimous / total), float(shares.max()))
