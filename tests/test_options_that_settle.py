@@ -106,6 +106,9 @@ def test_set(tmp_path, gold, run, options, score):
     [
         ("--column predictoin", "no column 'predictoin'"),
         ("--column 3", "no column 3"),
+        ("--column=--99", "no column '--99'"),
+        ("--set run_layout.skip=99", "only empty rows"),
+        ("--set gold_layout.skip=99", "only empty rows"),
         ("--gold-column gold", "no column 'gold'"),
         ("--set run_layout.id=key", "no column 'key'"),
         ("--set run_layout.header=false", "expected"),

@@ -1,5 +1,6 @@
 """`gold check` counts the items that two parts share. The data is simulated, but for ASSIN."""
 
+import gzip
 import json
 import random
 from xml.etree import ElementTree
@@ -75,3 +76,10 @@ def test_assin(data, tmp_path):
         ("assin-rte", "The train part holds 1 of the 4,000 items of the test set."),
         ("assin2-rte", "The train part holds 13 of the 500 items of the dev set."),
     }
+
+
+def test_a_pack_keeps_the_whole_suffix_of_a_gzipped_train_file(tmp_path):
+    files = {"test.tsv": pairs(range(100)), "train.tsv.gz": gzip.compress(pairs(range(100, 300)).encode())}
+    keys = {"kind": "classification", "metric": "accuracy", "gold": "test.tsv", "train": "train.tsv.gz"}
+    cli("gold", "blind", "--gold", suite(tmp_path, files, t=keys), "--out", tmp_path / "pack")
+    assert (tmp_path / "pack/train/t.tsv.gz").read_bytes() == files["train.tsv.gz"]

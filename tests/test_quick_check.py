@@ -141,3 +141,22 @@ def test_a_pipeline_that_is_always_right_is_scored_by_its_labels():
 
 def test_one_task_shows_no_group_that_it_cannot_fill():
     assert scorer.score(TEAMS / "large", gold=DEMO, task="demo-ner-hr").groups == {}
+
+
+def test_an_entity_type_that_only_the_run_has_counts_as_wrong_and_not_as_the_golds():
+    result = scorer.score([["B-1", "O"], ["B-LOC", "O"]], gold=[["B-PER", "O"], ["B-LOC", "O"]])
+    assert result.score == 0.5
+    assert "2 entity types" in str(result)
+
+
+def test_a_column_of_scores_is_refused_where_the_task_takes_none():
+    run = pd.DataFrame({"value": [1.5, 2.5, 0.5]})
+    result = scorer.score(run, gold=[1.2, 2.7, 0.1], keys={"run_layout": {"score": "value"}})
+    assert "takes no scores" in problem(result, "ambiguous-columns").message
+
+
+def test_messages_name_columns_as_the_file_does():
+    result = scorer.score(
+        pd.DataFrame({"pred": list("abbbab")}, index=[1, 0, 2, 3, 5, 4]), gold=list("ababab")
+    )
+    assert "numbers in the index column" in problem(result, "uncertain-reading").message

@@ -108,3 +108,10 @@ def test_the_dev_table_says_nothing_of_a_task_that_nobody_submitted(sweep, gold,
     assert "not-built" not in cli("table", tmp_path / "systems", "--gold", gold, "--split", "dev").stderr
     shutil.copytree(tmp_path / "systems/big/t", tmp_path / "systems/big/other")
     assert "not-built" in cli("table", tmp_path / "systems", "--gold", gold, "--split", "dev").stderr
+
+
+def test_the_dev_split_needs_dev_predictions(sweep, gold):
+    for file in sweep.rglob("dev.tsv"):
+        file.unlink()
+    result = scorer.score(sweep / "big", gold=gold, split="dev", pattern=PATTERN.removeprefix("{system}/"))
+    assert [problem.code for problem in result.problems if problem.severity == "error"] == ["no-predictions"]

@@ -38,9 +38,7 @@ def test_a_dead_worker_names_its_team_and_the_others_are_graded(tmp_path):
     assert "grading b crashed or was killed" in (tmp_path / "site/teams/b.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    ("error", "words"), [(KeyError, "no fault of the team's"), (MemoryError, "Memory ran")]
-)
+@pytest.mark.parametrize(("error", "words"), [(KeyError, "a bug in the scorer"), (MemoryError, "Memory ran")])
 def test_our_own_failure_is_not_called_a_teams(tmp_path, monkeypatch, error, words):
     score = pipeline.score
 

@@ -120,7 +120,7 @@ class Refusal(Exception):
         self.remedies = remedies
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Refusal, (self.code, self.message, self.line, self.remedies)
+        return Refusal, (self.code, self.message, self.line, self.remedies, self.reason)
 
 
 @dataclass(frozen=True)

@@ -262,7 +262,7 @@ class LabelField(Field):
 
     def respells(self, name: str, unused: Sequence[str]) -> bool:
         """Return whether this could be another spelling of a label that the run never uses."""
-        if is_number(name):
+        if is_number(name) and self.numbers:
             lowest = min(self.numbers)
             highest = max(self.numbers)
             is_next_to_the_scale = int(number_of(name)) in (lowest - 1, highest + 1)

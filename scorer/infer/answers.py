@@ -592,9 +592,8 @@ def _doubt_a_gold_copy(chosen: Candidate, unexplained: Candidate, log: Log) -> N
     if run.expected.truth is None:
         message = f"The predictions were taken from {chosen.title}, which may be a copy of the gold."
     elif chosen.is_the_gold:
-        message = (
-            f"{chosen.title.capitalize()} is identical to the gold, so it is probably not your predictions."
-        )
+        title = chosen.title[0].upper() + chosen.title[1:]
+        message = f"{title} is identical to the gold, so it is probably not your predictions."
     else:
         return
     message += (

@@ -76,6 +76,8 @@ class Column:
     @property
     def title(self) -> str:
         """How a message refers to the column."""
+        if self.place == 0 and self.table.names and not self.table.names[0]:
+            return "the index column"  # pandas leaves the first column without a name
         return f"column {self.table.titles([self.place])}"
 
     @property

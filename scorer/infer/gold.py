@@ -396,7 +396,8 @@ def _entity_types(column: Column) -> set[str]:
     """Return the entity types in the column, or none if it does not hold entity tags."""
     if not are_entity_tags(column.texts):
         return set()
-    return {tag[2:] for tag in column.counts if ENTITY_TAG.fullmatch(tag)} - {""}
+    tags = [tag for tag in column.counts if tag != "O" and ENTITY_TAG.fullmatch(tag)]
+    return {tag[2:] if tag[1] in "-_" else tag[:-2] for tag in tags}
 
 
 def _is_numbering(column: Column) -> bool:

@@ -242,8 +242,9 @@ def _for_the_split(files: list[RunFile], inference: _Inference) -> list[RunFile]
     task = inference.gold.task
     splits = {file: paths.other_split(file.member.stem, file.rest) for file in files}
     kept = [file for file in files if _fits_the_split(splits[file], task)] or files
+    kept_set = set(kept)
     for file in files:
-        if file not in kept:
+        if file not in kept_set:
             inference.log.skip_file(file.member.file)
     _doubt_other_splits(kept, splits, inference)
     return kept

@@ -184,7 +184,7 @@ def _separator(document: Document, layout: Layout, form: Form, hints: Hints, log
     """Return the separator, or none if whole lines are values: an answer may hold a space or a comma."""
     lines = delimited.head(document, layout)
     likeliest = _likeliest_separator(lines)
-    if likeliest in ("\t", NO_SEPARATOR) or _needs_several_columns(layout):
+    if not lines or likeliest in ("\t", NO_SEPARATOR) or _needs_several_columns(layout):
         return likeliest
     split = _TrialSplit(lines, likeliest)
     if _is_plainly_a_table(split, hints):

@@ -90,11 +90,11 @@ def _conllu(examples: Examples, split: str) -> str | None:
 def _part(examples: Examples, split: str, form: str, log: Log) -> tuple[str, str]:
     """Return the suffix and the text of one part's file."""
     columns = examples.columns(split)
+    log.problems.extend(parts.of(examples.suite, split).doubts(examples.task))
     if form == "conll" and "deprel" in columns and (text := _conllu(examples, split)) is not None:
         return "conllu", text
     suffix = "tsv" if form == "conll" and TAGS not in columns else form
     text = _WRITERS[suffix](_shuffled(columns) if split == "train" else columns)
-    log.problems.extend(parts.of(examples.suite, split).doubts(examples.task))
     if split != "train" and examples.gold(split).whole:
         log.add("adapted", f"The unlabelled items of {split} have a placeholder for a label.")
     return suffix, text

@@ -73,7 +73,7 @@ def _add_train_and_dev(files: Files, suite: Suite, task: Task, log: Log) -> dict
         if not source:
             continue
         file = part_file(suite, source)
-        paths[part] = f"{part}/{task.name}{PurePath(source).suffix}"
+        paths[part] = f"{part}/{task.name}{_suffix_of(source)}"
         files.update(_copied(file, paths[part]))
         if cleaned := overlap.without_test_items(suite, file):
             files[paths[part]], count = cleaned
@@ -115,14 +115,18 @@ def require_same_items(pack: Suite, suite: Suite) -> None:
             )
 
 
+def _suffix_of(file: str) -> str:
+    """Return a file's suffix. That of a gzipped file has two parts, such as `.tsv.gz`."""
+    count = 2 if file.endswith(".gz") else 1
+    return "".join(PurePath(file).suffixes[-count:])
+
+
 def _gold_paths(task: Task, suffix: str | None = None) -> dict[str, str]:
     """Return each slice's path in a new folder. Without `suffix`, each file keeps the suffix that it has."""
     paths = {}
     for part, file in task.gold_files.items():
-        suffix_count = 2 if file.endswith(".gz") else 1
-        old_suffix = "".join(PurePath(file).suffixes[-suffix_count:])
         stem = f"{task.name}/{part}" if part else task.name
-        paths[part] = stem + (old_suffix if suffix is None else suffix)
+        paths[part] = stem + (_suffix_of(file) if suffix is None else suffix)
     return paths
 
 

@@ -271,7 +271,7 @@ def _walk(root: Path) -> list[Member]:
                     if is_hidden(entry.name):
                         continue
                     if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(real_root):
-                        members.append(unsafe(name, "This link leads out of the submission."))
+                        members.append(unsafe(text_of(name), "This link leads out of the submission."))
                     elif not os.path.isdir(path):  # noqa: PTH112
                         members.append(_on_disk(path, name))
                     elif not entry.is_symlink() and not (path / "suite.toml").exists():

@@ -10,7 +10,7 @@ from scorer import formats
 from scorer.align.base import Aligned, Expected
 from scorer.align.items import Items
 from scorer.align.tokens import Tokens
-from scorer.base.arrays import LABEL, Array, Ints
+from scorer.base.arrays import LABEL, SCORE, Array, Ints
 from scorer.base.problems import Log, Refusal, has_errors, quoted
 from scorer.fields.base import Field, Spelling
 from scorer.formats import template
@@ -105,6 +105,9 @@ class RunReader:
         self, file: RunFile, document: Document, expected: Expected, scored_items: Items, log: Log
     ) -> Aligned | None:
         task = self.gold.task
+        if task.run_layout.score and SCORE not in expected.fields:
+            message = "This task takes no scores. In run_layout, name its column with 'label', not 'score'."
+            raise Refusal("ambiguous-columns", message)
         if len(file.tasks) > 1:
             self._require_the_tasks_column(document)
         document, given = self._in_its_format(document, log)

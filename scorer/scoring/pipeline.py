@@ -193,7 +193,8 @@ def score_task(checked: CheckedTask, suite: Suite, options: Options, log: Log) -
     by_label = options.by_label or suite.is_single_file
     result = task_scoring.score(checked, replace(options, by_label=by_label), slicer)
     if suite.is_single_file:
-        of_gold = reading.describe_gold(checked.gold, suite.in_memory is not None)
+        known = suite.gold(task.name).task.kind.known()
+        of_gold = reading.describe_gold(checked.gold, known, suite.in_memory is not None)
         of_runs = reading.describe_runs(checked.runs, checked.gold)
         result = replace(result, reading=(of_gold, of_runs))
     log.problems.extend(checked.problems)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from scorer.base.problems import counted, listed, quoted
 from scorer.kinds.base import Gold
+from scorer.metrics.base import Known
 from scorer.read.layout import Column, Layout
 from scorer.runs.checking import Run
 
@@ -32,9 +33,9 @@ def _source(name: str, layout: Layout) -> str:
     return f"{name}, {'column' if len(read_columns) == 1 else 'columns'} {_columns(tuple(read_columns))}"
 
 
-def describe_gold(gold: Gold, is_in_memory: bool) -> str:
+def describe_gold(gold: Gold, known: Known, is_in_memory: bool) -> str:
+    """Return where the gold is and what it holds. `known` has its labels, without those that runs add."""
     kind = gold.task.kind
-    known = kind.known()
     size = counted(len(gold), "item" if gold.starts is None else kind.alignment.item)
     if kind.alignment.item == "query":
         return f"{_source(str(gold.task.gold), gold.layout)}: {counted(len(gold), 'query')}"
@@ -54,7 +55,7 @@ def describe_gold(gold: Gold, is_in_memory: bool) -> str:
 def describe_runs(runs: list[Run], gold: Gold) -> str:
     """Return how the first valid run was read. Runs of one system are almost always written alike."""
     files = [run.files[0] for run in runs if run.files]
-    name = _name_of_runs(len(runs), files)
+    name = _name_of_runs(len(runs), files) if runs else "none found"
     layout = next((run.aligned.layout for run in runs if run.aligned), None)
     if layout is None or gold.task.kind.alignment.has_a_fixed_form:
         return name

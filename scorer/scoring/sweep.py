@@ -46,6 +46,8 @@ def check_best_setting(reader: RunReader, files: list[RunFile], options: Options
     if untried := [setting for setting in reported if setting not in on_dev]:
         message = f"The setting {listed(untried)} has no dev predictions, so it cannot be chosen."
         log.add("ignored-file" if on_dev else "no-predictions", message)
+    elif not on_dev:
+        log.add("no-predictions", "No setting has dev predictions, so none can be chosen.")
     for file in files:
         if not file.path_fields.setting:
             message = "Not used: it names no setting, and this task's other files do."

@@ -187,7 +187,7 @@ def _task_keys(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[st
     for name, layout in (("column", "run_layout"), ("gold_column", "gold_layout")):
         column = given.get(name)
         require(name, column, str | int | None, "a column's name or number")
-        if isinstance(column, str) and column.lstrip("-").isdecimal():
+        if isinstance(column, str) and column.removeprefix("-").isdecimal():
             column = int(column)
         if column is not None:
             keys = overrides.merged(keys, {layout: {"label": column}})
