@@ -366,7 +366,7 @@ def test_labels_by_points_lost_and_what_the_matrix_leaves_out(visit, site):
     by_label = cells(topic.locator("div:has(> h3:text('By label')) tbody tr"))
     costs = [float(row[5]) for row in by_label]
     assert (len(by_label), by_label[0][0], costs) == (30, "topic-00", sorted(costs, reverse=True))
-    assert "It holds the 25 commonest labels and leaves out 5" in topic.inner_text()
+    assert "shows the 25 commonest labels and leaves out the other 5" in topic.inner_text()
     assert "counts are means over 2 seeds" in topic.inner_text()
     confusions = cells(topic.locator("div:has(> h3:text('Commonest confusions')) tbody tr"))
     assert confusions[0][:3] == ["topic-00", "topic-01", "2"]

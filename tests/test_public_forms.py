@@ -154,7 +154,7 @@ def test_one_hot_gold():
 def test_a_pair_of_probabilities_for_each_label():
     truth = np.array([BITS, GUESSES]).T
     each_label = [np.stack([0.8 - 0.6 * column, 0.2 + 0.6 * column], axis=1) for column in truth.T]
-    with pytest.raises(scorer.ScorerError, match="no and yes"):
+    with pytest.raises(scorer.ScorerError, match="one run per seed"):
         scorer.score(each_label, gold=truth, metric="roc_auc")
 
 
@@ -200,7 +200,7 @@ def test_a_spans_type_is_never_dropped(tmp_path, key, wanted):
     gold, run = (
         [[{key: name, "start": 0, "end": 3}] for name in names] for names in (["A", "B"] * 5, "A" * 10)
     )
-    with contextlib.nullcontext() if wanted else pytest.raises(scorer.ScorerError, match="may be its type"):
+    with contextlib.nullcontext() if wanted else pytest.raises(scorer.ScorerError, match="may hold its type"):
         assert (
             scorer.score(run, gold=gold, kind="spans", metric="entity_micro_f1").tasks["gold"].score == wanted
         )

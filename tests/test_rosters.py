@@ -130,12 +130,12 @@ def test_a_second_upload_of_a_run_is_no_further_run(board, copy):
     files = {"beta_1.csv": run(9), f"beta_{copy}.csv": run(1)}
     printed, _, result = board(files, "--pattern", "{team}_{run}.csv", "--pattern", PATTERN)
     assert [row["team"] for row in result["tasks"]["t"] if row["rank"]] == ["alpha"]
-    assert "Keep the one" in printed
+    assert "Keep only one" in printed
 
 
 def test_an_archive_that_a_flat_pattern_cannot_reach_says_so(board):
     files = {"beta_1.csv": run(9), "eels.zip": zipped({"eels_1.csv": run(1)})}
     printed, _, _ = board(files, "--pattern", "{team}_{run}.csv", roster="beta = {}\neels = {}")
-    assert "only outside an archive" in printed
+    assert "not matched against files inside an archive" in printed
     assert "'eels', but no upload of that team was graded" in printed
     assert "Did you mean" not in printed

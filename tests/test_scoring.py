@@ -72,7 +72,7 @@ def test_a_group_has_its_tasks_worst_status(tmp_path, tweets, status, score):
         pytest.approx(score),
     )
     assert (result.tasks["ner"].status, result.tasks["ner"].score) == ("provisional", pytest.approx(NER))
-    assert "Copies count once" in next(
+    assert "Identical runs count once" in next(
         p.message for p in result.problems if p.task == "ner" and p.code == "run-count"
     )
 

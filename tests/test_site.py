@@ -145,7 +145,7 @@ def test_each_entry_that_is_no_team_has_its_remedy(tmp_path):
         (tmp_path / "out/leaderboard.md").read_text("utf-8").partition("## Not graded")[2].split("\n\n")[1]
     )
     found = {line.split()[1]: line for line in lines.splitlines()[2:]}
-    remedies = {"b.rar": "as a .zip", "c.7z": "as a .zip", "d.tsv": "in a folder", "e.pdf": "no team's"}
+    remedies = {"b.rar": "as a .zip", "c.7z": "as a .zip", "d.tsv": "in a folder", "e.pdf": "not a team's"}
     remedies |= {"f": "must not have that file", ".NET": "rename it"}
     assert found.keys() == remedies.keys()
     assert all(remedy in found[name] for name, remedy in remedies.items())

@@ -65,7 +65,7 @@ def test_check_finds_a_label_that_moves_the_official_score(tmp_path):
     # One of 3 items lowers that label's F1 to 0.8, and the mean of three labels by 6.7 points.
     truth = mixed(["a", "b"] * 200 + ["c"] * 3)
     assert (
-        "for 'c' (3 rows)."
+        ": 'c' (3 rows)."
         in findings(labelled(tmp_path / "1", truth, metric="macro_f1"))["rare-label"]["message"]
     )
     assert findings(labelled(tmp_path / "2", truth, metric="accuracy")) == {}

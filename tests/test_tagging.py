@@ -37,7 +37,7 @@ def test_the_gold_column_is_never_the_one_scored(tmp_path, order):
         (lines(TAGS[:-1]), "token-count", 4, "Found 4 sentences, expected 5"),
         (lines(TAGS).replace("B-org O", "B-org -100"), "unknown-label", 2, "padding"),
         (CLEAN.replace("živi\tO\n", ""), "token-count", 3, "'u' where 'živi' belongs"),
-        (CLEAN.replace("\n\n", "\n", 1), "token-count", 1, "The total is right"),
+        (CLEAN.replace("\n\n", "\n", 1), "token-count", 1, "The total number of tokens is right"),
         ("\n\n".join(CLEAN.strip().split("\n\n")[::-1]) + "\n", "token-count", 1, "in another order"),
         (CLEAN.replace("Splitu", "Rijeci"), "token-mismatch", 5, "'Rijeci', expected 'Splitu'"),
         (CLEAN.replace("živi", "Å¾ivi"), "token-mismatch", 3, "another encoding"),

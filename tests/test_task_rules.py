@@ -27,7 +27,7 @@ def test_a_mean_of_metrics(metric):
 @pytest.mark.parametrize(
     ("metric", "cause"),
     [
-        ({"mean": ["accuracy", "log_loss"]}, "Higher is better for some"),
+        ({"mean": ["accuracy", "log_loss"]}, "cannot mix higher-is-better"),
         ({"mean": ["accuracy"]}, "two or more"),
         ({"name": "accuracy", "per": "slice"}, "needs a slice"),
         ({"name": "accuracy", "weigh": "size"}, "only with per"),

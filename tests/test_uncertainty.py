@@ -24,10 +24,10 @@ def of_runs(scores, noise=(0.0, 0.0)):
     """A smooth metric's estimate on so many items that none counts alone."""
     return Estimate(
         value=np.mean(scores),
-        noise=np.array(noise),
+        deviations=np.array(noise),
         seeds=seed_terms(scores),
         freedom=np.inf,
-        grain=1e-12,
+        granularity=1e-12,
         is_smooth=True,
         outcomes=np.full(10_000, np.mean(scores)),
     )

@@ -111,7 +111,7 @@ def _tags(
     faults = []
     token_starting_at = {start: token for token, (start, _) in enumerate(places)}
     token_ending_at = {end: token for token, (_, end) in enumerate(places)}
-    hint = "" if given else " Without a 'text', offsets count in the tokens with a space between them."
+    hint = "" if given else " Without a 'text', offsets refer to the tokens joined by single spaces."
     for span in spans:
         start, end = offsets.in_characters(text, span[:2], counted_in or "characters")
         covered = text[start:end]

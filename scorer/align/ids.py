@@ -69,7 +69,7 @@ def check_count(table: Table, expected: Expected, log: Log) -> bool:
         cause = f" The gold has {counted(gold.blank_lines, 'blank line')}, which may be unlabelled items."
         remedies = [{"unlabelled": [""]}]
     elif expected.labelled is not None and rows == expected.labelled.sum():
-        cause = " That is the number of items with a label: write a row for the others too, or ids."
+        cause = " That is the number of labelled items. Add rows for the unlabelled items, or add ids."
     elif not cause:
         cause = _DROPPED if _lacks_its_last_batch(rows, len(gold)) else " Write one row for each item."
     message = f"Found {counted(rows, 'row')}, expected {len(gold):,}.{cause}"
@@ -100,7 +100,7 @@ def check_ids(
     message = f"Found {found:,} of {len(gold):,} items, but not the id {quoted(gold.keys[missing[0]])}."
     line = table.line(int(missing[0]))
     if ids_are_valid and may_lack:
-        log.add("adapted", f"{message} Such items get {quoted(str(expected.missing))}, as the task says.")
+        log.add("adapted", f"{message} The task gives missing items {quoted(str(expected.missing))}.")
         return True
     if ids_are_valid and expected.label.blank is not None and layout.score is None:
         log.forgive("missing-items", f"{message} Counted as wrong.", line, len(missing))
@@ -203,7 +203,7 @@ def _by_ids(table: Table, items: Items, layout: Layout) -> Ints:
         layout = layout.filled(id=table.called(column))
     cells = reader.ids_of(table, layout)
     if cells is None:
-        message = "A part of a run needs each item's id. Add a column `id`."
+        message = "A file with only part of the test set needs each item's id. Add a column `id`."
         raise Refusal("ambiguous-columns", message, table.line(0), [{"run_layout.id": ...}])
     rows = by_id(cells, items)
     unknown = np.flatnonzero(rows < 0)

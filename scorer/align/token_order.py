@@ -173,14 +173,14 @@ def _cause(file: _File, gold: Items, cut_off: Ints | None) -> str:
     if _is_reordered(file, gold):
         return " The sentences seem to be in another order: keep the test set's."
     if len(file.table) == len(gold):
-        return " The total is right: keep the test set's own sentence breaks."
+        return " The total number of tokens is right: keep the test set's sentence breaks."
     if _has_subwords(file, gold):
         return " The file seems to have a tag for each subword: keep the first of each word."
     if cut_off is not None:
         if file.lengths is None or len(file.lengths) != gold.units:
             return " The file may have been cut off."
         if _stops_at_a_limit(file.lengths, gold.lengths):
-            return " Only long sentences are short, as when they are cut at max_seq_length: raise it."
+            return " Only long sentences lack tokens. They may have been truncated: raise max_seq_length."
     return " Write one tag for each token of the test set."
 
 

@@ -122,7 +122,7 @@ class ComputeMetrics:
         for fits in (self._has_an_output_for_each_label, self._has_one_output):
             fitting = [array for array in arrays if fits(array, truth)]
             if len(fitting) > 1:
-                message = f"{len(fitting)} of the model's outputs fit the labels."
+                message = f"{len(fitting)} of the model's output arrays have a shape that fits the labels."
                 raise ScorerError(f"{message} Keep the logits alone, with preprocess_logits_for_metrics.")
             if fitting:
                 return _Batch(fitting[0], self._without_unlabelled(truth))
@@ -195,7 +195,7 @@ class ComputeMetrics:
     def _task(self, kind: str, first: _Batch) -> Task:
         if self._unlabelled_classes and first.truth.ndim == 2 and kind != "tagging":
             raise ScorerError(
-                f"For rows of labels, mark an unlabelled item with {IGNORED}, and not by a class."
+                f"If the labels are a 2-D array, mark an unlabelled item with {IGNORED}, not with a class."
             )
         task, faults = configs.bound("loop", self._task_table(kind, first))
         if task is None or (faults := task.faults()):

@@ -180,7 +180,7 @@ def has_errors(problems: Iterable[Problem]) -> bool:
     return any(problem.severity == "error" for problem in problems)
 
 
-def has_forgiven(problems: Iterable[Problem]) -> bool:
+def has_lenient_repairs(problems: Iterable[Problem]) -> bool:
     """Return whether the option `lenient` has turned any error into a warning."""
     return any(problem.severity != _SEVERITY[problem.code] for problem in problems)
 

@@ -53,7 +53,8 @@ _closing = partial(_moment, True)
 @click.option(
     "--hide-results/--show-results",
     default=None,
-    help="A hidden test phase checks uploads, and you score them afterwards. [default: hide with --dev-end]",
+    help="With hidden results, the test phase only validates uploads, and you score them afterwards. "
+    "[default: hidden if --dev-end is given]",
 )
 @click.option(
     "--rule",

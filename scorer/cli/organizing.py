@@ -68,9 +68,7 @@ def _parse_sources(
     callback=_parse_sources,
     help="A file of your own: hatebr, tcu, or a part of COPA such as copa-hr-dev.",
 )
-@click.option(
-    "--split", "splits", multiple=True, type=_SPLIT, help="Also build this part. Give it once for each."
-)
+@click.option("--split", "splits", multiple=True, type=_SPLIT, help="Also build this split. May be repeated.")
 @click.option(
     "--tcu-label", default="tipo_processo", show_default=True, metavar="COLUMN", help="TCU's label."
 )

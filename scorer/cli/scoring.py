@@ -134,7 +134,7 @@ def compare(a: Path, b: Path, **given: Any) -> None:
     "--details", "every_row", is_flag=True, help=f"Print all teams, not the first {_LEADERS_SHOWN}."
 )
 @click.option(
-    "--all-runs", is_flag=True, help="Under `primary` or `best`, show the other runs too, unranked."
+    "--all-runs", is_flag=True, help="If only the primary or best run counts, show the others, unranked."
 )
 @click.option(
     "--since", type=PATH, metavar="OLD.json", help="Also list the changes since this leaderboard.json."

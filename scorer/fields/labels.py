@@ -307,7 +307,7 @@ class LabelField(Field):
         if number is None and not _LABEL_N.fullmatch(_folded(cell)):
             return None
         if self.listed:
-            return f" The list of {len(self.listed)} classes has no label of the task for this number.", []
+            return f" The list of {len(self.listed)} classes does not map this number to a valid label.", []
         cause = " For class numbers, put labels.txt beside the runs, one label a line from class 0."
         return cause, self._class_order_remedies()
 

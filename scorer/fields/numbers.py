@@ -96,7 +96,7 @@ def _cause(text: str) -> str:
     if text.lower().lstrip("+-") in ("nan", "inf", "infinity", "na"):
         return "The run may have diverged: check its loss, and predict again."
     if text.lower().startswith("label_"):
-        return "That is a classifier's label, and a number beside it would be its confidence."
+        return "That is a classifier's label. Write the predicted number, not a label or its confidence."
     if not NUMBER.fullmatch(text):
         return "Write the number alone, such as 2.5."
     if abs(number_of(text)) > limits.MAGNITUDE:

@@ -80,7 +80,7 @@ def _refuse_a_type_under_another_key(record: Record) -> None:
     for key, value in record.items():
         if isinstance(value, str) and not is_number(value) and _NON_TYPE_KEYS.isdisjoint(name_words(key)):
             raise NoSpans(
-                f"The span's {quoted(key)} may be its type. Name that key as `type` in the layout if it is."
+                f"The span's key {quoted(key)} may hold its type. If so, set the layout's `type` to that key."
             )
 
 

@@ -44,7 +44,7 @@ def _answer_type(results: list[list[dict[str, Any]] | None], wanted: Wanted) -> 
     controls = {(str(region.get("from_name")), region["type"]) for region in regions}
     if len(controls) > 1:
         names = listed(sorted(name for name, _ in controls))
-        raise Refusal("ambiguous-columns", f"The export has the answers {names}. Export one of them.")
+        raise Refusal("ambiguous-columns", f"The export has answers from the controls {names}. Keep one.")
     return str(regions[0]["type"]) if regions else "labels"
 
 

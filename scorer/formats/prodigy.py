@@ -44,7 +44,7 @@ def _is_task(record: dict[str, Any]) -> bool:
 def _verdicts(tasks: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Return records whose label is "accept" or "reject". All tasks must ask about the same label."""
     if len({str(task.get("label")) for task in tasks}) > 1:
-        message = "These tasks accept or reject different labels. Write one label for each item."
+        message = "These Prodigy examples accept or reject different labels. Write one label for each item."
         raise Refusal("ambiguous-columns", message)
     records = _accepted(tasks, "answer")
     for record, task in zip(records, tasks, strict=True):

@@ -534,7 +534,7 @@ def _check_choice(chosen: Candidate, possible: list[Candidate], log: Log) -> Non
         if _should_be_the_answers(other, chosen):
             _refuse_unreadable_answers(other, chosen)
     if chosen.rank == Rank.METADATA and chosen.first.role != "prediction":
-        message = f"The predictions were taken from {chosen.title}, but that name suggests other content."
+        message = f"The predictions were taken from {chosen.title}, but its name suggests metadata."
         doubt(log, f"{message} {_RENAME_ADVICE}", [chosen.remedy], chosen.run.first_line)
     if unexplained := _unexplained_column(chosen, unreadable):
         _doubt_a_gold_copy(chosen, unexplained, log)

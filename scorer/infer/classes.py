@@ -195,7 +195,7 @@ def _refuse_numbered_logits(layout: Layout, table: Table) -> None:
     )
     if len(places) > 1 and are_numbered and layout.label is None:
         message = (
-            f"Found a score for each class in columns {table.titles(places)}, but no decision. "
+            f"Found a score for each class in columns {table.titles(places)}, but no predicted label. "
             "Write the predicted label, or give the order of the classes "
             "in a labels.txt or config.json beside the file."
         )

@@ -89,7 +89,7 @@ class Column:
         return self.table.texts(self.place)
 
     @cached_property
-    def some(self) -> list[str]:
+    def sample_texts(self) -> list[str]:
         """A sample of its values, without missing values such as '' and 'NA'."""
         texts = sample(self.texts, rows_to_try(self.table.width))
         return [text.strip() for text in texts if not is_placeholder(text)]
@@ -123,12 +123,12 @@ class Column:
 
         A few others are allowed, so that they are reported as errors instead of the column being ignored.
         """
-        filled = [text for text in self.some if text != "-1"]
+        filled = [text for text in self.sample_texts if text != "-1"]
         return mostly(lambda text: flag_of(text) is not None, filled, 0.8)
 
     @cached_property
     def type(self) -> Type:
-        texts = self.some
+        texts = self.sample_texts
         if not texts:
             return "empty"
         if mostly(is_number, texts) and any(map(_is_a_fraction, texts)):
@@ -142,8 +142,8 @@ class Column:
     def _type_of_strings(self) -> Type:
         rows = len(self.table)
         if rows > FEW_ROWS and len(self.counts) > 0.7 * rows:
-            return "code" if mostly(is_code, self.some) else "text"
-        return "text" if is_prose(self.some) and len(self.counts) > 0.3 * rows else "class"
+            return "code" if mostly(is_code, self.sample_texts) else "text"
+        return "text" if is_prose(self.sample_texts) and len(self.counts) > 0.3 * rows else "class"
 
     def has_the_values_of(self, other: Column) -> bool:
         """Return whether both have the same values equally often, in whatever order."""

@@ -231,7 +231,7 @@ def _likeliest_labels(columns: list[Column], evidence: GoldEvidence, run: list[C
         """Return whether the column is `label`, is named as gold beside that, or has the task's labels."""
         if _is_called_label(column) or (column.role == "gold" and column.table.named("label") is not None):
             return True
-        return mostly(evidence.labels.__contains__, column.some, 0.5)
+        return mostly(evidence.labels.__contains__, column.sample_texts, 0.5)
 
     def has_a_fitting_name(column: Column) -> bool:
         if _is_named_for_labels(column, evidence, run):
@@ -311,14 +311,18 @@ def _is_a_rival(column: Column, best: Column) -> bool:
         return not column.values.isdisjoint(best.values)
     if _name_rank(column) == _name_rank(best):
         return True
-    may_be_a_confidence = best.role == "score" and mostly(lambda text: text[:2] in ("0.", "0,"), best.some)
+    may_be_a_confidence = best.role == "score" and mostly(
+        lambda text: text[:2] in ("0.", "0,"), best.sample_texts
+    )
     return may_be_a_confidence and column.type in ("whole", "decimal")
 
 
 def _may_be_labels(column: Column, evidence: GoldEvidence, run: Sequence[Column]) -> bool:
     """Return whether a column is not mostly empty, and holds no ids, and no texts unless those are wanted."""
     rank = _name_rank(column)
-    is_mostly_empty = len(column.some) < len(sample(column.texts, rows_to_try(column.table.width))) / 2
+    is_mostly_empty = (
+        len(column.sample_texts) < len(sample(column.texts, rows_to_try(column.table.width))) / 2
+    )
     if is_mostly_empty and rank == 0:
         return False
     if column.type in ("text", "code"):

@@ -1,6 +1,7 @@
 """Finding the columns that identify items, and checking that a run's rows were matched with the right items.
 
-Rows are matched on all the columns that the run and the gold share.
+Rows are matched by a column of ids, or else by a minimal set of the columns that the run and the gold share,
+or else by row number or position. The shared columns are then used to check the matching.
 """
 
 from __future__ import annotations
@@ -26,7 +27,7 @@ from scorer.read.table import Table
 _ANSWER_ROLES = ("prediction", "label", "gold", "score", "confidence")
 _RUN_GLUE_HEADER = ["index", "prediction"]  # transformers' run_glue.py writes row numbers as this index
 _TEXT_COLUMN_WORDS = frozenset(["text", "sentence", "tweet", "input"])
-_LETTERS_IN_COMMON = 20  # a shortened or concatenated text still shares this many with the original
+_LETTERS_IN_COMMON = 20  # a shortened or concatenated text shares this many letters with the original
 _MOST_WORDS_IN_A_LABEL = 4
 _MOST_KEY_COLUMNS = 8
 
@@ -39,7 +40,11 @@ def gold_id(columns: list[Column], run: Sequence[Column]) -> Column | None:
     if not columns:
         return None
     unique = [column for column in columns if column.role not in _ANSWER_ROLES and column.is_unique]
-    codes = [column for column in unique if column.type in ("code", "whole") or mostly(is_code, column.some)]
+    codes = [
+        column
+        for column in unique
+        if column.type in ("code", "whole") or mostly(is_code, column.sample_texts)
+    ]
     if columns[0].table.names:
         return _named_id(columns, unique) or next(iter(_also_in_the_run(codes, run)), None)
     return _headerless_id(columns, codes, run)
@@ -64,7 +69,7 @@ def _headerless_id(columns: list[Column], codes: list[Column], run: Sequence[Col
     if table.width < 2:
         return None
     possible = _codes_after_the_first_column(columns, codes)
-    if first.place == 0 and len(first.counts) > 0.9 * len(table) and all(map(is_code, first.some)):
+    if first.place == 0 and len(first.counts) > 0.9 * len(table) and all(map(is_code, first.sample_texts)):
         possible.insert(0, first)
     if not possible:
         return first if _is_the_key_of_two_columns(first) else None
@@ -110,7 +115,7 @@ def gold_key(columns: list[Column], run: Sequence[Column]) -> list[Column]:
 
 
 def _minimal_key(columns: list[list[str]]) -> list[int]:
-    """Return the places of a minimal set of columns that makes every row unique, or [] if there is none."""
+    """Return the indices of a minimal set of columns that makes every row unique, or [] if there is none."""
 
     def is_a_key(places: list[int]) -> bool:
         return len(set(zip(*(columns[place] for place in places), strict=True))) == len(columns[0])
@@ -126,7 +131,7 @@ def _minimal_key(columns: list[list[str]]) -> list[int]:
 
 
 def keys_with(repeating: Column, others: list[Column]) -> list[Remedy]:
-    """Return a remedy for each other column that, together with a repeating id, makes every row unique."""
+    """Suggest a two-column id for each other column that makes the repeating ids unique."""
     pairs = [[repeating, other] for other in others if other.type != "text"][:_MOST_KEY_COLUMNS]
     unique = [pair for pair in pairs if _minimal_key([column.texts for column in pair]) == [0, 1]]
     return [{"gold_layout.id": called(pair)} for pair in unique]
@@ -163,11 +168,15 @@ def shared_columns(columns: list[Column], expected: Expected) -> list[SharedColu
 
 
 def _as_shared(column: Column, gold_name: str, gold: Items) -> SharedColumn | None:
-    """Return the column as shared, if it has the gold's values, or texts that may have been edited."""
+    """Return a SharedColumn if the column has the gold column's values, or may be an edited copy of it."""
     texts = gold.texts[gold_name]
     if column.texts == texts or Counter(map(plain_id, column.texts)) <= Counter(map(plain_id, texts)):
         return SharedColumn(column, gold_name, is_exact=True)
-    if are_mostly_distinct(texts) and column.type != "decimal" and not all(map(is_number, column.some)):
+    if (
+        are_mostly_distinct(texts)
+        and column.type != "decimal"
+        and not all(map(is_number, column.sample_texts))
+    ):
         return SharedColumn(column, gold_name, is_exact=False)
     return None
 
@@ -205,7 +214,7 @@ def _matches_by_values(column: Column, gold_name: str, gold: Items) -> bool:
     texts = gold.texts[gold_name]
     if gold_name in gold.id_parts and Counter(texts) == column.counts:
         return True
-    if not are_mostly_distinct(column.some) or not are_mostly_distinct(texts):
+    if not are_mostly_distinct(column.sample_texts) or not are_mostly_distinct(texts):
         return False
     known = set(texts)
     if column.type == "whole" and len(known) < len(texts):
@@ -224,7 +233,10 @@ def _agree_row_by_row(shared: list[SharedColumn], table: Table, gold: Items) -> 
 
 
 def _misplaced_row(match: SharedColumn, items: Ints, gold: Items) -> int | None:
-    """Return the first row whose value in a shared column is not that of its item, but that of another."""
+    """Return the first row whose value in a shared column belongs to another gold item than its own.
+
+    `items` has the index of the gold item that each row was matched with, or -1 for an unmatched row.
+    """
     texts, gold_texts = match.column.texts, gold.texts[match.gold_name]
     normalize = plain_id if match.is_exact else loose
     differing = [
@@ -283,7 +295,7 @@ def _with_given_ids(layout: Layout, table: Table, gold: Items) -> Layout:
 
 
 def _cover_most_items(items: Ints, gold: Items) -> bool:
-    """Return whether rows with these items match more than half as many items as they possibly could."""
+    """Return whether the number of gold items matched is over half of min(run's rows, gold's items)."""
     return ids.covered(items) > min(len(items), len(gold)) / 2
 
 
@@ -305,7 +317,11 @@ def _may_be_ids(column: Column, gold: Items) -> bool:
         return True
     if column.words[-1:] == ["id"] and column.role != "prediction":  # such as answer_id or label_id
         return column.is_unique
-    return column.role not in _ANSWER_ROLES and column.type != "decimal" and are_mostly_distinct(column.some)
+    return (
+        column.role not in _ANSWER_ROLES
+        and column.type != "decimal"
+        and are_mostly_distinct(column.sample_texts)
+    )
 
 
 def _may_be_an_index(column: Column, gold: Items) -> bool:
@@ -336,11 +352,11 @@ def _column_with_the_gold_ids(columns: list[Column], gold: Items) -> Column | No
 
 
 def _best_matches(columns: list[Column], gold: Items) -> dict[Column, Ints]:
-    """Return the columns that contain the most gold ids, each with the items that it gives the rows."""
+    """Return the columns that contain the most gold ids, each with the gold item's index for every row."""
     matches = {
         column: ids.by_id(column.texts, gold)
         for column in columns
-        if not _may_be_an_index(column, gold) and (ids.by_id(column.some[:20], gold) >= 0).any()
+        if not _may_be_an_index(column, gold) and (ids.by_id(column.sample_texts[:20], gold) >= 0).any()
     }
     most = max(map(ids.covered, matches.values()), default=0)
     return {
@@ -368,7 +384,9 @@ def _is_meant_as_ids(column: Column, gold: Items) -> bool:
     if column.role == "id" or (_is_named_like_the_gold_ids(column, gold) and not column.is_counter):
         return True
     is_first = column.place == 0
-    return is_first and column.role == "unknown" and column.is_unique and all(map(is_code, column.some))
+    return (
+        is_first and column.role == "unknown" and column.is_unique and all(map(is_code, column.sample_texts))
+    )
 
 
 def _by_numbers(layout: Layout, column: Column, gold: Items, log: Log) -> Layout | None:
@@ -438,6 +456,7 @@ def _is_named_as_ids(column: Column, gold: Items, log: Log) -> bool:
 
 
 def _may_be_a_ranking(column: Column, gold: Items) -> bool:
+    """Return whether the numbers could be ranks or a shuffled index, and not the gold's row numbers."""
     is_shuffled = column.is_unique and len(column.texts) == len(gold) and not column.is_counter
     return is_shuffled and column.role != "id" and not (gold.has_keys and column.role == "index")
 
@@ -495,6 +514,7 @@ def _refuse_misplaced_rows(shared: list[SharedColumn], items: Ints, expected: Ex
 
 
 def _is_the_given_text(column: Column, layout: Layout) -> bool:
+    """Return whether this is the column that the layout names as `text`."""
     return column.place == column.table.single(layout.text)
 
 
@@ -512,7 +532,9 @@ def _should_hold_input_texts(column: Column, layout: Layout, shared: list[Shared
 
 
 def _looks_like_labels(column: Column) -> bool:
-    is_short = sum(len(text.split()) for text in column.some) <= _MOST_WORDS_IN_A_LABEL * len(column.some)
+    is_short = sum(len(text.split()) for text in column.sample_texts) <= _MOST_WORDS_IN_A_LABEL * len(
+        column.sample_texts
+    )
     return is_short and len(column.counts) < 0.9 * len(column.table)
 
 

@@ -149,10 +149,10 @@ def _report_other_suite(suite: str, matches: dict[RunFile, Match], log: Log) -> 
     file_log.add("ignored-file", message, count=len(matches), remedies=[{"suite": suite}])
 
 
-def doubt_the_split(file: RunFile, log: Log) -> None:
+def doubt_an_ambiguous_path(file: RunFile, log: Log) -> None:
     """Warn of a path that a pattern can split into its fields in two ways."""
     message = (
-        f"The path was read as {file.path_fields.words}, but could be {file.path_fields.rival}. "
+        f"The path was read as {file.path_fields.words}, but could be {file.path_fields.second_match}. "
         "Rename the file, so that the pattern fits it in only one way."
     )
     doubt(log.about(file=file.member.file), message)
@@ -542,7 +542,7 @@ def _likeliest_file(files: list[RunFile], inference: _Inference) -> RunFile:
     remedies = [inference.remedy([_literal(file.member.path)]) for file in digests]
     if _likelihood(others[0]) == _likelihood(best):
         tied = either(file.member.path for file in files if _likelihood(file) == _likelihood(best))
-        message = f"The run could equally be {tied}. {_ONLY_SEEDS}"
+        message = f"It is unclear whether {tied} is the run to score. {_ONLY_SEEDS}"
         raise Refusal("duplicate-run", message, None, remedies or _as_folds(files, inference))
     _report_unchosen(best, others, digests, remedies, inference.log)
     return best

@@ -204,14 +204,14 @@ def _may_hold_words(column: Column, expected: Expected) -> bool:
     return (
         column.role in ("unknown", "other", "sentence")
         and column.type not in ("empty", "list")
-        and not mostly(is_number, column.some, 0.5)
+        and not mostly(is_number, column.sample_texts, 0.5)
         and (expected.label.is_open or expected.label.share(column.cells) < 0.5)
     )
 
 
 def _likeliest_tokens(columns: list[Column], gold: Items) -> Column | None:
     def share_in_the_gold(column: Column) -> float:
-        return float(np.mean([unquoted(text) in gold.row_of for text in column.some]))
+        return float(np.mean([unquoted(text) in gold.row_of for text in column.sample_texts]))
 
     if not columns:
         return None

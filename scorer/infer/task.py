@@ -349,7 +349,7 @@ def _kind_of_sets(rows: Sequence[Cells], kinds: Collection[str], log: Log) -> st
 def _doubt_one_hot(vectors: Sequence[Cells], log: Log) -> None:
     if len(vectors[0]) > 1 and all(sum(map(bool, map(flag_of, vector))) == 1 for vector in vectors):
         message = (
-            "The gold's zeros and ones were read as sets of one label, but may be one-hot classes. "
+            "The gold's zeros and ones were read as a multi-label task, but may be one-hot classes. "
             "If they are classes, give each item's class by name or number."
         )
         doubt(log, message, [{"kind": "multilabel"}])
@@ -387,7 +387,7 @@ def _kind_of_numbers(
     if has_decimals or "classification" not in kinds:
         return "regression"
     if len(distinct) > 2 and [column.type for column in run] == ["decimal"]:
-        is_a_confidence = max(map(number_of, run[0].some)) <= 1 < max(map(number_of, distinct))
+        is_a_confidence = max(map(number_of, run[0].sample_texts)) <= 1 < max(map(number_of, distinct))
         return "classification" if is_a_confidence and "multilabel" in kinds else "regression"
     return "classification" if len(distinct) <= _MOST_CLASSES else _kind_of_many_numbers(distinct, run, log)
 

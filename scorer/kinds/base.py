@@ -39,7 +39,7 @@ P = TypeVar("P", bound="Pair")
 
 @dataclass(frozen=True, kw_only=True)
 class Kind(ABC, Generic[P]):
-    """A kind of task, whose metrics weigh pairs of the type P.
+    """A kind of task, such as tagging. Its metrics are computed from a gold and a run, in a Pair of type P.
 
     Its dataclass fields are the keys of suite.toml that are specific to the kind. A subclass must implement
     the first four methods, and the others have defaults.
@@ -85,7 +85,7 @@ class Kind(ABC, Generic[P]):
         return [self.default_metric()]
 
     def companion(self, official: Metric[P]) -> tuple[str, str, str] | None:
-        """Return a usual metric to show beside the official one: its name, its heading and a note on it."""
+        """Return the name, column heading and footnote of a metric to show beside the official one."""
         return None
 
     # Reading
@@ -113,7 +113,7 @@ class Kind(ABC, Generic[P]):
         return True
 
     def lint(self, task: Task, items: Items, run: Aligned, log: Log) -> None:
-        """Log the problems of an aligned run, or of the gold itself, that show without the gold labels."""
+        """Log the problems of an aligned run, or of the gold, that can be found without comparing the two."""
 
     def digest(self, run: Values) -> str:
         """Return a hash that is equal for runs with the same predictions."""
@@ -130,6 +130,7 @@ class Kind(ABC, Generic[P]):
     # The kind's keys in suite.toml
 
     def known(self) -> Known:
+        """Return the task's labels, entity types, positive label and label hierarchy, as far as known."""
         return Known()
 
     def faults(self, task: Task) -> list[str]:
@@ -145,7 +146,7 @@ class Kind(ABC, Generic[P]):
         return None
 
     def drafted(self, gold: Gold, for_suite: bool) -> Self:
-        """Return the kind with the keys that its gold suggests."""
+        """Return a copy with the suite.toml keys that can be inferred from the gold, for a drafted task."""
         return self
 
     def with_more_labels(self, labels: Collection[str]) -> Self:
@@ -338,7 +339,7 @@ class Gold(Items):
         return self.task.fields(Spelling())
 
     def plain(self, items: Items, labels: Array) -> list[Any]:
-        """Return these items' labels in plain Python, for each row or sentence."""
+        """Return these items' labels as built-in Python values, with one entry for each row or sentence."""
         plain = self.fields[LABEL].plain(labels)
         return plain if items.starts is None else items.by_unit(plain)
 
@@ -351,7 +352,7 @@ class Gold(Items):
 
     @cached_property
     def unit_weights(self) -> Weights:
-        """The weighting that gives the score itself."""
+        """A weight of 1 for each row or sentence, which gives the score without resampling."""
         return Weights(np.ones((1, self.units), np.float32))
 
     def of_rows(self, rows: Ints) -> Gold:
@@ -369,7 +370,10 @@ class Gold(Items):
 
 
 class Pair:
-    """A kind's subclass adds the counts that its metrics weigh."""
+    """The gold and one aligned run, from which metrics are computed.
+
+    Each kind has a subclass that adds the counts for its metrics. A resample gives those counts weights.
+    """
 
     baseline_name: ClassVar[str] = ""
 
@@ -421,6 +425,7 @@ class Pair:
 
     @property
     def unit_of(self) -> Ints:
+        """The index of each item's unit, which is the sentence for a token and the row itself for a row."""
         return self.gold.unit_of
 
     @cached_property

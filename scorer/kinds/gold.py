@@ -78,7 +78,7 @@ def _values(
     lists_labels = bool(task.kind.known().labels)
     joined_log = Log(task=log.task, file=log.file)
     if SCORE in cells and SCORE not in task.fields(Spelling()):
-        raise Refusal("broken-gold", f"A {task.kind.name} task has no scores beside its labels.")
+        raise Refusal("broken-gold", f"The gold of a {task.kind.name} task cannot have a column of scores.")
     answers = {name: column for name, column in cells.items() if name != ROW}
     task, values = task.kind.gold_values(task, items, answers, joined_log)
     if ROW in cells:
@@ -107,7 +107,7 @@ def _check_labels_suit_metrics(task: Task, has_soft_labels: bool, lists_labels: 
     """Check that the gold has soft labels, and its labels a known order, if a metric needs that."""
     parts = [part for metric in task.metrics.values() for part in metric.simple_parts]
     if not has_soft_labels and any(part.needs_soft_labels for part in parts):
-        remedy = "Name their column as gold_layout.score, or choose log_loss."
+        remedy = "Set gold_layout.score to their column, or choose log_loss."
         log.add("broken-gold", f"Cross-entropy needs the gold's soft labels. {remedy}")
     ordered = [part.name for part in parts if part.needs_order]
     if ordered and not lists_labels and not all(map(is_number, task.kind.known().labels)):

@@ -178,7 +178,7 @@ class OpenTagging(Open):
         return OpenTokenPair(gold, run, self.labels_of_the_gold, self.positive)
 
     def faults(self, task: Task) -> list[str]:
-        return [] if task.inputs is None else ["A tagging task has no 'inputs'."]
+        return [] if task.inputs is None else ["A tagging task takes no 'inputs'."]
 
     def for_another_part(self) -> Self:
         return replace(self, documents=())

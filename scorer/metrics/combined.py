@@ -67,7 +67,7 @@ class Combined(Metric[Any]):
     def faults(self, known: Known) -> list[str]:
         faults = [fault for part in self.parts for fault in part.faults(known)]
         if len({part.lower_is_better for part in self.parts}) > 1:
-            faults.append("Higher is better for some metrics of the mean and lower for others.")
+            faults.append("A mean cannot mix higher-is-better and lower-is-better metrics.")
         if len({part.code_file for part in self.parts} - {None}) > 1:
             faults.append("The Python metrics of one mean must be in one file.")
         return faults

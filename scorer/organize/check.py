@@ -98,7 +98,7 @@ def _check_gold(suite: Suite, gold: Gold, log: Log) -> None:
             f"{quoted(label)} ({counted(count, kind.alignment.item)})"
             for label, count in list(rare.items())[:12]
         )
-        message = f"One wrong item changes {gold.task.metric.name} by a point or more for {labels}."
+        message = f"Rare labels, where one error changes {gold.task.metric.name} by 0.01 or more: {labels}."
         log.add("rare-label", f"{message} Look for a misspelling, add items, or choose another metric.")
     try:
         packs.without_labels(suite, gold, log)

@@ -142,7 +142,7 @@ def _question(problem: Problem) -> str:
     """Return the problem's message, with the keys of suite.toml that would resolve it."""
     remedies = filter(_is_complete, problem.remedies[:_MOST_ALTERNATIVES])
     answers = list(map(advice.as_keys, remedies))
-    return problem.message + (f" The task could have {', or '.join(answers)}." if answers else "")
+    return problem.message + (f" To settle this, set {', or '.join(answers)}." if answers else "")
 
 
 def _name(path: Path) -> str:

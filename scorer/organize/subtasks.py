@@ -95,8 +95,8 @@ def _leak(suite: Suite, gold: Gold, other: Gold, matches: Matches) -> str | None
     counts = [str(len(places)) for places in matches]
     if leak_test.by_value(counts, leak_test.questions(gold)).is_a_leak:
         return (
-            f"The choice of items in the task {name} gives labels away. "
-            f"Give {name} all items, with `unlabelled` for those that it does not score, {_PHASES_ADVICE}."
+            f"Whether an item is also in the task {name} gives its label away. Give {name} all items, "
+            f"and mark those that it does not score with `unlabelled`, {_PHASES_ADVICE}."
         )
     if title := _leaking_column(suite, gold, other, matches):
         return f"{title} in the task {name} gives labels away. Change that task's inputs, {_PHASES_ADVICE}."

@@ -96,7 +96,7 @@ def json_values(text: str) -> tuple[list[Any], list[int]]:
         start = opening.start()
         try:
             if values and "\n" not in text[end:start]:
-                raise json.JSONDecodeError("More text after a whole value", text, start)
+                raise json.JSONDecodeError("Extra text after a complete JSON value", text, start)
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise _invalid(error) from None

@@ -107,7 +107,7 @@ class PathFields:
     split: str | None = None  # "dev" or "test"
     fold: str | None = None
     test_path: str = ""  # the path as it would be for the test set
-    rival: str = ""  # a description of a second way in which the pattern matches the path, if any
+    second_match: str = ""  # describes another way in which the pattern matches the path, if any
 
     @property
     def words(self) -> str:

@@ -17,7 +17,7 @@ from scorer.scoring.results.standings import Leaderboard, Move, Placing, Standin
 
 RANGE_NOTE = (
     "Intervals and tests apply to the runs that were handed in, and cover the choice of test items alone. "
-    "A lead is real if a paired test at 5% puts every other team behind. "
+    "A lead is real if a paired test at 5% finds all other teams worse. "
     "A team's range gives the ranks that such tests cannot rule out, corrected for multiple comparisons."
 )
 BOLD_NOTE = "Bold marks the best score and those tied with it, whose range of ranks includes 1."

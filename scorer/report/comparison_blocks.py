@@ -101,10 +101,10 @@ def _test_notes(result: Comparison) -> list[str]:
     differences = [difference for _, difference in _all_differences(result)]
     sentences = coverage_note([side.tasks[name] for side in result.sides for name in result.tasks])
     if any(difference.p is not None for difference in differences):
-        sentences.append("A verdict needs p < 0.05, for each row on its own.")
+        sentences.append("A verdict needs p < 0.05, with no correction for multiple comparisons.")
         if result.margin is not None:
             sentences.append(
-                f"Equivalent means within ±{result.margin:g}, and no worse means behind by less than that. "
+                f"'Equivalent' means within ±{result.margin:g}, and 'no worse' means behind by less. "
                 "The p in such a verdict is from a one-sided test against the margin."
             )
     if any(difference.status == "provisional" for difference in differences):
@@ -200,7 +200,7 @@ def _labels(result: Comparison, name: str, names: tuple[str, str]) -> Block:
         measure = "points lost"
         rows = _label_rows(a.costs, b.costs, shares)
     if not shares:
-        note = f"{result.tasks[name].about.measure} is not a sum over labels, so a label has no share in it."
+        note = f"{result.tasks[name].about.measure} is not a sum over labels, so the gap is not split up."
     elif a.withheld:
         note = f"Labels with under {SMALLEST_SHOWN} items are left out, and account for the rest of the gap."
     else:

@@ -9,7 +9,7 @@ from math import isnan
 from typing import Literal
 
 from scorer.base import problems
-from scorer.base.problems import DOUBT, Problem, counted, has_forgiven
+from scorer.base.problems import DOUBT, Problem, counted, has_lenient_repairs
 from scorer.report.blocks import number, p_value
 from scorer.report.rankings import Ranking, rankings, shown_as
 from scorer.scoring.results.about import joined
@@ -159,7 +159,7 @@ def states(rows: Iterable[Standing]) -> list[str]:
 
 
 def _makes_provisional(problem: Problem) -> bool:
-    return problem.code in ("run-count", DOUBT) or has_forgiven([problem])
+    return problem.code in ("run-count", DOUBT) or has_lenient_repairs([problem])
 
 
 def _why_provisional(board: Leaderboard, ranking: Ranking, row: Standing) -> str:

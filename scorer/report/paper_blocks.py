@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from scorer.base.problems import DOUBT, has_forgiven
+from scorer.base.problems import DOUBT, has_lenient_repairs
 from scorer.report import findings
 from scorer.report.blocks import ABSENT, Block, Emphasis, all_on_split, number, without_empty_columns
 from scorer.report.paper_columns import Column, all_of, in_percent, sections
@@ -157,7 +157,7 @@ def _provisional_reasons(board: Leaderboard, marked: set[tuple[str, str]]) -> li
         reasons.append("fewer runs than the task asks for")
     if DOUBT in codes:
         reasons.append("a file that could be misread")
-    if has_forgiven(problems):
+    if has_lenient_repairs(problems):
         reasons.append("faulty items that were counted as wrong")
     return reasons
 

@@ -39,7 +39,7 @@ class _Limit:
         if excess > self._reserve_left:
             message = (
                 f"Found {counted(amount, self.noun)} for a test set of {self.test_set}. "
-                f"The limit is {self.per_file:,} per file, plus {self.reserve:,} that a task's files share. "
+                f"The limit is {self.per_file:,} per file, plus {self.reserve:,} for all of a task's files. "
                 "Hand in only the predictions for this test set."
             )
             raise Refusal("too-large", message)

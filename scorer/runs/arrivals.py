@@ -306,7 +306,7 @@ class Folder:
             if files.text_of(entry.name) not in known and entry.name != LABEL_LIST:
                 why = f"nothing there fits the pattern {self.pattern[0]}."
                 if archives.is_packed(entry.name):
-                    why += " Files that fit it are found only outside an archive."
+                    why += " The pattern is not matched against files inside an archive."
                 self._skip(entry.name, why)
 
 

@@ -20,7 +20,7 @@ from scorer.base.problems import (
     counted,
     doubts,
     has_errors,
-    has_forgiven,
+    has_lenient_repairs,
     listed,
 )
 from scorer.kinds.base import Gold, Task
@@ -68,7 +68,7 @@ class CheckedTask:
     gold: Gold
     runs: list[Run]
     task_problems: list[Problem]  # the task's problems that belong to no single run
-    gold_doubts: list[Problem]
+    gold_doubts: list[Problem]  # warnings that the gold may be misread, which make the score provisional
     choice: Choice | None = None
 
     @property
@@ -89,7 +89,7 @@ class CheckedTask:
 
     @property
     def status(self) -> Status:
-        """The status as far as it is known before scoring, when any valid run may turn out the best."""
+        """The status before scoring. Under combine = "best" or "each", it takes all valid runs together."""
         task = self.gold.task
         if task.has_seeds or not self.runs:
             return self.status_of(self.runs)
@@ -104,13 +104,16 @@ class CheckedTask:
             return "invalid"
         has_too_few_runs = _counted_runs(self.runs) < self.gold.task.runs
         is_uncertain = doubts(problems) or self.gold_doubts
-        return "provisional" if has_too_few_runs or has_forgiven(problems) or is_uncertain else "official"
+        return (
+            "provisional" if has_too_few_runs or has_lenient_repairs(problems) or is_uncertain else "official"
+        )
 
 
 def _counted_runs(runs: list[Run]) -> int:
     """Return the number of valid runs, where identical runs count once.
 
-    A run that predicts one label throughout always counts, since seeds that fail in training do that.
+    Identical runs that predict one label for every item do count separately, since different seeds that fail
+    in training can all give that prediction.
     """
     valid = [(run, run.aligned.values[LABEL]) for run in runs if run.aligned]
     return len({run if (labels == labels[:1]).all() else run.digest for run, labels in valid})
@@ -130,10 +133,10 @@ def check_task(reader: RunReader, files: list[RunFile], has_patterns: bool, log:
     except Refusal as refusal:
         log.about(file=files[-1].member.file).refuse(refusal)
     for file in files:
-        if file.path_fields.rival:
-            from scorer.infer.paths import doubt_the_split
+        if file.path_fields.second_match:
+            from scorer.infer.paths import doubt_an_ambiguous_path
 
-            doubt_the_split(file, log)
+            doubt_an_ambiguous_path(file, log)
     _check_count(task, runs, log)
     _warn_of_identical_runs(task, runs, log)
     return CheckedTask(reader.gold, runs, log.problems, reader.suite.doubts(task.name))
@@ -150,7 +153,7 @@ def _warn_of_identical_runs(task: Task, runs: list[Run], log: Log) -> None:
 def _with_new_labels(
     reader: RunReader, grouped: Mapping[str, list[RunFile]], refused: list[Run]
 ) -> tuple[RunReader, list[Run]]:
-    """Read the runs again, allowing the labels that they predict and that a gold without a suite lacks."""
+    """Read the runs again, allowing predicted labels that are not in a gold file that has no suite."""
     from scorer.infer.run import doubt_new_labels
 
     name = reader.gold.task.name
@@ -175,7 +178,7 @@ def _check_count(task: Task, runs: list[Run], log: Log) -> None:
     if 0 < len(runs) < task.runs:
         log.add("run-count", f"Found {counted(len(runs), 'run')} {needed}.")
     elif (different := _counted_runs(runs)) < task.runs <= valid:
-        log.add("run-count", f"Copies count once, which leaves {counted(different, 'run')} {needed}.")
+        log.add("run-count", f"Identical runs count once, leaving {counted(different, 'run')} {needed}.")
     if task.max_runs and len(runs) > task.max_runs:
         names = listed(run.name for run in runs)
         log.add("too-many-runs", f"Found {len(runs)} runs, and the task allows {task.max_runs}: {names}.")
@@ -226,7 +229,7 @@ def _read_slices(reader: RunReader, run: Run, files: list[RunFile], log: Log) ->
         try:
             part = reader.slice_of(file)
             if part in parts or (parts and None in (part, *parts)):
-                message = f"Run {run.seed} is in {run.name} already. Keep the one file that counts."
+                message = f"Run {run.seed} already has the file {run.name}. Keep only one of the files."
                 raise Refusal("duplicate-run", message)
             parts[part] = reader.read(file, part, file_log)
         except Refusal as refusal:

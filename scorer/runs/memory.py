@@ -84,7 +84,7 @@ def _refuse_parts_of_one_run(runs: Mapping[str, Any], gold: Gold) -> None:
         message = "Some of these runs hold labels and others scores, so they are not one system's seeds."
         raise ScorerError(f'{message} For one run, give {{"prediction": labels, "score": scores}}.')
     if gold.task.kind.name == "multilabel" and all(map(_has_binary_probabilities, runs.values())):
-        message = "These arrays could be seeds, or each label's probabilities of no and yes."
+        message = "These arrays could be one run per seed, or one array of [P(no), P(yes)] per label."
         raise ScorerError(f"{message} For the latter, give np.stack([p[:, 1] for p in predictions], axis=1).")
 
 
@@ -94,7 +94,8 @@ def _by_seed(runs: Mapping[str, Any], gold: Gold) -> dict[str, Any]:
     numbered = all(map(str.isdecimal, seeds)) and len(set(seeds)) == len(seeds)
     if not numbered and len(runs) > 1 and gold.task.has_seeds:
         message = f"Only seeds are averaged, and {listed(runs)} may be different systems."
-        raise ScorerError(f"{message} Give seeds as a list or by number, and systems to scorer.table.")
+        remedy = "Give one system's runs as a list, or keyed by seed. For several systems, use scorer.table."
+        raise ScorerError(f"{message} {remedy}")
     return dict(zip(seeds if numbered else map(str, range(1, len(runs) + 1)), runs.values(), strict=True))
 
 

@@ -56,7 +56,10 @@ def fields_of(pattern: str) -> set[str]:
         known = ", ".join(f"{{{name}}}" for name in ("system", *_FIELDS))
         raise ScorerError(f"The pattern has no field {quoted(min(unknown))}. It may have {known} and *.")
     if any(len(_WILDCARD.findall(part)) > _MOST_WILDCARDS for part in plain(pattern).split("/")):
-        raise ScorerError(f"A name in the pattern may have at most {_MOST_WILDCARDS} stars and free fields.")
+        raise ScorerError(
+            f"Each file or folder name in the pattern may have at most {_MOST_WILDCARDS} wildcards, "
+            "which are *, {team}, {system}, {run}, {setting} and {fold}."
+        )
     if "setting" in names and "split" not in names:
         raise ScorerError("A {setting} is chosen on the dev set, so the pattern needs {split} as well.")
     return names
@@ -142,7 +145,7 @@ class _Pattern:
         best, *others = sorted(ways, key=lambda way: not _has_a_plain_run(way))
         for other in others:
             if _is_plausible(other, best):
-                return replace(best, rival=other.words)
+                return replace(best, second_match=other.words)
         return best
 
     def _fields_of(self, match: re.Match[str]) -> PathFields:

@@ -7,7 +7,16 @@ from dataclasses import replace
 from functools import lru_cache
 
 from scorer.base.options import Options
-from scorer.base.problems import DOUBT, Log, Problem, ScorerError, has_errors, has_forgiven, listed, quoted
+from scorer.base.problems import (
+    DOUBT,
+    Log,
+    Problem,
+    ScorerError,
+    has_errors,
+    has_lenient_repairs,
+    listed,
+    quoted,
+)
 from scorer.read import paths
 from scorer.read.member import RunFile
 from scorer.runs.checking import CheckedTask, Choice, check_task
@@ -107,4 +116,4 @@ def _best(choices: list[Choice], lower_is_better: bool, log: Log) -> Choice:
 def _affects_the_choice(problem: Problem) -> bool:
     """Return whether the problem may make a dev score wrong. Few seeds or collapsed runs are normal here."""
     is_a_fault = problem.severity == "error" and problem.code != "undefined-metric"
-    return is_a_fault or problem.code == DOUBT or has_forgiven([problem])
+    return is_a_fault or problem.code == DOUBT or has_lenient_repairs([problem])

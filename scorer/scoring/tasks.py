@@ -35,7 +35,11 @@ class _ScoredRun:
 
 
 def _score_run(run: Run, aligned: Aligned, checked: CheckedTask, options: Options) -> _ScoredRun:
-    """Score one run. Errors and doubts are logged with the run, and other warnings with the task."""
+    """Score one run.
+
+    Errors, and warnings that the file may be misread, are logged with the run, since they change its status.
+    Other warnings are logged with the task.
+    """
     task = checked.gold.task
     pair = checked.gold.paired(aligned.values)
     errors = run.about(Log(run.problems, task.name))
@@ -48,8 +52,10 @@ def _score_run(run: Run, aligned: Aligned, checked: CheckedTask, options: Option
     if not isfinite(scores[task.metric.name]):
         errors.add("undefined-metric", f"{task.metric.title} does not exist for these predictions.")
         return _ScoredRun(pair, scores)
-    has_rivals = task.combine == "best" or not run.files  # one of the lists in memory may be the gold
-    sanity.check(pair, aligned, has_rivals and len(checked.runs) > 1, options.hosted, errors, warnings)
+    # Among several runs, a perfect one may be a copy of the gold: it would win under combine = "best", and
+    # from Python the gold is easily passed as one of the lists of predictions.
+    may_include_the_gold = (task.combine == "best" or not run.files) and len(checked.runs) > 1
+    sanity.check(pair, aligned, may_include_the_gold, options.hosted, errors, warnings)
     if options.verify:
         _verify(pair, scores, errors)
     return _ScoredRun(pair, scores)
@@ -109,7 +115,7 @@ def _result(
         from scorer.explain.details import tables_of
 
         result = replace(result, tables=tables_of(pairs, reveal=True))
-    # A hosted participant gets no details, since their changes between uploads would reveal single labels.
+    # On Codabench there are no details: comparing them between uploads would reveal single items' labels.
     wants_details = (options.details or options.breakdown or slicer) and not options.hosted
     return _with_details(result, pairs, options, slicer) if wants_details else result
 
@@ -174,7 +180,7 @@ def _reported_estimates(pairs: list[Pair], task: Task, options: Options) -> dict
 def _figures_by_metric(
     pairs: list[Pair], task: Task, official: Estimate | None, options: Options
 ) -> dict[str, Figures]:
-    """Return the figures of the official metric, or of all metrics if the kind shows them in a table."""
+    """Return precision, recall and interval of the official metric, or of all if the kind tabulates them."""
     if options.hosted and not task.kind.has_a_table_of_metrics:
         return {}
     metrics = task.metrics.values() if task.kind.has_a_table_of_metrics else [task.metric]

@@ -35,11 +35,11 @@ def estimate(metric: Metric[Pair], pairs: Sequence[Pair], resamples: int, seed: 
         span = _unbounded_scale(pairs[0])
     return Estimate(
         value=mean(scores),
-        noise=np.where(is_defined, draws - draws[is_defined].mean(), 0)
+        deviations=np.where(is_defined, draws - draws[is_defined].mean(), 0)
         / sqrt((is_defined.sum() - 1) * share),
         seeds=seed_terms(scores),
         freedom=freedom,
-        grain=span / (metric.observations(pairs[0]) or len(gold)),
+        granularity=span / (metric.observations(pairs[0]) or len(gold)),
         is_smooth=metric.is_smooth,
         outcomes=np.bincount(cluster_of_item, outcomes),
     )

@@ -13,7 +13,7 @@ from scorer.stats import student
 
 Interval = tuple[float, float]
 ALPHA = 0.05
-_ROUNDING = 1e-6  # a standard error below this share of `Estimate.grain` is only rounding error
+_ROUNDING = 1e-6  # a standard error below this share of `Estimate.granularity` is only rounding error
 
 
 def mean(values: Sequence[float]) -> float:
@@ -40,10 +40,15 @@ def seed_terms(scores: Sequence[float]) -> Floats:
 
 
 def share_and_freedom(sizes: Array) -> tuple[float, float]:
-    """Return the share of the variance that a bootstrap of these clusters finds, and its degrees of freedom.
+    """Return the ratio of a cluster bootstrap's variance to the true variance, and the degrees of freedom.
 
     For n clusters of equal size they are (n − 1)/n and n − 1. Both are lower if a few large clusters decide
     the score. They follow Satterthwaite, for the worst case: a cluster's items are all right or all wrong.
+
+    Let x be the clusters' scores, independent and of variance 1, and w their shares of the items. The true
+    variance of the score is Σ w². The bootstrap estimates it as Σ w² (x − w·x)², which is a quadratic form
+    xᵀAx. Its mean is the trace of A, and its degrees of freedom are (trace of A)² / (trace of A²). Both
+    traces are expanded below, so that the matrix is never built.
     """
     if len(sizes) < 2:
         return 1, 1
@@ -69,7 +74,11 @@ def error_and_freedom(item_variance: Floats, seeds: Floats, item_freedom: float)
 
 
 def wilson(distance: float, scale: float, span: float = inf) -> Interval:
-    """Return the two x for which (x − distance)² = scale · x · (1 − x / span)."""
+    """Return Wilson's interval: the two x for which (x − distance)² = scale · x · (1 − x / span).
+
+    `distance` is the score's distance from a bound of the metric, and `span` is the width of its range.
+    For an accuracy on n items, `distance` is the error rate, `span` is 1 and `scale` is t²/n.
+    """
     distance = min(max(distance, 0), span)
     centre = distance + scale / 2
     margin = sqrt(scale * distance * (1 - distance / span) + scale**2 / 4)
@@ -78,22 +87,28 @@ def wilson(distance: float, scale: float, span: float = inf) -> Interval:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Estimate:
+    """A score, with what is needed to compute its confidence interval and paired tests."""
+
     value: float
-    noise: Floats  # the score's deviation in each resample, scaled so that the squares sum to the variance
-    seeds: Floats  # the three seed terms, each summed over the systems and tasks
+    deviations: (
+        Floats  # the score's deviation in each resample, scaled so that the squares sum to the variance
+    )
+    seeds: Floats  # the three numbers from `seed_terms`, each summed over the systems and tasks
     freedom: float  # the degrees of freedom of the variance over test items
-    grain: float  # how far one observation can move the score
-    is_smooth: bool  # see `Metric.is_smooth`
+    granularity: float  # how far one observation can move the score
+    is_smooth: bool  # the metric measures the size of each error, instead of counting correct items
     outcomes: Array  # a number for each cluster, equal for systems that have the same result on it
 
     @classmethod
     def mean_of(cls, parts: Sequence[Estimate]) -> Estimate:
         return cls(
             value=mean([part.value for part in parts]),
-            noise=np.mean([part.noise for part in parts], axis=0),
+            deviations=np.mean([part.deviations for part in parts], axis=0),
             seeds=np.sum([part.seeds for part in parts], axis=0) / float(len(parts)) ** np.array([2, 2, 4]),
             freedom=min(part.freedom for part in parts),
-            grain=mean([part.grain for part in parts if not part.is_smooth] or [parts[0].grain]),
+            granularity=mean(
+                [part.granularity for part in parts if not part.is_smooth] or [parts[0].granularity]
+            ),
             is_smooth=all(part.is_smooth for part in parts),
             outcomes=np.concatenate([part.outcomes for part in parts]),
         )
@@ -104,7 +119,7 @@ class Estimate:
 
     @property
     def item_variance(self) -> float:
-        return float(self.noise @ self.noise)
+        return float(self.deviations @ self.deviations)
 
     @property
     def spread(self) -> tuple[float, float]:
@@ -114,12 +129,13 @@ class Estimate:
 
     @property
     def unseen_error(self) -> float:
-        """The size of one error that the test set may happen to lack, and that no resample can then show.
+        """How far one more wrong item would move the score. Its square is added to the variance.
 
-        It is 0 for a smooth metric, whose variance shows on any items, unless all items score exactly alike.
+        This allows for errors that the test set happens to lack, which no resample can show. It is 0 for a
+        smooth metric, whose variance the resamples do show, unless all items score exactly alike.
         """
-        has_variance = self.is_smooth and sqrt(self.item_variance) > _ROUNDING * self.grain
-        return 0 if has_variance else self.grain
+        has_variance = self.is_smooth and sqrt(self.item_variance) > _ROUNDING * self.granularity
+        return 0 if has_variance else self.granularity
 
     def interval(self, bounds: Interval = (-inf, inf)) -> Interval:
         """Return Wilson's 95% interval with a continuity correction, for the effective number of items."""
@@ -133,7 +149,7 @@ class Estimate:
         distance = highest - self.value if isfinite(highest) else self.value - lowest
         # The variance of a single observation. For an accuracy p it is p(1 − p).
         unit_variance = distance * (1 - distance / span) + self.unseen_error
-        step = variance / (unit_variance or self.grain)  # 1/n for an accuracy
+        step = variance / (unit_variance or self.granularity)  # 1/n for an accuracy
         near = wilson(distance - step / 2, t * t * step, span)[0]
         far = wilson(distance + step / 2, t * t * step, span)[1]
         low, high = (highest - far, highest - near) if isfinite(highest) else (lowest + near, lowest + far)

@@ -38,13 +38,13 @@ def p_values(estimates: Sequence[Estimate]) -> Floats:
     """Return a matrix with the two-sided p of each pair."""
     a, b = np.triu_indices(len(estimates), 1)
     value = np.array([estimate.value for estimate in estimates])
-    noise = np.array([estimate.noise for estimate in estimates])
+    deviations = np.array([estimate.deviations for estimate in estimates])
     seeds = np.array([estimate.seeds for estimate in estimates])
     outcomes = np.array([estimate.outcomes for estimate in estimates])
     differing = np.concatenate(
         [(outcomes[index + 1 :] != row).sum(axis=1) for index, row in enumerate(outcomes)]
     )
-    covariance = noise @ noise.T
+    covariance = deviations @ deviations.T
     variance = (covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]).clip(min=0)
     matrix = np.ones(covariance.shape)
     matrix[a, b] = _p_values(
@@ -63,8 +63,13 @@ class Gap:
 
     @classmethod
     def between(cls, a: Estimate, b: Estimate) -> Gap:
-        difference = replace(a, value=a.value - b.value, noise=a.noise - b.noise, seeds=a.seeds + b.seeds)
-        return cls(replace(difference, grain=max(a.grain, b.grain)), int((a.outcomes != b.outcomes).sum()))
+        difference = replace(
+            a, value=a.value - b.value, deviations=a.deviations - b.deviations, seeds=a.seeds + b.seeds
+        )
+        return cls(
+            replace(difference, granularity=max(a.granularity, b.granularity)),
+            int((a.outcomes != b.outcomes).sum()),
+        )
 
     def without_seeds(self) -> Gap:
         return replace(self, estimate=self.estimate.without_seeds())
@@ -92,13 +97,15 @@ class Gap:
         """
         error, freedom = self.estimate.spread
         t = student.critical_value(freedom)
-        grain = self.estimate.unseen_error
+        granularity = self.estimate.unseen_error
 
         def upper_end(delta: float) -> float:
             usual = delta + self._continuity_correction + t * error
             if delta < 0 and self.p_value() < ALPHA:
                 return usual
-            with_unseen_errors = wilson(delta + grain / 2, t * t * grain)[1] if delta > -grain else 0
+            with_unseen_errors = (
+                wilson(delta + granularity / 2, t * t * granularity)[1] if delta > -granularity else 0
+            )
             return min(max(usual, with_unseen_errors), span)
 
         return -upper_end(-self.estimate.value), upper_end(self.estimate.value)
@@ -106,11 +113,11 @@ class Gap:
     def p_reaching(self, limit: float) -> float:
         """Return the one-sided p for the hypothesis that the true difference is at the limit or beyond."""
         error, freedom = self.estimate.spread
-        grain = self.estimate.unseen_error
+        granularity = self.estimate.unseen_error
         distance = abs(limit) - copysign(1, limit) * self.estimate.value
         t = _ratio(distance - self._continuity_correction, error)
-        if grain:
-            t = min(t, _ratio(distance - grain / 2, sqrt(grain * abs(limit))))
+        if granularity:
+            t = min(t, _ratio(distance - granularity / 2, sqrt(granularity * abs(limit))))
         tail = float(student.two_sided_p(t, freedom)[0]) / 2
         return tail if t > 0 else 1 - tail
 

@@ -77,7 +77,7 @@ def bound(name: str, table: toml_keys.TomlTable) -> tuple[Task | None, list[str]
         return None, [f'labels = "{ANY}" is for classification, multilabel and tagging.']
     kind = kind_class(**toml_keys.values(table, kind_class))
     allowed = {*_BINDING, *toml_keys.rules(Task), *toml_keys.rules(kind)}
-    faults = [f"A {kind.name} task has no {quoted(key)}." for key in table if key not in allowed]
+    faults = [f"A {kind.name} task cannot have the key {quoted(key)}." for key in table if key not in allowed]
     faults += _name_faults(name)
     try:
         metric, *report = (binding.bound(spec, kind) for spec in [table["metric"], *table.get("report", ())])

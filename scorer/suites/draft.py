@@ -228,5 +228,5 @@ def _note(task: Task) -> Problem:
     classes = f", with the labels {listed(known)}" if known else ""
     if task.table().get("labels") == ANY:
         classes = ", with any text as a label"
-    message = f"Took the gold for {task.kind.name}{classes}, scored by {task.metric.title}."
+    message = f"Read the gold as a {task.kind.name} task{classes}, scored by {task.metric.title}."
     return Problem("note", "assumed", message, task.name, reason="restated")

@@ -100,7 +100,7 @@ def _keys_for(task: Task, keys: Mapping[str, Any]) -> dict[str, Any]:
         applicable["report"] = [*(metric.spec for metric in task.report), *more]
     for key in ("labels", "range"):
         if key in applicable and key in task.table():
-            raise ScorerError(f"The suite sets the {key} of {task.name} itself.")
+            raise ScorerError(f"The suite sets the {key} of {task.name}, which cannot be overridden.")
     return applicable
 
 

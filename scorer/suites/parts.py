@@ -68,8 +68,9 @@ def _where(suite: Suite, task: Task, split: str) -> dict[str, str]:
     part = file_of(suite, task.name, split)
     if test_where and where == test_where and part and suite.holds_the_gold_of(task.name, part):
         raise ScorerError(
-            f"The {split} part of {task.name} is in its gold's file, and nothing tells their rows apart. "
-            f'Give it a file of its own, or pick the test set with where = {{ COLUMN = "test" }}.'
+            f"The {split} set and the test set of {task.name} are in the same file, "
+            f"and the scorer cannot tell their rows apart. Put the {split} set in a separate file, "
+            'or select the test rows with where = { COLUMN = "test" }.'
         )
     return where
 

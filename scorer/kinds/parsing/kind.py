@@ -288,7 +288,10 @@ class Conllu(Kind[ParsePair]):
         layouts = replace(task.gold_layout, cluster=None), task.run_layout
         has_table_keys = task.column or task.label_map or task.unlabelled or task.missing is not None
         if has_table_keys or task.needs_rows or any(layout != Layout() for layout in layouts):
-            faults.append("A conllu task reads whole files. To score one column, make it a tagging task.")
+            faults.append(
+                "A conllu task takes no keys for columns, labels or layout, except gold_layout.cluster. "
+                "To score one column, make it a tagging task."
+            )
         return faults
 
     def exported(self, gold: Gold, shown: list[str]) -> dict[str, list[Any]]:

@@ -163,7 +163,7 @@ class Tagging(Labelled[TagPair]):
         elif not self.scheme and scheme is not schemes.IOB2:
             message = f"The gold's tags are {scheme.name}."
             if self._counts_as_bio(scheme):
-                message += " Token metrics take them as BIO, unless `scheme` is set."
+                message += " Token metrics convert them to BIO, unless `scheme` is set."
             log.add("assumed", message)
         return scheme
 
@@ -220,7 +220,7 @@ class Tagging(Labelled[TagPair]):
         return Known(self.tags.classes, self.tags.types[:-1], self.positive_label)
 
     def faults(self, task: Task) -> list[str]:
-        return super().faults(task) + ([] if task.inputs is None else ["A tagging task has no 'inputs'."])
+        return super().faults(task) + ([] if task.inputs is None else ["A tagging task takes no 'inputs'."])
 
     def scoring_keys(self) -> dict[str, Any]:
         return super().scoring_keys() | ({"labels": list(self.tags.classes)} if self.labels else {})

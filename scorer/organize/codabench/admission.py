@@ -55,7 +55,7 @@ def _largest(gold: Gold, log: Log) -> float:
             f"A poor run's {task.metric.title} may be beyond ±{LARGEST_SCORE:,.0f}, the platform's limit."
         )
         log.add(
-            "out-of-range", f"{message} Such runs will tie there: choose a larger unit, or another metric."
+            "out-of-range", f"{message} Such runs will tie. Scale the values down, or choose another metric."
         )
     return max(filter(fits, sizes), default=sizes[0])
 

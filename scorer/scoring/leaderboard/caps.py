@@ -63,8 +63,8 @@ class Caps:
         if sys.platform == "win32":
             yield
             return
-        for score_checks in (signal.SIGPROF, signal.SIGALRM):
-            signal.signal(score_checks, signal.SIG_DFL)
+        for timer_signal in (signal.SIGPROF, signal.SIGALRM):
+            signal.signal(timer_signal, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, self.seconds)
         signal.setitimer(signal.ITIMER_REAL, self.seconds * _WALL_CLOCK_FACTOR)
         try:
