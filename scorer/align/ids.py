@@ -44,7 +44,7 @@ def by_number(cells: Sequence[str], first: int, gold: Items) -> Ints:
 
 def covered(items: Ints) -> int:
     """Return how many distinct gold items these rows match."""
-    return len(np.unique(items[items >= 0]))
+    return int(np.count_nonzero(np.bincount(items[items >= 0])))
 
 
 def items_of(table: Table, layout: Layout, gold: Items) -> Ints:

@@ -47,6 +47,8 @@ class Parse:
     def has_one_of(self, relations: Iterable[str]) -> Flags:
         """Return which words have one of these relations, in any letter case."""
         wanted = {relation.lower() for relation in relations}
+        if not wanted:
+            return np.zeros(len(self), bool)
         spellings = {relation for relation in set(self.fields[LABEL]) if relation.lower() in wanted}
         return np.fromiter(map(spellings.__contains__, self.fields[LABEL].tolist()), bool, len(self))
 

@@ -74,7 +74,7 @@ def values_of(cells: dict[str, Any]) -> Values:
 
 def unfilled(values: Values) -> set[str]:
     """Return the keys of FIELD_OF whose column is empty for every word."""
-    return {name for name, field in FIELD_OF.items() if set(values[field]) <= {EMPTY, ""}}
+    return {name for name, field in FIELD_OF.items() if all(cell in (EMPTY, "") for cell in values[field])}
 
 
 Row = tuple[int, Sequence[str]]  # a line's number and its columns
