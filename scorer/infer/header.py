@@ -172,8 +172,9 @@ def _profiles(grid: Grid, first_sampled_row: int, has_tokens: bool) -> list[_Col
     width = min(grid.usual_width, _COLUMNS_SEARCHED)
     profiles = []
     for place, cells in enumerate(map(grid.table(width).texts, range(width))):
-        counts = Counter[str]()
-        for cell, count in Counter(cells).items():
+        counts = Counter(cells)
+        padded = {cell: counts.pop(cell) for cell in list(counts) if cell != cell.strip(' \t\n"')}
+        for cell, count in padded.items():  # only these few cells can change when they are unquoted
             counts[unquoted(cell)] += count
         holds_tokens = has_tokens and width > 1 and (place == 0 or len(counts) > _MOST_TAGS)
         sampled = [unquoted(cell) for cell in sample(cells[first_sampled_row:] or cells)]
