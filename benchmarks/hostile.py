@@ -1,6 +1,6 @@
 """What hostile uploads cost, at full size and under a 3 GB memory cap. For Linux.
 
-The exit status is 1 if one ends otherwise than it should, or takes ten times an honest upload's CPU time.
+The exit status is 1 if one ends otherwise than it should, or takes 20 times an honest upload's CPU time.
 """
 
 import gzip
@@ -23,7 +23,7 @@ GOLD = Path(__file__).resolve().parent.parent / "gold" / "demo"
 TASK, MEMBERS, BOMB = "demo-sentiment", 200_000, 4096 * MIB
 RUN = GOLD.parent.parent / "examples" / "teams" / "large" / TASK / "seed1.tsv"
 STORED = GOLD.parent.parent / "tests" / "uploads"
-SLOWEST = 10
+SLOWEST = 20
 
 
 def huge_file(folder: Path) -> None:

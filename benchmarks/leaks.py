@@ -23,9 +23,9 @@ GOLDS: dict[str, Labels] = {
     "two classes, shuffled": lambda rng, size: rng.permutation(size) % 2,
     "four classes, shuffled": lambda rng, size: rng.permutation(size) % 4,
     "numbers, shuffled": lambda rng, size: rng.random(size),
-    "neighbours agree 3 times in 4": neighbours,
+    "two classes, where a row repeats the previous label 3 times in 4": neighbours,
     "two classes, sorted": lambda rng, size: np.arange(size) // (size // 2),
-    "two classes, in turns": lambda rng, size: np.arange(size) % 2,
+    "two classes, alternating": lambda rng, size: np.arange(size) % 2,
     "sorted, a tenth of the labels changed": (
         lambda rng, size: np.arange(size) // (size // 2) ^ (rng.permutation(size) < size // 10)
     ),
@@ -44,7 +44,8 @@ def is_stopped(labels: np.ndarray) -> bool:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    print(f"| stopped, of {TRIALS} golds | " + " | ".join(f"{size} items" for size in SIZES) + " |")
+    sizes = " | ".join(f"{size} items" for size in SIZES)
+    print(f"| gold files reported as leaking, of {TRIALS} | {sizes} |")
     print("| --- |" + " --: |" * len(SIZES))
     for title, labels in GOLDS.items():
         counts = (sum(is_stopped(labels(rng, size)) for _ in range(TRIALS)) for size in SIZES)
