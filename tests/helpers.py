@@ -96,7 +96,10 @@ SCORED = []  # for each case of the running property test, whether it got a scor
 
 
 def scoring_at_least(share):
-    """Fail a property test in which too few cases were scored, since a refusal is never a wrong score."""
+    """Fail a property test in which too few cases were scored, since a refusal is never a wrong score.
+
+    Each release of Hypothesis draws other cases, so leave a margin below the share that you measure.
+    """
 
     def decorated(property_test):
         def test(**fixtures):

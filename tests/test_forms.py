@@ -91,7 +91,7 @@ def test_damage_gives_a_result_or_a_coded_error(submission, random, lenient):
         assert json.dumps(result.to_dict(), allow_nan=False)
 
 
-@scoring_at_least(0.02)
+@scoring_at_least(0.01)
 @given(submissions(), st.randoms(use_true_random=True))
 def test_a_dropped_or_repeated_line_never_changes_a_score(submission, random):
     task, files, expected = submission

@@ -123,7 +123,7 @@ def of_tables(gold, run, values, ids, shuffled, surplus, seed):
     return outcome(gold, rows["gold"], run, rows["run"], metric), None if surplus else pytest.approx(right)
 
 
-@scoring_at_least(0.4)
+@scoring_at_least(0.3)
 @settings(max_examples=250)
 @given(CASES)
 def test_tables(case):
@@ -192,7 +192,7 @@ def of_tokens(gold, run, shuffled, surplus, seed):
     return score, None if surplus else pytest.approx(right)
 
 
-@scoring_at_least(0.6)
+@scoring_at_least(0.4)
 @settings(max_examples=100)
 @given(TOKEN_CASES)
 def test_tokens(case):

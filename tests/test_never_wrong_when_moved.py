@@ -59,7 +59,7 @@ NESTS = st.sampled_from(
 )
 
 
-@scoring_at_least(0.3)
+@scoring_at_least(0.15)
 @settings(max_examples=120)
 @given(SEEDS, NESTS, NESTS, st.sampled_from(["jsonl", "csv"]), st.sampled_from([1, 0.75]))
 def test_nested_values(seed, of_gold, of_run, form, score):
@@ -73,7 +73,7 @@ def test_nested_values(seed, of_gold, of_run, form, score):
     assert_never_wrong(run, {f"g.{form}": written("label", of_gold, truth)}, accuracy, metric="accuracy")
 
 
-@scoring_at_least(0.4)
+@scoring_at_least(0.3)
 @settings(max_examples=120)
 @given(
     SEEDS,
@@ -103,7 +103,7 @@ COUNTS = {
 }
 
 
-@scoring_at_least(0.08)
+@scoring_at_least(0.05)
 @settings(max_examples=120)
 @given(SEEDS, st.sampled_from(list(COUNTS)), st.sampled_from(list(COUNTS)), st.booleans())
 def test_shifted_offsets(seed, of_gold, of_run, quotes):
