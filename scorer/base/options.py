@@ -108,9 +108,7 @@ class Options:
     slice_by: str | None = None  # a column of the gold, "length" or "unseen"
     tests_reported: bool = False  # the metrics of a task's `report` get intervals too
     all_runs: bool = False  # also score the runs that `primary` or `best` does not choose
-    for_leaderboard: bool = (
-        False  # for a leaderboard, which ranks the runs handed in and ignores seed variance
-    )
+    for_leaderboard: bool = False  # rank the runs that were handed in, and ignore the variance over seeds
     hosted: bool = False  # participants read the output and must not be helped to probe the gold
 
     @classmethod

@@ -54,10 +54,10 @@ def say(text: str, stream: TextIO | None = None) -> None:
     _print(printable(text) + "\n", stream or sys.stdout)
 
 
-def problems(shown: Iterable[Problem]) -> None:
+def problems(shown: Iterable[Problem], is_brief: bool = False) -> None:
     from scorer.report import messages
 
-    _print(messages.as_text(shown, *_width_and_colour(sys.stderr)), sys.stderr)
+    _print(messages.as_text(shown, *_width_and_colour(sys.stderr), is_brief), sys.stderr)
 
 
 def aside(blocks: list[Block]) -> None:
@@ -92,7 +92,7 @@ def result(table: Tabular, blocks: list[Block], form: str, is_brief: bool = Fals
         click.echo(latex.document(blocks, methods.paragraph(table), table.signature).encode(), nl=False)
     if form != "json":
         others = messages.besides(table.problems, blocks if form == "table" else [], is_brief)
-        _print(messages.as_text(others, *_width_and_colour(sys.stderr), is_brief), sys.stderr)
+        problems(others, is_brief)
 
 
 @contextmanager
