@@ -40,9 +40,9 @@ def _first_lines(document: Document) -> list[str]:
 def has_qrels(document: Document, is_expected: bool = False) -> bool:
     """Return whether a file has qrels. Unless that is expected, its second column must be 0 or Q0."""
     matches = list(map(_JUDGEMENT.fullmatch, _first_lines(document)))
-    fitting = [match for match in matches if match and (is_expected or match[1] in ("0", "Q0"))]
-    has_other_iterations = len(fitting) < len(list(filter(None, matches)))
-    return len(fitting) > 0.9 * len(matches) and bool(matches[0]) and not has_other_iterations
+    iterations = [match[1] for match in matches if match]
+    has_judgements = len(iterations) > 0.9 * len(matches) and bool(matches[0])
+    return has_judgements and (is_expected or set(iterations) <= {"0", "Q0"})
 
 
 def is_a_run(document: Document) -> bool:
