@@ -12,7 +12,6 @@ import numpy as np
 from scorer.align import from_spans, ids, span_rows, token_order
 from scorer.align.base import Aligned, Expected, in_order
 from scorer.align.items import Items
-from scorer.align.span_rows import with_span_rows
 from scorer.base.arrays import LABEL
 from scorer.base.problems import Log, Refusal, listed, quoted
 from scorer.fields.base import Spelling
@@ -85,7 +84,7 @@ def layout_of(
         layout = _with_shape_of(gold.layout, layout)
     layout = shape_of(document, layout, task, expected, log)
     table = task.kind.alignment.table(document, layout)
-    if span_layout := with_span_rows(table, layout):
+    if span_layout := span_rows.with_span_rows(table, layout):
         return span_layout
     layout = _with_columns(layout, table, gold, expected, log)
     layout = classes.with_classes(layout, table, task, lists, log)
