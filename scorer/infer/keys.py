@@ -532,9 +532,8 @@ def _should_hold_input_texts(column: Column, layout: Layout, shared: list[Shared
 
 
 def _looks_like_labels(column: Column) -> bool:
-    is_short = sum(len(text.split()) for text in column.sample_texts) <= _MOST_WORDS_IN_A_LABEL * len(
-        column.sample_texts
-    )
+    texts = column.sample_texts
+    is_short = sum(len(text.split()) for text in texts) <= _MOST_WORDS_IN_A_LABEL * len(texts)
     return is_short and len(column.counts) < 0.9 * len(column.table)
 
 

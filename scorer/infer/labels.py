@@ -191,9 +191,8 @@ def _doubt_placeholders(labels: Sequence[str], placeholders: Sequence[str], task
     """Warn of each possible placeholder that under a third of the items have, and of special tokens."""
     counts = task.found_labels
     for label in labels:
-        if (label in placeholders and counts[label] < counts.total() / 3) or SPECIAL.fullmatch(
-            label.casefold()
-        ):
+        is_a_rare_placeholder = label in placeholders and counts[label] < counts.total() / 3
+        if is_a_rare_placeholder or SPECIAL.fullmatch(label.casefold()):
             doubt_a_mark(label, task, log)
 
 
