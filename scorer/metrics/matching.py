@@ -44,8 +44,10 @@ class Entities(NamedTuple):
 
     def outlines(self) -> list[tuple[int, ...]]:
         """Return the edges of each entity and of its gaps."""
-        gaps = [()] * len(self.first) if self.gaps is None else self.gaps.tolist()
-        return [(first, last, *edges) for (first, last, _), edges in zip(self.rows(), gaps, strict=True)]
+        ends = zip(self.first.tolist(), self.last.tolist(), strict=True)
+        if self.gaps is None:
+            return list(ends)
+        return [(first, last, *edges) for (first, last), edges in zip(ends, self.gaps, strict=True)]
 
 
 def _places_with_gaps(these: Entities, others: Entities, typed: bool) -> Ints:
@@ -125,7 +127,10 @@ def _credits(gold: Entities, predicted: Entities, match: str) -> tuple[Floats, F
     paired = np.flatnonzero(partner >= 0)
     guesses = predicted.only(paired)
     truths = gold.only(partner[paired])
-    same_bounds = np.array(list(map(eq, guesses.outlines(), truths.outlines())), bool)
+    if gold.gaps is None and predicted.gaps is None:
+        same_bounds = (guesses.first == truths.first) & (guesses.last == truths.last)
+    else:
+        same_bounds = np.array(list(map(eq, guesses.outlines(), truths.outlines())), bool)
     by_match = {
         "overlap": guesses.type == truths.type,
         "boundary": same_bounds,
