@@ -107,7 +107,7 @@ class Tagging(Labelled[TagPair]):
         return scheme is schemes.BIOES and all(prefix in "BI" for prefix, _ in self.tags.class_of)
 
     def usual_metrics(self) -> Sequence[str]:
-        return list(_USUAL_METRICS)
+        return _USUAL_METRICS
 
     def quick_metrics(self) -> Sequence[str]:
         return "entity_micro_f1", "entity_macro_f1", "strict_entity_micro_f1", "accuracy", "macro_f1"

@@ -21,10 +21,8 @@ from scorer.metrics.counts import Counts, Events
 from scorer.metrics.entities import Entity, Listed
 from scorer.metrics.matching import Entities
 
-_SEQEVAL_SCHEMES = {
-    "BIOES": "IOBES",
-    "IO": None,
-}  # IO has no strict mode, since all of its sequences are valid
+# IO has no strict mode, since all of its sequences are valid.
+_SEQEVAL_SCHEMES = {"BIOES": "IOBES", "IO": None}
 
 
 class TagPair(EntityPair, ClassPair):
