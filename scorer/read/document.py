@@ -165,15 +165,14 @@ class Document:
     @contextmanager
     def locating(self, log: Log) -> Iterator[None]:
         """Rewrite the problems found in a folder, so that each names its file and its line in that file."""
+        if not self.files:
+            yield
+            return
         first_new = len(log.problems)
         try:
             yield
         except Refusal as refusal:
-            if not self.files:
-                raise
             log.refuse(refusal)
-        if not self.files:
-            return
         names = list(self.files)
         for index, problem in enumerate(log.problems[first_new:], first_new):
             if problem.line and problem.file == log.file:
