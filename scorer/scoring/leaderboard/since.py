@@ -11,6 +11,7 @@ from typing import Any
 
 from scorer.base.problems import ScorerError
 from scorer.base.toml_keys import is_number
+from scorer.scoring.results.base import signature_parts
 from scorer.scoring.results.standings import Leaderboard, Move, Placing, Since
 
 Row = tuple[str, str, str, str | None, int | None]  # ("task" or "group", its name, team, run, step)
@@ -60,15 +61,12 @@ def _is_same(before: Placing | None, now: Placing | None) -> bool:
     return isclose(before.score, now.score, rel_tol=1e-12, abs_tol=1e-12)
 
 
-def _signature_part(signature: str, name: str) -> str | None:
-    return dict(part.partition(":")[::2] for part in signature.split("|")).get(name)
-
-
 def compared(board: Leaderboard, earlier: Earlier) -> Since:
     unrelated = earlier.suite != board.suite and board.tasks.keys().isdisjoint(
         row[1] for row in earlier.placings
     )
-    if unrelated or _signature_part(earlier.signature, "split") != _signature_part(board.signature, "split"):
+    signed_earlier = signature_parts(earlier.signature)
+    if unrelated or signed_earlier.get("split") != board.signed.get("split"):
         raise ScorerError("The earlier leaderboard is for another suite or split.")
     now = dict(_placings(board.to_dict()))
     moves = [
@@ -76,5 +74,5 @@ def compared(board: Leaderboard, earlier: Earlier) -> Since:
         for row in {**now, **earlier.placings}
         if not _is_same(earlier.placings.get(row), now.get(row))
     ]
-    gold_changed = _signature_part(earlier.signature, "gold") != _signature_part(board.signature, "gold")
+    gold_changed = signed_earlier.get("gold") != board.signed.get("gold")
     return Since(earlier.signature, gold_changed, tuple(moves))

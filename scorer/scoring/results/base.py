@@ -31,6 +31,10 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
+def signature_parts(signature: str) -> dict[str, str]:
+    return dict(part.partition(":")[::2] for part in signature.split("|"))
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Outcome:
     """`ok` is false where the command line exits with status 1."""
@@ -44,7 +48,7 @@ class Outcome:
     @property
     def signed(self) -> dict[str, str]:
         """The parts of the signature, by name."""
-        return dict(part.partition(":")[::2] for part in self.signature.split("|"))
+        return signature_parts(self.signature)
 
     @property
     def split(self) -> str:
