@@ -36,11 +36,13 @@ def _source(name: str, layout: Layout) -> str:
 def describe_gold(gold: Gold, known: Known, is_in_memory: bool) -> str:
     """Return where the gold is and what it holds. `known` has its labels, without those that runs add."""
     kind = gold.task.kind
-    size = counted(len(gold), "item" if gold.starts is None else kind.alignment.item)
+    source = _source(str(gold.task.gold), gold.layout)
     if kind.alignment.item == "query":
-        return f"{_source(str(gold.task.gold), gold.layout)}: {counted(len(gold), 'query')}"
-    if gold.starts is not None:
-        size += f" in {counted(gold.units, 'sentence')}"
+        return f"{source}: {counted(len(gold), 'query')}"
+    if gold.starts is None:
+        size = counted(len(gold), "item")
+    else:
+        size = f"{counted(len(gold), kind.alignment.item)} in {counted(gold.units, 'sentence')}"
     if known.types:
         size += f", {counted(len(known.types), 'entity type')}"
     elif known.labels and kind.name == "classification":
@@ -49,7 +51,7 @@ def describe_gold(gold: Gold, known: Known, is_in_memory: bool) -> str:
         size += f", {counted(len(known.labels), 'label')}"
     else:
         size += f", {kind.name}"
-    return f"{'in memory' if is_in_memory else _source(str(gold.task.gold), gold.layout)}: {size}"
+    return f"{'in memory' if is_in_memory else source}: {size}"
 
 
 def describe_runs(runs: list[Run], gold: Gold) -> str:
