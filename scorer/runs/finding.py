@@ -98,9 +98,8 @@ def template_patterns(submission: Submission, suite: Suite, only: str | None) ->
         return ()
     patterns = list(_TEMPLATES)
     if only or len(suite.tasks) == 1:
-        if submission.is_single_file and not any(
-            map(str.isdecimal, files[0].member.stem)
-        ):  # it names no seed
+        # A single file with no digit in its name names no seed.
+        if submission.is_single_file and not any(map(str.isdecimal, files[0].member.stem)):
             is_for_test = suite.split == "test" and not other_split(files[0].member.stem, files[0].rest)
             return ["*"] if is_for_test else ()
         patterns.append("seed{run}.*")

@@ -90,9 +90,8 @@ class Estimate:
     """A score, with what is needed to compute its confidence interval and paired tests."""
 
     value: float
-    deviations: (
-        Floats  # the score's deviation in each resample, scaled so that the squares sum to the variance
-    )
+    # The score's deviation in each resample, scaled so that the squares sum to the variance.
+    deviations: Floats
     seeds: Floats  # the three numbers from `seed_terms`, each summed over the systems and tasks
     freedom: float  # the degrees of freedom of the variance over test items
     granularity: float  # how far one observation can move the score
