@@ -28,12 +28,8 @@ _ALLOWED_WITH_A_SUITE = (
     "range",
     "report",
 )
-_TEXT_KEYS = (
-    "separator",
-    "comment",
-    "worksheet",
-    "positive",
-)  # these keys are text even if they look like numbers
+# These keys are text even if they look like numbers.
+_TEXT_KEYS = ("separator", "comment", "worksheet", "positive")
 
 
 def parsed(settings: Iterable[str]) -> dict[str, Any]:
