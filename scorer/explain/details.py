@@ -83,6 +83,8 @@ def _mistakes_for_examples(pair: Pair) -> Mistakes[Any]:
 def breakdown(pairs: Sequence[Pair], reveal: bool) -> Breakdown:
     """Return the runs' breakdown. With `reveal`, it includes parts that reveal single gold labels."""
     whole = _with_points(tables_of(pairs, reveal), pairs, reveal)
+    if isinstance(pairs[0], ParsePair):
+        whole = _with_features(whole, pairs)
     if not reveal:
         return _without_rare_labels(whole)
     mistakes = _mistakes_for_examples(pairs[0])
@@ -90,7 +92,7 @@ def breakdown(pairs: Sequence[Pair], reveal: bool) -> Breakdown:
 
 
 def tables_of(pairs: Sequence[Any], reveal: bool) -> Breakdown:
-    """Return the tables and plots, without the points lost and the examples."""
+    """Return the tables and plots, without the points lost, a parse's features and the examples."""
     first = pairs[0]
     if _is_a_ranking(first):
         return Breakdown()
@@ -99,7 +101,6 @@ def tables_of(pairs: Sequence[Any], reveal: bool) -> Breakdown:
     if isinstance(first, ParsePair):
         return Breakdown(
             labels=tables.mean_scores(list(map(of_parses.label_scores, pairs))),
-            features=tables.mean_scores(list(map(of_parses.feature_scores, pairs))),
             label_noun=of_parses.NOUNS[of_parses.aspect_of(first.word_metric)],
         )
     if isinstance(first, ScoredPair) and all(pair.has_scores for pair in pairs):
@@ -147,6 +148,11 @@ def _with_entities(whole: Breakdown, pairs: Sequence[Any], reveal: bool) -> Brea
         entity_errors=tables.entity_errors(pairs),
         entity_confusion=tables.matrix(cells, [*pairs[0].types, tables.NO_ENTITY], reveal),
     )
+
+
+def _with_features(whole: Breakdown, pairs: Sequence[Any]) -> Breakdown:
+    """Add the table by morphological feature. It is slow to count, and the quick check does not show it."""
+    return replace(whole, features=tables.mean_scores(list(map(of_parses.feature_scores, pairs))))
 
 
 def _with_points(whole: Breakdown, pairs: Sequence[Pair], reveal: bool) -> Breakdown:
