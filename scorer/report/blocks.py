@@ -31,8 +31,9 @@ class Block:
 
     @property
     def titles(self) -> list[str]:
-        """The columns' titles, for a header that has only one line."""
-        return [" ".join(pair).strip() for pair in zip_longest(self.over, self.header, fillvalue="")]
+        """The columns' titles, for a header that has only one line. Without a header they are empty."""
+        header = self.header or [""] * len(self.align)
+        return [" ".join(pair).strip() for pair in zip_longest(self.over, header, fillvalue="")]
 
 
 def on_split(title: str, split: str) -> str:

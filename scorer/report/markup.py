@@ -41,7 +41,7 @@ def markdown(blocks: list[Block], footer: str = "") -> str:
         if block.rows:
             rule = [":--" if side == "l" else "--:" for side in block.align]
             rows = [
-                list(map(markdown_text, block.titles or [""] * len(block.align))),
+                list(map(markdown_text, block.titles)),
                 rule,
                 *marked(block, markdown_text, _IN_MARKDOWN),
             ]

@@ -84,7 +84,7 @@ def _styled(text: str, style: str, colour: bool) -> str:
 
 
 def _table(block: Block, width: int, colour: bool) -> list[str]:
-    titles = list(map(printable, block.titles or [""] * len(block.align)))
+    titles = list(map(printable, block.titles))
     rows = [list(map(printable, row)) for row in block.rows]
     widths, gap = _fitted(titles, rows, width)
 
