@@ -164,18 +164,10 @@ def _makes_provisional(problem: Problem) -> bool:
 
 def _why_provisional(board: Leaderboard, ranking: Ranking, row: Standing) -> str:
     tasks = ranking.about.members or (ranking.name,)
-    causes = (
-        problem
-        for problem in board.teams[row.team].problems
-        if problem.task in tasks and _makes_provisional(problem)
-    )
-    return next(
-        (
-            f"{problem.task}: {problem.message}" if ranking.about.members else problem.message
-            for problem in causes
-        ),
-        "",
-    )
+    for problem in board.teams[row.team].problems:
+        if problem.task in tasks and _makes_provisional(problem):
+            return f"{problem.task}: {problem.message}" if ranking.about.members else problem.message
+    return ""
 
 
 def _missing_tasks(board: Leaderboard, group: Ranking, team: str) -> list[str]:
