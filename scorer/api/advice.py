@@ -182,7 +182,7 @@ class _Adviser:
 
     def _variants(self, remedy: Remedy, problem: Problem, edited_task: str | None) -> Iterator[Remedy]:
         """Yield the remedy, and then the remedy extended by settings that may fix the errors it leaves."""
-        if _needs_a_value(remedy):
+        if needs_a_value(remedy):
             return
         yield remedy
         errors = [found for found in self._try(remedy, edited_task) if found.severity == "error"]
@@ -194,7 +194,7 @@ class _Adviser:
             and any(error.task not in (None, problem.task) for error in errors)
         ):
             yield {"task": problem.task, **remedy}
-        further = list(filterfalse(_needs_a_value, errors[0].remedies))
+        further = list(filterfalse(needs_a_value, errors[0].remedies))
         # Choosing among several further remedies would be a guess.
         if len(further) == 1 and further[0].keys().isdisjoint(remedy):
             yield {**remedy, **further[0]}
@@ -217,7 +217,7 @@ class _Adviser:
         return self._trials[trial]
 
 
-def _needs_a_value(remedy: Remedy) -> bool:
+def needs_a_value(remedy: Remedy) -> bool:
     """Return whether the remedy has a setting whose value only the user can know."""
     return ... in remedy.values()
 
@@ -228,7 +228,7 @@ def _works(remedy: Remedy, problem: Problem, remaining: Sequence[Problem]) -> bo
     if has_errors(remaining) or problem in remaining or "matches-gold" in codes:
         return False
     # A score at chance level suggests that the right remedy is one whose value only the user knows.
-    user_may_know_better = problem.severity == "error" and any(map(_needs_a_value, problem.remedies))
+    user_may_know_better = problem.severity == "error" and any(map(needs_a_value, problem.remedies))
     is_at_chance = "below-baseline" in codes and {"lenient", "subset"}.isdisjoint(remedy)
     return not (user_may_know_better and is_at_chance)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +117,7 @@ class _Draft:
         try:
             return draft.suite_of(file, self.keys, for_suite=True), []
         except ScorerError as error:
-            for remedy in filter(_is_complete, error.remedies):
+            for remedy in filterfalse(advice.needs_a_value, error.remedies):
                 with suppress(ScorerError):
                     keys = overrides.merged(overrides.nested(remedy), self.keys)
                     return draft.suite_of(file, keys, for_suite=True), [error.problem]
@@ -133,14 +134,9 @@ def _is_a_document(task: Task, suite: Suite) -> bool:
     return task.kind.name == "text" and (gold is None or gold.layout.separator == NO_SEPARATOR)
 
 
-def _is_complete(remedy: Mapping[str, Any]) -> bool:
-    """Return whether a remedy has all its values. An ellipsis stands for one that the user must supply."""
-    return ... not in remedy.values()
-
-
 def _question(problem: Problem) -> str:
     """Return the problem's message, with the keys of suite.toml that would resolve it."""
-    remedies = filter(_is_complete, problem.remedies[:_MOST_ALTERNATIVES])
+    remedies = filterfalse(advice.needs_a_value, problem.remedies[:_MOST_ALTERNATIVES])
     answers = list(map(advice.as_keys, remedies))
     return problem.message + (f" To settle this, set {', or '.join(answers)}." if answers else "")
 
