@@ -58,7 +58,7 @@ class Rows(Alignment):
         gold = expected.items
         table = self.table(document, layout)
         items = ids.items_of(table, layout, gold)
-        by_position = not layout.id or layout.counts_from is not None
+        by_position = layout.is_by_position
         if expected.surplus and not by_position:
             table, items = _without_surplus(table, items, log)
         by_row = expected.read(table, layout, items, log)

@@ -468,10 +468,6 @@ def _doubt_ids(column: Column, message: str, log: Log) -> None:
 # Whether the rows were matched with the right items
 
 
-def _is_by_position(layout: Layout) -> bool:
-    return not layout.id or layout.counts_from is not None
-
-
 def check_rows(
     layout: Layout,
     columns: list[Column],
@@ -482,7 +478,7 @@ def check_rows(
 ) -> None:
     """Refuse rows that visibly belong to other items, and report texts that the test set does not have."""
     gold = expected.items
-    by_position = _is_by_position(layout)
+    by_position = layout.is_by_position
     if (items < 0).all() or (by_position and len(items) != len(gold)):
         return  # the reader reports unknown ids and a wrong number of rows
     if by_position or _identify_most_items(shared, gold):
@@ -528,7 +524,7 @@ def _should_hold_input_texts(column: Column, layout: Layout, shared: list[Shared
     if not match and not (_TEXT_COLUMN_WORDS.issuperset(column.words) and is_prose(column.texts)):
         return False
     # In a run that has ids, short values that repeat may be the predictions for another task.
-    return _is_by_position(layout) or not _looks_like_labels(column)
+    return layout.is_by_position or not _looks_like_labels(column)
 
 
 def _looks_like_labels(column: Column) -> bool:
@@ -569,7 +565,7 @@ def _check_texts(column: Column, layout: Layout, items: Ints, expected: Expected
         "Check that these predictions are for the test set."
     )
     line = column.table.line(unknown[0])
-    if _is_the_given_text(column, layout) or (_is_by_position(layout) and not column.name):
+    if _is_the_given_text(column, layout) or (layout.is_by_position and not column.name):
         raise Refusal("token-mismatch", message, line, [{"check_text": False}])
     doubt(log, message, [{"check_text": False}], line)
 

@@ -120,6 +120,11 @@ class Layout:
     is_explicit: bool = False
 
     @property
+    def is_by_position(self) -> bool:
+        """Whether the rows are matched by their order or by row numbers, and not by ids."""
+        return not self.id or self.counts_from is not None
+
+    @property
     def fields(self) -> dict[str, Column | tuple[Column, ...]]:
         """The column or columns of each field that the layout gives."""
         return {name: getattr(self, name) for name in FIELDS if getattr(self, name) is not None}
