@@ -123,11 +123,12 @@ def metric_names(spec: Any) -> list[str]:
 
 def _is_of_kind(spec: Any, task: Task) -> bool:
     """Return whether the task's kind has the metric. A name that no kind has passes, and is refused later."""
-    names = metric_names(spec)
-    kinds = [*KINDS.values(), *WITH_ANY_LABELS.values()]
-    return all(
-        name in task.kind.metrics() or not any(name in kind().metrics() for kind in kinds) for name in names
-    )
+    return all(name in task.kind.metrics() or not _is_built_in(name) for name in metric_names(spec))
+
+
+def _is_built_in(name: str) -> bool:
+    """Return whether any kind has this metric. This imports all kinds."""
+    return any(name in kind().metrics() for kind in (*KINDS.values(), *WITH_ANY_LABELS.values()))
 
 
 def scored_by(suite: Suite, metrics: Sequence[Any]) -> Suite:
