@@ -97,14 +97,14 @@ class Gap:
         """
         error, freedom = self.estimate.spread
         t = student.critical_value(freedom)
-        granularity = self.estimate.unseen_error
+        unseen_error = self.estimate.unseen_error
 
         def upper_end(delta: float) -> float:
             usual = delta + self._continuity_correction + t * error
             if delta < 0 and self.p_value() < ALPHA:
                 return usual
             with_unseen_errors = (
-                wilson(delta + granularity / 2, t * t * granularity)[1] if delta > -granularity else 0
+                wilson(delta + unseen_error / 2, t * t * unseen_error)[1] if delta > -unseen_error else 0
             )
             return min(max(usual, with_unseen_errors), span)
 
@@ -113,11 +113,11 @@ class Gap:
     def p_reaching(self, limit: float) -> float:
         """Return the one-sided p for the hypothesis that the true difference is at the limit or beyond."""
         error, freedom = self.estimate.spread
-        granularity = self.estimate.unseen_error
+        unseen_error = self.estimate.unseen_error
         distance = abs(limit) - copysign(1, limit) * self.estimate.value
         t = _ratio(distance - self._continuity_correction, error)
-        if granularity:
-            t = min(t, _ratio(distance - granularity / 2, sqrt(granularity * abs(limit))))
+        if unseen_error:
+            t = min(t, _ratio(distance - unseen_error / 2, sqrt(unseen_error * abs(limit))))
         tail = float(student.two_sided_p(t, freedom)[0]) / 2
         return tail if t > 0 else 1 - tail
 
