@@ -160,3 +160,12 @@ def test_messages_name_columns_as_the_file_does():
         pd.DataFrame({"pred": list("abbbab")}, index=[1, 0, 2, 3, 5, 4]), gold=list("ababab")
     )
     assert "numbers in the index column" in problem(result, "uncertain-reading").message
+
+
+def test_a_subset_is_that_of_the_scored_split(tmp_path):
+    gold = write(tmp_path, {"g.tsv": table(enumerate("ab" * 10), "id\tlabel")}) / "g.tsv"
+    runs = {"dev.tsv": table(enumerate("ab" * 3, 12)), "test.tsv": table(enumerate("abababab" + "ba"))}
+    result = scorer.score(
+        write(tmp_path / "p", runs), gold=gold, pattern="{split}.tsv", subset=True, metric="accuracy"
+    )
+    assert result.score == 8 / 10

@@ -96,14 +96,14 @@ def _check_files(
     team = reader.submission.name
     split = reader.suite.split
     run_files = list(filter(reader.is_meant, candidates))
-    if options.subset and run_files:
-        reader = subset.reader_of(reader, run_files[0], log)
+    of_the_split = [file for file in run_files if file.path_fields.split in (None, split)]
+    if options.subset and of_the_split:
+        reader = subset.reader_of(reader, of_the_split[0], log)
     if any(file.path_fields.setting for file in run_files):
         return sweep.check_best_setting(reader, run_files, options, log)
-    run_files = [file for file in run_files if file.path_fields.split in (None, split)]
-    if not run_files:
+    if not of_the_split:
         return None
-    checked = check_task(reader, run_files, has_patterns, log)
+    checked = check_task(reader, of_the_split, has_patterns, log)
     if checked.needs_a_policy and (options.for_leaderboard or options.hosted):
         _refuse_to_average(checked, team, options, log)
     return checked
