@@ -109,3 +109,15 @@ def test_folds_that_cover_the_test_set_once_are_one_run(gold, tmp_path):
 )
 def test_folds_with_a_hole_or_an_overlap_are_refused(gold, tmp_path, second, code):
     assert codes(folds(tmp_path, gold, range(60), second)) == [code]
+
+
+def test_a_task_that_cannot_be_sliced_keeps_the_unit_of_its_own_slices(tmp_path):
+    """Only u has a train part. The slices of t stay those of its gold, and are counted in tokens."""
+    sentence = "Ana\tB-PER\nvoli\tO\nmore\tO\n\n"
+    files = {"a.conll": sentence, "b.conll": sentence * 2}
+    keys = {"kind": "tagging", "metric": "accuracy"}
+    t = keys | {"gold": {"a": "a.conll", "b": "b.conll"}}
+    u = keys | {"gold": "a.conll", "train": "b.conll"}
+    preds = write(tmp_path / "p", {"t.conll": sentence * 3, "u.conll": sentence})
+    result = scorer.score(preds, gold=suite(tmp_path, files, t=t, u=u), slice_by="unseen", details=True)
+    assert result.tasks["t"].details.slice_sizes == {"a": 3, "b": 6}

@@ -238,7 +238,7 @@ def _with_details(
     scores = {name: _finite_mean([part.official_or_nan for part in parts]) for name, parts in slices.items()}
     estimates = _slice_estimates(slices, scores, task.metric, options) if options.details or slicer else {}
     has_breakdown = options.details or options.breakdown
-    in_entities = _counts_entities(pairs[0], options)
+    in_entities = _counts_entities(pairs[0], options.slice_by if slicer else None)
     breakdown = replace(
         details.breakdown(pairs, options.details) if has_breakdown else Breakdown(),
         slices=scores,
@@ -269,11 +269,12 @@ def _slice_estimates(
     }
 
 
-def _counts_entities(pair: Pair, options: Options) -> bool:
+def _counts_entities(pair: Pair, sliced_by: str | None) -> bool:
     """Return whether a slice's size is its number of entities, and not of items."""
     if pair.gold.task.metric.of_entities:
         return True
-    return options.slice_by == "unseen" and isinstance(pair, EntityPair) and pair.has_entities
+    is_by_the_train_part = sliced_by == "unseen" and sliced_by not in pair.gold.texts
+    return is_by_the_train_part and isinstance(pair, EntityPair) and pair.has_entities
 
 
 def _size(pair: Pair, in_entities: bool) -> int:
